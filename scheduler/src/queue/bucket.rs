@@ -52,7 +52,12 @@ impl<P> Bucket<P> {
         self.chunks().partition_point(|chunk| starts_by(chunk)).checked_sub(1)
     }
 
-    /// A place that has between a quarter and three quarters of the jobs before it.
+    /// The place just after the latest job.
+    pub fn end(&self) -> Option<Place> {
+        self.iter().map(Entry::place).max().map(|(rank, seq)| (rank, seq + 1))
+    }
+
+    /// The place of the median job, if there are at least two.
     fn middle(&self) -> Option<Place> {
         let mut places: Vec<Place> = self.iter().map(Entry::place).collect();
         let middle = places.len() / 2;
@@ -62,7 +67,7 @@ impl<P> Bucket<P> {
 
 impl<P: Clone> Bucket<P> {
     /// Adds a job that is newer than all the others.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, entry: Entry<P>) {
         if self.tail.len() == self.tail.capacity() {
             self.make_room();

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::bucket::Bucket;
 use super::entry::{Entry, Place};
+use super::sort::Sorter;
 
 /// Jobs stay in their slots, and only slot numbers are sorted or shifted.
 #[derive(Clone)]
@@ -12,11 +13,12 @@ pub(super) struct Front<P> {
     /// Every slot's number: the first `len` hold jobs, latest first, and the rest are free.
     order: Vec<u32>,
     len: usize,
+    sorter: Sorter,
 }
 
 impl<P> Front<P> {
     pub const fn new() -> Self {
-        Self { slots: Vec::new(), order: Vec::new(), len: 0 }
+        Self { slots: Vec::new(), order: Vec::new(), len: 0, sorter: Sorter::new() }
     }
 
     #[inline]
@@ -93,10 +95,6 @@ impl<P: Clone> Front<P> {
         self.slots.clear();
         bucket.drain(|run| self.slots.extend(run.into_iter().map(Some)));
         self.len = self.slots.len();
-        self.order.clear();
-        self.order.extend(0..self.len as u32);
-        self.order.sort_unstable_by_key(|&slot| {
-            core::cmp::Reverse(self.slots[slot as usize].as_ref().map(Entry::place))
-        });
+        self.sorter.sort(&self.slots, &mut self.order);
     }
 }

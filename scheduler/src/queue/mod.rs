@@ -5,7 +5,9 @@ mod entry;
 mod front;
 mod paged_map;
 mod pending;
+mod ranges;
 mod save;
+mod sort;
 
 use core::fmt;
 use core::num::NonZeroU64;
@@ -227,7 +229,7 @@ impl<P: Clone> Queue<P> {
     /// # Errors
     ///
     /// If the job would be due past [`Tick::MAX`], or a limit is reached.
-    #[inline]
+    #[inline(always)]
     pub fn schedule(
         &mut self,
         due: Tick,
@@ -271,7 +273,7 @@ impl<P: Clone> Queue<P> {
         Ok(key)
     }
 
-    #[inline]
+    #[inline(always)]
     fn admit(
         &mut self,
         mut due: Tick,
@@ -306,7 +308,7 @@ impl<P: Clone> Queue<P> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert(&mut self, due: Tick, phase: Phase, entity: u64, marks: u64, payload: P) -> JobKey {
         let seq = self.next_seq | marks;
         // 2⁶² jobs take thousands of years to schedule, and loading starts the count again.
@@ -335,7 +337,7 @@ impl<P: Clone> Queue<P> {
     }
 
     /// Takes the next job if it is due by that phase of that tick, and moves the cursor to it.
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self, until: (Tick, Phase)) -> Option<(JobKey, P)> {
         if !self.is_due(until) {
             return None;

@@ -6,24 +6,30 @@
 use alloc::vec::Vec;
 
 use super::bucket::Bucket;
-use super::entry::{Entry, Place, Rank};
+use super::entry::{Entry, Place};
 use super::front::Front;
+use super::ranges::Ranges;
 
 /// Up to this many jobs stay in the front, where a steady load allocates nothing.
 const SMALL: usize = 256;
 
+/// The latest bucket has no end, so it is sure to outgrow any limit. While buckets are few, it is given
+/// an end once it has more jobs than this. That moves no job, and when delays are spread evenly it
+/// leaves a range that fills to about half the limit.
+const CLOSE_AFTER: usize = 4;
+
 #[derive(Clone)]
 pub(super) struct Pending<P> {
-    /// Everything before the earliest bucket. Empty only if there are no buckets.
+    /// Everything before the earliest bucket. Empty only if no job is pending.
     front: Front<P>,
-    /// Latest first, and none empty.
+    /// Latest first. Only the latest can be empty.
     buckets: Vec<Bucket<P>>,
-    /// Where each bucket's range starts. The ranks are apart so that searching them stays in cache.
-    start_ranks: Vec<Rank>,
-    start_seqs: Vec<u64>,
+    ranges: Ranges,
     len: usize,
-    /// The size at which a bucket splits. It follows `len` whenever buckets change.
+    /// The size past which a bucket splits. It follows `len` whenever buckets change.
     limit: usize,
+    /// The same for the latest bucket, or `CLOSE_AFTER`.
+    latest_limit: usize,
 }
 
 impl<P> Pending<P> {
@@ -31,10 +37,10 @@ impl<P> Pending<P> {
         Self {
             front: Front::new(),
             buckets: Vec::new(),
-            start_ranks: Vec::new(),
-            start_seqs: Vec::new(),
+            ranges: Ranges::new(),
             len: 0,
             limit: SMALL,
+            latest_limit: SMALL,
         }
     }
 
@@ -57,45 +63,39 @@ impl<P> Pending<P> {
     }
 
     pub fn get(&self, place: Place) -> Option<&Entry<P>> {
-        match self.buckets.get(self.bucket_of(place)) {
+        match self.buckets.get(self.ranges.find(place)) {
             Some(bucket) => bucket.get(place),
             None => self.front.get(place),
         }
     }
 
-    /// The bucket whose range holds `place`, or one past the end for the front.
-    fn bucket_of(&self, (rank, seq): Place) -> usize {
-        let first = self.start_ranks.partition_point(|&start| start > rank);
-        let ties = self.start_ranks[first..].partition_point(|&start| start == rank);
-        first + self.start_seqs[first..first + ties].partition_point(|&start| start > seq)
-    }
-
-    fn add_bucket(&mut self, index: usize, (rank, seq): Place, bucket: Bucket<P>) {
-        self.start_ranks.insert(index, rank);
-        self.start_seqs.insert(index, seq);
+    fn add_bucket(&mut self, index: usize, start: Place, bucket: Bucket<P>) {
+        self.ranges.insert(index, start);
         self.buckets.insert(index, bucket);
-        self.fit_limit();
+        self.fit_limits();
     }
 
     /// The range of the bucket joins the one before it in key order.
     fn take_bucket(&mut self, index: usize) -> Bucket<P> {
-        self.start_ranks.remove(index);
-        self.start_seqs.remove(index);
-        self.fit_limit();
-        self.buckets.remove(index)
+        self.ranges.remove(index);
+        let bucket = self.buckets.remove(index);
+        self.fit_limits();
+        bucket
     }
 
-    fn fit_limit(&mut self) {
-        self.limit = (4 * self.len.isqrt()).max(SMALL);
+    fn fit_limits(&mut self) {
+        let root = self.len.isqrt();
+        self.limit = (7 * root).max(SMALL);
+        let few = self.len > SMALL && (1..root / 2).contains(&self.buckets.len());
+        self.latest_limit = if few { CLOSE_AFTER } else { self.limit };
     }
 }
 
 impl<P: Clone> Pending<P> {
-    /// Adds a job that is newer than all the others, and so goes after any of the same rank.
-    #[inline]
+    /// Adds a job that is newer than all the others.
+    #[inline(always)]
     pub fn push(&mut self, entry: Entry<P>) {
-        let rank = entry.rank();
-        let index = self.start_ranks.partition_point(|&start| start > rank);
+        let index = self.ranges.find_newest(entry.rank());
         self.len += 1;
         let size = match self.buckets.get_mut(index) {
             Some(bucket) => {
@@ -107,7 +107,7 @@ impl<P: Clone> Pending<P> {
                 self.front.len()
             }
         };
-        if size > self.limit {
+        if size > if index == 0 { self.latest_limit } else { self.limit } {
             self.split(index);
         }
     }
@@ -115,15 +115,16 @@ impl<P: Clone> Pending<P> {
     #[cold]
     fn split(&mut self, index: usize) {
         let later = match self.buckets.get_mut(index) {
-            Some(bucket) => bucket.split_off(),
             None => self.front.split_off(),
+            Some(bucket) if index > 0 => bucket.split_off(),
+            Some(latest) => latest.end().map(|end| (end, Bucket::new())),
         };
         if let Some((start, bucket)) = later {
             self.add_bucket(index, start, bucket);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self) -> Option<Entry<P>> {
         let entry = self.front.pop()?;
         self.len -= 1;
@@ -142,16 +143,16 @@ impl<P: Clone> Pending<P> {
     }
 
     pub fn remove(&mut self, place: Place) -> Option<Entry<P>> {
-        let index = self.bucket_of(place);
+        let index = self.ranges.find(place);
         let entry = match self.buckets.get_mut(index) {
             Some(bucket) => bucket.remove(place),
             None => self.front.remove(place),
         }?;
         self.len -= 1;
-        if index < self.buckets.len() {
-            self.merge_if_sparse(index);
-        } else if self.front.len() == 0 {
+        if self.front.len() == 0 {
             self.refill();
+        } else if (1..self.buckets.len()).contains(&index) {
+            self.merge_if_sparse(index);
         }
         Some(entry)
     }
@@ -160,16 +161,15 @@ impl<P: Clone> Pending<P> {
     fn merge_if_sparse(&mut self, index: usize) {
         if self.buckets[index].len() == 0 {
             self.take_bucket(index);
-            return;
-        }
-        let sparse = |later: &usize| {
-            self.buckets
-                .get(*later..later + 2)
-                .is_some_and(|pair| pair[0].len() + pair[1].len() < self.limit / 8)
-        };
-        if let Some(later) = (index.saturating_sub(1)..=index).find(sparse) {
-            let bucket = self.take_bucket(later);
-            self.buckets[later].absorb(bucket);
+        } else if self.buckets.len().saturating_pow(2) > self.len {
+            let sparse = |&later: &usize| match self.buckets.get(later..later + 2) {
+                Some([a, b]) => a.len() + b.len() < self.limit / 4,
+                _ => false,
+            };
+            if let Some(later) = [index - 1, index].into_iter().find(sparse) {
+                let bucket = self.take_bucket(later);
+                self.buckets[later].absorb(bucket);
+            }
         }
     }
 }

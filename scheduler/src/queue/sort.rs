@@ -1,0 +1,117 @@
+//! Sorting a bucket: by radix on the leading bits in which its keys differ, then by comparison among
+//! the few jobs that those bits do not tell apart.
+
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+
+use super::entry::Entry;
+
+const MAX_DIGIT_BITS: u32 = 11;
+
+/// Scratch space. It is kept between sorts, and left empty so that a clone copies none of it.
+#[derive(Clone)]
+pub(super) struct Sorter {
+    prefixes: Vec<u32>,
+    by_low_digit: Vec<u32>,
+    counts: Vec<u32>,
+}
+
+impl Sorter {
+    pub const fn new() -> Self {
+        Self { prefixes: Vec::new(), by_low_digit: Vec::new(), counts: Vec::new() }
+    }
+
+    /// Fills `order` with the numbers of the `slots`, which are all full, latest job first.
+    pub fn sort<P>(&mut self, slots: &[Option<Entry<P>>], order: &mut Vec<u32>) {
+        let bits = (slots.len().max(1).ilog2() + 2).min(MAX_DIGIT_BITS);
+        let digits = |prefix: u32| ((prefix >> bits) as usize, (prefix & ((1 << bits) - 1)) as usize);
+
+        self.counts.resize(2 << bits, 0);
+        let (high_counts, low_counts) = self.counts.split_at_mut(1 << bits);
+        let packing = Packing::fit(slots.iter().flatten());
+        self.prefixes.extend(slots.iter().map(|slot| {
+            let prefix = slot.as_ref().map_or(0, |entry| (!packing.pack(entry) >> (64 - 2 * bits)) as u32);
+            let (high, low) = digits(prefix);
+            high_counts[high] += 1;
+            low_counts[low] += 1;
+            prefix
+        }));
+        let mut sums = (0, 0);
+        for (high, low) in high_counts.iter_mut().zip(low_counts.iter_mut()) {
+            (sums, *high, *low) = ((sums.0 + *high, sums.1 + *low), sums.0, sums.1);
+        }
+
+        self.by_low_digit.resize(slots.len(), 0);
+        order.resize(slots.len(), 0);
+        let (prefixes, by_low_digit, order) =
+            (&self.prefixes[..], &mut self.by_low_digit[..], &mut order[..]);
+        // Newest first, so that jobs of equal rank come out already in order.
+        for (slot, &prefix) in prefixes.iter().enumerate().rev() {
+            let next = &mut low_counts[digits(prefix).1];
+            by_low_digit[*next as usize] = slot as u32;
+            *next += 1;
+        }
+        for &slot in &*by_low_digit {
+            let next = &mut high_counts[digits(prefixes[slot as usize]).0];
+            order[*next as usize] = slot;
+            *next += 1;
+        }
+        for tied in order.chunk_by_mut(|&a, &b| prefixes[a as usize] == prefixes[b as usize]) {
+            if tied.len() > 1 {
+                tied.sort_unstable_by_key(|&slot| Reverse(slots[slot as usize].as_ref().map(Entry::place)));
+            }
+        }
+
+        self.prefixes.clear();
+        self.by_low_digit.clear();
+        self.counts.clear();
+    }
+}
+
+/// Maps the ranks of some jobs to 64 bits, in the same order, leaving out the bits they all share.
+struct Packing {
+    first_due: u64,
+    first_entity: u64,
+    /// The position of each phase among those in use.
+    phases: [u8; 256],
+    phase_bits: u32,
+    moment_bits: u32,
+    entity_bits: u32,
+}
+
+impl Packing {
+    fn fit<'a, P: 'a>(entries: impl Iterator<Item = &'a Entry<P>>) -> Self {
+        let (mut moments, mut entities) = ((u64::MAX, 0), (u64::MAX, 0));
+        let mut phases = [0u8; 256];
+        for entry in entries {
+            moments = (moments.0.min(entry.moment), moments.1.max(entry.moment));
+            entities = (entities.0.min(entry.entity), entities.1.max(entry.entity));
+            phases[usize::from(entry.moment as u8)] = 1;
+        }
+        let mut in_use = 0;
+        for group in phases.as_chunks_mut::<8>().0.iter_mut().filter(|group| **group != [0; 8]) {
+            for phase in group {
+                (in_use, *phase) = (in_use + u64::from(*phase), in_use as u8);
+            }
+        }
+        let width = |least: u64, most: u64| 64 - most.saturating_sub(least).leading_zeros();
+        let phase_bits = width(1, in_use);
+        Self {
+            first_due: moments.0 >> 8,
+            first_entity: entities.0,
+            phases,
+            phase_bits,
+            moment_bits: width(moments.0 >> 8, moments.1 >> 8) + phase_bits,
+            entity_bits: width(entities.0, entities.1),
+        }
+    }
+
+    #[inline]
+    fn pack<P>(&self, entry: &Entry<P>) -> u64 {
+        let phase = u64::from(self.phases[usize::from(entry.moment as u8)]);
+        let moment = ((entry.moment >> 8) - self.first_due) << self.phase_bits | phase;
+        // A field of no bits is zero, so a shift by 64, which wraps to none, is harmless.
+        let entity = (entry.entity - self.first_entity).wrapping_shl(64 - self.entity_bits);
+        moment.wrapping_shl(64 - self.moment_bits) | entity >> self.moment_bits
+    }
+}
