@@ -184,8 +184,9 @@ impl<P> Queue<P> {
     /// or before it. Does nothing if a job is pending by then, or the cursor is already further on.
     #[inline]
     pub fn pass(&mut self, tick: Tick, phase: Phase) {
-        if !self.is_due((tick, phase)) {
-            self.cursor = self.cursor.max(Some((rank(moment(tick, phase), u64::MAX), PASSED)));
+        let moment = moment(tick, phase);
+        if !self.is_due((tick, phase)) && self.cursor.is_none_or(|(rank, _)| (rank >> 64) as u64 <= moment) {
+            self.cursor = Some((rank(moment, u64::MAX), PASSED));
         }
     }
 

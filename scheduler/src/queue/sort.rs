@@ -6,7 +6,11 @@ use core::cmp::Reverse;
 
 use super::entry::Entry;
 
+/// Two tables of counts of this width fit in the first-level cache.
 const MAX_DIGIT_BITS: u32 = 11;
+
+/// So many tied jobs are worth a radix sort of their own.
+const CROWD: usize = 48;
 
 /// Scratch space. It is kept between sorts, and left empty so that a clone copies none of it.
 #[derive(Clone)]
@@ -21,16 +25,54 @@ impl Sorter {
         Self { prefixes: Vec::new(), by_low_digit: Vec::new(), counts: Vec::new() }
     }
 
-    /// Fills `order` with the numbers of the `slots`, which are all full, latest job first.
+    /// Fills `order` with the numbers of the `slots`, which are all full and oldest first, latest job first.
     pub fn sort<P>(&mut self, slots: &[Option<Entry<P>>], order: &mut Vec<u32>) {
-        let bits = (slots.len().max(1).ilog2() + 2).min(MAX_DIGIT_BITS);
+        order.resize(slots.len(), 0);
+        self.sort_by_prefix(slots.iter().map(Option::as_ref), order);
+        self.break_ties(slots, order, |position| position);
+    }
+
+    /// Turns what `sort_by_prefix` left in `order` into slot numbers, fully sorted.
+    fn break_ties<P>(&mut self, slots: &[Option<Entry<P>>], order: &mut [u32], slot: impl Fn(u32) -> u32) {
+        let prefixes = &self.prefixes[..];
+        for tied in order.chunk_by_mut(|&a, &b| prefixes[a as usize] == prefixes[b as usize]) {
+            tied.iter_mut().for_each(|position| *position = slot(*position));
+            match tied.len() {
+                1 => {}
+                ..CROWD => tied
+                    .sort_unstable_by_key(|&slot| Reverse(slots[slot as usize].as_ref().map(Entry::place))),
+                _ => Self::sort_crowd(slots, tied),
+            }
+        }
+        self.prefixes.clear();
+    }
+
+    /// Sorts many tied jobs, given newest first. Each round uses up some bits of the rank, so it ends.
+    #[cold]
+    fn sort_crowd<P>(slots: &[Option<Entry<P>>], tied: &mut [u32]) {
+        let entry = |&slot: &u32| slots[slot as usize].as_ref();
+        if !tied.iter().map(|slot| Reverse(entry(slot).map(Entry::rank))).is_sorted() {
+            let oldest_first: Vec<u32> = tied.iter().rev().copied().collect();
+            let mut sorter = Self::new();
+            sorter.sort_by_prefix(oldest_first.iter().map(entry), tied);
+            sorter.break_ties(slots, tied, |position| oldest_first[position as usize]);
+        }
+    }
+
+    /// Fills `order` with the positions of `entries` by falling prefix, and newest first within one.
+    fn sort_by_prefix<'a, P: 'a>(
+        &mut self,
+        entries: impl Iterator<Item = Option<&'a Entry<P>>> + Clone,
+        order: &mut [u32],
+    ) {
+        let bits = (order.len().max(1).ilog2() + 2).min(MAX_DIGIT_BITS);
         let digits = |prefix: u32| ((prefix >> bits) as usize, (prefix & ((1 << bits) - 1)) as usize);
 
         self.counts.resize(2 << bits, 0);
         let (high_counts, low_counts) = self.counts.split_at_mut(1 << bits);
-        let packing = Packing::fit(slots.iter().flatten());
-        self.prefixes.extend(slots.iter().map(|slot| {
-            let prefix = slot.as_ref().map_or(0, |entry| (!packing.pack(entry) >> (64 - 2 * bits)) as u32);
+        let packing = Packing::fit(entries.clone().flatten());
+        self.prefixes.extend(entries.map(|entry| {
+            let prefix = entry.map_or(0, |entry| (!packing.pack(entry) >> (64 - 2 * bits)) as u32);
             let (high, low) = digits(prefix);
             high_counts[high] += 1;
             low_counts[low] += 1;
@@ -41,28 +83,18 @@ impl Sorter {
             (sums, *high, *low) = ((sums.0 + *high, sums.1 + *low), sums.0, sums.1);
         }
 
-        self.by_low_digit.resize(slots.len(), 0);
-        order.resize(slots.len(), 0);
-        let (prefixes, by_low_digit, order) =
-            (&self.prefixes[..], &mut self.by_low_digit[..], &mut order[..]);
-        // Newest first, so that jobs of equal rank come out already in order.
-        for (slot, &prefix) in prefixes.iter().enumerate().rev() {
+        self.by_low_digit.resize(order.len(), 0);
+        let (prefixes, by_low_digit) = (&self.prefixes[..], &mut self.by_low_digit[..]);
+        for (position, &prefix) in prefixes.iter().enumerate().rev() {
             let next = &mut low_counts[digits(prefix).1];
-            by_low_digit[*next as usize] = slot as u32;
+            by_low_digit[*next as usize] = position as u32;
             *next += 1;
         }
-        for &slot in &*by_low_digit {
-            let next = &mut high_counts[digits(prefixes[slot as usize]).0];
-            order[*next as usize] = slot;
+        for &position in &*by_low_digit {
+            let next = &mut high_counts[digits(prefixes[position as usize]).0];
+            order[*next as usize] = position;
             *next += 1;
         }
-        for tied in order.chunk_by_mut(|&a, &b| prefixes[a as usize] == prefixes[b as usize]) {
-            if tied.len() > 1 {
-                tied.sort_unstable_by_key(|&slot| Reverse(slots[slot as usize].as_ref().map(Entry::place)));
-            }
-        }
-
-        self.prefixes.clear();
         self.by_low_digit.clear();
         self.counts.clear();
     }

@@ -132,6 +132,7 @@ fn draw_job(shape: u64, pair: &Pair, random: &mut Random) -> (u64, u8, u64) {
             random.word() as u8,
             random.word() >> random.below(64),
         ),
+        7 => (now + 9, 30, random.word() >> (random.below(4) * 19)),
         _ => ((now + random.below(40)).saturating_sub(20), random.word() as u8, random.below(4)),
     }
 }
@@ -141,7 +142,7 @@ fn compare(seed: u64) {
     let mut pair = Pair::default();
     let mut snapshot = pair.clone();
     for _ in 0..12 {
-        let shape = random.below(8);
+        let shape = random.below(9);
         // Weights of schedule, schedule by name, cancel, cancel by name, pop and pass.
         let mixes = [
             [9, 1, 0, 0, 0, 0],
