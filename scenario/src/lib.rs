@@ -1,1 +1,3 @@
-//! Scenario.
+//! Scenario and map files for Farfield.
+
+pub mod map;
