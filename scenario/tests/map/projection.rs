@@ -67,3 +67,11 @@ fn the_first_good_file_fixes_the_origin_for_all() {
     assert_eq!(map.projection().unwrap().origin(), [10.1, 50.2]);
     assert_eq!(gpx.waypoints[0].position, places.find("b").unwrap().position());
 }
+
+#[test]
+fn both_names_of_the_antimeridian_give_the_same_bits() {
+    for hundredths in 17_900..18_000 {
+        let projection = Projection::about(f64::from(hundredths) / 100.0, -17.0).unwrap();
+        assert_eq!(projection.project(-180.0, -17.0).unwrap(), projection.project(180.0, -17.0).unwrap());
+    }
+}
