@@ -10,7 +10,7 @@ use radix_heap::RadixHeapMap;
 
 const LONGEST_DELAY_MS: u64 = 600_000;
 const GRID_MS: u64 = 250;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 const PHASES: [Phase; 4] = [Phase::MOVE, Phase::CONFLICT, Phase::ECONOMY, Phase::CUSTOM];
 
 /// Nanoseconds for one pop and one push: the median round of ours, and of the fastest peer.
@@ -41,7 +41,8 @@ fn race(pending: usize, grid: bool) -> Measured {
     for (_, run) in &mut runners {
         run(pending);
     }
-    let steps = (pending / 2).max(200_000);
+    // A round is at least a turnover too, or the median would miss work that a structure does in bursts.
+    let steps = pending.max(300_000);
     let mut times = runners.each_ref().map(|(name, _)| (*name, Vec::new()));
     for _ in 0..ROUNDS {
         let mut expected = None;
