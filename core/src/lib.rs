@@ -1,1 +1,138 @@
-//! Core.
+//! The Farfield world: the part of a game that nobody is looking at, as records and jobs.
+//!
+//! A host submits [`Command`]s to a [`World`], advances it under a [`Budget`], and drains its
+//! [`Fact`]s. The same commands at the same ticks give the same facts and the same [`Checksum`] at
+//! any budget, on any platform, with a save and a load between any two jobs.
+//!
+//! Most programs use this crate through `farfield`, which adds saves and recordings.
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(test)]
+extern crate std;
+
+mod base;
+mod caravan;
+mod codec;
+mod economy;
+mod force;
+mod id;
+mod kernel;
+mod people;
+mod place;
+mod point;
+mod presence;
+pub mod presentation;
+mod refusal;
+mod road;
+mod roster;
+mod route;
+pub mod save;
+mod timer;
+mod totals;
+mod value;
+
+pub use base::Records;
+pub use caravan::Depart;
+pub use economy::{GoodSpec, RecipeSpec};
+pub use farfield_scheduler::{Budget, ParseTimeError, Phase, Span, Tick};
+pub use force::{Duty, KindSpec, Order, standard_kinds};
+pub use id::{Id, Name};
+pub use kernel::{
+    advance::{Progress, Skip, Upcoming},
+    command::Command,
+    fact::{Fact, FactId},
+    history::History,
+    registry::Mechanics,
+    settings::Settings,
+    state::State,
+    table::Layer,
+    world::{Checksum, SubmitError, World},
+};
+pub use people::{CohortSpec, PersonSpec, Transfer};
+pub use place::{Address, LocationSpec, PolitySpec, RelationSpec, Spot, Stance};
+pub use point::{Heading, Millimetres, Point, Speed};
+pub use presence::{Frame, Observe, Observer, ProfileSpec, Report};
+pub use refusal::Refusal;
+pub use road::{Road, RoadError, RoadNetwork, RoadsSpec};
+pub use roster::{
+    Cohort, Force, ForceSpec, Person, Place, Route, RouteSpec, Settlement, SettlementSpec, Status, Update,
+    Voyage,
+};
+pub use route::Path;
+pub use timer::Timer;
+pub use totals::{Balance, Goods, Totals};
+pub use value::Value;
+
+/// What each kind of fact says. [`Fact::get`] takes these types.
+pub mod fact {
+    pub use crate::{
+        base::{Defined, JobFailed, Rejected, Removed},
+        caravan::{CargoDeposited, CargoLoaded, Departed},
+        economy::{Consumed, Produced, StoreEmpty, StoreFull},
+        force::{
+            Arrived, Casualties, Eliminated, EliminationReason, LedgerFull, Ordered, Placed, Reinforced,
+            WaypointReached,
+        },
+        people::{Died, Transferred},
+        place::Related,
+        presence::{Dematerialised, DormancyReason, Materialised, Pinned, SpawnRefused, Unpinned},
+        timer::TimerFired,
+    };
+}
+
+/// What a mechanic is written with. Start at [`Mechanic`](mechanic::Mechanic).
+pub mod mechanic {
+    pub use farfield_scheduler::{Exponential, Linear, Periodic, Random};
+
+    pub use crate::{
+        base::Definition,
+        codec::Stored,
+        kernel::{
+            command::Action,
+            fact::Event,
+            mechanic::{Lookout, Mechanic, Plan},
+            pages::{Cursor, Key, Pages},
+            registry::Registrar,
+            settings::{Setting, Unit},
+            table::{Change, Layer, OldRecord, Record, Role},
+            transaction::Transaction,
+        },
+    };
+}
+
+/// The named rules, each a pure function.
+pub mod rules {
+    pub use crate::{
+        economy::rules::price,
+        force::rules::due,
+        presence::rules::{
+            Bands, Distance, Presence, Score, dwell_satisfied, next_review, protected, score, wants_physical,
+            within_budget,
+        },
+        route::{covered, time_to_cover},
+    };
+}
+
+impl Mechanics {
+    /// Routes, forces, presence, settlements, economies, people, caravans and timers.
+    pub fn standard() -> Mechanics {
+        static STANDARD: spin::Once<Mechanics> = spin::Once::new();
+        let register = || {
+            Mechanics::none()
+                .with::<base::Base>()?
+                .with::<place::Places>()?
+                .with::<road::Roads>()?
+                .with::<route::Routes>()?
+                .with::<force::Forces>()?
+                .with::<presence::Presences>()?
+                .with::<economy::Economies>()?
+                .with::<people::People>()?
+                .with::<caravan::Caravans>()?
+                .with::<timer::Timers>()?
+                .with::<roster::Roster>()
+        };
+        STANDARD.call_once(|| register().expect("the standard mechanics have distinct names")).clone()
+    }
+}

@@ -1,0 +1,387 @@
+//! Journeys between settlements: departure and arrival, each one transaction.
+
+mod trader;
+
+use alloc::{boxed::Box, vec::Vec};
+
+use farfield_scheduler::{Phase, Span, Tick};
+use serde::{Deserialize, Serialize};
+pub(crate) use trader::Trader;
+
+use crate::{
+    Duty, FactId, Goods, Id, Mechanics, Millimetres, Name, Path, Refusal, State, Totals, codec,
+    economy::{self, content::Amounts},
+    force::{
+        Arrived, Eliminated, Forces, Ordered, Placed, RETRY_AFTER, duty, motion,
+        row::{Course, Detail, ForceRow, Way},
+        rules::due,
+    },
+    mechanic::{Action, Event, Mechanic, Pages, Record, Registrar, Setting, Transaction, Unit},
+    place::SettlementRow,
+    require,
+    route::RouteRow,
+};
+
+type Outcome = Result<(), Refusal>;
+
+static GATE: Setting =
+    Setting::new("gate_m", Unit::Length, 100_000, "How near a settlement a force must be to depart from it");
+
+pub(crate) struct Caravans;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Job {
+    NextStretch,
+    Arrive,
+    Trade,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Traffic {
+    /// Routes by the settlements at their ends.
+    pub(crate) links: Pages<(Id, Id), ()>,
+    /// Travelling forces by route, and by destination.
+    travellers: Pages<(Id, Id), ()>,
+    inbound: Pages<(Id, Id), ()>,
+}
+
+impl Traffic {
+    fn link(&mut self, id: Id, old: Option<&Link>, new: Option<&Link>) {
+        for end in 0..2 {
+            self.links.refile(id, old.map(|link| link.ends[end]), new.map(|link| link.ends[end]));
+        }
+    }
+
+    fn journey(&mut self, id: Id, old: Option<&Journey>, new: Option<&Journey>) {
+        self.travellers.refile(id, old.map(|journey| journey.route), new.map(|journey| journey.route));
+        self.inbound.refile(id, old.map(|journey| journey.to), new.map(|journey| journey.to));
+    }
+}
+
+impl Mechanic for Caravans {
+    const NAME: &'static str = "caravan";
+    type Job = Job;
+    type Index = Traffic;
+
+    fn register(mechanic: &mut Registrar<Self>) {
+        mechanic.record::<Link>().record::<Journey>().record::<Trader>().settings(&[&GATE, &trader::REST]);
+        mechanic.command::<Depart>().fact::<CargoLoaded>().fact::<Departed>().fact::<CargoDeposited>();
+        mechanic.on::<Eliminated>(|tx, _, id, _| {
+            tx.remove::<Journey>(id);
+            tx.remove::<Trader>(id);
+            Ok(())
+        });
+        mechanic.on::<Arrived>(|tx, _, id, _| trader::wake(tx, id));
+        mechanic.on::<Ordered>(|tx, _, id, _| trader::wake(tx, id));
+        mechanic.on::<Placed>(|tx, _, id, _| trader::wake(tx, id));
+        mechanic.watch(|index, _, change| index.link(change.id, change.old, change.new));
+        mechanic.watch(|index, _, change| index.journey(change.id, change.old, change.new));
+    }
+
+    fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
+        match job {
+            Job::NextStretch => next_stretch(tx, id),
+            Job::Arrive => arrive(tx, id),
+            Job::Trade => trader::trade(tx, id),
+        }
+    }
+
+    fn retry(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
+        let phase = if job == Job::Trade { Phase::ECONOMY } else { Phase::MOVE };
+        tx.schedule_once::<Caravans>(due(id, tx.now() + RETRY_AFTER), phase, id, &job).map(drop)
+    }
+
+    fn index(state: &State) -> Traffic {
+        let mut index = Traffic::default();
+        state.all().for_each(|(id, link)| index.link(id, None, Some(link)));
+        state.all().for_each(|(id, journey)| index.journey(id, None, Some(journey)));
+        index
+    }
+
+    fn removing(tx: &mut Transaction<'_>, id: Id, _: &mut Totals) -> Outcome {
+        let user = tx
+            .index::<Caravans>()
+            .and_then(|index| index.links.under(id).chain(index.travellers.under(id)).next());
+        tx.not_needed_by(id, user)
+    }
+}
+
+/// A part of a route that lies in one location, and the time that it takes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Stretch {
+    #[serde(with = "codec::location")]
+    pub(crate) location: Id,
+    pub(crate) path: Path,
+    pub(crate) duration: Span,
+}
+
+/// What makes a route one between two settlements. It may be travelled either way.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Link {
+    pub(crate) ends: [Id; 2],
+    pub(crate) stretches: Vec<Stretch>,
+}
+
+impl Link {
+    pub(crate) const MAX_STRETCHES: usize = 256;
+
+    pub(crate) fn duration(&self) -> Span {
+        Span(self.stretches.iter().fold(0, |sum, stretch| sum.saturating_add(stretch.duration.0)))
+    }
+}
+
+impl Record for Link {
+    const FAMILY: &'static str = "caravan.link";
+
+    fn validate(&self, id: Id, state: &State) -> Outcome {
+        state.needs::<RouteRow>(id, "is the timetable of", id)?;
+        self.ends
+            .iter()
+            .try_for_each(|&end| state.needs::<SettlementRow>(id, "ends at settlement", end).map(drop))?;
+        require!(
+            self.ends[0] != self.ends[1],
+            "malformed",
+            "route {} must join two different settlements",
+            state.quoted(id)
+        );
+        let timed =
+            self.stretches.iter().all(|stretch| stretch.duration > Span::ZERO && !stretch.path.is_loop());
+        let sound = timed
+            && self.duration() <= Span::MAX
+            && (1..=Link::MAX_STRETCHES).contains(&self.stretches.len());
+        require!(
+            sound,
+            "malformed",
+            "each stretch of route {} must take from 1ms to {}",
+            state.quoted(id),
+            Span::MAX
+        );
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Journey {
+    pub(crate) route: Id,
+    pub(crate) to: Id,
+    /// How many stretches are behind it.
+    stretch: u32,
+    /// Its `departed` fact.
+    cause: FactId,
+}
+
+impl Record for Journey {
+    const FAMILY: &'static str = "caravan.journey";
+
+    fn validate(&self, id: Id, state: &State) -> Outcome {
+        let link = state.needs::<Link>(id, "travels route", self.route)?;
+        let travelling = state.get::<ForceRow>(id).is_some_and(|row| row.on_journey);
+        let sound =
+            travelling && link.ends.contains(&self.to) && (self.stretch as usize) < link.stretches.len();
+        require!(sound, "malformed", "the journey of {} does not fit its route", state.quoted(id));
+        Ok(())
+    }
+
+    fn cites(&self) -> Option<FactId> {
+        Some(self.cause)
+    }
+}
+
+/// Goods went from a settlement's stock into a departing force.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CargoLoaded {
+    /// The goods.
+    pub cargo: Goods,
+    /// The settlement.
+    pub from: Id,
+}
+
+impl Event for CargoLoaded {
+    const NAME: &'static str = "cargo_loaded";
+}
+
+/// A force set out for a settlement.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Departed {
+    /// The route.
+    pub route: Id,
+    /// When it will arrive, unless it is parked on the way.
+    pub arrives: Tick,
+    /// The settlement.
+    pub to: Id,
+}
+
+impl Event for Departed {
+    const NAME: &'static str = "departed";
+}
+
+/// All that a force carried went into a settlement's stock.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CargoDeposited {
+    /// The goods.
+    pub cargo: Goods,
+    /// The settlement.
+    pub to: Id,
+}
+
+impl Event for CargoDeposited {
+    const NAME: &'static str = "cargo_deposited";
+}
+
+/// Sends a force from the settlement that it stands at to the other end of a route.
+///
+/// ```
+/// use farfield_core::{Command, Depart};
+/// let command: Command = Depart::new("carts", "mill-road").cargo("grain", 30).into();
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Depart {
+    id: Name,
+    route: Name,
+    cargo: Amounts,
+}
+
+impl Depart {
+    /// A departure with nothing to load.
+    pub fn new(force: impl Into<Name>, route: impl Into<Name>) -> Depart {
+        Depart { id: force.into(), route: route.into(), cargo: Amounts::default() }
+    }
+
+    /// Loads this from the settlement's stock.
+    #[must_use]
+    pub fn cargo(mut self, good: impl Into<Name>, units: u64) -> Depart {
+        self.cargo.add(good.into(), units);
+        self
+    }
+}
+
+/// How far a force is from a settlement, if it is near enough to count as there.
+fn distance_if_at(state: &State, row: &ForceRow, settlement: Id) -> Option<u128> {
+    let place = state.get::<SettlementRow>(settlement).filter(|place| place.location == row.location)?;
+    let distance = place.at.ground_distance_squared(row.position(state, state.now()));
+    (distance <= Millimetres(state.setting(&GATE)).squared()).then_some(distance)
+}
+
+impl Action for Depart {
+    const NAME: &'static str = "depart";
+
+    fn subject(&self) -> Option<&Name> {
+        Some(&self.id)
+    }
+
+    fn check(&self, _: &Mechanics) -> Outcome {
+        self.route.check().and(self.cargo.check())
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
+        let (id, route) = (self.id.id(), self.route.id());
+        let (row, link) =
+            (duty::free(tx, &self.id)?, tx.find::<Link>("route between settlements", &self.route)?);
+        let Some((_, end)) =
+            (0..2).filter_map(|end| Some((distance_if_at(tx, row, link.ends[end])?, end))).min()
+        else {
+            return Err(Refusal::new(
+                "not_there",
+                format_args!("{} is at neither end of route {}", self.id.quoted(), self.route.quoted()),
+            ));
+        };
+        let (from, to, arrives) = (link.ends[end], link.ends[1 - end], tx.now() + link.duration());
+        require!(arrives <= Tick::MAX, "past_last_tick", "the journey would end after the last tick");
+
+        let cargo = self.cargo.goods(tx)?;
+        if !cargo.is_empty() {
+            economy::book(tx, from)?;
+        }
+        economy::shift(tx, from, id, &cargo, tx.next_fact())?;
+        let loaded = tx.record(id, None, &CargoLoaded { cargo, from })?;
+
+        duty::free(tx, &self.id)?;
+        if motion::is_driven(tx, id) {
+            motion::resume(tx, id)?;
+        }
+        tx.cancel::<Forces>(id, |_| true);
+        let journey = Journey { route, to, stretch: 0, cause: tx.next_fact() };
+        let new = tx.schedule_once::<Caravans>(arrives, Phase::MOVE, id, &Job::Arrive)?;
+        require!(new, "duplicate_job", "{} has an arrival pending already", self.id.quoted());
+        let cause = journey.cause;
+        travel(tx, id, journey)?;
+        let departed = tx.record(id, Some(loaded), &Departed { route, arrives, to })?;
+        require!(departed == cause, "fact_collision", "fact {cause} was taken during the departure");
+        Ok(())
+    }
+}
+
+/// Puts a force on the stretch that its journey has reached.
+fn travel(tx: &mut Transaction<'_>, id: Id, journey: Journey) -> Outcome {
+    let link = tx.needs::<Link>(id, "travels route", journey.route)?;
+    let (done, last, forward) =
+        (journey.stretch as usize, link.stretches.len() - 1, link.ends[1] == journey.to);
+    let Stretch { mut location, path, duration } =
+        link.stretches[if forward { done } else { last - done }].clone();
+    let mut path = if forward { path } else { path.reversed()? };
+    // A lone point is no line to travel, so the force waits out the time at the end that it leaves from.
+    if last == 0 && path.count() == 1 {
+        let start = tx.needs::<SettlementRow>(id, "leaves", link.ends[usize::from(!forward)])?;
+        (location, path) = (start.location, Path::new(&[start.at], false)?);
+    }
+    let mut row = motion::row_of(tx, id)?;
+    motion::set_down(tx, id, &mut row, location, path.nodes()[0].point)?;
+    let course = Course {
+        detail: Some(Box::new(Detail::Timed(duration))),
+        ..Course::new(Way::Own(path), 0, tx.now())
+    };
+    motion::steer(
+        tx,
+        id,
+        ForceRow { duty: Duty::MoveTo, on_journey: true, cause: journey.cause, ..row },
+        Some(course),
+    )?;
+    if done < last {
+        tx.schedule::<Caravans>(tx.now() + duration, Phase::MOVE, id, &Job::NextStretch)?;
+    }
+    tx.put(id, journey)
+}
+
+fn next_stretch(tx: &mut Transaction<'_>, id: Id) -> Outcome {
+    let journey = tx.needs::<Journey>(id, "has no journey as", id)?.clone();
+    let (cause, stretch) = (journey.cause, journey.stretch + 1);
+    if tx.get::<Link>(journey.route).is_none_or(|link| stretch as usize >= link.stretches.len()) {
+        return Ok(());
+    }
+    travel(tx, id, Journey { stretch, ..journey })?;
+    let row = motion::row_of(tx, id)?;
+    tx.record(id, Some(cause), &Placed { at: row.position(tx, tx.now()), location: row.location }).map(drop)
+}
+
+fn arrive(tx: &mut Transaction<'_>, id: Id) -> Outcome {
+    let Some(Journey { to, cause: departed, .. }) = tx.get(id).cloned() else { return Ok(()) };
+    let &SettlementRow { location, at, .. } = tx.needs(id, "is bound for", to)?;
+    if !economy::stock(tx, id).is_empty() {
+        economy::book(tx, to)?;
+    }
+    let mut row = motion::row_of(tx, id)?;
+    motion::set_down(tx, id, &mut row, location, at)?;
+    motion::steer(
+        tx,
+        id,
+        ForceRow { duty: Duty::Hold, on_journey: false, cause: tx.next_fact(), ..row },
+        None,
+    )?;
+    tx.remove::<Journey>(id);
+    tx.cancel::<Caravans>(id, |job| *job == Job::NextStretch);
+    let arrived = tx.record(id, Some(departed), &Arrived { at })?;
+    let cargo = economy::stock(tx, id);
+    economy::shift(tx, id, to, &cargo, tx.next_fact())?;
+    tx.record(id, Some(arrived), &CargoDeposited { cargo, to }).map(drop)
+}
+
+/// When a travelling force will arrive.
+pub(crate) fn arrives(state: &State, id: Id) -> Option<Tick> {
+    state.jobs::<Caravans>(id).find(|(_, job)| *job == Job::Arrive).map(|(due, _)| due)
+}
+
+pub(crate) use trader::wake as wake_trader;

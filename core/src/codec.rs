@@ -1,0 +1,163 @@
+//! Canonical `postcard` bytes: what checksums are defined over and what saves hold.
+
+use alloc::vec::Vec;
+
+use serde::{Serialize, de::DeserializeOwned};
+
+/// What a record, job, command or fact must be, so that it can be saved and snapshotted.
+///
+/// Its bytes are `postcard`, which has no field names: serde's `default`, `skip_serializing_if`,
+/// `flatten` and tagged enums do not work, and variants may only be appended.
+pub trait Stored: Clone + Send + Sync + Serialize + DeserializeOwned + 'static {}
+
+impl<T: Clone + Send + Sync + Serialize + DeserializeOwned + 'static> Stored for T {}
+
+/// The stable 32-bit code of a name (FNV-1a). Clashes are refused when mechanics are registered.
+pub(crate) const fn code(name: &str) -> u32 {
+    let (bytes, mut hash, mut at) = (name.as_bytes(), 0x811c_9dc5_u32, 0);
+    while at < bytes.len() {
+        hash = (hash ^ bytes[at] as u32).wrapping_mul(0x0100_0193);
+        at += 1;
+    }
+    hash
+}
+
+struct Append<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Append<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        // Nearly every call is a short varint, for which a call to memcpy costs more than the loop.
+        if bytes.len() > 10 {
+            self.0.extend_from_slice(bytes);
+        } else {
+            bytes.iter().for_each(|&byte| self.0.push(byte));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
+/// Appends the value's bytes, and says whether it could be encoded. Only a type that breaks the
+/// terms of [`Stored`] cannot; what it leaves behind is refused by [`decode_canonical`].
+#[inline]
+pub(crate) fn encode<T: Serialize + ?Sized>(value: &T, out: &mut Vec<u8>) -> bool {
+    postcard::serialize_with_flavor(value, Append(out)).is_ok()
+}
+
+pub(crate) fn to_bytes<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    encode(value, &mut bytes);
+    bytes
+}
+
+#[inline]
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    postcard::take_from_bytes(bytes).ok().and_then(|(value, rest)| rest.is_empty().then_some(value))
+}
+
+/// Decodes bytes from outside. `postcard` accepts padded varints and repeated map keys, so the
+/// value must encode back to the very same bytes.
+pub(crate) fn decode_canonical<T: Serialize + DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    decode(bytes).filter(|value| to_bytes(value) == bytes)
+}
+
+#[inline]
+pub(crate) fn put_varint(mut value: u64, out: &mut Vec<u8>) {
+    while value >= 0x80 {
+        out.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out.push(value as u8);
+}
+
+/// Reads a varint in its shortest form from the front of `bytes`.
+#[inline]
+pub(crate) fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
+    let mut value = 0;
+    for shift in (0..64).step_by(7) {
+        let (&byte, rest) = bytes.split_first()?;
+        *bytes = rest;
+        value |= u64::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return ((byte != 0 || shift == 0) && (shift < 63 || byte == 1)).then_some(value);
+        }
+    }
+    None
+}
+
+/// A list of points as steps from one to the next, which are short where the points are not.
+pub(crate) mod points {
+    use alloc::vec::Vec;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::Point;
+
+    pub(crate) fn serialize<S: Serializer>(points: &[Point], serializer: S) -> Result<S::Ok, S::Error> {
+        serialize_each(points.iter().copied(), serializer)
+    }
+
+    pub(crate) fn serialize_each<S: Serializer>(
+        points: impl ExactSizeIterator<Item = Point>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            return serializer.collect_seq(points);
+        }
+        let mut last = [0; 3];
+        serializer.collect_seq(points.map(|point| {
+            let from = core::mem::replace(&mut last, point.mm());
+            [0, 1, 2].map(|axis| last[axis].wrapping_sub(from[axis]))
+        }))
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Point>, D::Error> {
+        let readable = deserializer.is_human_readable();
+        let mut points = Vec::<Point>::deserialize(deserializer)?;
+        if !readable {
+            let mut last = [0_i64; 3];
+            for point in &mut points {
+                last = [0, 1, 2].map(|axis| last[axis].wrapping_add(point.mm()[axis]));
+                *point = Point::from_mm(last);
+            }
+        }
+        Ok(points)
+    }
+}
+
+/// A location, stored so that the default one takes a single byte.
+pub(crate) mod location {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::Id;
+
+    fn swap(id: Id) -> Id {
+        match id {
+            Id::DEFAULT_LOCATION => Id(0),
+            Id(0) => Id::DEFAULT_LOCATION,
+            other => other,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn serialize<S: Serializer>(id: &Id, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() { *id } else { swap(*id) }.serialize(serializer)
+    }
+
+    #[inline]
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Id, D::Error> {
+        Id::deserialize(deserializer).map(swap)
+    }
+}

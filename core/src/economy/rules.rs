@@ -1,0 +1,112 @@
+//! The pure rules of economies: prices, and how far each work must slow down.
+
+use alloc::{vec, vec::Vec};
+
+/// The price of a good in a store that holds `stock` of its `storage`: a straight line from
+/// `when_empty` down to `when_full`, rounded up.
+///
+/// ```
+/// assert_eq!(farfield_core::rules::price(200, 50, 400, 1000), 140);
+/// ```
+pub fn price(when_empty: u32, when_full: u32, stock: u64, storage: u64) -> u32 {
+    let fall = u128::from(when_empty.saturating_sub(when_full)) * u128::from(stock.min(storage));
+    when_empty - fall.checked_div(storage.into()).unwrap_or(0) as u32
+}
+
+/// A work at full speed.
+const FULL: u128 = 1 << 30;
+/// Each round lets a limit on one good pass to the next in a chain of recipes.
+const ROUNDS: usize = 12;
+
+/// Which bound of its store a good is at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bound {
+    Neither,
+    /// No more may be used than is made.
+    Empty,
+    /// No more may be made than is used.
+    Full,
+    /// A delivery has overfilled it, so none may be made.
+    Over,
+}
+
+impl Bound {
+    fn limits(self, rate: i128) -> bool {
+        match self {
+            Bound::Neither => false,
+            Bound::Empty => rate < 0,
+            Bound::Full | Bound::Over => rate > 0,
+        }
+    }
+}
+
+/// For each good that a work touches, its position and the work's rate at full speed: negative if it is used.
+pub(crate) type Work = Vec<(usize, i128)>;
+
+/// The rates at which each good is made and used once the works have slowed to fit the bounds. The
+/// works that a good holds back share it so that all run at one share of their full speed, but for
+/// those that another good holds back further.
+pub(crate) fn flows(works: &[Work], bounds: &[Bound]) -> Vec<[u128; 2]> {
+    let mut limits = vec![FULL; bounds.len()];
+    let level = |limits: &[u128], work: &Work, except: Option<usize>| {
+        let binding = work.iter().filter(|&&(good, rate)| Some(good) != except && bounds[good].limits(rate));
+        binding.map(|&(good, _)| limits[good]).min().unwrap_or(FULL)
+    };
+    // The first rounds may raise a limit again. The rest only lower them, which must end in a fit.
+    for round in 0..2 * ROUNDS {
+        let mut settled = true;
+        for good in (0..bounds.len()).filter(|&good| bounds[good] != Bound::Neither) {
+            let (mut held_back, mut allowance) = (Vec::new(), 0);
+            for work in works {
+                match work.iter().find(|flow| flow.0 == good) {
+                    Some(&(_, rate)) if bounds[good].limits(rate) => {
+                        held_back.push((level(&limits, work, Some(good)), rate.unsigned_abs()))
+                    }
+                    Some(&(_, rate)) if bounds[good] != Bound::Over => {
+                        allowance += rate.unsigned_abs() * level(&limits, work, None)
+                    }
+                    _ => {}
+                }
+            }
+            let share =
+                fair_share(&mut held_back, allowance).min(if round < ROUNDS { FULL } else { limits[good] });
+            settled &= core::mem::replace(&mut limits[good], share) == share;
+        }
+        if settled {
+            break;
+        }
+    }
+    let mut flows = vec![[0, 0]; bounds.len()];
+    for work in works {
+        let level = level(&limits, work, None);
+        work.iter().for_each(|&(good, rate)| {
+            flows[good][usize::from(rate < 0)] += rate.unsigned_abs() * level / FULL
+        });
+    }
+    // Rounding must not leave a store creeping off its bound, or an idle economy would never rest.
+    for ((flow, bound), limit) in flows.iter_mut().zip(bounds).zip(limits) {
+        let (held, free) = match bound {
+            Bound::Empty => (1, 0),
+            Bound::Full => (0, 1),
+            Bound::Neither | Bound::Over => continue,
+        };
+        let rounding = (flow[free] >> 16) + works.len() as u128;
+        if flow[held] > flow[free] || (limit < FULL && flow[free] - flow[held] <= rounding) {
+            flow[held] = flow[free];
+        }
+    }
+    flows
+}
+
+/// The highest level at which claims, each a top level and a rate, together take no more than `allowance`.
+fn fair_share(claims: &mut [(u128, u128)], mut allowance: u128) -> u128 {
+    claims.sort_unstable();
+    let mut rates: u128 = claims.iter().map(|claim| claim.1).sum();
+    for &(top, rate) in &*claims {
+        if rates * top > allowance {
+            return allowance / rates;
+        }
+        (allowance, rates) = (allowance - rate * top, rates - rate);
+    }
+    FULL
+}

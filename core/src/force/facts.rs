@@ -1,0 +1,140 @@
+//! The facts of the force ledger.
+
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::Duty;
+use crate::{Balance, Point, codec, mechanic::Event};
+
+/// A force that announces its waypoints passed one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WaypointReached {
+    /// The point of its route, from 0.
+    pub index: u32,
+}
+
+impl Event for WaypointReached {
+    const NAME: &'static str = "waypoint_reached";
+}
+
+/// A force has a new duty or a new way to go. If it is physical, the host steers its agents by this.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Ordered {
+    /// Its duty now.
+    pub duty: Duty,
+    /// The points that it will pass, in order.
+    #[serde(with = "codec::points")]
+    pub remaining_route: Vec<Point>,
+    /// Whether it starts on them again after the last.
+    pub looped: bool,
+}
+
+impl Event for Ordered {
+    const NAME: &'static str = "ordered";
+}
+
+/// A force reached the end of its way.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Arrived {
+    /// Where.
+    pub at: Point,
+}
+
+impl Event for Arrived {
+    const NAME: &'static str = "arrived";
+}
+
+/// A force was moved at once.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Placed {
+    /// Where it is now.
+    pub at: Point,
+    /// The location that it is in now.
+    #[serde(with = "codec::location")]
+    pub location: crate::Id,
+}
+
+impl Event for Placed {
+    const NAME: &'static str = "placed";
+}
+
+/// A force lost people.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Casualties {
+    /// How many it lost.
+    pub count: u32,
+    /// How many are left.
+    pub strength: u32,
+}
+
+impl Event for Casualties {
+    const NAME: &'static str = "casualties";
+
+    fn account(&self, balance: &mut Balance) {
+        balance.used.people += u64::from(self.count);
+    }
+}
+
+/// A force gained people from outside the world.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reinforced {
+    /// How many it gained.
+    pub count: u32,
+    /// How many it has now.
+    pub strength: u32,
+}
+
+impl Event for Reinforced {
+    const NAME: &'static str = "reinforced";
+
+    fn account(&self, balance: &mut Balance) {
+        balance.made.people += u64::from(self.count);
+    }
+}
+
+/// Why a force is no more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EliminationReason {
+    /// Casualties took its last member.
+    Destroyed,
+    /// An observer reached it while the budget had no room for it.
+    Reached,
+    /// Its last member left.
+    Disbanded,
+}
+
+/// A force is no more. If it was physical, this is the host's cue: no `dematerialised` follows.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Eliminated {
+    /// Why.
+    pub reason: EliminationReason,
+    /// The people whom it still had, and who are lost with it.
+    pub people: u32,
+}
+
+impl Event for Eliminated {
+    const NAME: &'static str = "eliminated";
+
+    fn account(&self, balance: &mut Balance) {
+        balance.used.people += u64::from(self.people);
+    }
+}
+
+/// A definition was refused for want of room under `max_forces`. It is recorded once until there is room.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LedgerFull {}
+
+impl Event for LedgerFull {
+    const NAME: &'static str = "ledger_full";
+}

@@ -1,0 +1,152 @@
+//! Kinds of force. Five are standard, and a world may define more or define those anew.
+
+use alloc::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    FactId, Id, Name, Refusal, Speed, State,
+    mechanic::{Definition, Record, Role, Transaction},
+    require,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct KindRow {
+    pub(crate) name: Cow<'static, str>,
+    pub(crate) speed: Speed,
+    rank: u8,
+    pub(crate) patrols: bool,
+    pub(crate) eliminate_when_reached: bool,
+    pub(crate) radio: bool,
+}
+
+impl Record for KindRow {
+    const FAMILY: &'static str = "force.kind";
+    const ROLE: Role = Role::Apart;
+
+    fn validate(&self, _: Id, _: &State) -> Result<(), Refusal> {
+        self.speed.check()
+    }
+}
+
+const WALK: Speed = Speed(1_400);
+
+const fn standard(name: &'static str, speed: Speed, rank: u8, patrols: bool, reached: bool) -> KindRow {
+    KindRow { name: Cow::Borrowed(name), speed, rank, patrols, eliminate_when_reached: reached, radio: false }
+}
+
+/// Their ids are their positions here, which keeps a row short.
+static STANDARD: [KindRow; 5] = [
+    standard("convoy", Speed(11_000), 10, true, false),
+    standard("caravan", WALK, 20, true, false),
+    standard("checkpoint", WALK, 30, false, false),
+    standard("garrison", WALK, 40, false, false),
+    standard("patrol", WALK, 50, true, true),
+];
+
+/// The names of the standard kinds.
+pub fn standard_kinds() -> impl Iterator<Item = &'static str> {
+    STANDARD.iter().map(|kind| &*kind.name)
+}
+
+pub(crate) fn id_of(name: &str) -> Id {
+    STANDARD.iter().position(|kind| kind.name == name).map_or_else(|| Id::named(name), |at| Id(at as u64))
+}
+
+#[inline]
+pub(crate) fn get(state: &State, kind: Id) -> Option<&KindRow> {
+    state.get(kind).or_else(|| STANDARD.get(usize::try_from(kind.0).ok()?))
+}
+
+#[inline]
+pub(crate) fn rank_of(state: &State, kind: Id) -> Option<u8> {
+    get(state, kind).map(|kind| kind.rank)
+}
+
+/// A kind of force: the defaults of the forces that name it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct KindSpec {
+    id: Name,
+    speed: Option<Speed>,
+    rank: Option<u8>,
+    patrols: Option<bool>,
+    eliminate_when_reached: Option<bool>,
+    radio: Option<bool>,
+}
+
+impl KindSpec {
+    /// A kind that walks, follows its route and ranks last; or a standard kind, to change.
+    pub fn new(name: &str) -> KindSpec {
+        KindSpec {
+            id: name.into(),
+            speed: None,
+            rank: None,
+            patrols: None,
+            eliminate_when_reached: None,
+            radio: None,
+        }
+    }
+
+    /// Its speed in metres a second.
+    #[must_use]
+    #[allow(clippy::disallowed_types, reason = "the edge of the API takes metres")]
+    pub fn speed(self, metres_per_second: f64) -> KindSpec {
+        KindSpec { speed: Some(Speed::from_metres_per_second(metres_per_second)), ..self }
+    }
+
+    /// Among forces as important and as near, a lower rank goes on stage first. The standard ranks are
+    /// convoy 10, caravan 20, checkpoint 30, garrison 40 and patrol 50; a new kind has 100.
+    #[must_use]
+    pub fn rank(self, rank: u8) -> KindSpec {
+        KindSpec { rank: Some(rank), ..self }
+    }
+
+    /// Whether a force with a route and no duty follows it.
+    #[must_use]
+    pub fn patrols(self, patrols: bool) -> KindSpec {
+        KindSpec { patrols: Some(patrols), ..self }
+    }
+
+    /// Whether its forces of importance 0 are eliminated when they are refused and reached.
+    #[must_use]
+    pub fn eliminate_when_reached(self, eliminate: bool) -> KindSpec {
+        KindSpec { eliminate_when_reached: Some(eliminate), ..self }
+    }
+
+    /// Whether its forces have a radio.
+    #[must_use]
+    pub fn radio(self, radio: bool) -> KindSpec {
+        KindSpec { radio: Some(radio), ..self }
+    }
+}
+
+impl Definition for KindSpec {
+    const KIND: &'static str = "kind";
+    const STAGE: u8 = 10;
+    const OWNS_ID: bool = false;
+
+    fn name(&self) -> &Name {
+        &self.id
+    }
+
+    fn check(&self) -> Result<(), Refusal> {
+        require!(self.id.text().is_some(), "malformed", "a kind takes a name, not a number");
+        self.speed.map_or(Ok(()), Speed::check)
+    }
+
+    fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Result<(), Refusal> {
+        let name = self.id.text().unwrap_or_default();
+        let id = id_of(name);
+        require!(tx.get::<KindRow>(id).is_none(), "duplicate_id", "the kind is defined already");
+        let base = get(tx, id).cloned().unwrap_or(standard("", WALK, 100, true, false));
+        let row = KindRow {
+            name: Cow::Owned(name.into()),
+            speed: self.speed.unwrap_or(base.speed),
+            rank: self.rank.unwrap_or(base.rank),
+            patrols: self.patrols.unwrap_or(base.patrols),
+            eliminate_when_reached: self.eliminate_when_reached.unwrap_or(base.eliminate_when_reached),
+            radio: self.radio.unwrap_or(base.radio),
+        };
+        tx.put(id, row)
+    }
+}

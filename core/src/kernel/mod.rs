@@ -1,0 +1,16 @@
+//! The machinery that every mechanic runs on. It knows nothing of forces.
+
+pub(crate) mod advance;
+pub(crate) mod agenda;
+pub(crate) mod command;
+pub(crate) mod fact;
+pub(crate) mod history;
+pub(crate) mod mechanic;
+pub(crate) mod pages;
+pub(crate) mod registry;
+pub(crate) mod segment;
+pub(crate) mod settings;
+pub(crate) mod state;
+pub(crate) mod table;
+pub(crate) mod transaction;
+pub(crate) mod world;

@@ -1,0 +1,250 @@
+//! A run of one layer's facts, as the bytes that are hashed and saved.
+
+use alloc::{collections::BTreeSet, vec::Vec};
+use core::ops::RangeInclusive;
+
+use farfield_scheduler::Tick;
+use serde::{Deserialize, Serialize};
+use spin::Once;
+
+use super::{
+    fact::{Fact, FactId},
+    registry::Mechanics,
+    table::Layer,
+};
+use crate::{
+    Id,
+    codec::{self, put_varint, take_varint},
+    save::LoadError,
+};
+
+/// A segment is sealed by the first job that leaves it this long. The checksum depends on it.
+pub(crate) const SEAL_BYTES: usize = 16 * 1024;
+
+/// One fact, read in place.
+pub(crate) struct Entry<'a> {
+    pub(crate) tick: Tick,
+    pub(crate) code: u32,
+    pub(crate) subject: Id,
+    pub(crate) cause: Option<FactId>,
+    /// For a presence fact, how many world facts came before it.
+    pub(crate) after: u64,
+    pub(crate) payload: &'a [u8],
+}
+
+impl<'a> Entry<'a> {
+    #[inline]
+    fn take(layer: Layer, bytes: &mut &'a [u8]) -> Option<Entry<'a>> {
+        let after = if layer == Layer::Presence { take_varint(bytes)? } else { 0 };
+        let tick = Tick(take_varint(bytes)?);
+        let code = u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?);
+        let subject = Id(take_varint(bytes)?);
+        let cause = Some(take_varint(bytes)?).filter(|&cause| cause != 0).map(FactId);
+        let length = usize::try_from(take_varint(bytes)?).ok()?;
+        Some(Entry { tick, code, subject, cause, after, payload: bytes.split_off(..length)? })
+    }
+}
+
+/// Where each fact starts, and the facts' positions sorted by subject and by cause.
+#[derive(Debug)]
+struct Lookup {
+    offsets: Vec<usize>,
+    by_subject: Vec<(Id, u32)>,
+    by_cause: Vec<(FactId, u32)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    first: FactId,
+    tags: Vec<(u32, u64)>,
+}
+
+/// A stretch of history. Once sealed it never changes, so a store can archive it.
+#[derive(Debug)]
+pub struct Segment {
+    first: FactId,
+    count: u32,
+    ticks: (Tick, Tick),
+    pub(crate) bytes: Vec<u8>,
+    /// Apart from the bytes, since no checksum covers them.
+    tags: Vec<(u32, u64)>,
+    /// Built by the first query, and only for a sealed segment.
+    lookup: Once<Lookup>,
+}
+
+impl Clone for Segment {
+    fn clone(&self) -> Segment {
+        Segment { bytes: self.bytes.clone(), tags: self.tags.clone(), lookup: Once::new(), ..*self }
+    }
+}
+
+/// A length of a segment to go back to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mark(u32, usize, Tick);
+
+impl Segment {
+    pub(crate) fn starting_at(first: FactId) -> Segment {
+        let ticks = (Tick::ZERO, Tick::ZERO);
+        Segment { first, count: 0, ticks, bytes: Vec::new(), tags: Vec::new(), lookup: Once::new() }
+    }
+
+    /// The layer whose facts it holds.
+    pub fn layer(&self) -> Layer {
+        self.first.layer()
+    }
+
+    /// The numbers of its facts.
+    pub fn numbers(&self) -> core::ops::Range<u64> {
+        self.first.number()..self.first.number() + u64::from(self.count)
+    }
+
+    /// The ticks of its first and last facts.
+    pub fn ticks(&self) -> RangeInclusive<Tick> {
+        self.ticks.0..=self.ticks.1
+    }
+
+    /// The subjects of its facts, each once, in order.
+    pub fn subjects(&self) -> Vec<Id> {
+        self.entries().map(|(_, entry)| entry.subject).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Its facts, in order.
+    pub fn facts<'a>(&'a self, mechanics: &'a Mechanics) -> impl Iterator<Item = Fact> + 'a {
+        self.entries().zip(0..).filter_map(|((_, entry), at)| self.fact(at, &entry, mechanics))
+    }
+
+    /// Appends the bytes that [`decode`](Segment::decode) reads.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        codec::encode(&Header { first: self.first, tags: self.tags.clone() }, out);
+        out.extend_from_slice(&self.bytes);
+    }
+
+    /// Reads and validates a segment.
+    pub fn decode(bytes: &[u8], mechanics: &Mechanics) -> Result<Segment, LoadError> {
+        let read = || {
+            let (header, facts) = postcard::take_from_bytes::<Header>(bytes).ok()?;
+            let sound = codec::to_bytes(&header).len() + facts.len() == bytes.len()
+                && (1..1 << 60).contains(&header.first.number());
+            let mut segment = sound.then(|| Segment::starting_at(header.first))?;
+            let mut rest = facts;
+            while !rest.is_empty() {
+                let entry = Entry::take(segment.layer(), &mut rest)?;
+                mechanics.event(entry.code)?;
+                let cites_back = |cause: FactId| match (segment.layer(), cause.layer()) {
+                    (Layer::World, Layer::Presence) => false,
+                    (Layer::Presence, Layer::World) => cause.number() <= entry.after,
+                    _ => cause.number() < segment.numbers().end,
+                };
+                (entry.tick >= segment.ticks.1 && entry.cause.is_none_or(cites_back)).then_some(())?;
+                segment.count_one(entry.tick);
+            }
+            let tags_rise = header.tags.is_sorted_by(|a, b| a.0 < b.0);
+            (tags_rise && header.tags.last().is_none_or(|tag| tag.0 < segment.count)).then(|| Segment {
+                bytes: facts.to_vec(),
+                tags: header.tags,
+                ..segment
+            })
+        };
+        read().ok_or_else(|| LoadError::damaged("a segment of history does not decode"))
+    }
+
+    fn count_one(&mut self, tick: Tick) {
+        self.ticks = (if self.count == 0 { tick } else { self.ticks.0 }, tick);
+        self.count = self.count.saturating_add(1);
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, entry: &Entry<'_>, tag: Option<u64>) -> FactId {
+        let id = FactId::new(self.layer(), self.numbers().end);
+        if self.layer() == Layer::Presence {
+            put_varint(entry.after, &mut self.bytes);
+        }
+        put_varint(entry.tick.0, &mut self.bytes);
+        self.bytes.extend_from_slice(&entry.code.to_le_bytes());
+        put_varint(entry.subject.0, &mut self.bytes);
+        put_varint(entry.cause.map_or(0, |cause| cause.0), &mut self.bytes);
+        put_varint(entry.payload.len() as u64, &mut self.bytes);
+        self.bytes.extend_from_slice(entry.payload);
+        self.tags.extend(tag.map(|tag| (self.count, tag)));
+        self.count_one(entry.tick);
+        id
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark(self.count, self.bytes.len(), self.ticks.1)
+    }
+
+    pub(crate) fn undo_to(&mut self, Mark(count, length, last_tick): Mark) {
+        (self.count, self.ticks.1) = (count, last_tick);
+        self.bytes.truncate(length);
+        self.tags.truncate(self.tags.partition_point(|tag| tag.0 < count));
+    }
+
+    /// The entry that starts at `offset`, and where the next one starts.
+    #[inline]
+    pub(crate) fn entry_at(&self, offset: usize) -> Option<(Entry<'_>, usize)> {
+        let mut rest = self.bytes.get(offset..)?;
+        let entry = Entry::take(self.layer(), &mut rest)?;
+        Some((entry, self.bytes.len() - rest.len()))
+    }
+
+    /// Each entry and where it starts.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (usize, Entry<'_>)> {
+        let mut offset = 0;
+        core::iter::from_fn(move || {
+            let (entry, next) = self.entry_at(offset)?;
+            Some((core::mem::replace(&mut offset, next), entry))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn fact(&self, at: u32, entry: &Entry<'_>, mechanics: &Mechanics) -> Option<Fact> {
+        let number = self.first.number() + u64::from(at);
+        Some(Fact {
+            id: FactId::new(self.layer(), number),
+            tick: entry.tick,
+            subject: entry.subject,
+            cause: entry.cause,
+            tag: self.tags.binary_search_by_key(&at, |tag| tag.0).ok().map(|found| self.tags[found].1),
+            after: if self.layer() == Layer::World { number - 1 } else { entry.after },
+            kind: mechanics.event(entry.code)?.kind,
+            payload: smallvec::SmallVec::from_slice(entry.payload),
+        })
+    }
+
+    /// Runs a query on the lookup, which is kept if the segment is sealed.
+    fn look_up(&self, mechanics: &Mechanics, query: impl FnOnce(&Lookup) -> Vec<u32>) -> Vec<Fact> {
+        let build = || {
+            let mut lookup = Lookup { offsets: Vec::new(), by_subject: Vec::new(), by_cause: Vec::new() };
+            for ((offset, entry), at) in self.entries().zip(0..) {
+                lookup.offsets.push(offset);
+                lookup.by_subject.push((entry.subject, at));
+                lookup.by_cause.extend(entry.cause.map(|cause| (cause, at)));
+            }
+            lookup.by_subject.sort_unstable();
+            lookup.by_cause.sort_unstable();
+            lookup
+        };
+        let lookup = if self.bytes.len() >= SEAL_BYTES { self.lookup.call_once(build) } else { &build() };
+        let fact = |at: u32| self.fact(at, &self.entry_at(*lookup.offsets.get(at as usize)?)?.0, mechanics);
+        query(lookup).into_iter().filter_map(fact).collect()
+    }
+
+    pub(crate) fn numbered(&self, number: u64, mechanics: &Mechanics) -> Option<Fact> {
+        let at = u32::try_from(number.checked_sub(self.first.number())?).ok()?;
+        self.look_up(mechanics, |_| alloc::vec![at]).pop()
+    }
+
+    pub(crate) fn about(&self, subject: Id, mechanics: &Mechanics) -> Vec<Fact> {
+        self.look_up(mechanics, |lookup| filed_under(&lookup.by_subject, subject))
+    }
+
+    pub(crate) fn caused_by(&self, cause: FactId, mechanics: &Mechanics) -> Vec<Fact> {
+        self.look_up(mechanics, |lookup| filed_under(&lookup.by_cause, cause))
+    }
+}
+
+fn filed_under<K: Ord + Copy>(sorted: &[(K, u32)], key: K) -> Vec<u32> {
+    let from = sorted.partition_point(|entry| entry.0 < key);
+    sorted[from..].iter().take_while(|entry| entry.0 == key).map(|entry| entry.1).collect()
+}

@@ -1,0 +1,266 @@
+//! All that a world holds, and the queries that need no mechanic.
+
+use alloc::{boxed::Box, string::String, sync::Arc, vec::Vec};
+use core::{any::Any, fmt};
+
+use farfield_scheduler::{JobKey, Queue, Tick};
+
+use super::{
+    agenda::Cursor,
+    history::{History, Log},
+    mechanic::Mechanic,
+    pages::Pages,
+    registry::{AnyIndex, Mechanics},
+    settings::Caps,
+    table::{AnyTable, Layer, Record, Role, Table},
+};
+use crate::{
+    Fact, FactId, Id, Name, Refusal, Totals, Value,
+    base::{Label, Rejected},
+    codec::code,
+};
+
+/// One table for each registered family.
+pub(crate) struct Tables(pub(crate) Vec<Box<dyn AnyTable>>);
+
+impl Tables {
+    #[inline]
+    pub(crate) fn position<R: Record>(mechanics: &Mechanics) -> usize {
+        mechanics.0.family_codes.position(const { code(R::FAMILY) })
+    }
+
+    #[inline]
+    pub(crate) fn of_mut<R: Record>(&mut self, mechanics: &Mechanics) -> Option<&mut Table<R>> {
+        (&mut **self.0.get_mut(Tables::position::<R>(mechanics))? as &mut dyn Any).downcast_mut()
+    }
+}
+
+/// Counts that roll back with a transaction.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    /// Pending jobs in each layer, frozen ones included.
+    pub(crate) jobs: [u64; 2],
+    /// Jobs that this tick has added to itself, in each layer.
+    pub(crate) spawned: [u64; 2],
+    /// One bit for each mechanic that has left a trace, and that a save therefore needs.
+    pub(crate) used: u128,
+}
+
+impl Tally {
+    #[inline]
+    pub(crate) fn uses(&mut self, mechanic: usize) {
+        self.used |= 1 << mechanic;
+    }
+}
+
+/// What a transaction keeps while it runs. Between jobs it is empty, and only its capacity lasts.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    pub(crate) touched: Vec<usize>,
+    pub(crate) scheduled: Vec<JobKey>,
+    pub(crate) cancelled: Vec<JobKey>,
+    pub(crate) emptied: Vec<(Layer, Id)>,
+    pub(crate) bytes: Vec<u8>,
+}
+
+/// The records, jobs and history of a world as of its cursor. Nothing that it answers leaves a trace.
+///
+/// [`World`](crate::World) and [`Transaction`](crate::mechanic::Transaction) both dereference to it.
+pub struct State {
+    pub(crate) mechanics: Mechanics,
+    pub(crate) seed: u64,
+    pub(crate) cursor: Cursor,
+    pub(crate) tables: Tables,
+    /// An index is taken out while it is being changed.
+    pub(crate) indexes: Vec<Option<Box<dyn AnyIndex>>>,
+    pub(crate) queue: Queue<()>,
+    pub(crate) logs: [Log; 2],
+    pub(crate) tally: Tally,
+    pub(crate) caps: Caps,
+    pub(crate) scratch: Scratch,
+    pub(crate) thorough: bool,
+}
+
+impl Clone for State {
+    fn clone(&self) -> State {
+        State {
+            mechanics: self.mechanics.clone(),
+            tables: Tables(self.tables.0.iter().map(|table| table.duplicate()).collect()),
+            indexes: self.indexes.iter().map(|index| index.as_deref().map(AnyIndex::snapshot)).collect(),
+            queue: self.queue.clone(),
+            logs: self.logs.clone(),
+            scratch: Scratch::default(),
+            ..*self
+        }
+    }
+}
+
+impl fmt::Debug for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut state = f.debug_struct("State");
+        state.field("seed", &self.seed).field("now", &self.now());
+        for table in self.tables.0.iter().filter(|table| table.len() > 0) {
+            state.field(table.about().family, &table.len());
+        }
+        state.finish_non_exhaustive()
+    }
+}
+
+impl State {
+    /// A state with no records, and no indexes until [`reindex`](State::reindex).
+    pub(crate) fn empty(mechanics: Mechanics, seed: u64) -> State {
+        State {
+            tables: Tables(mechanics.0.families.iter().map(|family| family.empty.duplicate()).collect()),
+            indexes: mechanics.0.mechanics.iter().map(|_| None).collect(),
+            mechanics,
+            seed,
+            cursor: Cursor::START,
+            queue: Queue::new().with_max_pending(u64::MAX).with_max_spawned_per_tick(u64::MAX),
+            logs: [Log::new(Layer::World), Log::new(Layer::Presence)],
+            tally: Tally::default(),
+            caps: Caps::default(),
+            scratch: Scratch::default(),
+            thorough: false,
+        }
+    }
+
+    /// Builds the indexes of the mechanics whose bits are set.
+    pub(crate) fn reindex(&mut self, mechanics: u128) {
+        self.caps = Caps::of(self);
+        for position in (0..self.indexes.len()).filter(|position| mechanics >> position & 1 == 1) {
+            self.indexes[position] = None;
+            self.indexes[position] = Some((self.mechanics.0.mechanics[position].index)(self));
+        }
+    }
+
+    /// The tick that queries answer for: the horizon, or the cursor's while a backlog remains.
+    #[inline]
+    pub fn now(&self) -> Tick {
+        self.cursor.tick
+    }
+
+    /// The seed of all its randomness.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Its mechanics.
+    pub fn mechanics(&self) -> &Mechanics {
+        &self.mechanics
+    }
+
+    /// The facts that it keeps.
+    pub fn history(&self) -> History<'_> {
+        History { logs: &self.logs, mechanics: &self.mechanics }
+    }
+
+    /// Whether lookouts should leave nothing out; see [`World::look_thoroughly`](crate::World::look_thoroughly).
+    pub fn is_thorough(&self) -> bool {
+        self.thorough
+    }
+
+    #[inline]
+    pub(crate) fn table<R: Record>(&self) -> Option<&Table<R>> {
+        (&**self.tables.0.get(Tables::position::<R>(&self.mechanics))? as &dyn Any).downcast_ref()
+    }
+
+    /// A record.
+    #[inline]
+    pub fn get<R: Record>(&self, id: Id) -> Option<&R> {
+        self.table::<R>()?.records.get(id)
+    }
+
+    /// Every record of a family, in order of id.
+    pub fn all<R: Record>(&self) -> impl Iterator<Item = (Id, &R)> {
+        self.table::<R>().map(|table| &table.records).into_iter().flat_map(Pages::iter)
+    }
+
+    /// How many records a family has.
+    #[inline]
+    pub fn count<R: Record>(&self) -> usize {
+        self.table::<R>().map_or(0, |table| table.records.len())
+    }
+
+    /// For a watcher: a record of a watched family as it was before the transaction that has just succeeded.
+    pub fn before<R: Record>(&self, id: Id) -> Option<&R> {
+        self.table::<R>()?.before(id)
+    }
+
+    /// A mechanic's index. A watcher or a lookout has its own in hand, and gets `None` for it here.
+    #[inline]
+    pub fn index<M: Mechanic>(&self) -> Option<&M::Index> {
+        let position = self.mechanics.0.mechanic_codes.position(const { code(M::NAME) });
+        (self.indexes.get(position)?.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// The family of the record that owns this id, as in `"force.force"`.
+    pub fn family_of(&self, id: Id) -> Option<&'static str> {
+        let mut owners = self.mechanics.0.owners.iter().map(|&position| &self.tables.0[position]);
+        owners.find(|table| table.contains(id)).map(|table| table.about().family)
+    }
+
+    /// Whether a record owns this id.
+    pub fn exists(&self, id: Id) -> bool {
+        self.family_of(id).is_some()
+    }
+
+    /// The record that owns this id and all that adds to it, each with the name of its family.
+    pub fn describe(&self, id: Id) -> Vec<(&'static str, Value)> {
+        let parts = self.tables.0.iter().filter(|table| table.about().role != Role::Apart);
+        parts.filter_map(|table| Some((table.about().family, table.describe(id)?))).collect()
+    }
+
+    /// The facts that made a record and its parts what they are, latest first.
+    /// [`History::chain`] goes on from any of them.
+    pub fn citations(&self, id: impl Into<Id>) -> Vec<FactId> {
+        let id = id.into();
+        let parts = self.tables.0.iter().filter(|table| table.about().role != Role::Apart);
+        let mut facts: Vec<_> = parts.filter_map(|table| table.cites(id)).collect();
+        facts.sort_unstable_by_key(|&fact| (fact.layer(), core::cmp::Reverse(fact)));
+        facts.dedup();
+        facts
+    }
+
+    /// Refuses a reference from the record `id` to one that is not an `R`. `link` makes the
+    /// message, as in: "carts" *follows route* "coats", which is not defined.
+    pub fn needs<R: Record>(&self, id: Id, link: &str, other: Id) -> Result<&R, Refusal> {
+        self.get(other).ok_or_else(|| {
+            let fault = if self.exists(other) { "is another kind of record" } else { "is not defined" };
+            Refusal::unknown(
+                other,
+                format_args!("{} {link} {}, which {fault}", self.quoted(id), self.quoted(other)),
+            )
+        })
+    }
+
+    /// The record that a command names, or a refusal that says which `noun` was wanted.
+    #[inline]
+    pub fn find<R: Record>(&self, noun: &str, name: &Name) -> Result<&R, Refusal> {
+        self.get(name.id()).ok_or_else(|| {
+            Refusal::unknown(name.id(), format_args!("no {noun} {} is defined", name.quoted()))
+        })
+    }
+
+    /// An id as the host wrote it.
+    pub fn name(&self, id: Id) -> Name {
+        Name::with_text(id, self.get::<Label>(id).map(|label| Arc::clone(&label.0)))
+    }
+
+    /// The name of a fact's subject, even if it is a rejection's and names nothing.
+    pub fn subject_of(&self, fact: &Fact) -> Name {
+        let unknown = fact.get::<Rejected>().and_then(|rejected| rejected.name);
+        unknown.map_or_else(|| self.name(fact.subject()), Name::from)
+    }
+
+    /// An id as a message shows it.
+    pub fn quoted(&self, id: Id) -> String {
+        self.name(id).quoted()
+    }
+
+    /// All the people and goods that records hold. It visits every record.
+    pub fn totals(&self) -> Totals {
+        let mut totals = Totals::default();
+        self.tables.0.iter().for_each(|table| table.holds(None, &mut totals));
+        totals
+    }
+}

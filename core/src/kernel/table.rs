@@ -1,0 +1,429 @@
+//! The one table type: it holds a family of records, and owns undo, dirty marks and hashing.
+
+use alloc::{boxed::Box, vec::Vec};
+use core::any::Any;
+
+use spin::mutex::SpinMutex;
+
+use super::{pages::Pages, state::State};
+use crate::{
+    FactId, Id, Refusal, Totals, Value,
+    codec::{self, Stored},
+    save::{Chunk, LoadError, Row},
+};
+
+/// Which checksums cover a record, job, setting or fact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Layer {
+    /// What happens whether or not anybody looks. Both checksums cover it.
+    World,
+    /// Observers, pins and what is on stage. The world checksum leaves it out, so nothing in the
+    /// world layer may be computed from it.
+    Presence,
+}
+
+/// What a family's keys mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// The record is the thing: no other owner may have its id, and `remove` takes it away.
+    Owner,
+    /// The record adds to the owner with the same id, and is removed with it.
+    Part,
+    /// The keys are the family's own affair.
+    Apart,
+}
+
+/// A family of saved records, keyed by id.
+pub trait Record: Stored {
+    /// The stable name of the family within its mechanic's, as in `"plague.infection"`.
+    const FAMILY: &'static str;
+    /// Raise it when the stored form changes, and implement [`upgrade`](Record::upgrade).
+    const VERSION: u32 = 1;
+    /// Which checksums cover the family.
+    const LAYER: Layer = Layer::World;
+    /// What its keys mean.
+    const ROLE: Role = Role::Part;
+
+    /// Checks references and invariants. It runs on every record that is defined or loaded.
+    fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
+        let _ = (id, state);
+        Ok(())
+    }
+
+    /// Adds the people and goods that the record holds.
+    fn holds(&self, totals: &mut Totals) {
+        let _ = totals;
+    }
+
+    /// The fact that made the record what it is.
+    fn cites(&self) -> Option<FactId> {
+        None
+    }
+
+    /// The location that the record is in, so that a reader can fetch one location's records.
+    fn location(&self) -> Option<Id> {
+        None
+    }
+
+    /// Reads a record that was saved at an earlier `version`.
+    fn upgrade(version: u32, old: &mut OldRecord<'_>) -> Option<Self> {
+        let _ = (version, old);
+        None
+    }
+}
+
+/// The bytes of a record from an earlier version of its family.
+#[derive(Debug)]
+pub struct OldRecord<'a>(&'a [u8]);
+
+impl OldRecord<'_> {
+    /// Reads it as the type that the family had then.
+    pub fn read<T: Stored>(&mut self) -> Option<T> {
+        let (value, rest) = postcard::take_from_bytes(self.0).ok()?;
+        self.0 = rest;
+        Some(value)
+    }
+}
+
+/// What one transaction did to one record.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Change<'a, R> {
+    /// The record's id.
+    pub id: Id,
+    /// The record before, if there was one.
+    pub old: Option<&'a R>,
+    /// The record now, if there is one.
+    pub new: Option<&'a R>,
+}
+
+/// Record hashes added modulo 2²⁵⁶, so that order does not matter and one can be taken out again.
+#[derive(Clone, Copy, Debug, Default)]
+struct Sum([u128; 2]);
+
+impl Sum {
+    fn of<R: Record>(id: Id, record: &R, scratch: &mut Vec<u8>) -> Sum {
+        scratch.clear();
+        scratch.extend_from_slice(&id.0.to_le_bytes());
+        codec::encode(record, scratch);
+        let hash = blake3::hash(scratch);
+        let (halves, _) = hash.as_bytes().as_chunks();
+        Sum([u128::from_le_bytes(halves[0]), u128::from_le_bytes(halves[1])])
+    }
+
+    fn add(&mut self, other: Sum) {
+        let (low, carry) = self.0[0].overflowing_add(other.0[0]);
+        self.0 = [low, self.0[1].wrapping_add(other.0[1]).wrapping_add(carry.into())];
+    }
+
+    fn subtract(&mut self, other: Sum) {
+        let (low, borrow) = self.0[0].overflowing_sub(other.0[0]);
+        self.0 = [low, self.0[1].wrapping_sub(other.0[1]).wrapping_sub(borrow.into())];
+    }
+}
+
+type Log<R> = Vec<(Id, Option<R>)>;
+
+/// Keeps the oldest entry of each id, in order of id.
+fn keep_oldest<R>(log: &mut Log<R>) {
+    if log.len() > 1 {
+        log.sort_by_key(|entry| entry.0);
+        log.dedup_by_key(|entry| entry.0);
+    }
+}
+
+/// The sum as of the last checksum, and what records held then. A table that nobody checksums,
+/// or most of which has changed, keeps neither.
+#[derive(Clone, Debug)]
+struct Digest<R> {
+    sum: Option<Sum>,
+    stale: Log<R>,
+}
+
+pub(crate) struct Table<R> {
+    pub(crate) records: Pages<Id, R>,
+    undo: Log<R>,
+    /// Behind a lock only so that a checksum can take `&self`; writers hold `&mut` and never wait.
+    digest: SpinMutex<Digest<R>>,
+}
+
+impl<R: Record> Table<R> {
+    pub(crate) fn new() -> Self {
+        let digest = SpinMutex::new(Digest { sum: None, stale: Vec::new() });
+        Table { records: Pages::default(), undo: Vec::new(), digest }
+    }
+
+    pub(crate) fn put(&mut self, id: Id, record: R) {
+        self.undo.push((id, self.records.insert(id, record)));
+    }
+
+    #[inline]
+    pub(crate) fn edit(&mut self, id: Id) -> Option<&mut R> {
+        let record = self.records.get_mut(id)?;
+        self.undo.push((id, Some(record.clone())));
+        Some(record)
+    }
+
+    pub(crate) fn remove(&mut self, id: Id) -> bool {
+        self.records.remove(id).map(|old| self.undo.push((id, Some(old)))).is_some()
+    }
+
+    pub(crate) fn touch(&mut self, id: Id) {
+        self.undo.push((id, self.records.get(id).cloned()));
+    }
+
+    /// Valid once [`AnyTable::gather`] has run.
+    pub(crate) fn changes(&self) -> impl Iterator<Item = Change<'_, R>> {
+        self.undo.iter().map(|(id, old)| Change { id: *id, old: old.as_ref(), new: self.records.get(*id) })
+    }
+
+    /// The record as it was before the transaction. Valid once [`AnyTable::gather`] has run.
+    pub(crate) fn before(&self, id: Id) -> Option<&R> {
+        match self.undo.binary_search_by_key(&id, |entry| entry.0) {
+            Ok(at) => self.undo[at].1.as_ref(),
+            Err(_) => self.records.get(id),
+        }
+    }
+
+    fn decode(version: u32, bytes: &[u8]) -> Result<Vec<(Id, R)>, LoadError> {
+        if version > R::VERSION {
+            return Err(LoadError::NewerFamily { family: R::FAMILY, found: version, known: R::VERSION });
+        }
+        let read = |mut rest: &[u8]| {
+            let mut records: Vec<(Id, R)> = Vec::with_capacity(bytes.len().min(Chunk::MAX_RECORDS));
+            while !rest.is_empty() {
+                let step = codec::take_varint(&mut rest)?;
+                let id = match records.last() {
+                    Some(_) if step == 0 || records.len() == Chunk::MAX_RECORDS => return None,
+                    Some((last, _)) => last.0.checked_add(step)?,
+                    None => step,
+                };
+                let mut old = OldRecord(rest);
+                let record = if version == R::VERSION { old.read() } else { R::upgrade(version, &mut old) };
+                records.push((Id(id), record?));
+                rest = old.0;
+            }
+            Some(records)
+        };
+        let canonical = |records: &Vec<(Id, R)>| {
+            let (mut again, mut last) = (Vec::with_capacity(bytes.len()), Id(0));
+            for (id, record) in records {
+                encode_entry(core::mem::replace(&mut last, *id), *id, record, &mut again);
+            }
+            again == bytes
+        };
+        read(bytes)
+            .filter(|records| !records.is_empty() && (version < R::VERSION || canonical(records)))
+            .ok_or_else(|| {
+                LoadError::damaged(format_args!(
+                    "a chunk of {} (version {version}) does not decode",
+                    R::FAMILY
+                ))
+            })
+    }
+}
+
+#[inline]
+fn encode_entry<R: Record>(last: Id, id: Id, record: &R, out: &mut Vec<u8>) {
+    codec::put_varint(id.0 - last.0, out);
+    codec::encode(record, out);
+}
+
+/// What is the same for every family.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct About {
+    pub(crate) family: &'static str,
+    pub(crate) version: u32,
+    pub(crate) layer: Layer,
+    pub(crate) role: Role,
+}
+
+/// A table of any family.
+pub(crate) trait AnyTable: Any + Send + Sync {
+    fn about(&self) -> About;
+    fn duplicate(&self) -> Box<dyn AnyTable>;
+    fn len(&self) -> usize;
+    fn contains(&self, id: Id) -> bool;
+    fn describe(&self, id: Id) -> Option<Value>;
+    fn cites(&self, id: Id) -> Option<FactId>;
+    fn ids_from(&self, from: Id) -> Box<dyn Iterator<Item = Id> + '_>;
+    fn holds(&self, id: Option<Id>, totals: &mut Totals);
+    fn remove(&mut self, id: Id) -> bool;
+
+    fn writes(&self) -> usize;
+    fn undo_to(&mut self, writes: usize);
+    /// Leaves one entry in the undo log for each record that changed, and counts them.
+    fn gather(&mut self) -> usize;
+    fn commit(&mut self);
+    /// Validates the records written since the undo log had this length, and adds up what they
+    /// held then and hold now.
+    fn audit(&self, writes: usize, state: &State, held: &mut [Totals; 2]) -> Result<(), Refusal>;
+    fn validate(&self, state: &State) -> Result<(), Refusal>;
+    fn digest(&self) -> [u8; 32];
+
+    fn chunk(&self, from: Id, chunk: &mut Chunk) -> bool;
+    fn load(&mut self, version: u32, bytes: &[u8]) -> Result<(), LoadError>;
+    fn read(&self, version: u32, bytes: &[u8]) -> Result<Vec<Row>, LoadError>;
+    fn unshared(&self, other: &dyn AnyTable) -> Vec<(Id, Id)>;
+}
+
+impl<R: Record> AnyTable for Table<R> {
+    fn about(&self) -> About {
+        About { family: R::FAMILY, version: R::VERSION, layer: R::LAYER, role: R::ROLE }
+    }
+
+    fn duplicate(&self) -> Box<dyn AnyTable> {
+        let digest = SpinMutex::new(self.digest.lock().clone());
+        Box::new(Table { records: self.records.clone(), undo: Vec::new(), digest })
+    }
+
+    fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    fn contains(&self, id: Id) -> bool {
+        self.records.get(id).is_some()
+    }
+
+    fn describe(&self, id: Id) -> Option<Value> {
+        self.records.get(id).map(Value::of)
+    }
+
+    fn cites(&self, id: Id) -> Option<FactId> {
+        self.records.get(id)?.cites()
+    }
+
+    fn ids_from(&self, from: Id) -> Box<dyn Iterator<Item = Id> + '_> {
+        Box::new(self.records.iter_from(from).map(|(id, _)| id))
+    }
+
+    fn holds(&self, id: Option<Id>, totals: &mut Totals) {
+        match id {
+            Some(id) => self.records.get(id).into_iter().for_each(|record| record.holds(totals)),
+            None => self.records.iter().for_each(|(_, record)| record.holds(totals)),
+        }
+    }
+
+    fn remove(&mut self, id: Id) -> bool {
+        Table::remove(self, id)
+    }
+
+    fn writes(&self) -> usize {
+        self.undo.len()
+    }
+
+    fn undo_to(&mut self, writes: usize) {
+        for (id, old) in self.undo.drain(writes..).rev() {
+            match old {
+                Some(old) => self.records.insert(id, old),
+                None => self.records.remove(id),
+            };
+        }
+    }
+
+    fn gather(&mut self) -> usize {
+        keep_oldest(&mut self.undo);
+        self.undo.len()
+    }
+
+    fn commit(&mut self) {
+        let digest = self.digest.get_mut();
+        if digest.sum.is_some() {
+            // Hashing a change costs two hashes, so past this point it is no dearer to start afresh.
+            if digest.stale.len() + self.undo.len() > self.records.len() / 3 + 8 {
+                digest.sum = None;
+                digest.stale.clear();
+                digest.stale.shrink_to(64);
+            } else {
+                digest.stale.append(&mut self.undo);
+            }
+        }
+        self.undo.clear();
+        self.undo.shrink_to(1024);
+    }
+
+    fn audit(&self, writes: usize, state: &State, held: &mut [Totals; 2]) -> Result<(), Refusal> {
+        let mut log: Vec<_> = self.undo[writes..].iter().map(|(id, old)| (*id, old.as_ref())).collect();
+        keep_oldest(&mut log);
+        for (id, old) in log {
+            old.inspect(|old| old.holds(&mut held[0]));
+            if let Some(new) = self.records.get(id) {
+                new.validate(id, state).map_err(|refusal| refusal.of(id))?;
+                new.holds(&mut held[1]);
+            }
+        }
+        Ok(())
+    }
+
+    fn validate(&self, state: &State) -> Result<(), Refusal> {
+        self.records.iter().try_for_each(|(id, record)| {
+            if R::ROLE == Role::Part && !state.exists(id) {
+                return Err(Refusal::unknown(id, format_args!("{} adds to nothing", state.quoted(id))));
+            }
+            let happened = |fact: FactId| fact.layer() <= R::LAYER && state.history().has_had(fact);
+            if !record.cites().is_none_or(happened) {
+                return Err(Refusal::malformed(format_args!(
+                    "{} cites a fact that is to come",
+                    state.quoted(id)
+                )));
+            }
+            record.validate(id, state)
+        })
+    }
+
+    fn digest(&self) -> [u8; 32] {
+        let (mut digest, mut scratch) = (self.digest.lock(), Vec::new());
+        let mut sum = digest.sum.unwrap_or_default();
+        if digest.sum.is_none() {
+            self.records.iter().for_each(|(id, record)| sum.add(Sum::of(id, record, &mut scratch)));
+        }
+        keep_oldest(&mut digest.stale);
+        for batch in digest.stale.chunks(32) {
+            // Finding a batch of records before hashing any lets their cache misses overlap.
+            let now: [Option<&R>; 32] = core::array::from_fn(|at| self.records.get(batch.get(at)?.0));
+            for ((id, old), new) in batch.iter().zip(now) {
+                old.as_ref().inspect(|old| sum.subtract(Sum::of(*id, *old, &mut scratch)));
+                new.inspect(|new| sum.add(Sum::of(*id, *new, &mut scratch)));
+            }
+        }
+        digest.stale.clear();
+        digest.sum = Some(sum);
+        let mut bytes = [0; 32];
+        bytes[..16].copy_from_slice(&sum.0[0].to_le_bytes());
+        bytes[16..].copy_from_slice(&sum.0[1].to_le_bytes());
+        bytes
+    }
+
+    fn chunk(&self, from: Id, chunk: &mut Chunk) -> bool {
+        chunk.clear();
+        for (id, record) in self.records.iter_from(from) {
+            if !chunk.takes(id) {
+                break;
+            }
+            let last = chunk.add(id, record.location());
+            encode_entry(last, id, record, &mut chunk.bytes);
+        }
+        chunk.records() > 0
+    }
+
+    fn load(&mut self, version: u32, bytes: &[u8]) -> Result<(), LoadError> {
+        let records = Self::decode(version, bytes)?;
+        if self.records.last_key() >= records.first().map(|(id, _)| *id) {
+            return Err(LoadError::damaged(format_args!("the chunks of {} are out of order", R::FAMILY)));
+        }
+        self.records.extend_sorted(records);
+        Ok(())
+    }
+
+    fn read(&self, version: u32, bytes: &[u8]) -> Result<Vec<Row>, LoadError> {
+        let row = |(id, record): (Id, R)| Row { id, location: record.location(), value: Value::of(&record) };
+        Ok(Self::decode(version, bytes)?.into_iter().map(row).collect())
+    }
+
+    fn unshared(&self, other: &dyn AnyTable) -> Vec<(Id, Id)> {
+        let empty = Pages::default();
+        let other = (other as &dyn Any).downcast_ref::<Self>().map_or(&empty, |table| &table.records);
+        self.records.unshared(other).chain(other.unshared(&self.records)).collect()
+    }
+}

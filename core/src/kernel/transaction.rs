@@ -1,0 +1,304 @@
+//! The only way to change a world: records, jobs, facts and counts succeed or roll back together.
+
+use core::{any::Any, ops::Deref};
+
+use farfield_scheduler::Random;
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use super::{
+    command::{Action, AnyAction},
+    fact::{Event, FactId},
+    registry::{Listener, Mechanics, unregistered},
+    segment::{Entry, Mark},
+    settings::{MAX_RECORDS, has_room},
+    state::{State, Tables, Tally},
+    table::{Layer, Record, Role, Table},
+};
+use crate::{
+    Id, Refusal, Totals, base,
+    codec::{self, code},
+    require,
+};
+
+/// How deep facts may cause facts, and commands issue commands.
+const MAX_DEPTH: u8 = 32;
+
+/// A change this large to a family rebuilds the indexes that watch it, which is quicker.
+fn is_bulk(writes: usize, records: usize) -> bool {
+    writes > 4096 && writes > records / 4
+}
+
+/// A point to roll back to.
+pub(crate) struct Savepoint {
+    /// The length of the undo log of each table touched so far.
+    writes: SmallVec<[usize; 8]>,
+    facts: [Mark; 2],
+    scheduled: usize,
+    cancelled: usize,
+    tally: Tally,
+}
+
+/// One job's view of the world. It dereferences to [`State`], which shows the job's own writes.
+#[derive(Debug)]
+pub struct Transaction<'a> {
+    pub(crate) state: &'a mut State,
+    pub(crate) mechanics: &'a Mechanics,
+    layer: Layer,
+    tag: Option<u64>,
+    depth: u8,
+}
+
+impl Deref for Transaction<'_> {
+    type Target = State;
+
+    #[inline]
+    fn deref(&self) -> &State {
+        self.state
+    }
+}
+
+impl<'a> Transaction<'a> {
+    pub(crate) fn begin(
+        state: &'a mut State,
+        mechanics: &'a Mechanics,
+        layer: Layer,
+        tag: Option<u64>,
+    ) -> Self {
+        Transaction { state, mechanics, layer, tag, depth: 0 }
+    }
+
+    #[inline]
+    fn touch_table(&mut self, position: usize) {
+        if !self.state.scratch.touched.contains(&position)
+            && let Some(family) = self.mechanics.0.families.get(position)
+        {
+            self.state.scratch.touched.push(position);
+            self.state.tally.uses(family.mechanic);
+        }
+    }
+
+    #[inline]
+    fn table_mut<R: Record>(&mut self) -> Option<&mut Table<R>> {
+        self.touch_table(Tables::position::<R>(self.mechanics));
+        self.state.tables.of_mut(self.mechanics)
+    }
+
+    /// Adds or replaces a record.
+    #[inline]
+    pub fn put<R: Record>(&mut self, id: Id, record: R) -> Result<(), Refusal> {
+        let cap = self.caps.records;
+        let table = self.table_mut::<R>().ok_or_else(|| unregistered("family", R::FAMILY))?;
+        let count = table.records.len() as u64;
+        if R::LAYER == Layer::World && count >= cap && table.records.get(id).is_none() {
+            return has_room(count, cap, &MAX_RECORDS).map_err(|full| full.within(R::FAMILY));
+        }
+        table.put(id, record);
+        Ok(())
+    }
+
+    /// A record, to change in place.
+    #[inline]
+    pub fn edit<R: Record>(&mut self, id: Id) -> Option<&mut R> {
+        self.table_mut()?.edit(id)
+    }
+
+    /// Changes a record that starts as its default and is not kept while it equals it.
+    #[inline]
+    pub fn modify<R, T>(&mut self, id: Id, change: impl FnOnce(&mut R) -> T) -> Result<T, Refusal>
+    where
+        R: Record + Default + PartialEq,
+    {
+        if let Some(record) = self.edit::<R>(id) {
+            let result = change(record);
+            if *record == R::default() {
+                self.remove::<R>(id);
+            }
+            return Ok(result);
+        }
+        let mut record = R::default();
+        let result = change(&mut record);
+        if record != R::default() {
+            self.put(id, record)?;
+        }
+        Ok(result)
+    }
+
+    /// Removes one family's record, and says whether there was one.
+    #[inline]
+    pub fn remove<R: Record>(&mut self, id: Id) -> bool {
+        self.table_mut::<R>().is_some_and(|table| table.remove(id))
+    }
+
+    /// Shows a record to its watchers as if it had changed.
+    pub fn touch<R: Record>(&mut self, id: Id) {
+        self.table_mut::<R>().into_iter().for_each(|table| table.touch(id));
+    }
+
+    /// Removes the owner of an id and all that adds to it, and returns what they held.
+    pub(crate) fn remove_whole(&mut self, id: Id) -> Totals {
+        let mut held = Totals::default();
+        for position in 0..self.tables.0.len() {
+            let table = &self.tables.0[position];
+            if table.about().role != Role::Apart && table.contains(id) {
+                table.holds(Some(id), &mut held);
+                self.touch_table(position);
+                self.state.tables.0[position].remove(id);
+            }
+        }
+        held
+    }
+
+    /// Draws that depend only on the world's seed and these three keys.
+    pub fn random(&self, system: &str, id: Id, occurrence: u64) -> Random {
+        Random::new(self.seed, system, id.0, occurrence)
+    }
+
+    #[inline]
+    pub(crate) fn encode(&mut self, value: &impl Serialize) -> Result<&[u8], Refusal> {
+        let bytes = &mut self.state.scratch.bytes;
+        bytes.clear();
+        require!(codec::encode(value, bytes), "malformed", "the value has no postcard encoding");
+        Ok(bytes)
+    }
+
+    /// The number that the next world fact will have.
+    pub fn next_fact(&self) -> FactId {
+        FactId::new(Layer::World, self.history().count(Layer::World) + 1)
+    }
+
+    pub(crate) fn next_presence_fact(&self) -> FactId {
+        FactId::new(Layer::Presence, self.history().count(Layer::Presence) + 1)
+    }
+
+    /// Records a fact, and tells its listeners. A world fact cannot cite a presence fact.
+    pub fn record<E: Event>(
+        &mut self,
+        subject: Id,
+        cause: Option<FactId>,
+        event: &E,
+    ) -> Result<FactId, Refusal> {
+        let id = self.record_quietly(subject, cause, event)?;
+        let entry = self.mechanics.event(const { code(E::NAME) });
+        for listener in entry.iter().flat_map(|entry| &entry.listeners) {
+            if let Some(listener) = listener.downcast_ref::<Listener<E>>() {
+                self.nested(|tx| listener(tx, id, subject, event))?;
+            }
+        }
+        Ok(id)
+    }
+
+    pub(crate) fn record_quietly<E: Event>(
+        &mut self,
+        subject: Id,
+        cause: Option<FactId>,
+        event: &E,
+    ) -> Result<FactId, Refusal> {
+        let (code, layer) = (const { code(E::NAME) }, E::LAYER.unwrap_or(self.layer));
+        let mechanic = self.mechanics.event(code).ok_or_else(|| unregistered("fact", E::NAME))?.mechanic;
+        let citable = |cause: FactId| cause.layer() <= layer && self.history().has_had(cause);
+        require!(cause.is_none_or(citable), "bad_cause", "a {:?} fact cannot cite that cause", E::NAME);
+        self.encode(event)?;
+        let State { logs, scratch, cursor, tally, .. } = &mut *self.state;
+        tally.uses(mechanic);
+        let after = logs[Layer::World as usize].count();
+        let entry = Entry { tick: cursor.tick, code, subject, cause, after, payload: &scratch.bytes };
+        Ok(logs[layer as usize].open.push(&entry, self.tag))
+    }
+
+    fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        require!(self.depth < MAX_DEPTH, "too_deep", "facts and commands nest more than {MAX_DEPTH} deep");
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Issues a command now, through the validation that a host's would meet. If it is refused,
+    /// it has changed nothing and the job may go on.
+    pub fn issue(&mut self, action: &impl Action) -> Result<(), Refusal> {
+        action.check_shape(self.mechanics)?;
+        self.attempt(|tx| action.apply(tx))
+    }
+
+    /// Does `work`, and rolls only that back if it is refused.
+    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        let savepoint = self.savepoint();
+        self.nested(work).inspect_err(|_| self.roll_back(&savepoint))
+    }
+
+    #[inline]
+    pub(crate) fn savepoint(&self) -> Savepoint {
+        Savepoint {
+            writes: self.scratch.touched.iter().map(|&position| self.tables.0[position].writes()).collect(),
+            facts: [self.logs[0].open.mark(), self.logs[1].open.mark()],
+            scheduled: self.scratch.scheduled.len(),
+            cancelled: self.scratch.cancelled.len(),
+            tally: self.tally,
+        }
+    }
+
+    #[cold]
+    fn roll_back(&mut self, to: &Savepoint) {
+        let State { tables, logs, scratch, queue, tally, .. } = &mut *self.state;
+        for (order, &position) in scratch.touched.iter().enumerate() {
+            tables.0[position].undo_to(to.writes.get(order).copied().unwrap_or(0));
+        }
+        scratch.touched.truncate(to.writes.len());
+        logs.iter_mut().zip(to.facts).for_each(|(log, mark)| log.open.undo_to(mark));
+        for key in scratch.scheduled.drain(to.scheduled..) {
+            queue.cancel(key);
+        }
+        scratch.cancelled.truncate(to.cancelled);
+        *tally = to.tally;
+    }
+
+    /// Validates every record written since the savepoint, and returns what they held then and now.
+    pub(crate) fn audit(&self, since: &Savepoint) -> Result<[Totals; 2], Refusal> {
+        let mut held = [Totals::default(), Totals::default()];
+        for (order, &position) in self.scratch.touched.iter().enumerate() {
+            if position >= base::KERNEL_FAMILIES {
+                self.tables.0[position].audit(
+                    since.writes.get(order).copied().unwrap_or(0),
+                    self,
+                    &mut held,
+                )?;
+            }
+        }
+        Ok(held)
+    }
+
+    /// Makes the changes final, and brings the queue and the indexes up to date.
+    pub(crate) fn commit(mut self) {
+        self.drop_idle_agendas();
+        let (state, families) = (self.state, &self.mechanics.0.families);
+        state.scratch.scheduled.clear();
+        while let Some(key) = state.scratch.cancelled.pop() {
+            state.queue.cancel(key);
+        }
+        let mut touched = core::mem::take(&mut state.scratch.touched);
+        let mut rebuilt = 0;
+        for &position in touched.iter().filter(|&&position| !families[position].watchers.is_empty()) {
+            let table = &mut state.tables.0[position];
+            if is_bulk(table.gather(), table.len()) {
+                families[position].watchers.iter().for_each(|(mechanic, _)| rebuilt |= 1 << mechanic);
+            }
+        }
+        if rebuilt != 0 || touched.iter().any(|&position| position < base::SETTING_FAMILIES) {
+            state.reindex(rebuilt);
+        }
+        for (mechanic, watcher) in touched.iter().flat_map(|&position| &families[position].watchers) {
+            if rebuilt >> mechanic & 1 == 0
+                && let Some(mut index) = state.indexes[*mechanic].take()
+            {
+                watcher(&mut *index as &mut dyn Any, state);
+                state.indexes[*mechanic] = Some(index);
+            }
+        }
+        touched.drain(..).for_each(|position| state.tables.0[position].commit());
+        state.scratch.touched = touched;
+        for log in state.logs.iter_mut().filter(|log| log.is_full()) {
+            log.seal(state.caps.history_bytes);
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The world: commands in, facts out.
+
+use alloc::vec::Vec;
+use core::{fmt, ops::Deref};
+
+use farfield_scheduler::Tick;
+
+use super::{
+    agenda::{Planned, layer_of},
+    command::{AnyAction, Command},
+    fact::{Fact, FactId},
+    history,
+    pages::Pages,
+    registry::Mechanics,
+    settings::Settings,
+    state::State,
+    table::Layer,
+    transaction::Transaction,
+};
+use crate::{Refusal, base::Set, codec};
+
+/// Why a command was not taken. Nothing has changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SubmitError {
+    /// No state could accept it.
+    #[error("{0}")]
+    Malformed(Refusal),
+    /// Its tick is not beyond the horizon.
+    #[error("the command is for {tick}, but the world has been advanced to {horizon}")]
+    Late {
+        /// The command's tick.
+        tick: Tick,
+        /// The world's horizon.
+        horizon: Tick,
+    },
+    /// Its tick is past the last one.
+    #[error("the command is for after the last tick, {}", Tick::MAX)]
+    PastLastTick,
+    /// Too many commands are waiting.
+    #[error("{0} commands are pending; advance the world, or raise the setting max_commands")]
+    Full(u64),
+}
+
+/// A blake3 digest of a world. It prints as 64 hex digits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Checksum(pub [u8; 32]);
+
+impl fmt::Display for Checksum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&blake3::Hash::from_bytes(self.0).to_hex())
+    }
+}
+
+impl fmt::Debug for Checksum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A simulated world. It does no I/O and reads no clock, and a clone is a cheap snapshot.
+///
+/// It dereferences to [`State`], which has the queries.
+///
+/// ```
+/// use farfield_core::*;
+///
+/// let mut world = World::new(42, Settings::default())?;
+/// world.submit(Command::define(Records::new().with(ForceSpec::new("guards", "garrison", 6).at([0.0, 0.0]))))?;
+/// world.submit(Command::observe("player", [0.0, 400.0]))?;
+/// world.advance(Tick::from_secs(1), Budget::jobs(200));
+/// assert!(world.drain_facts().iter().any(Fact::is::<fact::Materialised>));
+/// assert_eq!(world.status().active_agents, 6);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct World {
+    pub(crate) state: State,
+    /// The state's own, held apart so that a transaction can borrow both.
+    pub(crate) mechanics: Mechanics,
+    pub(crate) horizon: Option<Tick>,
+    /// Keyed by tick, source and the order of submission.
+    pub(crate) commands: Pages<(Tick, u32, u64), Command>,
+    pub(crate) submitted: u64,
+    /// What lookouts have found for the cursor's tick, last first.
+    pub(crate) plan: Vec<Planned>,
+    pub(crate) jobs_run: u64,
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World")
+            .field("horizon", &self.horizon)
+            .field("state", &self.state)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Deref for World {
+    type Target = State;
+
+    #[inline]
+    fn deref(&self) -> &State {
+        &self.state
+    }
+}
+
+impl World {
+    /// An empty world with the standard mechanics, unless a setting is refused.
+    pub fn new(seed: u64, settings: Settings) -> Result<World, Refusal> {
+        World::with_mechanics(Mechanics::standard(), seed, settings)
+    }
+
+    /// An empty world with these mechanics, unless a setting is refused.
+    pub fn with_mechanics(mechanics: Mechanics, seed: u64, settings: Settings) -> Result<World, Refusal> {
+        let mut world = World::around(State::empty(mechanics, seed));
+        world.state.reindex(u128::MAX);
+        let mut tx = Transaction::begin(&mut world.state, &world.mechanics, Layer::Presence, None);
+        tx.issue(&Set(settings))?;
+        tx.commit();
+        Ok(world)
+    }
+
+    pub(crate) fn around(state: State) -> World {
+        let (mechanics, commands) = (state.mechanics.clone(), Pages::default());
+        World { state, mechanics, horizon: None, commands, submitted: 0, plan: Vec::new(), jobs_run: 0 }
+    }
+
+    /// Queues a command and returns its tick. Its shape is checked now and the state when it runs:
+    /// if the state refuses it, that is a `rejected` fact.
+    pub fn submit(&mut self, command: impl Into<Command>) -> Result<Tick, SubmitError> {
+        let command = command.into();
+        let tick = command.tick.unwrap_or(self.next_tick());
+        if let Some(horizon) = self.horizon.filter(|&horizon| tick <= horizon) {
+            return Err(SubmitError::Late { tick, horizon });
+        }
+        if self.commands.len() as u64 >= self.caps.commands {
+            return Err(SubmitError::Full(self.commands.len() as u64));
+        }
+        self.enqueue(tick, command).map(|()| tick)
+    }
+
+    pub(crate) fn enqueue(&mut self, tick: Tick, command: Command) -> Result<(), SubmitError> {
+        if tick > Tick::MAX {
+            return Err(SubmitError::PastLastTick);
+        }
+        command.check(&self.mechanics).map_err(SubmitError::Malformed)?;
+        if let Some(entry) = self.mechanics.action(AnyAction::code(&*command.action)) {
+            self.state.tally.uses(entry.mechanic);
+        }
+        self.submitted += 1;
+        self.commands.insert((tick, command.source, self.submitted), command.at(tick));
+        Ok(())
+    }
+
+    /// The highest tick that it has been asked to reach, if it has been advanced at all.
+    pub fn horizon(&self) -> Option<Tick> {
+        self.horizon
+    }
+
+    /// The first tick beyond the horizon, which a command gets unless it is given one.
+    pub fn next_tick(&self) -> Tick {
+        self.horizon.map_or(Tick::ZERO, Tick::next)
+    }
+
+    /// The commands that have not run yet, in the order in which they will.
+    pub fn pending_commands(&self) -> impl Iterator<Item = &Command> {
+        self.commands.iter().map(|(_, command)| command)
+    }
+
+    /// How many jobs have run, commands included, since the world was made.
+    pub fn jobs_run(&self) -> u64 {
+        self.jobs_run
+    }
+
+    /// Takes the oldest fact that has not been drained.
+    #[inline]
+    pub fn next_fact(&mut self) -> Option<Fact> {
+        history::next_fact(&mut self.state.logs, &self.mechanics)
+    }
+
+    /// Takes every fact that has not been drained, in the order of events.
+    pub fn drain_facts(&mut self) -> Vec<Fact> {
+        let mut facts = Vec::with_capacity(self.undrained_facts() as usize);
+        facts.extend(core::iter::from_fn(|| self.next_fact()));
+        facts
+    }
+
+    /// How many facts have not been drained.
+    #[inline]
+    pub fn undrained_facts(&self) -> u64 {
+        self.logs[0].undrained() + self.logs[1].undrained()
+    }
+
+    /// Drops the sealed and drained segments of a layer that end before this fact. No outcome and no
+    /// checksum changes.
+    pub fn drop_history_before(&mut self, fact: FactId) {
+        while self.state.logs[fact.layer() as usize].drop_oldest(fact.number()) {}
+    }
+
+    /// Makes lookouts look afresh at every chance and leave nothing out. No result changes: it is
+    /// the slow reference that tests compare their shortcuts with. It is not saved.
+    pub fn look_thoroughly(&mut self, thorough: bool) {
+        self.state.thorough = thorough;
+        self.state.reindex(u128::MAX);
+    }
+
+    /// Covers the seed, settings, records, pending jobs and all facts so far.
+    ///
+    /// Its cost follows what has changed since the last one.
+    pub fn checksum(&self) -> Checksum {
+        self.digest("farfield checksum", Layer::Presence)
+    }
+
+    /// The same without observers, pins and presence, so it does not depend on who is looking.
+    pub fn world_checksum(&self) -> Checksum {
+        self.digest("farfield world checksum", Layer::World)
+    }
+
+    fn digest(&self, purpose: &str, up_to: Layer) -> Checksum {
+        let mut bytes = codec::to_bytes(&(purpose, self.seed));
+        for family in self.families().filter(|family| family.layer() <= up_to) {
+            codec::encode(&(family.name(), family.table.digest()), &mut bytes);
+        }
+        let plan: Vec<_> = self.plan.iter().rev().filter(|job| layer_of(job.phase) <= up_to).collect();
+        // No family's name is empty, so the empty one ends the list.
+        codec::encode(&("", plan), &mut bytes);
+        for log in &self.logs[..=up_to as usize] {
+            codec::encode(&(log.count(), log.digest()), &mut bytes);
+        }
+        Checksum(*blake3::hash(&bytes).as_bytes())
+    }
+}

@@ -1,0 +1,396 @@
+//! Named persons and cohorts, and every way in which people and goods change hands.
+//!
+//! A force's strength and a settlement's population count every head. Persons and cohorts say who
+//! some of those heads are, and the rest are unnamed.
+
+mod commands;
+
+use alloc::vec::Vec;
+
+pub use commands::{Transfer, Transferred};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    FactId, Id, Name, Refusal, State, Totals, economy,
+    force::{self, Casualties, Eliminated, EliminationReason, row::ForceRow},
+    mechanic::{Definition, Event, Mechanic, Pages, Record, Registrar, Role, Transaction},
+    place::SettlementRow,
+    presence, require,
+};
+
+type Outcome = Result<(), Refusal>;
+
+pub(crate) struct People;
+
+/// Persons and cohorts by the settlement or force that holds them.
+#[derive(Clone, Default)]
+pub(crate) struct Residents {
+    pub(crate) persons: Pages<(Id, Id), ()>,
+    pub(crate) cohorts: Pages<(Id, Id), ()>,
+}
+
+impl Mechanic for People {
+    const NAME: &'static str = "people";
+    type Job = ();
+    type Index = Residents;
+
+    fn register(mechanic: &mut Registrar<Self>) {
+        mechanic.record::<PersonRow>().record::<CohortRow>().record::<Known>();
+        mechanic.definition::<PersonSpec>().definition::<CohortSpec>();
+        mechanic
+            .command::<Transfer>()
+            .command::<commands::Muster<true>>()
+            .command::<commands::Muster<false>>();
+        mechanic.fact::<Transferred>().fact::<Died>();
+        mechanic.on::<Casualties>(|tx, fact, id, _| shed(tx, id, fact));
+        mechanic.on::<Eliminated>(|tx, fact, id, _| shed(tx, id, fact));
+        mechanic.watch::<PersonRow>(|index, _, change| {
+            index.persons.refile(
+                change.id,
+                change.old.and_then(|row| row.place),
+                change.new.and_then(|row| row.place),
+            );
+        });
+        mechanic.watch::<CohortRow>(|index, _, change| {
+            index.cohorts.refile(change.id, change.old.map(|row| row.place), change.new.map(|row| row.place));
+        });
+    }
+
+    fn index(state: &State) -> Residents {
+        Residents {
+            persons: state.all::<PersonRow>().filter_map(|(id, row)| Some(((row.place?, id), ()))).collect(),
+            cohorts: state.all::<CohortRow>().map(|(id, row)| ((row.place, id), ())).collect(),
+        }
+    }
+
+    fn validate(state: &State) -> Outcome {
+        let persons = state.all::<PersonRow>().filter(|(_, row)| row.place.is_some()).count() as u64;
+        let everyone = persons + state.all::<CohortRow>().map(|(_, row)| u64::from(row.count)).sum::<u64>();
+        let mut listed = 0;
+        for (place, &Known(known)) in state.all() {
+            let in_cohorts: u64 = cohorts_in(state, place).map(|(_, row)| u64::from(row.count)).sum();
+            let counted = persons_in(state, place).count() as u64 + in_cohorts;
+            require!(
+                counted == known.into(),
+                "malformed",
+                "the people of {} are miscounted",
+                state.quoted(place)
+            );
+            listed += counted;
+        }
+        require!(listed == everyone, "malformed", "some people are counted nowhere");
+        Ok(())
+    }
+
+    fn removing(tx: &mut Transaction<'_>, id: Id, taken: &mut Totals) -> Outcome {
+        let residents: Vec<_> =
+            persons_in(tx, id).chain(cohorts_in(tx, id).map(|(cohort, _)| cohort)).collect();
+        residents.into_iter().try_for_each(|resident| tx.retire(resident).map(drop))?;
+        if let Some((place, heads)) = whereabouts(tx, id) {
+            economy::book(tx, place)?;
+            taken.people += u64::from(heads);
+            tx.modify(place, |Known(known)| *known -= heads)?;
+            change_headcount(tx, place, -i64::from(heads), None)?;
+            disband_if_empty(tx, place, heads, None)?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct PersonRow {
+    /// A settlement or a force. The dead are nowhere.
+    pub(crate) place: Option<Id>,
+    pub(crate) cause: FactId,
+}
+
+impl Record for PersonRow {
+    const FAMILY: &'static str = "people.person";
+    const ROLE: Role = Role::Owner;
+
+    fn validate(&self, id: Id, state: &State) -> Outcome {
+        self.place.map_or(Ok(()), |place| check_place(state, id, place))
+    }
+
+    fn cites(&self) -> Option<FactId> {
+        Some(self.cause)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct CohortRow {
+    pub(crate) place: Id,
+    pub(crate) count: u32,
+    pub(crate) cause: FactId,
+}
+
+impl Record for CohortRow {
+    const FAMILY: &'static str = "people.cohort";
+    const ROLE: Role = Role::Owner;
+
+    fn validate(&self, id: Id, state: &State) -> Outcome {
+        check_place(state, id, self.place)
+    }
+
+    fn cites(&self) -> Option<FactId> {
+        Some(self.cause)
+    }
+}
+
+fn check_place(state: &State, id: Id, place: Id) -> Outcome {
+    if state.get::<ForceRow>(place).is_some() {
+        Ok(())
+    } else {
+        state.needs::<SettlementRow>(id, "is in", place).map(drop)
+    }
+}
+
+/// How many heads of a settlement or force are persons or in cohorts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Known(u32);
+
+impl Record for Known {
+    const FAMILY: &'static str = "people.known";
+
+    fn validate(&self, id: Id, state: &State) -> Outcome {
+        let fits = self.0 > 0 && Holder::of(state, id).is_some_and(|holder| self.0 <= holder.heads);
+        require!(fits, "malformed", "{} has more persons than heads", state.quoted(id));
+        Ok(())
+    }
+}
+
+/// A named person was among a force's losses.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Died {
+    /// The force.
+    pub force: Id,
+}
+
+impl Event for Died {
+    const NAME: &'static str = "died";
+}
+
+/// What a settlement and a force have in common.
+#[derive(Clone, Copy)]
+struct Holder {
+    heads: u32,
+    location: Id,
+    cause: FactId,
+    /// An eliminated force holds its cargo until that is looted, and can be given nothing.
+    wrecked: bool,
+}
+
+impl Holder {
+    fn of(state: &State, id: Id) -> Option<Holder> {
+        let force = |row: &ForceRow| Holder {
+            heads: row.strength,
+            location: row.location,
+            cause: row.cause,
+            wrecked: !row.is_live(),
+        };
+        let settlement = |row: &SettlementRow| Holder {
+            heads: row.population,
+            location: row.location,
+            cause: row.cause,
+            wrecked: false,
+        };
+        state.get(id).map(force).or_else(|| state.get(id).map(settlement))
+    }
+
+    fn find(state: &State, name: &Name) -> Result<Holder, Refusal> {
+        let unknown = || {
+            Refusal::unknown(name.id(), format_args!("no settlement or force {} is defined", name.quoted()))
+        };
+        Holder::of(state, name.id()).ok_or_else(unknown)
+    }
+
+    /// One that can take people or goods.
+    fn standing(state: &State, name: &Name) -> Result<Holder, Refusal> {
+        let holder = Holder::find(state, name)?;
+        require!(!holder.wrecked, "eliminated", "force {} has been eliminated", name.quoted());
+        Ok(holder)
+    }
+}
+
+pub(crate) fn persons_in(state: &State, place: Id) -> impl Iterator<Item = Id> + '_ {
+    // The index is as the job found it, and the job may have moved some since.
+    let listed = state.index::<People>().into_iter().flat_map(move |index| index.persons.under(place));
+    listed.filter(move |&id| state.get::<PersonRow>(id).is_some_and(|row| row.place == Some(place)))
+}
+
+pub(crate) fn cohorts_in(state: &State, place: Id) -> impl Iterator<Item = (Id, &CohortRow)> {
+    let listed = state.index::<People>().into_iter().flat_map(move |index| index.cohorts.under(place));
+    listed.filter_map(move |id| Some((id, state.get::<CohortRow>(id).filter(|row| row.place == place)?)))
+}
+
+/// Where a living person or a cohort is, and how many heads it is.
+fn whereabouts(state: &State, id: Id) -> Option<(Id, u32)> {
+    let person = state.get::<PersonRow>(id).and_then(|row| Some((row.place?, 1)));
+    person.or_else(|| state.get::<CohortRow>(id).map(|row| (row.place, row.count)))
+}
+
+fn known(state: &State, place: Id) -> u32 {
+    state.get::<Known>(place).map_or(0, |known| known.0)
+}
+
+/// Changes the heads of a settlement whose stock has just been booked, or of a force.
+fn change_headcount(tx: &mut Transaction<'_>, id: Id, change: i64, cause: Option<FactId>) -> Outcome {
+    let Some(holder) = Holder::of(tx, id).filter(|_| change != 0) else { return Ok(()) };
+    let heads = u32::try_from(i64::from(holder.heads) + change).map_err(|_| {
+        Refusal::new("no_capacity", format_args!("{} can hold {} people", tx.quoted(id), u32::MAX))
+    })?;
+    if let Some(row) = tx.edit::<SettlementRow>(id) {
+        (row.population, row.cause) = (heads, cause.unwrap_or(row.cause));
+        return economy::plan(tx, id);
+    }
+    tx.edit(id).into_iter().for_each(|row: &mut ForceRow| row.strength = heads);
+    presence::flip::recount(tx, id)
+}
+
+/// Ends a force that the `left` heads have left with none.
+fn disband_if_empty(tx: &mut Transaction<'_>, id: Id, left: u32, cause: Option<FactId>) -> Outcome {
+    let empty = left > 0 && tx.get::<ForceRow>(id).is_some_and(|row| row.strength == 0);
+    if empty { force::eliminate(tx, id, EliminationReason::Disbanded, cause) } else { Ok(()) }
+}
+
+/// Takes up to `heads` out of a place's cohorts, lowest id first, and returns how many it found.
+fn draw_from_cohorts(tx: &mut Transaction<'_>, place: Id, heads: u32, cause: FactId) -> Result<u32, Refusal> {
+    let mut drawn = 0;
+    for (cohort, count) in cohorts_in(tx, place).map(|(id, row)| (id, row.count)).collect::<Vec<_>>() {
+        let share = count.min(heads - drawn);
+        if share > 0 {
+            tx.put(cohort, CohortRow { place, count: count - share, cause })?;
+            drawn += share;
+        }
+    }
+    tx.modify(place, |Known(known)| *known -= drawn).map(|()| drawn)
+}
+
+fn bury(tx: &mut Transaction<'_>, person: Id, force: Id, cause: FactId) -> Outcome {
+    tx.put(person, PersonRow { place: None, cause: tx.next_fact() })?;
+    tx.record(person, Some(cause), &Died { force }).map(drop)
+}
+
+/// Losses fall on the unnamed, then on cohorts, and last on persons, highest id first.
+fn shed(tx: &mut Transaction<'_>, force: Id, cause: FactId) -> Outcome {
+    let excess = known(tx, force).saturating_sub(Holder::of(tx, force).map_or(0, |holder| holder.heads));
+    if excess == 0 {
+        return Ok(());
+    }
+    let named = excess - draw_from_cohorts(tx, force, excess, cause)?;
+    let persons: Vec<_> = persons_in(tx, force).collect();
+    require!(
+        persons.len() >= named as usize,
+        "unsettled",
+        "the members of {} joined it in this same job",
+        tx.quoted(force)
+    );
+    tx.modify(force, |Known(known)| *known -= named)?;
+    persons.into_iter().rev().take(named as usize).try_for_each(|person| bury(tx, person, force, cause))
+}
+
+/// Counts new heads into a place. In a place of the same batch they are among the heads that it
+/// declares, and raise that number only if they exceed it.
+fn settle_in(tx: &mut Transaction<'_>, place: &Name, heads: u32, defined: FactId) -> Outcome {
+    let holder = Holder::standing(tx, place)?;
+    let known = u64::from(known(tx, place.id())) + u64::from(heads);
+    let added =
+        if holder.cause == defined { known.saturating_sub(holder.heads.into()) } else { heads.into() };
+    // Only `published` may book the stock, so a settlement's rates wait until then.
+    let total = u32::try_from(u64::from(holder.heads) + added).map_err(|_| {
+        Refusal::new("no_capacity", format_args!("{} can hold {} people", place.quoted(), u32::MAX))
+    })?;
+    if added > 0 {
+        tx.edit(place.id()).into_iter().for_each(|row: &mut SettlementRow| row.population = total);
+        tx.edit(place.id()).into_iter().for_each(|row: &mut ForceRow| row.strength = total);
+        presence::flip::recount(tx, place.id())?;
+    }
+    tx.modify(place.id(), |stored: &mut Known| stored.0 = known as u32)
+}
+
+/// Lets a settlement that was there before the batch feed its newcomers.
+fn welcome(tx: &mut Transaction<'_>, id: Id) -> Outcome {
+    let cause = tx.get::<PersonRow>(id).map(|row| row.cause).or(tx.get::<CohortRow>(id).map(|row| row.cause));
+    match whereabouts(tx, id).filter(|(place, _)| Holder::of(tx, *place).map(|holder| holder.cause) != cause)
+    {
+        Some((place, _)) => economy::book(tx, place).and_then(|()| economy::plan(tx, place)),
+        None => Ok(()),
+    }
+}
+
+/// A named person in a settlement or a force.
+///
+/// If that place is defined in the same batch, the person is one of the heads that it declares.
+/// Otherwise the person is a newcomer, and adds one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PersonSpec {
+    id: Name,
+    place: Name,
+}
+
+impl PersonSpec {
+    /// A person in this place.
+    pub fn new(id: impl Into<Name>, place: impl Into<Name>) -> PersonSpec {
+        PersonSpec { id: id.into(), place: place.into() }
+    }
+}
+
+impl Definition for PersonSpec {
+    const KIND: &'static str = "person";
+    const STAGE: u8 = 90;
+
+    fn name(&self) -> &Name {
+        &self.id
+    }
+
+    fn check(&self) -> Outcome {
+        self.place.check()
+    }
+
+    fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
+        settle_in(tx, &self.place, 1, defined)?;
+        tx.put(self.id.id(), PersonRow { place: Some(self.place.id()), cause: defined })
+    }
+
+    fn published(tx: &mut Transaction<'_>, id: Id) -> Outcome {
+        welcome(tx, id)
+    }
+}
+
+/// A count of people with no names, in a settlement or a force. It is counted as a [`PersonSpec`] is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CohortSpec {
+    id: Name,
+    place: Name,
+    count: u32,
+}
+
+impl CohortSpec {
+    /// So many people in this place.
+    pub fn new(id: impl Into<Name>, place: impl Into<Name>, count: u32) -> CohortSpec {
+        CohortSpec { id: id.into(), place: place.into(), count }
+    }
+}
+
+impl Definition for CohortSpec {
+    const KIND: &'static str = "cohort";
+    const STAGE: u8 = 90;
+
+    fn name(&self) -> &Name {
+        &self.id
+    }
+
+    fn check(&self) -> Outcome {
+        self.place.check()
+    }
+
+    fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
+        settle_in(tx, &self.place, self.count, defined)?;
+        tx.put(self.id.id(), CohortRow { place: self.place.id(), count: self.count, cause: defined })
+    }
+
+    fn published(tx: &mut Transaction<'_>, id: Id) -> Outcome {
+        welcome(tx, id)
+    }
+}

@@ -1,0 +1,169 @@
+//! Where things are and whose they are: locations, settlements, polities and their relations.
+
+mod polity;
+mod settlement;
+
+pub(crate) use polity::{PolityRow, Relate, RelationRow};
+pub use polity::{PolitySpec, Related, RelationSpec, Stance};
+use serde::{Deserialize, Serialize};
+pub(crate) use settlement::SettlementRow;
+pub use settlement::Spot;
+
+use crate::{
+    FactId, Id, Name, Refusal, State, Totals,
+    mechanic::{Definition, Mechanic, Pages, Record, Registrar, Role, Transaction},
+    require,
+};
+
+pub(crate) struct Places;
+
+#[derive(Clone, Default)]
+pub(crate) struct PlaceIndex {
+    /// Settlements by location and then from west to east.
+    pub(crate) settlements: Pages<((Id, i64), Id), ()>,
+    /// Settlements by the polity that holds them, and by the group that founded them.
+    held: Pages<(Id, Id), ()>,
+    founded: Pages<(Id, Id), ()>,
+    /// Relations by each of their two polities.
+    relations: Pages<(Id, Id), ()>,
+}
+
+impl PlaceIndex {
+    fn settlement(&mut self, id: Id, old: Option<&SettlementRow>, new: Option<&SettlementRow>) {
+        let site = |row: &SettlementRow| (row.location, row.at.mm()[0]);
+        self.settlements.refile(id, old.map(site), new.map(site));
+        self.held.refile(id, old.and_then(|row| row.polity), new.and_then(|row| row.polity));
+        self.founded.refile(id, old.and_then(|row| row.founded_by), new.and_then(|row| row.founded_by));
+    }
+
+    fn relation(&mut self, id: Id, old: Option<&RelationRow>, new: Option<&RelationRow>) {
+        for side in 0..2 {
+            self.relations.refile(id, old.map(|row| row.between[side]), new.map(|row| row.between[side]));
+        }
+    }
+}
+
+impl Mechanic for Places {
+    const NAME: &'static str = "place";
+    type Job = ();
+    type Index = PlaceIndex;
+
+    fn register(mechanic: &mut Registrar<Self>) {
+        mechanic
+            .record::<LocationRow>()
+            .record::<SettlementRow>()
+            .record::<PolityRow>()
+            .record::<RelationRow>();
+        mechanic.definition::<LocationSpec>().definition::<PolitySpec>().definition::<RelationSpec>();
+        mechanic.command::<Relate>().fact::<Related>();
+        mechanic.watch(|index, _, change| index.settlement(change.id, change.old, change.new));
+        mechanic.watch(|index, _, change| index.relation(change.id, change.old, change.new));
+    }
+
+    fn index(state: &State) -> PlaceIndex {
+        let mut index = PlaceIndex::default();
+        state.all().for_each(|(id, row)| index.settlement(id, None, Some(row)));
+        state.all().for_each(|(id, row)| index.relation(id, None, Some(row)));
+        index
+    }
+
+    fn removing(tx: &mut Transaction<'_>, id: Id, _: &mut Totals) -> Result<(), Refusal> {
+        let Some(index) = tx.index::<Places>() else { return Ok(()) };
+        let here = index.settlements.iter_from(((id, i64::MIN), Id(0))).next();
+        let here =
+            here.filter(|(((location, _), _), ())| *location == id && tx.get::<LocationRow>(id).is_some());
+        tx.not_needed_by(id, here.map(|((_, settlement), ())| settlement).or(index.held.under(id).next()))?;
+        let founded: alloc::vec::Vec<_> = index.founded.under(id).collect();
+        for relation in index.relations.under(id).collect::<alloc::vec::Vec<_>>() {
+            tx.remove::<RelationRow>(relation);
+        }
+        for settlement in founded {
+            tx.edit(settlement).into_iter().for_each(|row: &mut SettlementRow| row.founded_by = None);
+        }
+        Ok(())
+    }
+}
+
+impl State {
+    /// Refuses the removal of `id` if there is a record that needs it.
+    pub fn not_needed_by(&self, id: Id, user: Option<Id>) -> Result<(), Refusal> {
+        let shown = || self.quoted(user.unwrap_or(id));
+        require!(
+            user.is_none(),
+            "in_use",
+            "{} cannot be removed while {} needs it",
+            self.quoted(id),
+            shown()
+        );
+        Ok(())
+    }
+
+    /// The address of a location. One that is not defined is in the default world.
+    pub fn address(&self, location: impl Into<Id>) -> Address {
+        let location = location.into();
+        Address { world: self.get::<LocationRow>(location).map_or(Id::WORLD, |row| row.world), location }
+    }
+}
+
+/// The context of a position. Equal coordinates at two addresses are unrelated, so every query
+/// for what is near takes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Address {
+    /// The game world, such as a planet or a plane.
+    pub world: Id,
+    /// The location in it, such as a region or an interior.
+    pub location: Id,
+}
+
+impl Address {
+    /// The address of everything that names no location.
+    pub const DEFAULT: Address = Address { world: Id::WORLD, location: Id::DEFAULT_LOCATION };
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct LocationRow {
+    world: Id,
+}
+
+impl Record for LocationRow {
+    const FAMILY: &'static str = "place.location";
+    const ROLE: Role = Role::Owner;
+}
+
+/// A location. It needs a definition only to belong to a world other than the default one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LocationSpec {
+    id: Name,
+    world: Name,
+}
+
+impl LocationSpec {
+    /// A location in the default world.
+    pub fn new(id: impl Into<Name>) -> LocationSpec {
+        LocationSpec { id: id.into(), world: Id::WORLD.into() }
+    }
+
+    /// Puts it in this world.
+    #[must_use]
+    pub fn world(self, world: impl Into<Name>) -> LocationSpec {
+        LocationSpec { world: world.into(), ..self }
+    }
+}
+
+impl Definition for LocationSpec {
+    const KIND: &'static str = "location";
+    const STAGE: u8 = 20;
+
+    fn name(&self) -> &Name {
+        &self.id
+    }
+
+    fn check(&self) -> Result<(), Refusal> {
+        self.world.check()
+    }
+
+    fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Result<(), Refusal> {
+        let world = tx.remember(&self.world)?;
+        tx.put(self.id.id(), LocationRow { world })
+    }
+}

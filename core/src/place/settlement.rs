@@ -1,0 +1,124 @@
+//! The row of a settlement, and positions that may be given by naming one.
+
+use alloc::string::String;
+
+use serde::{Deserialize, Serialize};
+
+use super::PolityRow;
+use crate::{
+    FactId, Id, Name, Point, Refusal, State, Totals, codec,
+    mechanic::{Record, Role},
+    require,
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct SettlementRow {
+    #[serde(with = "codec::location")]
+    pub(crate) location: Id,
+    pub(crate) at: Point,
+    /// Every head, named persons and cohorts included.
+    pub(crate) population: u32,
+    pub(crate) polity: Option<Id>,
+    pub(crate) tier: Option<Id>,
+    pub(crate) founded_by: Option<Id>,
+    pub(crate) cause: FactId,
+}
+
+impl Record for SettlementRow {
+    const FAMILY: &'static str = "place.settlement";
+    const ROLE: Role = Role::Owner;
+
+    fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
+        self.polity.map(|polity| state.needs::<PolityRow>(id, "belongs to polity", polity)).transpose()?;
+        if let Some(founder) = self.founded_by.filter(|&founder| !state.exists(founder)) {
+            state.needs::<SettlementRow>(id, "was founded by", founder)?;
+        }
+        self.at.check()
+    }
+
+    fn holds(&self, totals: &mut Totals) {
+        totals.people += u64::from(self.population);
+    }
+
+    fn cites(&self) -> Option<FactId> {
+        Some(self.cause)
+    }
+
+    fn location(&self) -> Option<Id> {
+        Some(self.location)
+    }
+}
+
+/// A position in a command: metres (`[x, z]` or `[x, y, z]`), a [`Point`], or a settlement's name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spot(SpotForm);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SpotForm {
+    Point(Point),
+    Settlement(Name),
+    Place(String, Point),
+}
+
+impl Spot {
+    /// Where a settlement is.
+    pub fn settlement(id: impl Into<Name>) -> Spot {
+        Spot(SpotForm::Settlement(id.into()))
+    }
+
+    /// A point with a name for messages to use.
+    pub fn place(name: &str, at: impl Into<Point>) -> Spot {
+        Spot(SpotForm::Place(name.into(), at.into()))
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        match &self.0 {
+            SpotForm::Point(at) => at.check(),
+            SpotForm::Settlement(id) => id.check(),
+            SpotForm::Place(name, at) => {
+                require!(name.len() <= Name::MAX_BYTES, "malformed", "a place's name is too long");
+                at.check()
+            }
+        }
+    }
+
+    /// The location and point. A settlement must be in `location`, if one is given.
+    pub(crate) fn resolve(&self, state: &State, location: Option<Id>) -> Result<(Id, Point), Refusal> {
+        match &self.0 {
+            SpotForm::Point(at) | SpotForm::Place(_, at) => {
+                Ok((location.unwrap_or(Id::DEFAULT_LOCATION), *at))
+            }
+            SpotForm::Settlement(id) => {
+                let row = state.find::<SettlementRow>("settlement", id)?;
+                let here = location.is_none_or(|location| location == row.location);
+                require!(here, "other_location", "settlement {} is in another location", id.quoted());
+                Ok((row.location, row.at))
+            }
+        }
+    }
+
+    pub(crate) fn is_settlement(&self) -> bool {
+        matches!(self.0, SpotForm::Settlement(_))
+    }
+
+    pub(crate) fn quoted(&self) -> String {
+        match &self.0 {
+            SpotForm::Point(at) => alloc::format!("{:?}", at.metres()),
+            SpotForm::Settlement(id) => id.quoted(),
+            SpotForm::Place(name, _) => alloc::format!("{name:?}"),
+        }
+    }
+}
+
+impl<P: Into<Point>> From<P> for Spot {
+    fn from(at: P) -> Spot {
+        Spot(SpotForm::Point(at.into()))
+    }
+}
+
+impl From<&str> for Spot {
+    fn from(settlement: &str) -> Spot {
+        Spot::settlement(settlement)
+    }
+}

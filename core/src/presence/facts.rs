@@ -1,0 +1,100 @@
+//! The facts of presence. They are numbered apart from the world's.
+
+use alloc::{string::String, vec::Vec};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Duty, Heading, Point, codec,
+    mechanic::{Event, Layer},
+};
+
+/// A force must have agents now. The host spawns them once for each id and token.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Materialised {
+    /// How many agents.
+    pub strength: u32,
+    /// Where. The height is the authored one; the host finds the ground.
+    pub at: Point,
+    /// Which way they face.
+    pub heading: Heading,
+    /// What they are doing.
+    pub duty: Duty,
+    /// The points that they will pass, in order.
+    #[serde(with = "codec::points")]
+    pub remaining_route: Vec<Point>,
+    /// Whether they start on those points again after the last.
+    pub looped: bool,
+    /// How many times the force has materialised. Reports carry it, so that stale ones are rejected.
+    pub token: u32,
+    /// Whether it is within `sight_m` of an observer, who may see it appear.
+    pub late: bool,
+    /// The host's own bytes.
+    pub data: Vec<u8>,
+}
+
+/// Why a force went dormant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DormancyReason {
+    /// No observer is near it any more.
+    Left,
+    /// The budget needed its agents.
+    Evicted,
+    /// The host could not spawn it.
+    SpawnFailed,
+    /// The host's scene is gone.
+    Restaged,
+}
+
+/// A force is only a record again, and the host removes its agents.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Dematerialised {
+    /// How many it has.
+    pub strength: u32,
+    /// Where it is.
+    pub at: Point,
+    /// Why.
+    pub reason: DormancyReason,
+}
+
+/// The budget has no room for a force. It is recorded once for each wait.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SpawnRefused {
+    /// The agents that it needs.
+    pub needed: u64,
+    /// The agents that were free when its turn came.
+    pub free: u64,
+}
+
+/// An owner pinned a force.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pinned {
+    /// The owner.
+    pub owner: String,
+}
+
+/// An owner let go of a force.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unpinned {
+    /// The owner.
+    pub owner: String,
+}
+
+macro_rules! presence_events {
+    ($($event:ident $name:literal),+) => {$(
+        impl Event for $event {
+            const NAME: &'static str = $name;
+            const LAYER: Option<Layer> = Some(Layer::Presence);
+        }
+    )+};
+}
+
+presence_events!(Materialised "materialised", Dematerialised "dematerialised", SpawnRefused "spawn_refused");
+presence_events!(Pinned "pinned", Unpinned "unpinned");

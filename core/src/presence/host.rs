@@ -1,0 +1,469 @@
+//! What the host tells presence: where observers are, what is pinned, and how physical forces fare.
+
+use alloc::{string::String, vec::Vec};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    DormancyReason, Pinned, Unpinned,
+    flip::{self, call_review},
+    records::{ObserverRow, Pins, Staging, Viewpoint},
+    rules::Distance,
+    settings::{MAX_OBSERVERS, MAX_PINS, Profile, SIGHT},
+};
+use crate::{
+    Command, Heading, Layer, Mechanics, Millimetres, Name, Point, Refusal, Speed, Spot, State,
+    force::{duty, motion, row::ForceRow},
+    mechanic::{Action, Transaction},
+    require,
+    route::RouteRow,
+};
+
+type Outcome = Result<(), Refusal>;
+
+/// An observer that is placed farther than this from where it was calls a review.
+const JUMP: Millimetres = Millimetres(50_000);
+
+/// Implements [`Action`] for a command of the presence layer.
+macro_rules! presence_action {
+    ($action:ty, $name:literal $(, subject = $subject:ident)? $(, check = $check:ident)?) => {
+        impl Action for $action {
+            const NAME: &'static str = $name;
+
+            fn layer(&self) -> Layer {
+                Layer::Presence
+            }
+
+            $(fn subject(&self) -> Option<&Name> {
+                Some(&self.$subject)
+            })?
+
+            $(fn check(&self, _: &Mechanics) -> Outcome {
+                self.$check()
+            })?
+
+            fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
+                self.run(tx)
+            }
+        }
+    };
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Placing {
+    At(Spot),
+    Route(Name, Speed),
+}
+
+/// Puts an observer somewhere, adding it if it is new.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Observe {
+    id: Name,
+    placing: Placing,
+    location: Option<Name>,
+}
+
+presence_action!(Observe, "observe", subject = id, check = check_form);
+
+impl Observe {
+    /// It stands here until it is told otherwise.
+    pub fn at(observer: impl Into<Name>, at: impl Into<Spot>) -> Observe {
+        Observe { id: observer.into(), placing: Placing::At(at.into()), location: None }
+    }
+
+    /// It starts at the route's first point and follows it, at so many metres a second.
+    #[allow(clippy::disallowed_types, reason = "the edge of the API takes metres")]
+    pub fn following(observer: impl Into<Name>, route: impl Into<Name>, speed: f64) -> Observe {
+        let placing = Placing::Route(route.into(), Speed::from_metres_per_second(speed));
+        Observe { id: observer.into(), placing, location: None }
+    }
+
+    /// Its location. Without one it is that of the route or settlement, or else stays as it was.
+    #[must_use]
+    pub fn location(self, location: impl Into<Name>) -> Observe {
+        Observe { location: Some(location.into()), ..self }
+    }
+
+    fn check_form(&self) -> Outcome {
+        self.location.iter().chain([&self.id]).try_for_each(Name::check)?;
+        match &self.placing {
+            Placing::At(spot) => spot.check(),
+            Placing::Route(route, speed) => route.check().and(speed.check()),
+        }
+    }
+
+    fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
+        let (now, old) = (tx.now(), tx.get::<ObserverRow>(self.id.id()));
+        let asked = self.location.as_ref().map(Name::id);
+        let (location, viewpoint) = match &self.placing {
+            Placing::At(spot) => {
+                let kept = old.filter(|_| !spot.is_settlement()).map(|old| old.location.id());
+                spot.resolve(tx, asked.or(kept)).map(|(location, at)| (location, Viewpoint::At(at)))?
+            }
+            Placing::Route(name, speed) => {
+                let route = tx.find::<RouteRow>("route", name)?;
+                let here = asked.is_none_or(|asked| asked == route.location);
+                require!(here, "other_location", "route {} is in another location", name.quoted());
+                (route.location, Viewpoint::Following { path: route.path.clone(), since: now, speed: *speed })
+            }
+        };
+        let stayed = old.filter(|old| old.location.id() == location);
+        let from = |old: &ObserverRow| old.viewpoint.leg(now).position();
+        let near = stayed.is_some_and(|old| {
+            Distance::between(from(old), viewpoint.leg(now).position(), true) <= JUMP.into()
+        });
+        if stayed.is_some() {
+            tx.edit(self.id.id())
+                .into_iter()
+                .for_each(|row: &mut ObserverRow| row.viewpoint = viewpoint.clone());
+        } else {
+            if old.is_none() {
+                tx.room_for_one(tx.count::<ObserverRow>(), &MAX_OBSERVERS)?;
+            }
+            let location = self.location.clone().unwrap_or_else(|| tx.name(location));
+            tx.put(self.id.id(), ObserverRow { name: self.id.clone(), location, viewpoint })?;
+        }
+        if near { Ok(()) } else { call_review(tx) }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Unobserve {
+    id: Name,
+}
+
+presence_action!(Unobserve, "unobserve", subject = id);
+
+impl Unobserve {
+    fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
+        tx.find::<ObserverRow>("observer", &self.id)?;
+        tx.remove::<ObserverRow>(self.id.id());
+        Ok(())
+    }
+}
+
+/// The presence of a force that is physical under this token.
+fn on_stage(state: &State, force: &Name, token: Option<u32>) -> Result<Staging, Refusal> {
+    duty::live(state, force)?;
+    let staging = Staging::of(state, force.id());
+    require!(staging.physical, "dormant", "force {} is dormant", force.quoted());
+    let (token, current) = (token.unwrap_or(staging.token), staging.token);
+    require!(token == current, "stale_token", "force {} is on token {current}, not {token}", force.quoted());
+    Ok(staging)
+}
+
+/// The host's word on a physical force.
+///
+/// Once it gives a position, the force is where the host last said until it goes dormant. It then
+/// takes up its order from there.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    id: Name,
+    token: Option<u32>,
+    at: Option<Point>,
+    heading: Option<Heading>,
+    next_point: Option<u32>,
+    arrived: bool,
+    in_combat: Option<bool>,
+    has_player: Option<bool>,
+}
+
+presence_action!(Report, "report", subject = id, check = check_form);
+
+impl Report {
+    /// A report that says nothing yet.
+    pub fn new(force: impl Into<Name>) -> Report {
+        let id = force.into();
+        Report {
+            id,
+            token: None,
+            at: None,
+            heading: None,
+            next_point: None,
+            arrived: false,
+            in_combat: None,
+            has_player: None,
+        }
+    }
+
+    /// The token that the agents were spawned with. Without one, the report is for the current one.
+    #[must_use]
+    pub fn token(self, token: u32) -> Report {
+        Report { token: Some(token), ..self }
+    }
+
+    /// Where it is.
+    #[must_use]
+    pub fn at(self, at: impl Into<Point>) -> Report {
+        Report { at: Some(at.into()), ..self }
+    }
+
+    /// Which way it faces, in degrees clockwise from north. A force that the ledger is still moving
+    /// faces the way that it goes.
+    #[must_use]
+    #[allow(clippy::disallowed_types, reason = "the edge of the API takes degrees")]
+    pub fn heading(self, degrees: f64) -> Report {
+        Report { heading: Some(Heading::from_degrees(degrees)), ..self }
+    }
+
+    /// The point of its whole route, counted from 0, that it is making for.
+    #[must_use]
+    pub fn next_point(self, index: u32) -> Report {
+        Report { next_point: Some(index), ..self }
+    }
+
+    /// It has reached the end of its way.
+    #[must_use]
+    pub fn arrived(self) -> Report {
+        Report { arrived: true, ..self }
+    }
+
+    /// While it is in combat it is neither released nor evicted.
+    #[must_use]
+    pub fn in_combat(self, in_combat: bool) -> Report {
+        Report { in_combat: Some(in_combat), ..self }
+    }
+
+    /// While it holds a player it is neither released nor evicted.
+    #[must_use]
+    pub fn has_player(self, has_player: bool) -> Report {
+        Report { has_player: Some(has_player), ..self }
+    }
+
+    fn check_form(&self) -> Outcome {
+        self.id.check()?;
+        self.at.map_or(Ok(()), Point::check).and(self.heading.map_or(Ok(()), Heading::check))
+    }
+
+    fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
+        let (id, old) = (self.id.id(), on_stage(tx, &self.id, self.token)?);
+        if self.at.is_some() || self.next_point.is_some() || self.arrived {
+            duty::free(tx, &self.id)?;
+        }
+        if self.at.is_some()
+            || self.next_point.is_some()
+            || (self.heading.is_some() && motion::is_driven(tx, id))
+        {
+            motion::drive(tx, id, self.at, self.heading, self.next_point)?;
+        }
+        if self.arrived {
+            let row = motion::row_of(tx, id)?;
+            let reported = row.paused.then(|| row.position(tx, tx.now()));
+            duty::arrive(tx, id, row, reported)?;
+        }
+        let flags = (self.in_combat.unwrap_or(old.in_combat), self.has_player.unwrap_or(old.has_player));
+        if flags == (old.in_combat, old.has_player) {
+            return Ok(());
+        }
+        flip::amend(tx, id, |staging| (staging.in_combat, staging.has_player) = flags)
+    }
+}
+
+/// One frame's observers and reports as one command. Each stands or is rejected on its own.
+///
+/// ```
+/// use farfield_core::{Frame, Observe, Report};
+/// let mut frame = Frame::new();
+/// frame.observe(Observe::at("player", [10.0, 20.0]));
+/// frame.report(Report::new(7).token(1).at([300.0, 0.0, 45.5]));
+/// ```
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Frame {
+    observers: Vec<Observe>,
+    reports: Vec<Report>,
+}
+
+presence_action!(Frame, "frame", check = check_form);
+
+impl Frame {
+    /// An empty frame.
+    pub fn new() -> Frame {
+        Frame::default()
+    }
+
+    /// Adds an observer's position. Observers are placed before any report is taken.
+    pub fn observe(&mut self, observe: Observe) -> &mut Frame {
+        self.observers.push(observe);
+        self
+    }
+
+    /// Adds a report.
+    pub fn report(&mut self, report: Report) -> &mut Frame {
+        self.reports.push(report);
+        self
+    }
+
+    fn check_form(&self) -> Outcome {
+        self.observers.iter().try_for_each(Observe::check_form)?;
+        self.reports.iter().try_for_each(Report::check_form)
+    }
+
+    fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
+        fn each(tx: &mut Transaction<'_>, parts: &[impl Action]) {
+            for part in parts {
+                if let Err(refusal) = tx.attempt(|tx| part.apply(tx)) {
+                    tx.reject(part.subject(), &refusal);
+                }
+            }
+        }
+        each(tx, &self.observers);
+        each(tx, &self.reports);
+        Ok(())
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct SpawnFailed {
+    id: Name,
+    token: Option<u32>,
+}
+
+presence_action!(SpawnFailed, "spawn_failed", subject = id);
+
+impl SpawnFailed {
+    fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
+        let old = on_stage(tx, &self.id, self.token)?;
+        flip::dematerialise(tx, self.id.id(), old, DormancyReason::SpawnFailed)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Pin<const HOLD: bool> {
+    id: Name,
+    owner: String,
+}
+
+presence_action!(Pin<true>, "pin", subject = id, check = check_form);
+presence_action!(Pin<false>, "unpin", subject = id, check = check_form);
+
+impl<const HOLD: bool> Pin<HOLD> {
+    fn check_form(&self) -> Outcome {
+        require!(
+            (1..=Name::MAX_BYTES).contains(&self.owner.len()),
+            "malformed",
+            "an owner takes 1 to {} bytes",
+            Name::MAX_BYTES
+        );
+        Ok(())
+    }
+
+    fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
+        duty::live(tx, &self.id)?;
+        let (id, owner) = (self.id.id(), self.owner.clone());
+        let mut pins = tx.get::<Pins>(id).cloned().unwrap_or_default();
+        match (pins.0.binary_search(&owner), HOLD) {
+            // Pinning twice is holding once, so that a host may repeat its pins after a load.
+            (Ok(_), true) => return Ok(()),
+            (Err(at), true) => {
+                tx.room_for_one(pins.0.len(), &MAX_PINS)?;
+                pins.0.insert(at, owner.clone());
+                call_review(tx)?;
+            }
+            (Ok(at), false) => drop(pins.0.remove(at)),
+            (Err(_), false) => {
+                return Err(Refusal::new(
+                    "not_pinned",
+                    format_args!("{owner:?} has no pin on {}", self.id.quoted()),
+                ));
+            }
+        }
+        flip::amend(tx, id, |staging| staging.pinned = !pins.0.is_empty())?;
+        tx.modify(id, |stored: &mut Pins| *stored = pins)?;
+        if HOLD { tx.record(id, None, &Pinned { owner }) } else { tx.record(id, None, &Unpinned { owner }) }
+            .map(drop)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Restage {}
+
+presence_action!(Restage, "restage");
+
+impl Restage {
+    fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
+        for observer in tx.all::<ObserverRow>().map(|(id, _)| id).collect::<Vec<_>>() {
+            tx.remove::<ObserverRow>(observer);
+        }
+        let flipped =
+            tx.all::<Staging>().filter(|(_, staging)| staging.physical || staging.flipped.is_some());
+        for id in flipped.map(|(id, _)| id).collect::<Vec<_>>() {
+            match Staging::of(tx, id) {
+                old if old.physical => flip::dematerialise(tx, id, old, DormancyReason::Restaged)?,
+                _ => flip::amend(tx, id, |staging| (staging.flipped, staging.failed) = (None, false))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct StandbyClear {
+    location: Option<Name>,
+}
+
+presence_action!(StandbyClear, "standby_clear", check = check_form);
+
+impl StandbyClear {
+    fn check_form(&self) -> Outcome {
+        self.location.iter().try_for_each(Name::check)
+    }
+
+    fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
+        let here = |row: &ForceRow| {
+            row.is_live() && self.location.as_ref().is_none_or(|location| location.id() == row.location)
+        };
+        let freezing = tx
+            .all::<Staging>()
+            .filter(|(id, staging)| Profile::flags(tx, staging.profile).1 && tx.get(*id).is_some_and(here));
+        for id in freezing.map(|(id, _)| id).collect::<Vec<_>>() {
+            let old = Staging::of(tx, id);
+            if old.physical {
+                flip::amend(tx, id, |staging| staging.cleared = true)?;
+            } else {
+                let late = tx.nearest_observer(id) <= Millimetres(tx.setting(&SIGHT)).into();
+                flip::materialise(tx, id, old, Staging { cleared: true, ..old }, late)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Command {
+    /// Puts an observer here, adding it if it is new. [`Observe`] can say more.
+    pub fn observe(observer: impl Into<Name>, at: impl Into<Spot>) -> Command {
+        Observe::at(observer, at).into()
+    }
+
+    /// Takes an observer away. It may join again later.
+    pub fn unobserve(observer: impl Into<Name>) -> Command {
+        Command::new(Unobserve { id: observer.into() })
+    }
+
+    /// The host could not spawn a force. It goes dormant with nothing lost, and is tried again after its dwell.
+    pub fn spawn_failed(force: impl Into<Name>, token: Option<u32>) -> Command {
+        Command::new(SpawnFailed { id: force.into(), token })
+    }
+
+    /// Keeps a force physical wherever the observers are, while any owner holds it.
+    pub fn pin(force: impl Into<Name>, owner: &str) -> Command {
+        Command::new(Pin::<true> { id: force.into(), owner: owner.into() })
+    }
+
+    /// Lets go of one owner's pin.
+    pub fn unpin(force: impl Into<Name>, owner: &str) -> Command {
+        Command::new(Pin::<false> { id: force.into(), owner: owner.into() })
+    }
+
+    /// The host's scene is gone, as after a load. Observers leave, every force goes dormant where it
+    /// stands, and the next review spawns what is wanted then.
+    pub fn restage() -> Command {
+        Command::new(Restage {})
+    }
+
+    /// Retrieves every parked force, in one location or in all, and keeps all that could park there
+    /// physical until an [`Update`](crate::Update) gives each its profile again.
+    pub fn standby_clear(location: Option<Name>) -> Command {
+        Command::new(StandbyClear { location })
+    }
+}

@@ -1,0 +1,182 @@
+//! The stored forms of presence. None shares a record with world state.
+
+use alloc::{string::String, vec::Vec};
+
+use farfield_scheduler::Tick;
+use serde::{Deserialize, Serialize};
+
+use super::settings::{Profile, ProfileRow};
+use crate::{
+    FactId, Id, Name, Path, Point, Refusal, Speed, State,
+    force::row::{ForceRow, Paused},
+    mechanic::{Layer, Record, Role},
+    require,
+    route::{Leg, Pace, Track},
+};
+
+/// A force's presence. A dormant force that has never been wanted has no such record.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Staging {
+    pub(crate) physical: bool,
+    /// Refused, with `spawn_refused` on record.
+    pub(crate) waiting: bool,
+    /// The agents of the budget that it holds if physical, or needs if waiting.
+    pub(crate) agents: u32,
+    /// How many times it has materialised.
+    pub(crate) token: u32,
+    pub(crate) flipped: Option<Tick>,
+    /// Its last spawn failed, so not even a pin shortens its dwell.
+    pub(crate) failed: bool,
+    pub(crate) in_combat: bool,
+    pub(crate) has_player: bool,
+    pub(crate) pinned: bool,
+    /// Out of standby until it is given its profile again.
+    pub(crate) cleared: bool,
+    pub(crate) profile: Option<Id>,
+    /// Its latest flip or refusal.
+    pub(crate) cause: Option<FactId>,
+}
+
+impl Staging {
+    #[inline]
+    pub(crate) fn of(state: &State, id: Id) -> Staging {
+        state.get(id).copied().unwrap_or_default()
+    }
+
+    /// Whether a review must attend to it wherever the observers are.
+    #[inline]
+    pub(crate) fn is_active(&self) -> bool {
+        self.physical || self.waiting || self.pinned || self.cleared
+    }
+
+    pub(crate) fn agents_for(&self, state: &State, strength: u32) -> u32 {
+        if (self.physical || self.waiting) && Profile::flags(state, self.profile).0 { strength } else { 0 }
+    }
+}
+
+impl Record for Staging {
+    const FAMILY: &'static str = "presence.force";
+    const LAYER: Layer = Layer::Presence;
+
+    fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
+        let row = state.needs::<ForceRow>(id, "is the presence of", id)?;
+        self.profile.map(|profile| state.needs::<ProfileRow>(id, "has profile", profile)).transpose()?;
+        let parked =
+            row.is_live() && !self.physical && !self.cleared && Profile::flags(state, self.profile).1;
+        let pause_fits = state
+            .get::<Paused>(id)
+            .map_or(!parked, |pause| if pause.driven { self.physical } else { parked });
+        let sound = *self != Staging::default()
+            && pause_fits
+            && (row.is_live() || !self.is_active())
+            && if self.physical { !self.waiting } else { !self.in_combat && !self.has_player }
+            && self.agents == self.agents_for(state, row.strength)
+            && self.flipped <= Some(state.now())
+            && self.pinned == state.get::<Pins>(id).is_some();
+        require!(sound, "malformed", "the presence of {} does not fit the force", state.quoted(id));
+        Ok(())
+    }
+
+    fn cites(&self) -> Option<FactId> {
+        self.cause
+    }
+}
+
+/// The owners that pin a force, in order.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pins(pub(crate) Vec<String>);
+
+impl Record for Pins {
+    const FAMILY: &'static str = "presence.pins";
+    const LAYER: Layer = Layer::Presence;
+
+    fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
+        let sound = !self.0.is_empty() && self.0.is_sorted_by(|a, b| a < b) && Staging::of(state, id).pinned;
+        require!(sound, "malformed", "the pins of {} are out of order", state.quoted(id));
+        Ok(())
+    }
+}
+
+/// The counts of the whole stage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stage {
+    pub(crate) physical: u64,
+    pub(crate) active_agents: u64,
+    pub(crate) peak_agents: u64,
+    pub(crate) refusals: u64,
+    pub(crate) late: u64,
+    /// The latest tick on which a review was called for, off the grid or on it.
+    pub(crate) review_at: Option<Tick>,
+}
+
+impl Stage {
+    #[inline]
+    pub(crate) fn of(state: &State) -> Stage {
+        state.get(Id::WORLD).copied().unwrap_or_default()
+    }
+}
+
+impl Record for Stage {
+    const FAMILY: &'static str = "presence.stage";
+    const LAYER: Layer = Layer::Presence;
+    const ROLE: Role = Role::Apart;
+
+    fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
+        let sound = id == Id::WORLD
+            && self.review_at <= Some(state.now().next())
+            && self.refusals.max(self.late) < 1 << 62;
+        require!(sound, "malformed", "the counts of the stage are out of range");
+        Ok(())
+    }
+}
+
+/// How an observer moves. It keeps its own copy of a route, so that looking never stops a removal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Viewpoint {
+    At(Point),
+    Following { path: Path, since: Tick, speed: Speed },
+}
+
+impl Viewpoint {
+    #[inline]
+    pub(crate) fn leg(&self, tick: Tick) -> Leg {
+        match self {
+            Viewpoint::At(at) => Leg::still(*at),
+            Viewpoint::Following { path, since, speed } => {
+                Track { path, pace: Pace::new(0, *since, *speed) }.leg(tick)
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ObserverRow {
+    pub(crate) name: Name,
+    pub(crate) location: Name,
+    pub(crate) viewpoint: Viewpoint,
+}
+
+impl Record for ObserverRow {
+    const FAMILY: &'static str = "presence.observer";
+    const LAYER: Layer = Layer::Presence;
+    const ROLE: Role = Role::Apart;
+
+    fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
+        let started = match &self.viewpoint {
+            Viewpoint::At(at) => at.check().map(|()| true)?,
+            Viewpoint::Following { since, speed, .. } => speed.check().map(|()| *since <= state.now())?,
+        };
+        require!(
+            started && id == self.name.id(),
+            "malformed",
+            "observer {} is out of place",
+            self.name.quoted()
+        );
+        Ok(())
+    }
+
+    fn location(&self) -> Option<Id> {
+        Some(self.location.id())
+    }
+}

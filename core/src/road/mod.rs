@@ -1,0 +1,100 @@
+//! Each location's roads, and the way between two points on them.
+
+mod network;
+
+use alloc::vec::Vec;
+
+pub use network::{Road, RoadError, RoadNetwork};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    FactId, Id, Millimetres, Name, Point, Refusal, State,
+    mechanic::{Definition, Mechanic, Record, Registrar, Role, Setting, Transaction, Unit},
+    require,
+};
+
+static ROAD_REACH: Setting = Setting::new(
+    "road_reach_m",
+    Unit::Length,
+    1_000_000,
+    "How far from a road a journey by road may start or end",
+);
+
+pub(crate) struct Roads;
+
+impl Mechanic for Roads {
+    const NAME: &'static str = "road";
+    type Job = ();
+    type Index = ();
+
+    fn register(mechanic: &mut Registrar<Self>) {
+        mechanic.record::<RoadsRow>().definition::<RoadsSpec>().settings(&[&ROAD_REACH]);
+    }
+}
+
+/// Keyed by location.
+#[derive(Clone, Serialize, Deserialize)]
+struct RoadsRow(RoadNetwork);
+
+impl Record for RoadsRow {
+    const FAMILY: &'static str = "road.network";
+    const ROLE: Role = Role::Apart;
+}
+
+/// The roads of a location, for forces that are ordered by road.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RoadsSpec {
+    location: Name,
+    network: RoadNetwork,
+}
+
+impl RoadsSpec {
+    /// The roads of the default location.
+    pub fn new(network: RoadNetwork) -> RoadsSpec {
+        RoadsSpec { location: Id::DEFAULT_LOCATION.into(), network }
+    }
+
+    /// Puts them in another location.
+    #[must_use]
+    pub fn location(self, location: impl Into<Name>) -> RoadsSpec {
+        RoadsSpec { location: location.into(), ..self }
+    }
+}
+
+impl Definition for RoadsSpec {
+    const KIND: &'static str = "roads";
+    const STAGE: u8 = 30;
+    const OWNS_ID: bool = false;
+
+    fn name(&self) -> &Name {
+        &self.location
+    }
+
+    fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Result<(), Refusal> {
+        let location = tx.remember(&self.location)?;
+        require!(tx.roads(location).is_none(), "duplicate_id", "the location has its roads already");
+        tx.put(location, RoadsRow(self.network.clone()))
+    }
+}
+
+impl State {
+    /// The roads of a location.
+    pub fn roads(&self, location: impl Into<Id>) -> Option<&RoadNetwork> {
+        self.get::<RoadsRow>(location.into()).map(|roads| &roads.0)
+    }
+
+    /// Straight to the nearest road point, by the shortest way to the one nearest `to`, and straight on.
+    pub(crate) fn way_by_road(&self, location: Id, from: Point, to: Point) -> Option<Vec<Point>> {
+        let reach = Millimetres(self.setting(&ROAD_REACH)).squared();
+        let mut way = self.roads(location)?.shortest(from, to)?;
+        if way.first()?.ground_distance_squared(from) > reach
+            || way.last()?.ground_distance_squared(to) > reach
+        {
+            return None;
+        }
+        way.insert(0, from);
+        way.push(to);
+        way.dedup();
+        Some(way)
+    }
+}

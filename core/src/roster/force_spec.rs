@@ -1,0 +1,317 @@
+//! The definition of a force.
+
+use alloc::{string::String, vec::Vec};
+
+use serde::{Deserialize, Serialize};
+
+use super::update::set_data;
+use crate::{
+    Duty, FactId, Heading, Id, Millimetres, Name, Order, Refusal, Speed, Spot,
+    caravan::{self, Trader},
+    economy::{Hold, content::Amounts},
+    force::{
+        self, fleet, kind, motion,
+        row::{Course, ForceRow, Home, Motion, Way},
+    },
+    mechanic::{Definition, Transaction},
+    presence::flip,
+    require,
+    route::RouteRow,
+};
+
+type Outcome = Result<(), Refusal>;
+
+/// A new force. It needs a place to start: [`at`](ForceSpec::at) or a [`route`](ForceSpec::route).
+///
+/// ```
+/// use farfield_core::ForceSpec;
+/// let patrol = ForceSpec::new(7, "patrol", 4).route("harbour-loop").offset_m(150.0);
+/// let carts = ForceSpec::new("carts", "caravan", 12).at("mill").capacity(50);
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ForceSpec {
+    id: Name,
+    kind: String,
+    strength: u32,
+    at: Option<Spot>,
+    route: Option<Name>,
+    offset: Millimetres,
+    location: Option<Name>,
+    order: Option<Order>,
+    speed: Option<Speed>,
+    heading: Heading,
+    importance: i32,
+    announce: bool,
+    eliminate_when_reached: Option<bool>,
+    radio: Option<bool>,
+    home: Option<Spot>,
+    profile: Option<Name>,
+    fleet: Option<Name>,
+    cargo: Amounts,
+    capacity: Option<u64>,
+    trader: bool,
+    data: Vec<u8>,
+}
+
+#[allow(clippy::disallowed_types, reason = "the edge of the API takes metres")]
+impl ForceSpec {
+    /// A force of a standard kind (`garrison`, `checkpoint`, `patrol`, `caravan`, `convoy`) or a defined one.
+    pub fn new(id: impl Into<Name>, kind: &str, strength: u32) -> ForceSpec {
+        ForceSpec {
+            id: id.into(),
+            kind: kind.into(),
+            strength,
+            at: None,
+            route: None,
+            offset: Millimetres(0),
+            location: None,
+            order: None,
+            speed: None,
+            heading: Heading(0),
+            importance: 0,
+            announce: false,
+            eliminate_when_reached: None,
+            radio: None,
+            home: None,
+            profile: None,
+            fleet: None,
+            cargo: Amounts::default(),
+            capacity: None,
+            trader: false,
+            data: Vec::new(),
+        }
+    }
+
+    /// It starts here.
+    #[must_use]
+    pub fn at(self, at: impl Into<Spot>) -> ForceSpec {
+        ForceSpec { at: Some(at.into()), ..self }
+    }
+
+    /// It starts on this route, and follows it unless its kind holds or it has another order.
+    #[must_use]
+    pub fn route(self, route: impl Into<Name>) -> ForceSpec {
+        ForceSpec { route: Some(route.into()), ..self }
+    }
+
+    /// How far along its route it starts: wrapped on a loop, and clamped on an open route.
+    #[must_use]
+    pub fn offset_m(self, metres: f64) -> ForceSpec {
+        ForceSpec { offset: Millimetres::from_metres(metres), ..self }
+    }
+
+    /// Its location. Without one it is that of its route or settlement, or the default one.
+    #[must_use]
+    pub fn location(self, location: impl Into<Name>) -> ForceSpec {
+        ForceSpec { location: Some(location.into()), ..self }
+    }
+
+    /// Its first duty, in place of its kind's. An order to patrol its own route starts at its offset.
+    #[must_use]
+    pub fn order(self, order: Order) -> ForceSpec {
+        ForceSpec { order: Some(order), ..self }
+    }
+
+    /// Its speed in metres a second, in place of its kind's.
+    #[must_use]
+    pub fn speed(self, metres_per_second: f64) -> ForceSpec {
+        ForceSpec { speed: Some(Speed::from_metres_per_second(metres_per_second)), ..self }
+    }
+
+    /// Which way it faces while it stands, in degrees clockwise from north.
+    #[must_use]
+    pub fn heading(self, degrees: f64) -> ForceSpec {
+        ForceSpec { heading: Heading::from_degrees(degrees), ..self }
+    }
+
+    /// A more important force goes on stage before a nearer one.
+    #[must_use]
+    pub fn importance(self, importance: i32) -> ForceSpec {
+        ForceSpec { importance, ..self }
+    }
+
+    /// Whether it records `waypoint_reached` at each point of a route.
+    #[must_use]
+    pub fn announce(self, announce: bool) -> ForceSpec {
+        ForceSpec { announce, ..self }
+    }
+
+    /// Whether it is eliminated when an observer reaches it while it is refused. By default only
+    /// patrols of importance 0 are.
+    #[must_use]
+    pub fn eliminate_when_reached(self, eliminate: bool) -> ForceSpec {
+        ForceSpec { eliminate_when_reached: Some(eliminate), ..self }
+    }
+
+    /// Whether it has a radio.
+    #[must_use]
+    pub fn radio(self, radio: bool) -> ForceSpec {
+        ForceSpec { radio: Some(radio), ..self }
+    }
+
+    /// Where it returns to and holds. By default it returns to where it starts, and to the route that it starts on.
+    #[must_use]
+    pub fn home(self, home: impl Into<Spot>) -> ForceSpec {
+        ForceSpec { home: Some(home.into()), ..self }
+    }
+
+    /// Its presence profile.
+    #[must_use]
+    pub fn profile(self, profile: impl Into<Name>) -> ForceSpec {
+        ForceSpec { profile: Some(profile.into()), ..self }
+    }
+
+    /// The fleet that it flips with. The first force to name a fleet founds it.
+    #[must_use]
+    pub fn fleet(self, fleet: impl Into<Name>) -> ForceSpec {
+        ForceSpec { fleet: Some(fleet.into()), ..self }
+    }
+
+    /// Adds to what it carries.
+    #[must_use]
+    pub fn cargo(mut self, good: impl Into<Name>, units: u64) -> ForceSpec {
+        self.cargo.add(good.into(), units);
+        self
+    }
+
+    /// The most units of all goods together that it can carry. By default there is no limit.
+    #[must_use]
+    pub fn capacity(self, units: u64) -> ForceSpec {
+        ForceSpec { capacity: Some(units), ..self }
+    }
+
+    /// Whether it chooses trades of its own whenever it holds at a settlement.
+    #[must_use]
+    pub fn trader(self, trader: bool) -> ForceSpec {
+        ForceSpec { trader, ..self }
+    }
+
+    /// The host's own bytes, up to `max_data_bytes`. They come back in `materialised`.
+    #[must_use]
+    pub fn data(self, data: impl Into<Vec<u8>>) -> ForceSpec {
+        ForceSpec { data: data.into(), ..self }
+    }
+}
+
+impl ForceSpec {
+    /// The location, and its motion before any order.
+    fn start(&self, tx: &mut Transaction<'_>, kind_patrols: bool) -> Result<(Id, Motion), Refusal> {
+        let asked = self.location.as_ref().map(|location| tx.remember(location)).transpose()?;
+        let Some(name) = &self.route else {
+            let at = self.at.as_ref().ok_or_else(|| Refusal::malformed("it needs a position or a route"))?;
+            return at
+                .resolve(tx, asked)
+                .map(|(location, at)| (location, Motion::Still { at, heading: self.heading }));
+        };
+        let undefined = || {
+            Refusal::unknown(
+                name.id(),
+                format_args!("it follows route {}, which is not defined", name.quoted()),
+            )
+        };
+        let RouteRow { location, path } = tx.get(name.id()).ok_or_else(undefined)?;
+        require!(
+            asked.is_none_or(|asked| asked == *location),
+            "other_location",
+            "route {} is in another location",
+            name.quoted()
+        );
+        let offset = path.fold(self.offset.0.into());
+        Ok(match self.order.as_ref().map_or(kind_patrols, |order| order.route == self.route) {
+            true => (*location, Motion::Moving(Course::new(Way::Route(name.id()), offset, tx.now()))),
+            false => (*location, Motion::Still { at: path.at(Millimetres(offset)), heading: self.heading }),
+        })
+    }
+}
+
+impl Definition for ForceSpec {
+    const KIND: &'static str = "force";
+    const STAGE: u8 = 70;
+
+    fn name(&self) -> &Name {
+        &self.id
+    }
+
+    fn check(&self) -> Outcome {
+        require!(self.strength > 0, "malformed", "its strength must be at least 1");
+        require!(
+            self.at.is_some() != self.route.is_some(),
+            "malformed",
+            "it takes either a position or a route"
+        );
+        require!(self.kind.len() <= Name::MAX_BYTES, "malformed", "the name of its kind is too long");
+        [&self.route, &self.location, &self.profile, &self.fleet]
+            .into_iter()
+            .flatten()
+            .try_for_each(Name::check)?;
+        self.at.iter().chain(&self.home).try_for_each(Spot::check)?;
+        self.order.iter().try_for_each(Order::check)?;
+        self.speed.into_iter().try_for_each(Speed::check)?;
+        self.offset.check("its offset").and(self.heading.check()).and(self.cargo.check())
+    }
+
+    fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
+        let (id, kind) = (self.id.id(), kind::id_of(&self.kind));
+        let unknown = || {
+            Refusal::unknown(
+                Id::named(&self.kind),
+                format_args!("it is of kind {:?}, which is not defined", self.kind),
+            )
+        };
+        let numbered = kind::standard_kinds().all(|name| name != self.kind) && kind <= Id::MAX_NUMBER;
+        let &kind::KindRow { speed, patrols, eliminate_when_reached, radio, .. } =
+            kind::get(tx, kind).filter(|_| !numbered).ok_or_else(unknown)?;
+        force::enter_ledger(tx)?;
+        let (location, motion) = self.start(tx, patrols)?;
+        let row = ForceRow {
+            kind,
+            location,
+            duty: if matches!(motion, Motion::Moving(_)) { Duty::PatrolRoute } else { Duty::Hold },
+            motion,
+            strength: self.strength,
+            casualties: 0,
+            speed: self.speed.unwrap_or(speed),
+            importance: self.importance,
+            announce: self.announce,
+            eliminate_when_reached: self
+                .eliminate_when_reached
+                .unwrap_or(eliminate_when_reached && self.importance == 0),
+            radio: self.radio.unwrap_or(radio),
+            by_road: false,
+            on_journey: false,
+            paused: false,
+            cause: defined,
+        };
+        let order = self
+            .order
+            .as_ref()
+            .filter(|order| row.duty == Duty::Hold && order.duty != Duty::Hold)
+            .map(|order| (order, row.clone()));
+        motion::start(tx, id, row)?;
+        if let Some(home) = &self.home {
+            tx.put(id, Home { at: home.resolve(tx, Some(location))?.1, patrol: None })?;
+        }
+        order.map_or(Ok(()), |(order, row)| order.start(tx, id, row, defined))?;
+
+        if self.capacity.is_some() || !self.cargo.is_empty() {
+            let goods = self.cargo.goods(tx)?;
+            tx.put(id, Hold { goods, capacity: self.capacity, cause: defined })?;
+        }
+        if self.trader {
+            tx.put(id, Trader::default())?;
+            caravan::wake_trader(tx, id)?;
+        }
+        if !self.data.is_empty() {
+            set_data(tx, id, &self.data)?;
+        }
+        if let Some(fleet) = &self.fleet {
+            let fleet = tx.remember(fleet)?;
+            fleet::join(tx, id, Some(fleet))?;
+        }
+        self.profile.as_ref().map_or(Ok(()), |profile| flip::assign_profile(tx, id, Some(profile), true))
+    }
+
+    fn published(tx: &mut Transaction<'_>, id: Id) -> Outcome {
+        fleet::of(tx, id).map_or(Ok(()), |fleet| fleet::think(tx, fleet))
+    }
+}

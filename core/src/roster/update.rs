@@ -1,0 +1,208 @@
+//! Changes to a force that need no travel: `update` and `place`.
+
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Id, Layer, Mechanics, Name, Refusal, Speed, Spot, State,
+    force::{
+        MAX_DATA, Placed, duty,
+        fleet::{self, Brain},
+        motion,
+        row::{ForceRow, HostData},
+    },
+    mechanic::{Action, Transaction},
+    presence::flip,
+    require,
+};
+
+type Outcome = Result<(), Refusal>;
+
+pub(super) fn set_data(tx: &mut Transaction<'_>, id: Id, data: &[u8]) -> Outcome {
+    let cap = tx.setting(&MAX_DATA);
+    require!(
+        data.len() as u64 <= cap,
+        "cap_reached",
+        "{} bytes of data are over the cap of {cap}; raise the setting max_data_bytes",
+        data.len()
+    );
+    tx.remove::<HostData>(id);
+    if data.is_empty() { Ok(()) } else { tx.put(id, HostData(data.into())) }
+}
+
+/// The members of a fleet that has a name of its own, or else the one force.
+fn forces_named(state: &State, name: &Name) -> Vec<Name> {
+    match state.get::<Brain>(name.id()) {
+        Some(_) => fleet::members(state, name.id()).iter().map(|&member| state.name(member)).collect(),
+        None => alloc::vec![name.clone()],
+    }
+}
+
+/// Changes a force, dormant or physical, or each force of a fleet.
+///
+/// ```
+/// use farfield_core::{Command, Update};
+/// let hurry: Command = Update::new("supply").speed(15.0).importance(2).into();
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Update {
+    id: Name,
+    importance: Option<i32>,
+    speed: Option<Speed>,
+    profile: Option<Option<Name>>,
+    fleet: Option<Option<Name>>,
+    data: Option<Vec<u8>>,
+}
+
+impl Update {
+    /// An update that changes nothing yet.
+    pub fn new(force_or_fleet: impl Into<Name>) -> Update {
+        Update {
+            id: force_or_fleet.into(),
+            importance: None,
+            speed: None,
+            profile: None,
+            fleet: None,
+            data: None,
+        }
+    }
+
+    /// Its importance.
+    #[must_use]
+    pub fn importance(self, importance: i32) -> Update {
+        Update { importance: Some(importance), ..self }
+    }
+
+    /// Its speed in metres a second, from where it is now. A journey keeps to its timetable.
+    #[must_use]
+    #[allow(clippy::disallowed_types, reason = "the edge of the API takes metres")]
+    pub fn speed(self, metres_per_second: f64) -> Update {
+        Update { speed: Some(Speed::from_metres_per_second(metres_per_second)), ..self }
+    }
+
+    /// Its presence profile.
+    #[must_use]
+    pub fn profile(self, profile: impl Into<Name>) -> Update {
+        Update { profile: Some(Some(profile.into())), ..self }
+    }
+
+    /// It follows the settings, and no profile.
+    #[must_use]
+    pub fn no_profile(self) -> Update {
+        Update { profile: Some(None), ..self }
+    }
+
+    /// The fleet that it flips with.
+    #[must_use]
+    pub fn fleet(self, fleet: impl Into<Name>) -> Update {
+        Update { fleet: Some(Some(fleet.into())), ..self }
+    }
+
+    /// It leaves its fleet.
+    #[must_use]
+    pub fn no_fleet(self) -> Update {
+        Update { fleet: Some(None), ..self }
+    }
+
+    /// The host's own bytes.
+    #[must_use]
+    pub fn data(self, data: impl Into<Vec<u8>>) -> Update {
+        Update { data: Some(data.into()), ..self }
+    }
+
+    fn change(&self, tx: &mut Transaction<'_>, force: &Name) -> Outcome {
+        let id = duty::live(tx, force).map(|_| force.id())?;
+        if let Some(importance) = self.importance {
+            tx.edit(id).into_iter().for_each(|row: &mut ForceRow| row.importance = importance);
+        }
+        self.speed.map_or(Ok(()), |speed| motion::set_speed(tx, id, speed))?;
+        self.data.as_ref().map_or(Ok(()), |data| set_data(tx, id, data))?;
+        if let Some(fleet) = &self.fleet {
+            let fleet = fleet.as_ref().map(|fleet| tx.remember(fleet)).transpose()?;
+            fleet::join(tx, id, fleet)?;
+            fleet.map_or(Ok(()), |fleet| fleet::think(tx, fleet))?;
+        }
+        self.profile.as_ref().map_or(Ok(()), |profile| flip::assign_profile(tx, id, profile.as_ref(), false))
+    }
+}
+
+impl Action for Update {
+    const NAME: &'static str = "update";
+
+    fn layer(&self) -> Layer {
+        let of_world =
+            self.importance.is_some() || self.speed.is_some() || self.fleet.is_some() || self.data.is_some();
+        if of_world { Layer::World } else { Layer::Presence }
+    }
+
+    fn subject(&self) -> Option<&Name> {
+        Some(&self.id)
+    }
+
+    fn check(&self, _: &Mechanics) -> Outcome {
+        self.profile.iter().chain(&self.fleet).flatten().try_for_each(Name::check)?;
+        self.speed.map_or(Ok(()), Speed::check)
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
+        forces_named(tx, &self.id).iter().try_for_each(|force| self.change(tx, force))
+    }
+}
+
+/// Moves a force or a fleet at once.
+///
+/// A force goes on with its order from there; in another location it holds, and that is its home. A
+/// fleet keeps its formation about the force that it is named after, or else its lowest id.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Place {
+    id: Name,
+    at: Spot,
+    location: Option<Name>,
+}
+
+impl Place {
+    /// Moves it within its location, or to a settlement wherever that is.
+    pub fn new(force_or_fleet: impl Into<Name>, at: impl Into<Spot>) -> Place {
+        Place { id: force_or_fleet.into(), at: at.into(), location: None }
+    }
+
+    /// Moves it to this location.
+    #[must_use]
+    pub fn location(self, location: impl Into<Name>) -> Place {
+        Place { location: Some(location.into()), ..self }
+    }
+}
+
+impl Action for Place {
+    const NAME: &'static str = "place";
+
+    fn subject(&self) -> Option<&Name> {
+        Some(&self.id)
+    }
+
+    fn check(&self, _: &Mechanics) -> Outcome {
+        self.location.iter().try_for_each(Name::check).and(self.at.check())
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
+        let mut forces = forces_named(tx, &self.id);
+        if tx.get::<Brain>(self.id.id()).is_none() {
+            let escorts = fleet::members(tx, self.id.id()).iter().filter(|&&member| member != self.id.id());
+            forces.extend(escorts.map(|&member| tx.name(member)));
+        }
+        let Some(leader) = forces.first() else { return Ok(()) };
+        let asked = self.location.as_ref().map(|location| tx.remember(location)).transpose()?;
+        let row = duty::free(tx, leader)?;
+        let (origin, from) = (row.location, row.position(tx, tx.now()).mm());
+        let (location, to) = self.at.resolve(tx, asked.or((!self.at.is_settlement()).then_some(origin)))?;
+        for force in &forces {
+            let row = duty::free(tx, force)?;
+            let own = if row.location == origin { row.position(tx, tx.now()).mm() } else { from };
+            let at = to.shifted([0, 1, 2].map(|axis| own[axis] - from[axis]));
+            motion::place(tx, force.id(), location, at)?;
+            tx.record(force.id(), None, &Placed { at, location })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,50 @@
+//! Routes, and motion along them.
+
+mod path;
+mod track;
+
+pub use path::Path;
+use serde::{Deserialize, Serialize};
+pub(crate) use track::{Lead, Leg, Pace, Rate, Track};
+pub use track::{covered, time_to_cover};
+
+use crate::{
+    Id, State, codec,
+    mechanic::{Mechanic, Record, Registrar, Role},
+};
+
+pub(crate) struct Routes;
+
+impl Mechanic for Routes {
+    const NAME: &'static str = "route";
+    type Job = ();
+    type Index = ();
+
+    fn register(mechanic: &mut Registrar<Self>) {
+        mechanic.record::<RouteRow>();
+    }
+}
+
+/// A route never changes once it is defined, so indexes and facts can rely on its points.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct RouteRow {
+    #[serde(with = "codec::location")]
+    pub(crate) location: Id,
+    pub(crate) path: Path,
+}
+
+impl Record for RouteRow {
+    const FAMILY: &'static str = "route.route";
+    const ROLE: Role = Role::Owner;
+
+    fn location(&self) -> Option<Id> {
+        Some(self.location)
+    }
+}
+
+impl State {
+    #[inline]
+    pub(crate) fn path_of(&self, route: Id) -> Option<&Path> {
+        self.get::<RouteRow>(route).map(|route| &route.path)
+    }
+}

@@ -1,0 +1,136 @@
+//! A line of points, with the distance to each worked out once.
+
+use alloc::{sync::Arc, vec::Vec};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error, ser::SerializeStruct};
+
+use crate::{Millimetres, Point, Refusal, codec, require};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Node {
+    pub(crate) point: Point,
+    /// Millimetres from the first point.
+    pub(crate) along: u64,
+}
+
+/// One or more points. A loop closes from its last to its first. Cloning it is cheap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Path {
+    /// A loop repeats its first point at the end.
+    nodes: Arc<[Node]>,
+    looped: bool,
+}
+
+impl Path {
+    /// The most points in a path.
+    pub const MAX_POINTS: usize = 1 << 20;
+
+    /// A path through `points`, unless there are none, too many, or one is out of range.
+    pub fn new(points: &[Point], looped: bool) -> Result<Path, Refusal> {
+        Path::check(points)?;
+        let (mut last, mut along) = (points[0], 0);
+        let node = |&point: &Point| {
+            along += core::mem::replace(&mut last, point).leg_length(point);
+            Node { point, along }
+        };
+        let nodes = points.iter().chain(&points[..usize::from(looped)]).map(node).collect();
+        Millimetres(along).check("the length of a route")?;
+        Ok(Path { nodes, looped })
+    }
+
+    pub(crate) fn check(points: &[Point]) -> Result<(), Refusal> {
+        let count = points.len();
+        require!(
+            (1..=Path::MAX_POINTS).contains(&count),
+            "malformed",
+            "a route takes 1 to {} points, not {count}",
+            Path::MAX_POINTS
+        );
+        points.iter().try_for_each(|point| point.check())
+    }
+
+    /// Its points, each once.
+    pub fn points(&self) -> impl ExactSizeIterator<Item = Point> + DoubleEndedIterator + Clone + '_ {
+        self.nodes[..self.count()].iter().map(|node| node.point)
+    }
+
+    /// Whether it closes.
+    pub fn is_loop(&self) -> bool {
+        self.looped
+    }
+
+    /// Its length, the closing leg included.
+    #[inline]
+    pub fn length(&self) -> Millimetres {
+        Millimetres(self.nodes[self.nodes.len() - 1].along)
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.nodes.len() - usize::from(self.looped)
+    }
+
+    #[inline]
+    pub(crate) fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// A distance along it: wrapped on a loop, and clamped on an open path.
+    #[inline]
+    pub(crate) fn fold(&self, along: i128) -> u64 {
+        let length = self.length().0;
+        match u64::try_from(along) {
+            Ok(along) if along < length => along,
+            _ if !self.looped || length == 0 => along.clamp(0, length.into()) as u64,
+            Ok(along) => along % length,
+            Err(_) => along.rem_euclid(length.into()) as u64,
+        }
+    }
+
+    /// The position of the first node beyond `along`, which is past the last node at an open end.
+    #[inline]
+    pub(crate) fn node_after(&self, along: u64) -> usize {
+        self.nodes.partition_point(|node| node.along <= along)
+    }
+
+    /// The point this far along it.
+    pub fn at(&self, along: Millimetres) -> Point {
+        let along = self.fold(along.0.into());
+        let next = self.node_after(along);
+        let from = self.nodes[next - 1];
+        self.nodes
+            .get(next)
+            .map_or(from.point, |to| from.point.toward(to.point, along - from.along, to.along - from.along))
+    }
+
+    pub(crate) fn reversed(&self) -> Result<Path, Refusal> {
+        Path::new(&self.points().rev().collect::<Vec<_>>(), self.looped)
+    }
+}
+
+impl Serialize for Path {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        struct Points<'a>(&'a Path);
+        impl Serialize for Points<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                codec::points::serialize_each(self.0.points(), serializer)
+            }
+        }
+        let mut path = serializer.serialize_struct("Path", 2)?;
+        path.serialize_field("points", &Points(self))?;
+        path.serialize_field("looped", &self.looped)?;
+        path.end()
+    }
+}
+
+impl<'de> Deserialize<'de> for Path {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Path, D::Error> {
+        #[derive(Deserialize)]
+        struct Stored {
+            #[serde(with = "codec::points")]
+            points: Vec<Point>,
+            looped: bool,
+        }
+        let Stored { points, looped } = Stored::deserialize(deserializer)?;
+        Path::new(&points, looped).map_err(D::Error::custom)
+    }
+}

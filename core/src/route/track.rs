@@ -1,0 +1,189 @@
+//! Motion as an anchor and a formula: where something on a path is at any tick.
+
+use alloc::vec::Vec;
+
+use farfield_scheduler::{Span, Tick};
+use serde::{Deserialize, Serialize};
+
+use super::Path;
+use crate::{Heading, Millimetres, Point, Speed};
+
+/// `a · b / c`, rounded down.
+#[inline]
+fn scale(a: u64, b: u64, c: u64) -> u128 {
+    match a.checked_mul(b) {
+        Some(product) => (product / c).into(),
+        None => u128::from(a) * u128::from(b) / u128::from(c),
+    }
+}
+
+/// The millimetres covered in `time` at `speed`, rounded down.
+#[inline]
+pub fn covered(speed: Speed, time: Span) -> u128 {
+    scale(speed.0.into(), time.0, 1000)
+}
+
+/// The time that it takes to cover `distance` at `speed`, rounded up; `None` if it is never covered.
+pub fn time_to_cover(speed: Speed, distance: Millimetres) -> Option<Span> {
+    Rate { mm: speed.0.into(), ms: 1000 }.time_for(distance.0.into())
+}
+
+/// So many millimetres in so many ticks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rate {
+    pub(crate) mm: u64,
+    pub(crate) ms: u64,
+}
+
+impl Rate {
+    pub(crate) const STILL: Rate = Rate { mm: 0, ms: 1000 };
+
+    fn time_for(self, distance: u128) -> Option<Span> {
+        if distance == 0 {
+            return Some(Span::ZERO);
+        }
+        let product = distance.checked_mul(self.ms.into()).filter(|_| self.mm > 0)?;
+        let time = u64::try_from(product)
+            .map_or_else(|_| product.div_ceil(self.mm.into()), |small| small.div_ceil(self.mm).into());
+        u64::try_from(time).ok().map(Span)
+    }
+
+    /// More than a point can move in `time`. Leg lengths are rounded down, so on the shortest legs it
+    /// outruns its rate by up to √3.
+    pub(crate) fn bound(self, time: Span) -> u64 {
+        if self.mm == 0 { 0 } else { (2 * scale(self.mm, time.0, self.ms) + 16).min(1 << 50) as u64 }
+    }
+}
+
+/// A straight way onto a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Lead {
+    pub(crate) from: Point,
+    /// The point of the path that it makes for.
+    pub(crate) point: u32,
+}
+
+/// How far along a path something is: `offset` at `since`, and on from there at `rate`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Pace {
+    /// With a lead, the lead's length short of the point that it makes for.
+    pub(crate) offset: i64,
+    pub(crate) since: Tick,
+    pub(crate) rate: Rate,
+    pub(crate) lead: Option<Lead>,
+}
+
+impl Pace {
+    pub(crate) fn new(offset: i64, since: Tick, speed: Speed) -> Pace {
+        Pace { offset, since, rate: Rate { mm: speed.0.into(), ms: 1000 }, lead: None }
+    }
+
+    /// The distance along at `tick`, neither wrapped nor clamped.
+    #[inline]
+    pub(crate) fn along(&self, tick: Tick) -> i128 {
+        let time = (tick - self.since).0;
+        // A constant divisor is a multiplication, and this is the rate of all but a timed journey.
+        let done = if self.rate.ms == 1000 {
+            scale(self.rate.mm, time, 1000)
+        } else {
+            scale(self.rate.mm, time, self.rate.ms)
+        };
+        i128::from(self.offset) + done as i128
+    }
+
+    /// The first tick at which it is this far along.
+    pub(crate) fn reaches(&self, along: i128) -> Option<Tick> {
+        self.rate.time_for((along - i128::from(self.offset)).max(0) as u128).map(|time| self.since + time)
+    }
+}
+
+/// The straight stretch that something is on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Leg {
+    pub(crate) from: Point,
+    pub(crate) to: Point,
+    pub(crate) length: u64,
+    pub(crate) done: u64,
+    pub(crate) rate: Rate,
+}
+
+impl Leg {
+    pub(crate) fn still(at: Point) -> Leg {
+        Leg { from: at, to: at, length: 0, done: 0, rate: Rate::STILL }
+    }
+
+    #[inline]
+    pub(crate) fn position(&self) -> Point {
+        self.from.toward(self.to, self.done, self.length)
+    }
+}
+
+/// A path and a pace along it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Track<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) pace: Pace,
+}
+
+impl Track<'_> {
+    /// The leg at `tick` and the position of the node that ends it. There is none at an open end.
+    #[inline]
+    fn find(&self, tick: Tick) -> Result<(Leg, usize), Point> {
+        let (nodes, along, rate) = (self.path.nodes(), self.pace.along(tick), self.pace.rate);
+        if let Some(Lead { from, point }) = self.pace.lead
+            && let Some(to) = nodes.get(point as usize).filter(|to| along < to.along.into())
+        {
+            let length = from.leg_length(to.point);
+            let done = (along + i128::from(length) - i128::from(to.along)).max(0) as u64;
+            return Ok((Leg { from, to: to.point, length, done, rate }, point as usize));
+        }
+        let along = self.path.fold(along);
+        let next = self.path.node_after(along);
+        let from = nodes[next - 1];
+        let to = nodes.get(next).ok_or(from.point)?;
+        Ok((
+            Leg {
+                from: from.point,
+                to: to.point,
+                length: to.along - from.along,
+                done: along - from.along,
+                rate,
+            },
+            next,
+        ))
+    }
+
+    #[inline]
+    pub(crate) fn leg(&self, tick: Tick) -> Leg {
+        self.find(tick).map_or_else(Leg::still, |(leg, _)| leg)
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, tick: Tick) -> Point {
+        self.leg(tick).position()
+    }
+
+    /// At an open end, the heading of the last leg that has a length.
+    pub(crate) fn heading(&self, tick: Tick) -> Heading {
+        match self.find(tick) {
+            Ok((leg, _)) => Heading::between(leg.from, leg.to),
+            Err(end) => {
+                let lead = self.pace.lead.map(|lead| lead.from);
+                let before = lead.into_iter().chain(self.path.points().rev()).find(|&point| point != end);
+                Heading::between(before.unwrap_or(end), end)
+            }
+        }
+    }
+
+    /// The point that it is making for, unless it is at an open end.
+    pub(crate) fn next_point(&self, tick: Tick) -> Option<usize> {
+        self.find(tick).ok().map(|(_, next)| next % self.path.count())
+    }
+
+    /// The points still to pass: to the end, or once round a loop.
+    pub(crate) fn remaining(&self, tick: Tick) -> Vec<Point> {
+        let Some(next) = self.next_point(tick) else { return Vec::new() };
+        let (behind, ahead) = self.path.nodes()[..self.path.count()].split_at(next);
+        ahead.iter().chain(if self.path.is_loop() { behind } else { &[] }).map(|node| node.point).collect()
+    }
+}

@@ -1,0 +1,3 @@
+//! Farfield.
+
+pub use farfield_core::*;
