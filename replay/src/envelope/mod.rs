@@ -1,0 +1,54 @@
+//! The envelope: a header, parts with the pages that list them, and a root that lists the pages.
+
+pub(crate) mod index;
+pub mod raw;
+mod read;
+mod write;
+
+use farfield_core::{Mechanics, World, save::RULES_VERSION};
+pub(crate) use read::Envelope;
+pub(crate) use write::Writer;
+
+use crate::{
+    OpenError,
+    parts::{Era, Source},
+    state,
+};
+
+/// The version of the envelope's layout that this build writes, and the latest that it reads.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// A world as an envelope. The same world always gives the same bytes.
+///
+/// ```
+/// # use farfield_core::*;
+/// let world = World::new(7, Settings::default().agent_budget(40))?;
+/// let bytes = farfield_replay::save(&world);
+/// assert_eq!(farfield_replay::load(&bytes)?.checksum(), world.checksum());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn save(world: &World) -> Vec<u8> {
+    let mut writer = Writer::new();
+    state::write(world, Era::Present, &mut writer);
+    writer.finish(RULES_VERSION)
+}
+
+/// The world in an envelope, or a recording's present state, with the standard mechanics.
+pub fn load(bytes: &[u8]) -> Result<World, OpenError> {
+    load_with(bytes, Mechanics::standard())
+}
+
+/// [`load`] with these mechanics. Every hash, reference and invariant is checked first.
+pub fn load_with(bytes: &[u8], mechanics: Mechanics) -> Result<World, OpenError> {
+    state::read_present(&Envelope::open(bytes)?, mechanics)
+}
+
+/// Whether bytes start as an envelope does. The first eight are enough.
+pub fn is_envelope(bytes: &[u8]) -> bool {
+    bytes.starts_with(&index::MAGIC)
+}
+
+/// Whether an envelope holds a recording. Only its header and root are checked.
+pub fn is_recording(bytes: &[u8]) -> Result<bool, OpenError> {
+    Ok(Envelope::open(bytes)?.is_recording())
+}

@@ -1,0 +1,64 @@
+//! What a replay drives and a store saves: a world, with a recording or without.
+
+use farfield_core::{Budget, Command, Fact, Progress, SubmitError, Tick, World};
+
+use crate::Recorder;
+
+/// A [`World`] or a [`Recorder`].
+pub trait Host: Driven {}
+
+impl Host for World {}
+impl Host for Recorder {}
+
+/// Not exported, so that [`Host`] can grow.
+pub trait Driven {
+    fn world(&self) -> &World;
+    fn recorder(&self) -> Option<&Recorder>;
+    fn submit(&mut self, command: Command) -> Result<Tick, SubmitError>;
+    fn advance(&mut self, now: Tick, budget: Budget) -> Progress;
+    fn next_fact(&mut self) -> Option<Fact>;
+}
+
+impl Driven for World {
+    fn world(&self) -> &World {
+        self
+    }
+
+    fn recorder(&self) -> Option<&Recorder> {
+        None
+    }
+
+    fn submit(&mut self, command: Command) -> Result<Tick, SubmitError> {
+        World::submit(self, command)
+    }
+
+    fn advance(&mut self, now: Tick, budget: Budget) -> Progress {
+        World::advance(self, now, budget)
+    }
+
+    fn next_fact(&mut self) -> Option<Fact> {
+        World::next_fact(self)
+    }
+}
+
+impl Driven for Recorder {
+    fn world(&self) -> &World {
+        self
+    }
+
+    fn recorder(&self) -> Option<&Recorder> {
+        Some(self)
+    }
+
+    fn submit(&mut self, command: Command) -> Result<Tick, SubmitError> {
+        Recorder::submit(self, command)
+    }
+
+    fn advance(&mut self, now: Tick, budget: Budget) -> Progress {
+        Recorder::advance(self, now, budget)
+    }
+
+    fn next_fact(&mut self) -> Option<Fact> {
+        Recorder::next_fact(self)
+    }
+}

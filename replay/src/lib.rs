@@ -1,0 +1,43 @@
+//! Saves and recordings of Farfield worlds: bytes in, bytes out.
+//!
+//! An *envelope* is one byte string that holds a world. A *recording* is an envelope that also
+//! holds how the world got there, so that it can be re-run and compared.
+//!
+//! ```
+//! use farfield_core::*;
+//! use farfield_replay::{Recorder, load, verify};
+//!
+//! let mut recorder = Recorder::new(World::new(42, Settings::default())?);
+//! recorder.submit(Command::define(Records::new().with(ForceSpec::new(7, "garrison", 6).at([0.0, 0.0]))))?;
+//! recorder.submit(Command::casualties(7, 2).at(Tick::from_secs(90)))?;
+//! recorder.advance(Tick::from_mins(5), Budget::UNLIMITED);
+//! let bytes = recorder.save();
+//!
+//! assert_eq!(load(&bytes)?.checksum(), recorder.checksum());
+//! assert!(verify(&bytes, Mechanics::standard(), Budget::jobs(1))?.divergence.is_none());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The `file` feature adds files that survive a crash, and `store` adds a SQLite store.
+
+mod checkpoint;
+mod envelope;
+mod error;
+#[cfg(feature = "file")]
+pub mod file;
+mod host;
+mod journal;
+mod parts;
+mod playback;
+mod recorder;
+mod state;
+mod varint;
+mod verify;
+
+pub use checkpoint::Checkpoint;
+pub use envelope::{FORMAT_VERSION, is_envelope, is_recording, load, load_with, raw, save};
+pub use error::{OpenError, ReplayError};
+pub use host::Host;
+pub use playback::{Playback, Recording, fork, seek};
+pub use recorder::Recorder;
+pub use verify::{Divergence, Verdict, verify, verify_with};

@@ -1,0 +1,316 @@
+//! Running a recording again, to any tick.
+
+use std::{fmt, ops::ControlFlow, sync::Arc};
+
+use farfield_core::{Budget, Fact, Mechanics, Tick, World, save::RULES_VERSION};
+
+use crate::{
+    Checkpoint, Host, OpenError, Recorder, ReplayError,
+    checkpoint::Checkpoints,
+    envelope::Envelope,
+    journal::{self, Submission, Submissions},
+    parts::{Era, Kind, Part, Source},
+    state,
+};
+
+/// No call of `advance` in a replay gets more, so that facts and progress come out as it goes.
+const MAX_BUDGET: u64 = 1 << 16;
+
+/// Refuses a save whose checksums this build could not reproduce.
+pub(crate) fn replayable(source: &dyn Source, present: &World) -> Result<(), ReplayError> {
+    if !source.is_recording() {
+        return Err(ReplayError::NotRecorded);
+    }
+    if source.rules() != RULES_VERSION {
+        return Err(ReplayError::OtherRules { recorded: source.rules(), current: RULES_VERSION });
+    }
+    let older = source.sections().iter().filter(|section| section.kind == Kind::Records).find(|section| {
+        present.family(&section.name).is_some_and(|family| family.version() > section.version)
+    });
+    older.map_or(Ok(()), |section| Err(ReplayError::OlderFamily(section.name.clone())))
+}
+
+/// A recording that has been opened and validated.
+///
+/// ```
+/// # use farfield_core::*;
+/// # use farfield_replay::*;
+/// # let mut recorder = Recorder::new(World::new(42, Settings::default())?);
+/// # recorder.submit(Command::define(Records::new().with(ForceSpec::new(7, "garrison", 6).at([0.0, 0.0]))))?;
+/// # recorder.submit(Command::casualties(7, 2).at(Tick::from_secs(90)))?;
+/// # recorder.advance(Tick::from_mins(5), Budget::UNLIMITED);
+/// # let bytes = recorder.save();
+/// let recording = Recording::open(&bytes, Mechanics::standard())?;
+/// let (mut playback, mut facts) = (recording.play(), Vec::new());
+/// for minute in 0..=5 {
+///     playback.run_to(Tick::from_mins(minute), |fact| facts.push(fact.name()))?;
+/// }
+/// assert_eq!(facts, ["defined", "casualties"]);
+/// assert_eq!(playback.world().checksum(), recording.present().checksum());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Recording {
+    start: World,
+    present: World,
+    blocks: Arc<[Part]>,
+    pub(crate) checkpoints: Checkpoints,
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (start, present) = (&self.start, &self.present);
+        f.debug_struct("Recording").field("start", start).field("present", present).finish_non_exhaustive()
+    }
+}
+
+impl Recording {
+    /// Opens a recording that this build can replay.
+    pub fn open(bytes: &[u8], mechanics: Mechanics) -> Result<Recording, ReplayError> {
+        let source = Envelope::open(bytes)?;
+        let present = state::read(&source, Era::Present, mechanics.clone())?;
+        if let Err(error) = replayable(&source, &present) {
+            source.each(&|section| section.era == Era::Start, &mut |_, _, _| Ok(()))?;
+            return Err(error);
+        }
+        let start = state::read(&source, Era::Start, mechanics)?;
+        let checkpoints = Checkpoints::read(&source, &present)?;
+        let first = checkpoints.list.first().map_or(present.now(), |first| first.tick);
+        if start.horizon() > present.horizon() || start.now() > first {
+            return Err(OpenError::damaged("the recording ends before it starts").into());
+        }
+        Ok(Recording { start, present, blocks: journal::read_blocks(&source)?.into(), checkpoints })
+    }
+
+    /// The world as it was when recording began.
+    pub fn start(&self) -> &World {
+        &self.start
+    }
+
+    /// The world as it was saved.
+    pub fn present(&self) -> &World {
+        &self.present
+    }
+
+    /// Its checkpoints, oldest first.
+    pub fn checkpoints(&self) -> &[Checkpoint] {
+        &self.checkpoints.list
+    }
+
+    /// A replay that stands at the start.
+    pub fn play(&self) -> Playback {
+        Playback { world: self.start.clone(), feed: self.feed() }
+    }
+
+    /// A recorder that has run this recording to the end of `tick`, and can go on differently.
+    ///
+    /// Commands that had been submitted by then stay, even if they are for later ticks.
+    pub fn fork(&self, tick: Tick) -> Result<Recorder, ReplayError> {
+        let mut recorder = Recorder::new(self.start.clone());
+        self.feed().run_to(&mut recorder, tick, &mut |_| {})?;
+        Ok(recorder)
+    }
+
+    pub(crate) fn submissions(&self) -> Submissions {
+        Submissions::new(Arc::clone(&self.blocks), self.start.mechanics().clone())
+    }
+
+    fn feed(&self) -> Feed {
+        let end = &self.present;
+        Feed {
+            journal: self.submissions(),
+            next: None,
+            horizon: end.horizon(),
+            end: end.now(),
+            jobs: end.jobs_run(),
+        }
+    }
+}
+
+/// Submits each command when the horizon is where it was in the live run.
+#[derive(Clone, Debug)]
+pub(crate) struct Feed {
+    journal: Submissions,
+    next: Option<Submission>,
+    /// Where the live run stopped, perhaps with a backlog. A replay never goes further.
+    horizon: Option<Tick>,
+    end: Tick,
+    jobs: u64,
+}
+
+pub(crate) type Watch<'a, H> = dyn FnMut(&mut H) -> ControlFlow<()> + 'a;
+
+impl Feed {
+    /// The horizon at which the next command was submitted, or the last horizon.
+    fn next_horizon(&mut self) -> Result<Option<Tick>, OpenError> {
+        if self.next.is_none() {
+            self.next = self.journal.take()?;
+        }
+        let Some(next) = &self.next else { return Ok(self.horizon) };
+        let horizon = next.next_tick.0.checked_sub(1).map(Tick);
+        if horizon > self.horizon {
+            return Err(OpenError::damaged("the journal goes on past the present"));
+        }
+        Ok(horizon)
+    }
+
+    /// Submits the next command, and says whether there was one.
+    fn submit(&mut self, host: &mut impl Host) -> Result<bool, ReplayError> {
+        let Some(Submission { command, .. }) = self.next.take() else { return Ok(false) };
+        let name = command.name();
+        host.submit(command).map(|_| true).map_err(|error| ReplayError::Refused { name, error })
+    }
+
+    fn run_to<H: Host>(
+        &mut self,
+        host: &mut H,
+        tick: Tick,
+        on_fact: &mut dyn FnMut(Fact),
+    ) -> Result<(), ReplayError> {
+        let start = host.world().horizon().unwrap_or(Tick::ZERO);
+        let end = self.horizon.unwrap_or(Tick::ZERO);
+        if !(start..=end).contains(&tick) {
+            return Err(ReplayError::OutOfRange { tick, start, end });
+        }
+        let advance = |host: &mut H, to, budget| host.advance(to, budget).backlog;
+        self.run(host, (tick, self.jobs), Budget::UNLIMITED, advance, &mut |host| {
+            std::iter::from_fn(|| host.next_fact()).for_each(&mut *on_fact);
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// Runs to the end of the tick `stop`, or to just before the job that would pass the count `jobs`.
+    /// `watch` must drain the facts.
+    fn run<H: Host>(
+        &mut self,
+        host: &mut H,
+        (stop, jobs): (Tick, u64),
+        budget: Budget,
+        advance: impl Fn(&mut H, Tick, Budget) -> bool,
+        watch: &mut Watch<'_, H>,
+    ) -> Result<(), ReplayError> {
+        let (jobs, budget) = (jobs.min(self.jobs), budget.remaining().clamp(1, MAX_BUDGET));
+        loop {
+            let horizon = self.next_horizon()?;
+            while let Some(to) = horizon.map(|horizon| horizon.min(stop)) {
+                let left = jobs.saturating_sub(host.world().jobs_run());
+                // A search for work is not a job, so it may go on when no job may.
+                let searching = || host.world().next_job().is_none();
+                let allowed = if left > 0 { budget.min(left) } else { searching().into() };
+                let backlog = advance(host, to, Budget::jobs(allowed));
+                if watch(host).is_break() {
+                    return Err(ReplayError::Cancelled);
+                }
+                if !backlog {
+                    break;
+                }
+                if allowed == 0 {
+                    return Ok(());
+                }
+            }
+            if horizon > Some(stop) || !self.submit(host)? {
+                return Ok(());
+            }
+        }
+    }
+}
+
+/// A replay under way. It only goes forward; keep a clone, which is cheap, to go back.
+#[derive(Clone, Debug)]
+pub struct Playback {
+    pub(crate) world: World,
+    feed: Feed,
+}
+
+impl Playback {
+    /// The world so far.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Ends the replay.
+    pub fn into_world(self) -> World {
+        self.world
+    }
+
+    /// Runs to the end of `tick`, and hands over each fact on the way.
+    pub fn run_to(&mut self, tick: Tick, mut on_fact: impl FnMut(Fact)) -> Result<(), ReplayError> {
+        self.feed.run_to(&mut self.world, tick, &mut on_fact)
+    }
+
+    /// As [`Feed::run`], stopping short of the horizon if the start had a backlog.
+    pub(crate) fn run(
+        &mut self,
+        (stop, jobs): (Tick, u64),
+        budget: Budget,
+        watch: &mut dyn FnMut(&World) -> ControlFlow<()>,
+    ) -> Result<(), ReplayError> {
+        let advance = |world: &mut World, to, budget| world.advance_in_part(to, to, budget).backlog;
+        self.feed.run(&mut self.world, (stop.min(self.feed.end), jobs), budget, advance, &mut |world| {
+            while world.next_fact().is_some() {}
+            watch(world)
+        })
+    }
+
+    /// Takes the commands that were submitted behind a backlog, and runs nothing.
+    pub(crate) fn submit_the_rest(&mut self) -> Result<(), ReplayError> {
+        loop {
+            if let Some(horizon) = self.feed.next_horizon()? {
+                self.world.advance_in_part(horizon, self.world.now(), Budget::jobs(0));
+            }
+            if !self.feed.submit(&mut self.world)? {
+                return Ok(());
+            }
+        }
+    }
+}
+
+/// Lets a world that was saved with a backlog finish searching for its next job within the tick.
+/// A replay always has by the time it stops, and what a search finds is checksummed.
+pub(crate) fn settled(world: &World) -> World {
+    let mut world = world.clone();
+    while world.horizon().is_some() && world.next_job().is_none() && is_busy(&world) {
+        while world.next_fact().is_some() {}
+        world.advance_in_part(world.now(), world.now(), Budget::jobs(1));
+    }
+    world
+}
+
+/// Whether work is left in the cursor's tick.
+pub(crate) fn is_busy(world: &World) -> bool {
+    world.horizon().is_some() && world.next_due().is_some_and(|due| due <= world.now())
+}
+
+/// The world of a recording at the end of `tick`, with its facts drained.
+///
+/// ```
+/// # use farfield_core::*;
+/// # use farfield_replay::*;
+/// # let mut recorder = Recorder::new(World::new(42, Settings::default())?);
+/// recorder.submit(Command::define(Records::new().with(ForceSpec::new(7, "garrison", 6).at([0.0, 0.0]))))?;
+/// recorder.submit(Command::casualties(7, 2).at(Tick::from_secs(90)))?;
+/// recorder.advance(Tick::from_mins(5), Budget::UNLIMITED);
+/// let before = seek(&recorder.save(), Mechanics::standard(), Tick::from_secs(89))?;
+/// assert_eq!(before.force(7).map(|force| force.strength()), Some(6));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn seek(bytes: &[u8], mechanics: Mechanics, tick: Tick) -> Result<World, ReplayError> {
+    let mut playback = Recording::open(bytes, mechanics)?.play();
+    playback.run_to(tick, drop)?;
+    Ok(playback.into_world())
+}
+
+/// A branch of a recording from the end of `tick`; see [`Recording::fork`].
+///
+/// ```
+/// # use farfield_core::*;
+/// # use farfield_replay::*;
+/// # let mut recorder = Recorder::new(World::new(42, Settings::default())?);
+/// # recorder.advance(Tick::from_mins(5), Budget::UNLIMITED);
+/// let mut branch = fork(&recorder.save(), Mechanics::standard(), Tick::from_mins(1))?;
+/// assert_eq!(branch.submit(Command::observe("scout", [5.0, 5.0]))?, Tick(60_001));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn fork(bytes: &[u8], mechanics: Mechanics, tick: Tick) -> Result<Recorder, ReplayError> {
+    Recording::open(bytes, mechanics)?.fork(tick)
+}
