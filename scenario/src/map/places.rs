@@ -114,6 +114,12 @@ impl Places {
         }
     }
 
+    /// Whether any row has this name. Unlike a failed [`find`](Self::find), it visits few rows.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        let folded = fold(name);
+        self.by_name.binary_search_by(|(other, _)| other.cmp(&folded)).is_ok()
+    }
+
     fn most_similar(&self, folded: &str) -> Option<String> {
         // Comparing costs the product of the lengths, so long names are compared by their starts.
         let start = |name: &str| name.floor_char_boundary(40);

@@ -1,0 +1,252 @@
+//! The `[map]` table, and positions that are given by name.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use farfield_core::{Id, Name, Point, Road, RoadNetwork, RoadsSpec, Spot};
+
+use super::{
+    Context,
+    catalogue::Family,
+    fields::{Build, Fields, Title},
+    values::{self, Read},
+};
+use crate::{
+    Diagnostic,
+    diagnostic::similar,
+    document::{Node, Value},
+    limits,
+    map::{self, Crs, MapReader, OneWay, Places, Projection, ReadError},
+    scenario::read_file,
+};
+
+type Way = Option<Rc<[Point]>>;
+
+#[derive(Default)]
+pub(super) struct Atlas {
+    roads: Option<RoadNetwork>,
+    location: Option<Name>,
+    places: Option<Places>,
+    /// Every settlement of the file, with its position if that could be read, and its location.
+    settlements: HashMap<Id, (Name, Option<Point>, Option<Name>)>,
+    ways: RefCell<HashMap<[[i64; 3]; 2], Way>>,
+    via_points: Cell<usize>,
+}
+
+impl Atlas {
+    pub fn read(fields: &mut Fields) -> Option<Atlas> {
+        let (metres, degrees) = (Crs::Metres, Crs::LonLat);
+        let systems = [("metres", metres), ("meters", metres), ("lonlat", degrees), ("wgs84", degrees)];
+        let crs = fields.get("crs", |node| values::one_of(node, &systems)).unwrap_or_default();
+        let one_way = fields.get("oneway", values::flag).unwrap_or(false);
+        let mut reader = MapReader::new(crs).maybe(fields.get("origin", origin), MapReader::with_projection);
+        let mut atlas = Atlas { location: fields.get("location", values::name), ..Atlas::default() };
+
+        // The first file that is read fixes the projection, and roads are the less often edited.
+        let one_way = if one_way { OneWay::Honour } else { OneWay::Ignore };
+        if let Some((file, roads)) = load(fields, "roads", |bytes| reader.roads(bytes, one_way)) {
+            for warning in roads.warnings {
+                fields.cx.warnings.borrow_mut().add_located(Diagnostic::about_file(&file, warning));
+            }
+            let network = RoadNetwork::new(roads.lines.into_iter().map(|line| {
+                let points = line.points.into_iter().map(Point::from).collect();
+                if line.one_way { Road::one_way(points) } else { Road::two_way(points) }
+            }));
+            atlas.roads =
+                network.map_or_else(|error| fields.refuse("roads", &format!("is refused: {error}")), Some);
+        }
+        atlas.places = load(fields, "places", |bytes| reader.places(bytes)).map(|(_, places)| places);
+        Some(atlas)
+    }
+
+    pub fn roads(&self) -> Option<RoadsSpec> {
+        Some(RoadsSpec::new(self.roads.clone()?).maybe(self.location.clone(), RoadsSpec::location))
+    }
+
+    pub fn place_names(&self) -> Vec<&str> {
+        self.places.iter().flat_map(Places::all).map(map::Place::name).collect()
+    }
+
+    /// Notes where settlements are before any record is read, so that the order of the file does not matter.
+    pub fn survey(&mut self, root: &Node) {
+        fn items<'n>(node: &'n Node<'n>, key: &str) -> &'n [Node<'n>] {
+            node.get(key).and_then(|list| values::list(list).ok()).unwrap_or_default()
+        }
+        for settlement in
+            [root].into_iter().chain(items(root, "command")).flat_map(|it| items(it, "settlement"))
+        {
+            let name = |key| settlement.get(key).and_then(|node| values::name(node).ok());
+            let Some(id) = name("id") else { continue };
+            let at = settlement.get("at").and_then(|at| match values::name(at) {
+                Ok(place) => self.place(at, &place).ok().flatten(),
+                Err(_) => values::coordinates(at).ok(),
+            });
+            self.settlements.entry(id.id()).or_insert((id, at, name("location")));
+        }
+    }
+
+    /// A place of the map. It is an error only if the name is ambiguous.
+    fn place(&self, node: &Node, name: &Name) -> Read<Option<Point>> {
+        let name = name.to_string();
+        let found = self.places.as_ref().filter(|places| places.has(&name)).map(|places| places.find(&name));
+        found
+            .map(|place| place.map(|it| it.position().into()))
+            .transpose()
+            .map_err(|error| node.fault(error.to_string()))
+    }
+}
+
+fn origin(node: &Node) -> Read<Projection> {
+    let projection = match values::list(node) {
+        Ok([lon, lat]) => Projection::about(values::degrees(lon)?, values::degrees(lat)?),
+        _ => None,
+    };
+    projection.ok_or_else(|| node.expected("[longitude, latitude] on the globe"))
+}
+
+fn load<T>(
+    fields: &mut Fields,
+    key: &'static str,
+    read: impl FnOnce(&[u8]) -> Result<T, ReadError>,
+) -> Option<(PathBuf, T)> {
+    let folder = fields.cx.file.parent().unwrap_or(Path::new(""));
+    let (file, bytes) = fields.get(key, |node| {
+        // A path written on Windows must work everywhere.
+        let file = folder.join(values::text(node)?.replace('\\', "/"));
+        // A pipe or a device could keep the reader waiting for ever.
+        let bytes = file.metadata().and_then(|about| match about.is_file() {
+            true => read_file(&file, map::limits::TEXT_BYTES),
+            false => Err(std::io::Error::other("it is not a file")),
+        });
+        let unreadable = |error| {
+            node.fault(format!("cannot read {:.300}: {error}", file.display()))
+                .help("paths are relative to the scenario")
+        };
+        bytes.map_err(unreadable).map(|bytes| (file.clone(), bytes))
+    })?;
+    let report =
+        |error| fields.cx.errors.borrow_mut().add_located(Diagnostic::from_read_error(&file, &error));
+    read(&bytes).map_err(report).ok().map(|map| (file, map))
+}
+
+fn is_name(node: &Node) -> bool {
+    matches!(node.value, Value::Text(_) | Value::Whole(_))
+}
+
+impl Context<'_> {
+    /// A position that the engine resolves, so that it knows a settlement's location and a place's name.
+    pub fn spot(&self, from: &Title, node: &Node) -> Read<Spot> {
+        if !is_name(node) {
+            return values::coordinates(node).map(Spot::from);
+        }
+        let name = values::name(node)?;
+        if !self.atlas.settlements.contains_key(&name.id())
+            && let Some(at) = self.atlas.place(node, &name)?
+        {
+            return Ok(Spot::place(&name.to_string(), at));
+        }
+        self.refer(from, "names the settlement or place", &[Family::Settlement], &name, node.at);
+        Ok(Spot::settlement(name))
+    }
+
+    /// A position that must be known now.
+    pub fn point(&self, node: &Node) -> Read<Point> {
+        if !is_name(node) {
+            return values::coordinates(node);
+        }
+        match self.atlas.settlements.get(&values::name(node)?.id()) {
+            // A settlement with no position has been reported already.
+            Some((_, at, _)) => Ok(at.unwrap_or_default()),
+            None => self.site(node, true),
+        }
+    }
+
+    /// Coordinates or a place of the map. A settlement stands on one, and may share its name.
+    pub fn site(&self, node: &Node, or_settlement: bool) -> Read<Point> {
+        if !is_name(node) {
+            return values::coordinates(node);
+        }
+        let name = values::name(node)?;
+        self.atlas.place(node, &name)?.ok_or_else(|| {
+            let noun = if or_settlement { "settlement or place" } else { "place" };
+            let fault = node.fault(format!("no {noun} is named {}", name.quoted()));
+            if self.errors.borrow().is_full() {
+                return fault;
+            }
+            let settlements = self.atlas.settlements.values().filter(|_| or_settlement);
+            let known = settlements.filter_map(|(name, ..)| name.text()).chain(self.atlas.place_names());
+            fault
+                .help("give its position, or list it in the map's places")
+                .suggest(similar(&name.to_string(), known))
+        })
+    }
+
+    pub fn points(&self, node: &Node) -> Read<Vec<Point>> {
+        let items = values::list(node)?;
+        if items.first().is_some_and(|first| matches!(first.value, Value::Whole(_) | Value::Number(_)))
+            && self.point(&items[0]).is_err()
+        {
+            return Err(node.expected("a list of positions").help("write it as in [[0, 0], [400, 0]]"));
+        }
+        items.iter().map(|item| self.point(item)).collect()
+    }
+
+    /// The location of the first settlement that a list of positions names.
+    pub fn location_of(&self, positions: &Node) -> Option<Name> {
+        let names = values::list(positions).ok()?.iter().filter(|node| is_name(node));
+        names.filter_map(|node| self.atlas.settlements.get(&values::name(node).ok()?.id())).next()?.2.clone()
+    }
+
+    /// The shortest way by road through each stop in turn, and back to the first if it is a loop.
+    pub fn via(&self, node: &Node, looped: bool) -> Read<Vec<Point>> {
+        let (stops, points) = (values::list(node)?, self.points(node)?);
+        let roads = self.atlas.roads.as_ref();
+        let roads =
+            roads.ok_or_else(|| node.fault("there are no roads").help("name a file of roads in [map]"))?;
+        if stops.len() < 2 {
+            return Err(node.expected("two positions or more"));
+        }
+        let mut line: Vec<Point> = Vec::new();
+        for from in 0..stops.len() - usize::from(!looped) {
+            let to = (from + 1) % stops.len();
+            let Some(way) = self.way(roads, node, points[from], points[to])? else {
+                let [a, b] = [from, to].map(|stop| match values::name(&stops[stop]) {
+                    Ok(name) => name.quoted(),
+                    Err(_) => format!("{:?}", points[stop].metres()),
+                });
+                let help = match roads.parts() {
+                    1 => "one-way roads forbid it".into(),
+                    parts => format!(
+                        "roads join only where they share a point, and these are in {parts} separate parts"
+                    ),
+                };
+                return Err(stops[to].fault(format!("no road leads from {a} to {b}")).help(help));
+            };
+            line.extend(&way[usize::from(!line.is_empty())..]);
+        }
+        if looped && line.len() > 1 {
+            line.pop();
+        }
+        Ok(line)
+    }
+
+    fn way(&self, roads: &RoadNetwork, node: &Node, from: Point, to: Point) -> Read<Way> {
+        let (mut ways, total) = (self.atlas.ways.borrow_mut(), &self.atlas.via_points);
+        let (key, most) = ([from.mm(), to.mm()], limits::VIA_WORK / roads.points().max(1) as u64);
+        if !ways.contains_key(&key) && ways.len() as u64 >= most {
+            return Err(node.fault(format!("this map allows {most} different pairs of stops")));
+        }
+        let too_long =
+            || node.fault(format!("the ways by road have over {} points in all", limits::VIA_POINTS));
+        if total.get() > limits::VIA_POINTS {
+            return Err(too_long());
+        }
+        let way = ways.entry(key).or_insert_with(|| roads.shortest(from, to).map(Rc::from)).clone();
+        total.set(total.get() + way.as_ref().map_or(0, |way| way.len()));
+        if total.get() > limits::VIA_POINTS { Err(too_long()) } else { Ok(way) }
+    }
+}

@@ -1,0 +1,229 @@
+//! The `[[command]]` tables: one function for each `do`.
+
+use farfield_core::{Command, Depart, Duty, Name, Observe, Order, Place, Report, Timer, Transfer, Update};
+
+use super::{
+    catalogue::{FORCES, Family, HOLDERS, RECORDS},
+    fields::{Build, Fields},
+    records,
+    values::{self, amounts, count, flag, label, name, name_or_none, names, span, speed},
+};
+use crate::document::Value;
+
+/// The speed of an observer on a route, unless it is given one.
+const WALK: f64 = 1.4;
+
+type Verb = fn(&mut Fields) -> Option<Command>;
+
+const VERBS: [(&str, Verb); 21] = [
+    ("define", |fields| Some(Command::define(records::batch(fields)))),
+    ("order", give_order),
+    ("casualties", |fields| muster(fields).map(|(id, count, who)| Command::named_casualties(id, count, who))),
+    ("reinforce", reinforce),
+    ("update", update),
+    ("place", place),
+    ("report", report),
+    ("spawn_failed", spawn_failed),
+    ("pin", |fields| pin(fields).map(|(id, owner)| Command::pin(id, &owner))),
+    ("unpin", |fields| pin(fields).map(|(id, owner)| Command::unpin(id, &owner))),
+    ("observe", observe),
+    ("unobserve", unobserve),
+    ("set", set),
+    ("remove", |fields| subject(fields, RECORDS).map(Command::remove)),
+    ("depart", depart),
+    ("transfer", transfer),
+    ("standby_clear", |fields| Some(Command::standby_clear(fields.get("location", name)))),
+    ("restage", |_| Some(Command::restage())),
+    ("timer", timer),
+    ("cancel_timer", cancel_timer),
+    ("relate", relate),
+];
+
+pub(super) fn command(fields: &mut Fields) -> Option<Command> {
+    let time = fields.need("time", values::tick);
+    let Some(verb) = fields.need("do", |node| values::one_of(node, &VERBS)) else {
+        fields.abandon();
+        return None;
+    };
+    Some(verb(fields)?.at(time?))
+}
+
+fn subject(fields: &mut Fields, families: &'static [Family]) -> Option<Name> {
+    fields.need_reference("id", "is for", families)
+}
+
+fn force(fields: &mut Fields) -> Option<Name> {
+    subject(fields, &[Family::Force])
+}
+
+/// The keys `duty`, `to` and `by_road`. A new force may start on a route whatever its duty.
+pub(super) fn order(fields: &mut Fields, route: Option<Name>, new_force: bool) -> Option<Order> {
+    use Duty::{Hold, MoveTo, PatrolRoute, Return, Search};
+    let (cx, title) = (fields.cx, fields.title());
+    let duties = [Hold, PatrolRoute, MoveTo, Search, Return].map(|duty| (duty.name(), duty));
+    let duty = fields.get("duty", |node| values::one_of(node, &duties));
+    let (to, by_road) = (fields.get("to", |node| cx.spot(&title, node)), fields.get("by_road", flag));
+    let (has_route, has_target) = (fields.has("route"), fields.has("to"));
+    let duty = match duty {
+        _ if fields.has("duty") => duty?,
+        _ if has_target => MoveTo,
+        _ if new_force && by_road == Some(true) => {
+            return fields.refuse("by_road", "has no \"to\" to go to by road");
+        }
+        _ if new_force => return None,
+        _ if has_route => PatrolRoute,
+        _ => return fields.need("duty", |_| Ok(Order::hold())),
+    };
+    let travels = matches!(duty, MoveTo | Search);
+    let misfit =
+        |key, verb| fields.refuse(key, &format!("has the duty {}, which {verb} {key:?}", duty.name()));
+    let order = match duty {
+        _ if has_target && !travels => misfit("to", "takes no"),
+        _ if has_route && duty != PatrolRoute && !new_force => misfit("route", "takes no"),
+        Hold | PatrolRoute if by_road == Some(true) => misfit("by_road", "takes no"),
+        PatrolRoute if !has_route => misfit("route", "needs the key"),
+        _ if travels && !has_target => misfit("to", "needs the key"),
+        PatrolRoute => route.map(Order::patrol),
+        MoveTo => to.map(Order::move_to),
+        Search => to.map(Order::search),
+        Return => Some(Order::return_home()),
+        _ => Some(Order::hold()),
+    };
+    Some(order?.when(by_road, Order::by_road))
+}
+
+fn give_order(fields: &mut Fields) -> Option<Command> {
+    let (id, route) = (force(fields), fields.reference("route", "names route", &[Family::Route]));
+    let order = order(fields, route, false);
+    Some(Command::order(id?, order?))
+}
+
+fn muster(fields: &mut Fields) -> Option<(Name, u32, Vec<Name>)> {
+    let (id, who) = (force(fields), fields.get("who", names).unwrap_or_default());
+    let count =
+        if fields.has("who") { fields.get("count", count).or(Some(0)) } else { fields.need("count", count) };
+    Some((id?, count?, who))
+}
+
+fn reinforce(fields: &mut Fields) -> Option<Command> {
+    let (id, count, who) = muster(fields)?;
+    who.iter().for_each(|person| fields.cx.introduce(Family::Person, person));
+    Some(Command::named_reinforcements(id, count, who))
+}
+
+fn update(fields: &mut Fields) -> Option<Command> {
+    let (cx, title) = (fields.cx, fields.title());
+    let profile = fields.get("profile", |node| {
+        let profile = name_or_none(node)?;
+        Ok(profile.inspect(|it| cx.refer(&title, "names profile", &[Family::Profile], it, node.at)))
+    });
+    let fleet = fields.get("fleet", name_or_none);
+    fleet.iter().flatten().for_each(|fleet| cx.introduce(Family::Fleet, fleet));
+    let update = Update::new(subject(fields, FORCES).unwrap_or(0.into()))
+        .maybe(fields.get("importance", values::importance), Update::importance)
+        .maybe(fields.get("speed", speed), Update::speed)
+        .maybe(fields.get("data", values::text), Update::data)
+        .maybe(profile, |update, profile| update.no_profile().maybe(profile, Update::profile))
+        .maybe(fleet, |update, fleet| update.no_fleet().maybe(fleet, Update::fleet));
+    Some(update.into())
+}
+
+fn place(fields: &mut Fields) -> Option<Command> {
+    let (cx, title, id) = (fields.cx, fields.title(), subject(fields, FORCES));
+    let (at, location) = (fields.need("at", |node| cx.spot(&title, node)), fields.get("location", name));
+    Some(Place::new(id?, at?).maybe(location, Place::location).into())
+}
+
+fn report(fields: &mut Fields) -> Option<Command> {
+    let cx = fields.cx;
+    let report = Report::new(force(fields).unwrap_or(0.into()))
+        .maybe(fields.get("token", count), Report::token)
+        .maybe(fields.get("at", |node| cx.point(node)), Report::at)
+        .maybe(fields.get("heading", values::degrees), Report::heading)
+        .maybe(fields.get("next_point", count), Report::next_point)
+        .when(fields.get("arrived", flag), Report::arrived)
+        .maybe(fields.get("in_combat", flag), Report::in_combat)
+        .maybe(fields.get("has_player", flag), Report::has_player);
+    Some(report.into())
+}
+
+fn spawn_failed(fields: &mut Fields) -> Option<Command> {
+    let (id, token) = (force(fields), fields.get("token", count));
+    Some(Command::spawn_failed(id?, token))
+}
+
+fn pin(fields: &mut Fields) -> Option<(Name, String)> {
+    force(fields).zip(fields.need("owner", label))
+}
+
+/// A top-level observer, or an `observe` command.
+pub(super) fn observe(fields: &mut Fields) -> Option<Command> {
+    let (cx, title, id) = (fields.cx, fields.title(), records::id(fields, Family::Observer));
+    fields.exclusive("at", "route");
+    let route = fields.reference("route", "follows route", &[Family::Route]);
+    let (speed, location) = (fields.get("speed", speed), fields.get("location", name));
+    let observe = if fields.has("route") {
+        fields.get("at", Ok);
+        Observe::following(id?, route?, speed.unwrap_or(WALK))
+    } else {
+        let at = fields.need("at", |node| cx.spot(&title, node))?;
+        if speed.is_some() {
+            return fields.refuse("speed", "has a speed, but no route to follow");
+        }
+        Observe::at(id?, at)
+    };
+    Some(observe.maybe(location, Observe::location).into())
+}
+
+/// An observer is in one location at a time, so naming it is allowed and adds nothing.
+fn unobserve(fields: &mut Fields) -> Option<Command> {
+    fields.get("location", name);
+    subject(fields, &[Family::Observer]).map(Command::unobserve)
+}
+
+fn set(fields: &mut Fields) -> Option<Command> {
+    let entries = fields.need("settings", values::table)?;
+    Some(Command::set(fields.cx.settings(entries)))
+}
+
+fn depart(fields: &mut Fields) -> Option<Command> {
+    let (id, route) = (force(fields), fields.need_reference("route", "names route", &[Family::Route]));
+    let cargo = fields.get("cargo", amounts);
+    Some(Depart::new(id?, route?).each(cargo, Depart::cargo).into())
+}
+
+fn transfer(fields: &mut Fields) -> Option<Command> {
+    let (id, to) = (subject(fields, HOLDERS), fields.need_reference("to", "gives to", HOLDERS));
+    let people = fields.get("people", |node| match node.value {
+        Value::List(_) | Value::Text(_) => names(node).map(|who| (0, who)),
+        _ => count(node).map(|count| (count, Vec::new())),
+    });
+    let ((count, people), who) = (people.unwrap_or_default(), fields.get("who", names).unwrap_or_default());
+    let goods = match fields.has("people") || fields.has("who") {
+        true => fields.get("goods", amounts),
+        false => fields.need("goods", amounts),
+    };
+    let transfer = Transfer::new(id?, to?).each(goods, Transfer::goods).people(count);
+    Some(people.into_iter().chain(who).fold(transfer, Transfer::who).into())
+}
+
+fn timer(fields: &mut Fields) -> Option<Command> {
+    let (id, name, every) = (subject(fields, RECORDS), fields.need("name", label), fields.get("every", span));
+    let after = if fields.has("every") { fields.get("after", span) } else { fields.need("after", span) };
+    Some(match every {
+        Some(every) => Timer::every(id?, &name?, every).maybe(after, Timer::first_after).into(),
+        None => Timer::once(id?, &name?, after?).into(),
+    })
+}
+
+fn cancel_timer(fields: &mut Fields) -> Option<Command> {
+    let (id, name) = (subject(fields, RECORDS), fields.need("name", label));
+    Some(Command::cancel_timer(id?, &name?))
+}
+
+fn relate(fields: &mut Fields) -> Option<Command> {
+    let id = subject(fields, &[Family::Polity]);
+    let with = fields.need_reference("with", "names polity", &[Family::Polity]);
+    let stance = fields.need("stance", values::stance);
+    Some(Command::relate(id?, with?, stance?))
+}

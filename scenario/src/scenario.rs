@@ -1,0 +1,154 @@
+//! A scenario that has been read, and the options for reading one.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use farfield_core::{Command, Mechanics, Settings, Tick, World};
+
+use crate::{Diagnostic, ScenarioError, document, limits, map, read};
+
+/// A seed, settings and commands: all that a run needs.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub(crate) file: PathBuf,
+    pub(crate) mechanics: Mechanics,
+    pub(crate) seed: u64,
+    pub(crate) settings: Settings,
+    pub(crate) until: Option<Tick>,
+    pub(crate) commands: Vec<Command>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+impl Scenario {
+    /// Reads a file for the standard mechanics.
+    ///
+    /// ```
+    /// let error = farfield_scenario::Scenario::open("nowhere.toml").unwrap_err();
+    /// assert!(error.errors()[0].message().starts_with("cannot read"));
+    /// ```
+    pub fn open(file: impl AsRef<Path>) -> Result<Scenario, ScenarioError> {
+        Reader::new().open(file)
+    }
+
+    /// Its seed, or 0.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The settings that it starts with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The last tick of its run, if it gives one.
+    pub fn until(&self) -> Option<Tick> {
+        self.until
+    }
+
+    /// Every command with its tick, in the order in which to submit them: the top-level records as
+    /// one definition, the observers, and then the rest by time and by their place in the file.
+    pub fn commands(&self) -> &[Command] {
+        &self.commands
+    }
+
+    /// What is probably a mistake, but does not stop it from running.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// A new world with its seed and settings, and no commands yet.
+    pub fn empty_world(&self) -> Result<World, ScenarioError> {
+        World::with_mechanics(self.mechanics.clone(), self.seed, self.settings.clone())
+            .map_err(|refusal| Diagnostic::about_file(&self.file, refusal.message()).into())
+    }
+
+    /// A new world with all its commands submitted, ready to advance.
+    pub fn world(&self) -> Result<World, ScenarioError> {
+        let mut world = self.empty_world()?;
+        for command in &self.commands {
+            world
+                .submit(command.clone())
+                .map_err(|error| Diagnostic::about_file(&self.file, error.to_string()))?;
+        }
+        Ok(world)
+    }
+}
+
+/// Reads scenarios, with other mechanics, or a seed and settings that replace the file's.
+///
+/// ```
+/// use farfield_core::Settings;
+/// use farfield_scenario::Reader;
+///
+/// let reader = Reader::new().seed(7).settings(Settings::default().agent_budget(20));
+/// let scenario = reader.parse("empty.json", br#"{"seed": 1, "settings": {"agent_budget": 90}}"#)?;
+/// assert_eq!((scenario.seed(), scenario.settings().get("agent_budget")), (7, Some("20")));
+/// # Ok::<(), farfield_scenario::ScenarioError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Reader {
+    pub(crate) mechanics: Mechanics,
+    pub(crate) seed: Option<u64>,
+    pub(crate) settings: Settings,
+}
+
+impl Default for Reader {
+    fn default() -> Reader {
+        Reader { mechanics: Mechanics::standard(), seed: None, settings: Settings::default() }
+    }
+}
+
+impl Reader {
+    /// A reader for the standard mechanics.
+    pub fn new() -> Reader {
+        Reader::default()
+    }
+
+    /// The mechanics of the world, whose settings a scenario may then give.
+    #[must_use]
+    pub fn mechanics(self, mechanics: Mechanics) -> Reader {
+        Reader { mechanics, ..self }
+    }
+
+    /// A seed in place of the file's.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Reader {
+        Reader { seed: Some(seed), ..self }
+    }
+
+    /// Settings in place of the file's own for the same keys. The records are checked under them.
+    #[must_use]
+    pub fn settings(self, settings: Settings) -> Reader {
+        Reader { settings, ..self }
+    }
+
+    /// Reads a file, and the map that it names.
+    pub fn open(&self, file: impl AsRef<Path>) -> Result<Scenario, ScenarioError> {
+        let file = file.as_ref();
+        let bytes = read_file(file, limits::BYTES)
+            .map_err(|error| Diagnostic::about_file(file, format!("cannot read the scenario: {error}")))?;
+        self.parse(file, &bytes)
+    }
+
+    /// Reads a scenario that is in memory. Errors name `file`, and the map's paths are relative to it.
+    pub fn parse(&self, file: impl AsRef<Path>, bytes: &[u8]) -> Result<Scenario, ScenarioError> {
+        let file = file.as_ref();
+        if bytes.len() > limits::BYTES {
+            let message = format!("the scenario is over the limit of {} MiB", limits::BYTES >> 20);
+            return Err(Diagnostic::about_file(file, message).into());
+        }
+        let text = map::decode_text(bytes).map_err(|error| Diagnostic::from_read_error(file, &error))?;
+        let root = document::parse(file, &text).map_err(|fault| fault.locate(file, &text))?;
+        read::scenario(self, file, &text, &root)
+    }
+}
+
+/// Reads at most one byte more than `limit`, which is enough to refuse a file that is too long.
+pub(crate) fn read_file(file: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(file)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
