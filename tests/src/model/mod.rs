@@ -1,0 +1,165 @@
+//! A brute-force model of forces and presence, which shares no code with the engine.
+//!
+//! It has no index and no queue, and leaves out no review. It does not know roads, searches or the region,
+//! and takes the engine's word for the few refusals listed in [`UNJUDGED`].
+
+mod commands;
+mod compare;
+mod force;
+mod review;
+mod travel;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
+
+pub(crate) use compare::{Glimpse, compare};
+use force::{Force, Stage};
+use travel::{Line, Trip};
+
+use crate::scenario::{Key, KindDef, Mm, ProfileDef};
+
+/// Refusals that follow from limits and references which the model does not keep.
+const UNJUDGED: [&str; 4] = ["cap_reached", "in_use", "lap_too_short", "no_capacity"];
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Happening {
+    Arrived(Mm),
+    TimerFired(String),
+    Eliminated(String),
+    Materialised { strength: u64, at: Mm, token: u32, late: bool },
+    Dematerialised { strength: u64, at: Mm, reason: String },
+    Refused { needed: u64, free: u64 },
+    Pinned(String),
+    Unpinned(String),
+    Rejected,
+}
+
+/// A tick, a subject and what happened.
+type Entry = (u64, u64, Happening);
+
+struct Model {
+    now: u64,
+    settings: BTreeMap<&'static str, u64>,
+    kinds: BTreeMap<&'static str, KindDef>,
+    profiles: BTreeMap<Key, ProfileDef>,
+    routes: BTreeMap<Key, (Option<Key>, Rc<Line>)>,
+    observers: BTreeMap<Key, (Option<Key>, Trip)>,
+    /// By id, which is the order of their jobs.
+    forces: BTreeMap<u64, Force>,
+    taken: BTreeSet<u64>,
+    review_called: bool,
+    log: Vec<Entry>,
+}
+
+impl Model {
+    fn new() -> Model {
+        let kind = |name, speed, rank, patrols| {
+            (name, KindDef { name, speed, rank, patrols, eliminate_when_reached: name == "patrol" })
+        };
+        Model {
+            now: 0,
+            settings: BTreeMap::from([
+                ("agent_budget", 60),
+                ("spawn_m", 600_000),
+                ("despawn_m", 900_000),
+                ("dwell", 30_000),
+                ("review_every", 2_000),
+                ("sight_m", 300_000),
+                ("reach_m", 50_000),
+                ("hold_reviews", 0),
+                ("max_forces", 128),
+            ]),
+            kinds: BTreeMap::from([
+                kind("convoy", 11_000, 10, true),
+                kind("caravan", 1_400, 20, true),
+                kind("checkpoint", 1_400, 30, false),
+                kind("garrison", 1_400, 40, false),
+                kind("patrol", 1_400, 50, true),
+            ]),
+            profiles: BTreeMap::new(),
+            routes: BTreeMap::new(),
+            observers: BTreeMap::new(),
+            forces: BTreeMap::new(),
+            taken: BTreeSet::new(),
+            review_called: false,
+            log: Vec::new(),
+        }
+    }
+
+    fn force(&mut self, id: u64) -> &mut Force {
+        self.forces.get_mut(&id).expect("the id comes from the ledger")
+    }
+
+    fn record(&mut self, subject: u64, happening: Happening) {
+        self.log.push((self.now, subject, happening));
+    }
+
+    /// The next tick at which something may happen with no command.
+    fn next_tick(&self) -> u64 {
+        let every = self.settings["review_every"];
+        let reviews = self.settings["hold_reviews"] == 0 && !self.forces.is_empty();
+        let due = self.forces.values().filter_map(Force::next_due).map(|due| due.max(self.now + 1));
+        due.chain(reviews.then(|| (self.now / every + 1) * every)).min().unwrap_or(u64::MAX)
+    }
+
+    /// All that follows a tick's commands.
+    fn finish_tick(&mut self) {
+        let now = self.now;
+        let due = self.forces.iter().filter(|(_, force)| force.next_due().is_some_and(|due| due <= now));
+        for id in due.map(|(&id, _)| id).collect::<Vec<_>>() {
+            while self.force(id).arrives().is_some_and(|tick| tick <= now) {
+                let at = self.force(id).at(now);
+                self.arrive(id, at);
+            }
+            for (name, (due, every)) in std::mem::take(&mut self.force(id).timers) {
+                if due <= now {
+                    self.record(id, Happening::TimerFired(name.into()));
+                }
+                let next = if due <= now { every.map(|every| now + every) } else { Some(due) };
+                self.force(id).timers.extend(next.map(|next| (name, (next, every))));
+            }
+        }
+        let called = std::mem::take(&mut self.review_called);
+        if self.settings["hold_reviews"] == 0 && (called || now.is_multiple_of(self.settings["review_every"]))
+        {
+            self.review();
+        }
+    }
+
+    fn arrive(&mut self, id: u64, at: Mm) {
+        let now = self.now;
+        self.force(id).arrive(at, now);
+        self.record(id, Happening::Arrived(at));
+    }
+
+    fn materialise(&mut self, id: u64) {
+        let (now, late) = (self.now, self.within(&self.forces[&id], self.settings["sight_m"]));
+        let force = self.force(id);
+        let stage = &mut force.stage;
+        (stage.physical, stage.flipped, stage.failed, stage.waiting) = (true, Some(now), false, false);
+        stage.token += 1;
+        force.settle(now);
+        let (strength, at, token) = (force.strength, force.at(now), force.stage.token);
+        self.record(id, Happening::Materialised { strength, at, token, late });
+    }
+
+    fn dematerialise(&mut self, id: u64, reason: &str) {
+        let (now, force) = (self.now, self.force(id));
+        let stage = &mut force.stage;
+        (stage.physical, stage.flipped, stage.failed) = (false, Some(now), reason == "spawn_failed");
+        (stage.in_combat, stage.has_player) = (false, false);
+        force.settle(now);
+        let (strength, at) = (force.strength, force.at(now));
+        self.record(id, Happening::Dematerialised { strength, at, reason: reason.into() });
+    }
+
+    fn eliminate(&mut self, id: u64, reason: &str) {
+        let (now, force) = (self.now, self.force(id));
+        force.hold(force.at(now));
+        (force.strength, force.stage, force.parked_at, force.driven) = (0, Stage::default(), None, false);
+        force.timers.clear();
+        self.record(id, Happening::Eliminated(reason.into()));
+    }
+}

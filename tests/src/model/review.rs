@@ -1,0 +1,154 @@
+//! A review by brute force: every force against every observer.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use super::{Happening, Model, force::Force, travel::squared};
+
+/// A fleet, or a force that is in none.
+struct Unit {
+    members: Vec<u64>,
+    /// Lower is better.
+    score: (bool, Reverse<i32>, u128, u8, u64),
+    pinned: bool,
+    wants: bool,
+    /// Whether it is on stage and may be taken off.
+    unprotected: bool,
+    agents_on: u64,
+    agents_off: u64,
+}
+
+impl Model {
+    /// The squared distance to the nearest observer, or the greatest number if there is none.
+    pub(super) fn nearest(&self, force: &Force) -> u128 {
+        let at = force.at(self.now);
+        let here = self.observers.values().filter(|(location, _)| *location == force.location);
+        here.map(|(_, trip)| squared(at, trip.at(self.now), force.profile.spherical))
+            .min()
+            .unwrap_or(u128::MAX)
+    }
+
+    pub(super) fn within(&self, force: &Force, radius: u64) -> bool {
+        self.nearest(force) <= u128::from(radius).pow(2)
+    }
+
+    fn dwelt(&self, force: &Force) -> bool {
+        let dwell = force.profile.dwell.unwrap_or(self.settings["dwell"]);
+        force.stage.flipped.is_none_or(|flipped| self.now - flipped >= dwell)
+    }
+
+    fn wants(&self, force: &Force, physical: bool) -> bool {
+        let spawn = force.profile.spawn.unwrap_or(self.settings["spawn_m"]);
+        let despawn = force.profile.despawn.unwrap_or(self.settings["despawn_m"]).max(spawn);
+        let standby = force.profile.freeze && force.profile.unbudgeted;
+        let stays = standby && force.stage.physical && self.observers.is_empty();
+        let held = !force.stage.pins.is_empty() || force.stage.cleared;
+        held || stays || self.within(force, if physical { despawn } else { spawn })
+    }
+
+    fn unit(&self, members: Vec<u64>) -> Unit {
+        let forces = || members.iter().map(|id| &self.forces[id]);
+        let agents = |physical: bool| -> u64 {
+            let counted =
+                forces().filter(|force| force.stage.physical == physical && !force.profile.unbudgeted);
+            counted.map(|force| force.strength).sum()
+        };
+        let physical = forces().any(|force| force.stage.physical);
+        let pinned = forces().any(|force| !force.stage.pins.is_empty());
+        let wants = forces().any(|force| self.wants(force, physical));
+        let flagged = forces().any(|force| force.stage.in_combat || force.stage.has_player);
+        let importance = forces().map(|force| force.importance).max().unwrap_or(0);
+        let distance = forces().map(|force| self.nearest(force)).min().unwrap_or(0);
+        let rank = forces().map(|force| self.kinds[force.kind].rank).min().unwrap_or(0);
+        Unit {
+            score: (!pinned, Reverse(importance), distance, rank, members[0]),
+            pinned,
+            wants,
+            unprotected: physical && !wants && !flagged,
+            agents_on: agents(true),
+            agents_off: agents(false),
+            members,
+        }
+    }
+
+    /// Best first.
+    fn units(&self) -> Vec<Unit> {
+        let mut groups = BTreeMap::<_, Vec<u64>>::new();
+        for (&id, force) in self.forces.iter().filter(|(_, force)| force.strength > 0) {
+            groups.entry(force.fleet.ok_or(id)).or_default().push(id);
+        }
+        let mut units: Vec<_> = groups.into_values().map(|members| self.unit(members)).collect();
+        units.sort_by_key(|unit| unit.score);
+        units
+    }
+
+    fn members<'a>(&'a self, unit: &'a Unit, physical: bool) -> impl Iterator<Item = (u64, &'a Force)> {
+        unit.members
+            .iter()
+            .map(|&id| (id, &self.forces[&id]))
+            .filter(move |(_, force)| force.stage.physical == physical)
+    }
+
+    pub(super) fn review(&mut self) {
+        let (units, budget) = (self.units(), self.settings["agent_budget"]);
+        let mut active: u64 = units.iter().map(|unit| unit.agents_on).sum();
+        let mut leaving = BTreeMap::new();
+        let mut take_off = |unit: &Unit, reason: &'static str| {
+            leaving.extend(self.members(unit, true).map(|(id, _)| (id, reason)));
+            unit.agents_on
+        };
+
+        // The worst comes last.
+        let mut evictable = Vec::new();
+        for unit in units.iter().filter(|unit| unit.unprotected) {
+            if self.members(unit, true).all(|(_, force)| self.dwelt(force)) {
+                active -= take_off(unit, "left");
+            } else if unit.agents_on > 0 {
+                evictable.push(unit);
+            }
+        }
+        while active > budget
+            && let Some(worst) = evictable.pop()
+        {
+            active -= take_off(worst, "evicted");
+        }
+
+        let (mut entering, mut starving) = (BTreeMap::new(), false);
+        for unit in units.iter().filter(|unit| unit.wants) {
+            let ready = |force: &Force| self.dwelt(force) || (unit.pinned && !force.stage.failed);
+            if !self.members(unit, false).all(|(_, force)| ready(force)) {
+                continue;
+            }
+            let (needed, spare) = (unit.agents_off, evictable.iter().map(|unit| unit.agents_on).sum::<u64>());
+            if unit.pinned && needed > 0 && active - spare + needed <= budget {
+                while active + needed > budget
+                    && let Some(worst) = evictable.pop()
+                {
+                    active -= take_off(worst, "evicted");
+                }
+            }
+            let admitted = needed == 0 || (active + needed <= budget && (unit.pinned || !starving));
+            let refusal = Happening::Refused { needed, free: budget.saturating_sub(active) };
+            for (id, force) in self.members(unit, false) {
+                let reached = !unit.pinned && force.reachable && self.within(force, self.settings["reach_m"]);
+                entering.insert(id, (!admitted).then(|| (refusal.clone(), reached)));
+            }
+            active += if admitted { needed } else { 0 };
+            starving |= !admitted && unit.pinned && needed <= budget;
+        }
+
+        for id in units.iter().filter(|unit| !unit.wants).flat_map(|unit| &unit.members) {
+            self.force(*id).stage.waiting = false;
+        }
+        leaving.into_iter().for_each(|(id, reason)| self.dematerialise(id, reason));
+        for (&id, refusal) in &entering {
+            match refusal {
+                None => self.materialise(id),
+                Some(_) if std::mem::replace(&mut self.force(id).stage.waiting, true) => {}
+                Some((refusal, _)) => self.record(id, refusal.clone()),
+            }
+        }
+        for (id, _) in entering.into_iter().filter(|(_, refusal)| matches!(refusal, Some((_, true)))) {
+            self.eliminate(id, "reached");
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! A quick pass of the simulation tester. The `simulate` binary runs it for longer.
+
+use std::ops::Range;
+
+use farfield_tests::{Coverage, simulate};
+
+fn pass(seeds: Range<u64>) -> Coverage {
+    let mut coverage = Coverage::default();
+    seeds.for_each(|seed| coverage.merge(simulate(seed).unwrap_or_else(|failure| panic!("{failure}"))));
+    coverage
+}
+
+#[test]
+fn random_worlds_keep_every_promise() {
+    let coverage = pass(0..120);
+    let commands = "define order casualties reinforce update place report frame spawn_failed pin unpin observe \
+                    unobserve set remove depart transfer relate timer cancel_timer";
+    let facts = "materialised dematerialised spawn_refused eliminated arrived waypoint_reached ledger_full \
+                 departed cargo_deposited produced consumed store_empty store_full died timer_fired";
+    let groups =
+        [("accepted", commands), ("rejected", commands), ("fact", facts), ("trial", "model unobserved")];
+    for (group, names) in groups {
+        for name in names.split_whitespace() {
+            assert!(coverage.count(&format!("{group} {name}")) > 0, "no scenario had: {group} {name}");
+        }
+    }
+}
