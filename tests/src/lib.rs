@@ -27,7 +27,7 @@ mod shrink;
 use std::fmt;
 
 pub use coverage::Coverage;
-pub use promises::{Breach, check};
+pub use promises::{Breach, check, check_only, trials};
 pub use scenario::Scenario;
 
 /// A seed that broke a promise, with the smallest scenario found that still does.

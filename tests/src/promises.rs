@@ -76,7 +76,7 @@ const TRIALS: &[(&str, Trial)] = &[
     ("thorough", |scenario, plain| {
         alike(scenario, plain, Habits { thorough: true, budget: Some(500), ..PLAIN })
     }),
-    ("one call", |scenario, plain| alike(scenario, plain, Habits { leaps: true, ..PLAIN })),
+    ("leap", |scenario, plain| alike(scenario, plain, Habits { leaps: true, ..PLAIN })),
     ("shuffled", shuffled),
     ("queries", |scenario, plain| {
         let queries = Some(1 + plain.work / 100);
@@ -96,12 +96,22 @@ const TRIALS: &[(&str, Trial)] = &[
     ("history", history),
     ("unobserved", unobserved),
     ("model", model::compare),
-    ("far away", far_away),
+    ("far", far_away),
 ];
 
 /// Runs a scenario in every way, and gives what it exercised or the first promise that it broke.
 pub fn check(scenario: &Scenario) -> Result<Coverage, Breach> {
     check_trials(scenario, |_| true)
+}
+
+/// The same with only some trials, which is quicker. [`trials`] lists their names.
+pub fn check_only(scenario: &Scenario, trials: &[String]) -> Result<Coverage, Breach> {
+    check_trials(scenario, |trial| trials.iter().any(|wanted| wanted == trial))
+}
+
+/// The name of each trial, as a [`Breach`] gives it.
+pub fn trials() -> impl Iterator<Item = &'static str> {
+    TRIALS.iter().map(|(name, _)| *name)
 }
 
 /// Runs only the trial of an earlier breach.
@@ -115,7 +125,7 @@ fn check_trials(scenario: &Scenario, wanted: impl Fn(&str) -> bool) -> Result<Co
         scenario.end_at(run::reach(&scenario, MOST_WORK)?);
         run(&scenario, Habits { glimpses: scenario.modelled, ..PLAIN })
     })?;
-    let mut coverage = if wanted("coverage") { covered(&scenario, &plain) } else { Coverage::default() };
+    let mut coverage = covered(&scenario, &plain);
     for (name, trial) in TRIALS.iter().filter(|(name, _)| wanted(name)) {
         if guarded(name, || trial(&scenario, &plain))? {
             coverage.note("trial", name);

@@ -7,15 +7,16 @@ use std::{
 };
 
 use farfield::Span;
-use farfield_tests::{Coverage, Scenario, check, simulate};
+use farfield_tests::{Coverage, Scenario, check, check_only, simulate, trials};
 
 const USAGE: &str = "\
-usage: simulate [--from SEED] [--seeds COUNT] [--for TIME] [--shrink COUNT] [--coverage]
+usage: simulate [--from SEED] [--seeds COUNT] [--for TIME] [--trial NAME]... [--shrink COUNT] [--coverage]
        simulate --seed SEED
 
   --from      the first seed (0)
   --seeds     how many seeds to run (1000, or no limit with --for)
   --for       how long to run, as in 90s or 8h
+  --trial     run only this trial, such as model or saves
   --shrink    how many failures of each kind to shrink and print (1); the rest are only listed
   --coverage  count the commands, facts and refusals that were exercised
   --seed      run one seed, and print its scenario if it passes";
@@ -26,6 +27,7 @@ struct Options {
     seeds: Option<u64>,
     time: Option<Duration>,
     shrink: Option<usize>,
+    trials: Vec<String>,
     coverage: bool,
     only: Option<u64>,
 }
@@ -41,6 +43,10 @@ fn options(mut words: impl Iterator<Item = String>) -> Result<Options, String> {
             "--seeds" => options.seeds = Some(number(value()?)?),
             "--seed" => options.only = Some(number(value()?)?),
             "--shrink" => options.shrink = Some(number(value()?)? as usize),
+            "--trial" => match value()? {
+                name if trials().any(|trial| trial == name) => options.trials.push(name),
+                _ => return Err(format!("--trial takes one of {}", Vec::from_iter(trials()).join(", "))),
+            },
             "--coverage" => options.coverage = true,
             "--for" => {
                 let span = value()?.parse::<Span>().map_err(|error| format!("--for: {error}"))?;
@@ -68,7 +74,12 @@ fn many_seeds(options: &Options) -> bool {
     let in_time = |_: &u64| options.time.is_none_or(|time| start.elapsed() < time);
     for seed in (options.from..options.from.saturating_add(count)).take_while(in_time) {
         ran += 1;
-        match check(&Scenario::from_seed(seed)) {
+        let scenario = Scenario::from_seed(seed);
+        match if options.trials.is_empty() {
+            check(&scenario)
+        } else {
+            check_only(&scenario, &options.trials)
+        } {
             Ok(covered) => coverage.merge(covered),
             Err(breach) => {
                 let (trial, fault) = breach.kind();

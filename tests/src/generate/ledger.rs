@@ -1,6 +1,6 @@
 //! Random definitions and commands for forces, routes, observers and presence.
 
-use super::{Author, Maker};
+use super::{Author, Maker, moved};
 use crate::scenario::{
     Change, Deed, Def, ForceDef, Key, KindDef, Load, ProfileDef, RouteDef, Sighting, Start, Task, Word,
 };
@@ -247,6 +247,7 @@ impl Author {
         let observer = self.dice.below(self.watchers);
         let last = self.standing[observer as usize];
         let start = match self.dice.below(12) {
+            8..11 if self.mix.quiet => Start::Route(self.routes.any(&mut self.dice), self.speed()),
             0 | 1 => Start::Route(self.routes.any(&mut self.dice), self.speed()),
             2 if !self.mix.modelled => Start::Settlement(self.settlement()),
             3 => Start::At(self.on_boundary(last, 50_000)),
@@ -261,6 +262,20 @@ impl Author {
 
     pub(super) fn observe(&mut self) -> Deed {
         Deed::Observe(self.sighting())
+    }
+
+    /// Each observer takes a step, mostly the same as its last and too short to call a review.
+    pub(super) fn walk(&mut self) -> Deed {
+        let walkers = 0..self.watchers.div_ceil(2) as usize;
+        let step = |observer: usize| {
+            if self.strides[observer] == [0; 3] || self.dice.one_in(30) {
+                let reach = (self.band / self.dice.pick(&[3, 20, 100]) + 1).min(35_000);
+                self.strides[observer] = self.near([0; 3], reach);
+            }
+            self.standing[observer] = moved(self.standing[observer], self.strides[observer]);
+            Sighting { observer: observer as Key, start: Start::At(self.standing[observer]), location: None }
+        };
+        Deed::Frame(walkers.map(step).collect(), Vec::new())
     }
 
     fn token(&mut self) -> Option<u32> {

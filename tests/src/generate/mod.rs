@@ -51,6 +51,8 @@ struct Mix {
     /// Speeds and radii out of all proportion.
     wild: bool,
     caps: bool,
+    /// Few commands but those of observers, so that what reviews remember grows old.
+    quiet: bool,
 }
 
 type Maker = fn(&mut Author) -> Deed;
@@ -67,7 +69,11 @@ struct Author {
     /// Every radius in use, and recent points, from which points exactly on a boundary are made.
     radii: Vec<u64>,
     recent: Vec<Mm>,
-    standing: [Mm; 8],
+    /// Speeds given so far. Forces that share one and a route are indexed together.
+    speeds: Vec<u64>,
+    /// Where each observer was last put, and the step by which it walks.
+    standing: Vec<Mm>,
+    strides: Vec<Mm>,
     watchers: u64,
     focus: Key,
     /// Forces that have been pinned, and so are likely to be physical.
@@ -85,12 +91,13 @@ impl Author {
         let mix = Mix {
             modelled: !dice.one_in(3),
             meddling: dice.one_in(2),
-            fleets: dice.one_in(3),
+            fleets: dice.one_in(2),
             profiles: dice.one_in(2),
             locations: dice.one_in(3),
             heights: dice.one_in(2),
             wild: dice.one_in(4),
             caps: dice.one_in(6),
+            quiet: dice.one_in(3),
         };
         let band: u64 =
             dice.pick(&[3, 5_000, 100_000, 600_000, 600_000, 600_000, 30_000_000, 100_000_000_000]);
@@ -105,6 +112,7 @@ impl Author {
         centres.extend(
             (0..dice.pick(&[0, 0, 1, 3])).map(|_| moved(origin, [dice.around(apart), 0, dice.around(apart)])),
         );
+        let watchers = dice.pick(&[1, 1, 1, 2, 2, 3, 8, 24]);
         Author {
             mix,
             band,
@@ -113,8 +121,10 @@ impl Author {
             centres,
             radii: vec![band],
             recent: vec![origin],
-            standing: [origin; 8],
-            watchers: dice.pick(&[1, 1, 2, 3, 8]),
+            speeds: vec![1_400],
+            standing: vec![origin; watchers as usize],
+            strides: vec![[0; 3]; watchers as usize],
+            watchers,
             focus: 0,
             pinned: Vec::new(),
             forces: Keys::from(0),
@@ -151,7 +161,7 @@ impl Author {
         let centre = self.dice.pick(&self.centres);
         let known = match self.dice.one_in(2) {
             true => self.dice.pick(&self.recent),
-            false => self.dice.pick(&self.standing[..self.watchers as usize]),
+            false => self.dice.pick(&self.standing),
         };
         let point = match self.dice.below(16) {
             0 => known,
@@ -174,12 +184,14 @@ impl Author {
         let speed = match self.dice.below(16) {
             0 => 0,
             1 => self.dice.pick(&[1, 999, 1_000, 1_400, 11_000]),
+            8.. => self.dice.pick(&self.speeds[..self.speeds.len().min(3)]),
             2 | 3 if self.mix.wild => self.dice.pick(&[300_000, 40_000_000, u64::MAX]),
             _ => {
                 let reviews = self.dice.pick(&[1, 5, 20, 20, 100]);
                 self.band * self.dice.between(500, 2_000) / (self.beat * reviews)
             }
         };
+        self.speeds.push(speed.min(Speed::MAX.0.into()));
         speed.min(Speed::MAX.0.into())
     }
 
@@ -268,8 +280,10 @@ impl Author {
         let region = if self.mix.modelled { &[][..] } else { region::MAKERS };
         let mut makers: Vec<Maker> = vec![Author::observe];
         for &(weight, maker) in ledger::MAKERS.iter().chain(region) {
-            makers.extend(std::iter::repeat_n(maker, weight * self.dice.pick(&[0, 1, 1, 4])));
+            let times = self.dice.pick(if self.mix.quiet { &[0, 0, 0, 1] } else { &[0, 1, 1, 4] });
+            makers.extend(std::iter::repeat_n(maker, weight * times));
         }
+        makers.extend(std::iter::repeat_n(Author::walk as Maker, self.dice.pick(&[0, 10, 60])));
         makers
     }
 
@@ -277,7 +291,7 @@ impl Author {
     fn after(&mut self, tick: u64, pace: u64) -> u64 {
         let review = (tick / self.beat + 1 + self.dice.below(pace)) * self.beat;
         match self.dice.below(100) {
-            0 => tick + self.beat * self.dice.pick(&[300, 3_000, 10_000_000]),
+            0 => tick + self.beat * self.dice.pick(&[100, 300, 300, 1_000, 3_000, 10_000_000]),
             1..25 => tick,
             25..30 => tick + 1,
             30..55 => review + self.dice.pick(&[0, 1, 1, 2]) - 1,
@@ -309,8 +323,8 @@ impl Scenario {
             source: 0,
             deed: author.observe(),
         }));
-        let pace = author.dice.pick(&[1, 1, 4, 15]);
-        for _ in 0..author.dice.pick(&[3, 20, 60, 60, 150]) {
+        let pace = author.dice.pick(&[1, 1, 4, 15, 50]);
+        for _ in 0..author.dice.pick(&[3, 20, 60, 60, 150, 300]) {
             tick = author.after(tick, pace);
             let (source, maker) = (author.dice.pick(&[0, 0, 0, 0, 1, 9]), author.dice.pick(&makers));
             steps.push(Step { tick, source, deed: maker(&mut author) });

@@ -87,8 +87,8 @@ impl Model {
 
     /// The members of a fleet, or the one force.
     fn named(&self, key: Key) -> Option<Vec<u64>> {
-        let members = self.select(|force| force.fleet == Some(key));
-        if members.is_empty() { Some(vec![self.live(key)?]) } else { Some(members) }
+        let is_fleet = self.fleets.contains(&key);
+        Some(if is_fleet { self.select(|force| force.fleet == Some(key)) } else { vec![self.live(key)?] })
     }
 
     pub(super) fn set(&mut self, choices: &[Choice]) -> Option<()> {
@@ -110,6 +110,7 @@ impl Model {
             (self.routes, self.profiles, self.kinds, self.taken) = before;
             self.forces.retain(|id, _| known.contains(id));
         }
+        self.fleets.extend(self.forces.values().filter_map(|force| force.fleet));
         defined
     }
 
@@ -163,6 +164,7 @@ impl Model {
             reachable: def
                 .eliminate_when_reached
                 .unwrap_or(kind.eliminate_when_reached && def.importance == 0),
+            announce: def.announce,
             speed,
             duty: if beat.is_some() { Duty::PatrolRoute } else { Duty::Hold },
             stands: at,
@@ -198,16 +200,18 @@ impl Model {
     }
 
     fn update(&mut self, key: Key, change: &Change) -> Option<()> {
-        let profile = match change.profile {
+        let members = self.named(key)?;
+        let profile = match change.profile.filter(|_| !members.is_empty()) {
             Some(Some(key)) => Some(*self.profiles.get(&key)?),
             Some(None) => Some(Default::default()),
             None => None,
         };
-        for id in self.named(key)? {
+        for id in members {
+            self.fleets.extend(change.fleet.flatten());
             let (now, force) = (self.now, self.force(id));
             force.importance = change.importance.unwrap_or(force.importance);
             force.fleet = change.fleet.unwrap_or(force.fleet);
-            if let Some(speed) = change.speed {
+            if let Some(speed) = change.speed.filter(|&speed| speed != force.speed) {
                 let (clock, driven) = (force.clock(now), force.driven);
                 force.trip.iter_mut().filter(|_| !driven).for_each(|trip| trip.change_speed(clock, speed));
                 force.speed = speed;
@@ -222,7 +226,8 @@ impl Model {
 
     fn place(&mut self, key: Key, to: Mm, location: Option<Key>) -> Option<()> {
         let (members, now) = (self.named(key)?, self.now);
-        let (origin, from) = (self.forces[&members[0]].location, self.forces[&members[0]].at(now));
+        let Some(leader) = members.first().map(|id| &self.forces[id]) else { return Some(()) };
+        let (origin, from) = (leader.location, leader.at(now));
         let location = location.or(origin);
         for id in members {
             let force = self.force(id);

@@ -64,11 +64,13 @@ fn text(fact: &Fact, field: &str) -> String {
 fn entry(fact: &Fact) -> Option<Entry> {
     let happening = match fact.name() {
         "arrived" => Happening::Arrived(fact.get::<fact::Arrived>()?.at.mm()),
+        "waypoint_reached" => Happening::WaypointReached(fact.get::<fact::WaypointReached>()?.index),
         "timer_fired" => Happening::TimerFired(text(fact, "name")),
         "eliminated" => Happening::Eliminated(text(fact, "reason")),
         "materialised" => {
-            let fact::Materialised { strength, at, token, late, .. } = fact.get()?;
-            Happening::Materialised { strength: strength.into(), at: at.mm(), token, late }
+            let fact::Materialised { strength, at, remaining_route, token, late, .. } = fact.get()?;
+            let remaining = remaining_route.iter().map(|point| point.mm()).collect();
+            Happening::Materialised { strength: strength.into(), at: at.mm(), remaining, token, late }
         }
         "dematerialised" => {
             let fact::Dematerialised { strength, at, .. } = fact.get()?;
@@ -88,7 +90,9 @@ fn entry(fact: &Fact) -> Option<Entry> {
 
 /// The order of the others is compared too. That of moves and timers within a tick is not the model's concern.
 fn tidy(entries: &mut [Entry]) {
-    let timed = |entry: &Entry| matches!(entry.2, Happening::Arrived(_) | Happening::TimerFired(_));
+    let timed = |entry: &Entry| {
+        matches!(entry.2, Happening::Arrived(_) | Happening::WaypointReached(_) | Happening::TimerFired(_))
+    };
     entries.sort_by_key(|entry| (entry.0, timed(entry).then(|| entry.clone())));
 }
 

@@ -22,6 +22,7 @@ pub(super) struct Force {
     pub(super) strength: u64,
     pub(super) importance: i32,
     pub(super) reachable: bool,
+    pub(super) announce: bool,
     pub(super) speed: u64,
     pub(super) duty: Duty,
     /// Where it is if it has no trip or the host drives it.
@@ -66,9 +67,18 @@ impl Force {
         self.trip.as_ref().filter(|_| !self.driven && self.parked_at.is_none())?.ends()
     }
 
+    pub(super) fn announces(&self) -> Option<u64> {
+        let patrolling = self.announce && self.duty == Duty::PatrolRoute;
+        self.trip.as_ref().filter(|_| patrolling && !self.driven && self.parked_at.is_none())?.announces()
+    }
+
+    pub(super) fn remaining(&self, now: u64) -> Vec<Mm> {
+        self.trip.as_ref().map_or(Vec::new(), |trip| trip.remaining(self.clock(now)))
+    }
+
     pub(super) fn next_due(&self) -> Option<u64> {
         let timers = self.timers.values().map(|timer| timer.0).filter(|_| self.parked_at.is_none());
-        timers.chain(self.arrives()).min()
+        timers.chain(self.arrives()).chain(self.announces()).min()
     }
 
     pub(super) fn hold(&mut self, at: Mm) {

@@ -26,9 +26,10 @@ const UNJUDGED: [&str; 4] = ["cap_reached", "in_use", "lap_too_short", "no_capac
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Happening {
     Arrived(Mm),
+    WaypointReached(u32),
     TimerFired(String),
     Eliminated(String),
-    Materialised { strength: u64, at: Mm, token: u32, late: bool },
+    Materialised { strength: u64, at: Mm, remaining: Vec<Mm>, token: u32, late: bool },
     Dematerialised { strength: u64, at: Mm, reason: String },
     Refused { needed: u64, free: u64 },
     Pinned(String),
@@ -48,6 +49,8 @@ struct Model {
     observers: BTreeMap<Key, (Option<Key>, Trip)>,
     /// By id, which is the order of their jobs.
     forces: BTreeMap<u64, Force>,
+    /// A fleet outlives its members.
+    fleets: BTreeSet<Key>,
     taken: BTreeSet<u64>,
     review_called: bool,
     log: Vec<Entry>,
@@ -82,6 +85,7 @@ impl Model {
             routes: BTreeMap::new(),
             observers: BTreeMap::new(),
             forces: BTreeMap::new(),
+            fleets: BTreeSet::new(),
             taken: BTreeSet::new(),
             review_called: false,
             log: Vec::new(),
@@ -109,10 +113,7 @@ impl Model {
         let now = self.now;
         let due = self.forces.iter().filter(|(_, force)| force.next_due().is_some_and(|due| due <= now));
         for id in due.map(|(&id, _)| id).collect::<Vec<_>>() {
-            while self.force(id).arrives().is_some_and(|tick| tick <= now) {
-                let at = self.force(id).at(now);
-                self.arrive(id, at);
-            }
+            self.travel(id);
             for (name, (due, every)) in std::mem::take(&mut self.force(id).timers) {
                 if due <= now {
                     self.record(id, Happening::TimerFired(name.into()));
@@ -125,6 +126,21 @@ impl Model {
         if self.settings["hold_reviews"] == 0 && (called || now.is_multiple_of(self.settings["review_every"]))
         {
             self.review();
+        }
+    }
+
+    fn travel(&mut self, id: u64) {
+        let now = self.now;
+        loop {
+            let force = self.force(id);
+            let [announces, arrives] =
+                [force.announces(), force.arrives()].map(|due| due.is_some_and(|due| due <= now));
+            let at = force.at(now);
+            match force.trip.as_mut().filter(|_| announces).map(Trip::announce) {
+                Some(point) => self.record(id, Happening::WaypointReached(point)),
+                None if arrives => self.arrive(id, at),
+                None => return,
+            }
         }
     }
 
@@ -141,8 +157,9 @@ impl Model {
         (stage.physical, stage.flipped, stage.failed, stage.waiting) = (true, Some(now), false, false);
         stage.token += 1;
         force.settle(now);
-        let (strength, at, token) = (force.strength, force.at(now), force.stage.token);
-        self.record(id, Happening::Materialised { strength, at, token, late });
+        let (strength, token) = (force.strength, force.stage.token);
+        let (at, remaining) = (force.at(now), force.remaining(now));
+        self.record(id, Happening::Materialised { strength, at, remaining, token, late });
     }
 
     fn dematerialise(&mut self, id: u64, reason: &str) {

@@ -37,6 +37,11 @@ impl Line {
         self.marks[self.marks.len() - 1]
     }
 
+    /// A loop of no length, on which a force stands still.
+    fn is_knot(&self) -> bool {
+        self.looped && self.length() == 0
+    }
+
     /// Wrapped on a loop, and clamped otherwise.
     pub(super) fn within(&self, along: u128) -> u128 {
         if self.looped { along.checked_rem(self.length()).unwrap_or(0) } else { along.min(self.length()) }
@@ -61,17 +66,20 @@ pub(super) struct Trip {
     lead: Option<(Mm, usize)>,
     /// How much of the lead and the line lay behind at `since`.
     head_start: u128,
+    /// The next point to announce, counted on from lap to lap.
+    waypoint: u128,
     pub(super) since: u64,
     pub(super) speed: u64,
 }
 
 impl Trip {
     pub(super) fn along(line: Rc<Line>, offset: u128, since: u64, speed: u64) -> Trip {
-        Trip { head_start: line.within(offset), line, lead: None, since, speed }
+        let waypoint = line.first_mark_beyond(offset).unwrap_or(line.points.len()) as u128;
+        Trip { head_start: line.within(offset), line, lead: None, waypoint, since, speed }
     }
 
     pub(super) fn joining(line: Rc<Line>, from: Mm, point: usize, since: u64, speed: u64) -> Trip {
-        Trip { line, lead: Some((from, point)), head_start: 0, since, speed }
+        Trip { line, lead: Some((from, point)), head_start: 0, waypoint: point as u128, since, speed }
     }
 
     fn covered(&self, now: u64) -> u128 {
@@ -104,15 +112,41 @@ impl Trip {
         }
     }
 
-    /// When it comes to the end, if it ever does.
-    pub(super) fn ends(&self) -> Option<u64> {
+    /// The points that it has still to pass: to the end, or once round.
+    pub(super) fn remaining(&self, now: u64) -> Vec<Mm> {
+        let (covered, (lead, joined)) = (self.covered(now), self.join());
+        if covered >= lead && self.line.first_mark_beyond(covered - lead + joined).is_none() {
+            return Vec::new();
+        }
+        let (passed, ahead) = self.line.points.split_at(self.next_point(now));
+        ahead.iter().chain(if self.line.looped { passed } else { &[] }).copied().collect()
+    }
+
+    /// When it is this far along the line, if it ever is.
+    fn reaches(&self, along: u128) -> Option<u64> {
         let (lead, joined) = self.join();
-        match (lead + self.line.length() - joined).saturating_sub(self.head_start) {
-            _ if self.line.looped => None,
+        match (lead + along - joined).saturating_sub(self.head_start) {
             0 => Some(self.since),
             _ if self.speed == 0 => None,
             left => self.since.checked_add((left * 1000).div_ceil(self.speed.into()).try_into().ok()?),
         }
+    }
+
+    pub(super) fn ends(&self) -> Option<u64> {
+        self.reaches(self.line.length()).filter(|_| !self.line.looped)
+    }
+
+    pub(super) fn announces(&self) -> Option<u64> {
+        let count = self.line.points.len() as u128;
+        let (lap, point) = (self.waypoint / count, (self.waypoint % count) as usize);
+        let there = !self.line.is_knot() && (lap == 0 || self.line.looped);
+        self.reaches(lap * self.line.length() + self.line.marks[point]).filter(|_| there)
+    }
+
+    /// Gives the index of the point that is due to be announced, and turns to the next.
+    pub(super) fn announce(&mut self) -> u32 {
+        self.waypoint += 1;
+        ((self.waypoint - 1) % self.line.points.len() as u128) as u32
     }
 
     pub(super) fn change_speed(&mut self, now: u64, speed: u64) {
