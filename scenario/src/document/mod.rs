@@ -38,6 +38,9 @@ pub(crate) struct Entry<'a> {
 
 /// No TOML document starts with a brace, so JSON is known whatever its file is called.
 pub(crate) fn parse<'a>(file: &Path, text: &'a str) -> Result<Node<'a>, Fault> {
+    if text.trim().is_empty() {
+        return Err(Fault::new(0, "the file is empty"));
+    }
     let mut items = text.bytes().enumerate().filter(|(_, byte)| b"\n,=:[{".contains(byte));
     if let Some((at, _)) = items.nth(limits::ITEMS) {
         return Err(Fault::new(at, format!("the file has more than {} lines and values", limits::ITEMS)));

@@ -49,6 +49,7 @@ fn values_out_of_range_are_refused_where_they_stand() {
     refused("until = '3600'", 1, "needs a unit");
     refused("until = 1h", 1, "put the time in quotes");
     refused("until = '9000y'", 1, "too long");
+    refused("\n", 1, "empty");
     refused("seed = -1", 1, "whole number");
     refused("[settings]\ndwell = 30", 2, "a time with a unit");
     refused("[[polity]]\nid = 4611686018427387904", 2, "highest number");

@@ -1,0 +1,91 @@
+//! The `farfield` command as a library, so that a game can build it with mechanics of its own.
+
+mod args;
+mod failure;
+mod json;
+mod progress;
+mod report;
+mod run;
+mod saves;
+mod terminal;
+
+use std::{ops::ControlFlow, path::Path, process::ExitCode};
+
+use clap::Parser;
+use farfield_core::{Budget, Mechanics, Value};
+use farfield_scenario::{Reader, Scenario};
+
+use crate::{
+    args::{Args, Verb},
+    failure::Failure,
+    progress::Bar,
+};
+
+/// Runs the command that the process's arguments ask for, on worlds with these mechanics.
+///
+/// The exit code is 0 if all is well, 1 if a replay diverged, 2 for bad usage or input, 3 for a
+/// damaged save and 4 for a save that needs another build.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     farfield_cli::main_with(farfield_core::Mechanics::standard())
+/// }
+/// ```
+pub fn main_with(mechanics: Mechanics) -> ExitCode {
+    let outcome = match Args::try_parse() {
+        Ok(Args { verb: Verb::Run(options) }) => run::run(&options, mechanics),
+        Ok(Args { verb: Verb::Replay { save, budget, json } }) => replay(&save, budget, json, mechanics),
+        Ok(Args { verb: Verb::Inspect { save, json, all } }) => inspect(&save, json, all, mechanics),
+        Ok(Args { verb: Verb::Check { scenario } }) => check(&scenario, mechanics),
+        Err(usage) if usage.use_stderr() => Err(Failure::Explained(usage.to_string().trim_end().into())),
+        Err(help) => terminal::print(&help.to_string()),
+    };
+    match outcome {
+        Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+        Err(failure) => {
+            terminal::tell(&failure);
+            failure.code().into()
+        }
+    }
+}
+
+fn replay(file: &Path, budget: Budget, json: bool, mechanics: Mechanics) -> Result<(), Failure> {
+    let recording = saves::recording(file, mechanics)?;
+    let mut bar = Bar::new(recording.start().now(), recording.present().now());
+    let verdict = recording.verify(budget, |world, _| {
+        bar.show(world.now());
+        ControlFlow::Continue(())
+    });
+    drop(bar);
+    let verdict = verdict.map_err(|error| saves::not_replayed(file, error))?;
+    let printed = match json {
+        true => terminal::print_json(&verdict.world, json::verdict(&verdict)),
+        false => terminal::print(&report::of_replay(file, &verdict)),
+    };
+    verdict.divergence.map_or(printed, |divergence| Err(Failure::Diverged(divergence.to_string())))
+}
+
+fn inspect(file: &Path, json: bool, all: bool, mechanics: Mechanics) -> Result<(), Failure> {
+    let world = saves::world(file, mechanics)?;
+    match json {
+        true => terminal::print_json(
+            &world,
+            Value::Fields([json::summary(&world), json::records(&world)].concat()),
+        ),
+        false => terminal::print(&report::of_state(file, &world, all)),
+    }
+}
+
+fn check(file: &Path, mechanics: Mechanics) -> Result<(), Failure> {
+    if saves::is_save(file) {
+        return Err(Failure::Input(format!("{} is a save; check it with `farfield replay`", file.display())));
+    }
+    let scenario = open_scenario(file, &Reader::new().mechanics(mechanics))?;
+    terminal::print(&report::of_check(file, &scenario))
+}
+
+fn open_scenario(file: &Path, reader: &Reader) -> Result<Scenario, Failure> {
+    let scenario = reader.open(file)?;
+    scenario.warnings().iter().for_each(|warning| terminal::tell(format_args!("{warning}\n")));
+    Ok(scenario)
+}

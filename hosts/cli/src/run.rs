@@ -1,0 +1,208 @@
+//! `farfield run`.
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use farfield_core::{Budget, Command, Fact, Mechanics, Progress, Settings, SubmitError, Tick, Value, World};
+use farfield_replay::Recorder;
+use farfield_scenario::{Reader, parse_setting};
+
+use crate::{
+    args::Run,
+    failure::Failure,
+    json::{self, Named},
+    open_scenario,
+    progress::Bar,
+    report::{self, Story},
+    saves, terminal,
+};
+
+/// Recording costs checksums, so only a run that will be saved pays for it.
+enum Session {
+    Plain(Box<World>),
+    Recorded(Box<Recorder>),
+}
+
+impl Session {
+    fn world(&self) -> &World {
+        match self {
+            Session::Plain(world) => world,
+            Session::Recorded(recorder) => recorder,
+        }
+    }
+
+    fn submit(&mut self, command: Command) -> Result<(), Failure> {
+        let submitted: Result<Tick, SubmitError> = match self {
+            Session::Plain(world) => world.submit(command),
+            Session::Recorded(recorder) => recorder.submit(command),
+        };
+        submitted.map(drop).map_err(|error| Failure::Input(error.to_string()))
+    }
+
+    fn advance(&mut self, now: Tick, budget: Budget) -> Progress {
+        match self {
+            Session::Plain(world) => world.advance(now, budget),
+            Session::Recorded(recorder) => recorder.advance(now, budget),
+        }
+    }
+
+    fn next_fact(&mut self) -> Option<Fact> {
+        match self {
+            Session::Plain(world) => world.next_fact(),
+            Session::Recorded(recorder) => recorder.next_fact(),
+        }
+    }
+}
+
+pub(crate) fn run(options: &Run, mechanics: Mechanics) -> Result<(), Failure> {
+    let settings =
+        options.set.iter().try_fold(Settings::default(), |all, pair| parse_setting(&mechanics, all, pair));
+    let settings = settings.map_err(|refusal| Failure::Input(format!("--set: {refusal}")))?;
+    let from_save = saves::is_save(&options.file);
+    check_outputs(options, from_save)?;
+    let (mut session, own_end) = if from_save {
+        (resume(options, mechanics, settings)?, None)
+    } else {
+        start(options, mechanics, settings)?
+    };
+
+    let from = session.world().horizon().unwrap_or(Tick::ZERO);
+    let until = options.until.or(own_end).unwrap_or_else(|| default_end(session.world(), from));
+    if until < from {
+        let hint = "--until counts from the start of the world";
+        return Err(Failure::Input(format!("the save is at {from} already, which is after {until}; {hint}")));
+    }
+
+    let mut facts = options.facts.as_deref().map(FactsFile::create).transpose()?;
+    let mut story = (!options.json).then(Story::default);
+    let mut bar = Bar::new(from, until);
+    for stop in report::stops(from, until) {
+        let mut backlog = true;
+        while backlog {
+            backlog = session.advance(stop, options.budget).backlog;
+            while let Some(fact) = session.next_fact() {
+                story.iter_mut().for_each(|story| story.note(session.world(), &fact));
+                facts.iter_mut().try_for_each(|file| file.write(session.world(), &fact))?;
+            }
+            bar.show(session.world().now());
+            if options.save.is_none() && facts.as_ref().is_some_and(|file| file.closed) {
+                return Err(Failure::ClosedPipe);
+            }
+        }
+        story.iter_mut().for_each(|story| story.pause(session.world()));
+    }
+    drop(bar);
+
+    if let (Some(path), Session::Recorded(recorder)) = (&options.save, &session) {
+        saves::write(path, recorder)?;
+    }
+    facts.map_or(Ok(()), FactsFile::finish)?;
+    match story {
+        Some(story) => terminal::print(&report::of_run(options, session.world(), &story)),
+        None => terminal::print_json(session.world(), Value::Fields(json::summary(session.world()))),
+    }
+}
+
+fn start(
+    options: &Run,
+    mechanics: Mechanics,
+    settings: Settings,
+) -> Result<(Session, Option<Tick>), Failure> {
+    let mut reader = Reader::new().mechanics(mechanics).settings(settings);
+    if let Some(seed) = options.seed {
+        reader = reader.seed(seed);
+    }
+    let scenario = open_scenario(&options.file, &reader)?;
+    let world = scenario.empty_world()?;
+    let mut session = match options.save {
+        Some(_) => Session::Recorded(Recorder::new(world).into()),
+        None => Session::Plain(world.into()),
+    };
+    scenario.commands().iter().try_for_each(|command| session.submit(command.clone()))?;
+    Ok((session, scenario.until()))
+}
+
+fn resume(options: &Run, mechanics: Mechanics, settings: Settings) -> Result<Session, Failure> {
+    if options.seed.is_some() {
+        return Err(Failure::Input(
+            "--seed is for a scenario; a save keeps the seed that it started with".into(),
+        ));
+    }
+    let mut session = match options.save {
+        Some(_) => Session::Recorded(saves::recorder(&options.file, mechanics)?.into()),
+        None => Session::Plain(saves::world(&options.file, mechanics)?.into()),
+    };
+    if !options.set.is_empty() {
+        session.submit(Command::set(settings))?;
+    }
+    Ok(session)
+}
+
+/// Patrols and economies never run out of work, so a run with no end of its own stops with its commands.
+fn default_end(world: &World, from: Tick) -> Tick {
+    let last = world.pending_commands().filter_map(Command::tick).max();
+    let (until, why) = match last {
+        Some(last) => (last.max(from), "the time of its last command"),
+        None => (from, "since it has no commands left"),
+    };
+    terminal::tell(format_args!(
+        "note: no end was given, so the run stops at {until}, {why}; --until TIME goes further"
+    ));
+    until
+}
+
+/// Refuses before a long run what would fail, or destroy a file, after it.
+fn check_outputs(options: &Run, from_save: bool) -> Result<(), Failure> {
+    let resolved = |path: &Path| -> io::Result<PathBuf> {
+        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        path.canonicalize().or_else(|_| Ok(folder.canonicalize()?.join(path.file_name().unwrap_or_default())))
+    };
+    let output = |path: &Option<PathBuf>| {
+        path.as_deref()
+            .map(|path| resolved(path).map_err(|error| Failure::writing(path.display(), &error)))
+            .transpose()
+    };
+    let (input, save, facts) =
+        (options.file.canonicalize().ok(), output(&options.save)?, output(&options.facts)?);
+    let clash = match () {
+        () if facts.is_some() && facts == input => "--facts would overwrite the file that is being run",
+        () if save.is_some() && save == input && !from_save => "--save would overwrite the scenario",
+        () if save.is_some() && save == facts => "--save and --facts name the same file",
+        () => return Ok(()),
+    };
+    Err(Failure::Input(clash.into()))
+}
+
+struct FactsFile<'a> {
+    path: &'a Path,
+    out: BufWriter<File>,
+    /// Its reader has gone. A run that is to be saved still goes on to its end.
+    closed: bool,
+}
+
+impl<'a> FactsFile<'a> {
+    fn create(path: &'a Path) -> Result<Self, Failure> {
+        let file = File::create(path).map_err(|error| Failure::writing(path.display(), &error))?;
+        Ok(FactsFile { path, out: BufWriter::with_capacity(1 << 16, file), closed: false })
+    }
+
+    fn write(&mut self, world: &World, fact: &Fact) -> Result<(), Failure> {
+        if self.closed {
+            return Ok(());
+        }
+        let line = serde_json::to_writer(&mut self.out, &Named(world, &json::fact(world, fact)));
+        let written = line.map_err(io::Error::from).and_then(|()| self.out.write_all(b"\n"));
+        match written.map_err(|error| Failure::writing(self.path.display(), &error)) {
+            Err(Failure::ClosedPipe) => self.closed = true,
+            other => other?,
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<(), Failure> {
+        self.out.flush().map_err(|error| Failure::writing(self.path.display(), &error))
+    }
+}
