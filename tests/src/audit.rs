@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use farfield::{Balance, Fact, Goods, Id, Phase, Progress, World, fact};
 
 use crate::{
+    conduct,
     promises::{Outcome, ensure},
     scenario::{INERT_GOODS, id},
 };
@@ -12,6 +13,8 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct Auditor {
     balance: Balance,
+    /// Whether any job has failed, after which work that it would have done may be missing.
+    failures: bool,
     last_key: Option<(u64, Phase, Id)>,
 }
 
@@ -39,6 +42,7 @@ impl Auditor {
         for fact in facts {
             ensure!(fact.tick() == job.tick, "a fact is not of its job's tick: {fact:?} from {job:?}");
             explained(after, fact)?;
+            conduct::left_unseen(after, fact)?;
             fact.account(&mut self.balance);
         }
         if job.phase == Phase::COMMAND {
@@ -50,6 +54,7 @@ impl Auditor {
                 unchanged(before, after, |family| full && family == "force.ledger", "a rejected command")?;
             }
         } else if facts.iter().any(Fact::is::<fact::JobFailed>) {
+            self.failures = true;
             ensure!(facts.len() == 1, "a failed job gives facts: {facts:?}");
             unchanged(
                 before,
@@ -66,6 +71,11 @@ impl Auditor {
                 .map_err(|refusal| format!("an invariant is broken: {refusal}, after {job:?}"))?;
         }
         Ok(())
+    }
+
+    /// Checks a world whose tick is over.
+    pub(crate) fn rest(&self, world: &World) -> Outcome {
+        if self.failures { Ok(()) } else { conduct::reviewed(world).and(conduct::none_stalled(world)) }
     }
 
     fn conserved(&self, world: &World) -> Outcome {

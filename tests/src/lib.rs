@@ -12,6 +12,7 @@
 //! `cargo run --release -p farfield-tests --bin simulate -- --for 1h` goes through seeds for an hour.
 
 mod audit;
+mod conduct;
 mod coverage;
 mod dice;
 mod generate;

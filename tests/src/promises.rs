@@ -10,7 +10,7 @@ use std::{
 use farfield::{Fact, Layer, fact};
 
 use crate::{
-    Coverage,
+    Coverage, conduct,
     dice::Dice,
     model,
     parts::Parts,
@@ -94,6 +94,7 @@ const TRIALS: &[(&str, Trial)] = &[
         )
     }),
     ("history", history),
+    ("journeys", conduct::journeys),
     ("unobserved", unobserved),
     ("model", model::compare),
     ("far", far_away),
@@ -250,13 +251,12 @@ fn unobserved(scenario: &Scenario, plain: &Trace) -> Outcome<bool> {
     let meddles = |step: &Step| match &step.deed {
         Deed::Report(word) => word.moves(),
         Deed::Frame(_, words) => words.iter().any(|word| word.moves()),
-        Deed::Define(defs) => defs.iter().any(|def| matches!(def, Def::Profile(profile) if profile.freeze)),
         _ => false,
     };
     let reached = |fact: &Fact| {
         fact.get::<fact::Eliminated>().is_some_and(|end| end.reason == fact::EliminationReason::Reached)
     };
-    if scenario.steps.iter().any(meddles) || plain.facts.iter().any(reached) {
+    if scenario.freezes() || scenario.steps.iter().any(meddles) || plain.facts.iter().any(reached) {
         return Ok(false);
     }
     let mut blind = scenario.clone();

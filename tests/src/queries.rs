@@ -7,7 +7,7 @@ use crate::{
     promises::{Outcome, ensure},
 };
 
-fn ground_squared(a: Point, b: Point) -> u128 {
+pub(crate) fn ground_squared(a: Point, b: Point) -> u128 {
     [0, 2].iter().map(|&axis| u128::from(a.mm()[axis].abs_diff(b.mm()[axis])).pow(2)).sum()
 }
 

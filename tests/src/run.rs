@@ -90,6 +90,9 @@ pub(crate) fn run(scenario: &Scenario, habits: Habits) -> Outcome<Trace> {
         }
         run.submit_through(if habits.just_in_time { tick } else { u64::MAX })?;
         run.advance(tick)?;
+        if habits.audits {
+            run.auditor.rest(&run.trace.world)?;
+        }
         let Trace { world, marks, glimpses, work, .. } = &mut run.trace;
         marks.push((tick, world.checksum(), world.world_checksum(), world.jobs_run()));
         if habits.glimpses {

@@ -215,6 +215,12 @@ impl Scenario {
         self.settings.iter().chain(later).any(|(key, _)| picks(key))
     }
 
+    /// Whether it has a profile that parks forces.
+    pub(crate) fn freezes(&self) -> bool {
+        let freezes = |def: &Def| matches!(def, Def::Profile(profile) if profile.freeze);
+        self.steps.iter().any(|step| matches!(&step.deed, Deed::Define(defs) if defs.iter().any(freezes)))
+    }
+
     /// The ticks at which runs are compared: that of each command, one between each two, and the last.
     pub(crate) fn checkpoints(&self) -> Vec<u64> {
         let mut ticks: Vec<u64> = self.steps.iter().map(|step| step.tick).chain([self.until]).collect();

@@ -1,5 +1,7 @@
 //! Random definitions and commands for settlements, economies, people, caravans, polities and roads.
 
+use std::collections::BTreeMap;
+
 use farfield::{
     CohortSpec, Command, Depart, GoodSpec, Goods, LocationSpec, Name, PersonSpec, Place, Point, PolitySpec,
     RecipeSpec, RelationSpec, Road, RoadNetwork, RoadsSpec, RouteSpec, SettlementSpec, Span, Spot, Stance,
@@ -43,13 +45,18 @@ pub(super) struct Atlas {
     polities: Keys,
     recipes: Keys,
     carriers: Vec<Key>,
+    /// Each route with its ends, either way round.
+    ways: Vec<[Key; 3]>,
+    /// Where each carrier is if all its departures were accepted.
+    stations: BTreeMap<Key, Key>,
 }
 
 impl Atlas {
     pub(super) fn new() -> Atlas {
         let [settlements, links, persons, cohorts, polities, recipes] =
             [2_000, 2_500, 3_000, 3_500, 4_000, 8_500].map(Keys::from);
-        Atlas { settlements, links, persons, cohorts, polities, recipes, carriers: vec![0] }
+        let (carriers, ways, stations) = (vec![0], Vec::new(), BTreeMap::new());
+        Atlas { settlements, links, persons, cohorts, polities, recipes, carriers, ways, stations }
     }
 }
 
@@ -145,13 +152,10 @@ impl Author {
         let Keys { first, count } = self.region.settlements;
         let from = self.settlement();
         let to = first + (from - first + self.dice.between(1, count - 1)) % count;
+        let key = self.region.links.fresh();
+        self.region.ways.extend([[key, from, to], [key, to, from]]);
         let times = self.several(1, 3, |author| author.span() + 1);
-        let spec = RouteSpec::between(
-            name(self.region.links.fresh()),
-            name(from),
-            name(to),
-            Span(times.iter().sum()),
-        );
+        let spec = RouteSpec::between(name(key), name(from), name(to), Span(times.iter().sum()));
         Def::Link(match self.dice.below(4) {
             0 => spec.through(self.line(1)),
             1 => (times.into_iter())
@@ -162,7 +166,9 @@ impl Author {
 
     fn carrier_def(&mut self) -> Def {
         let mut def = self.force_def();
-        (def.start, def.location, def.task) = (Start::Settlement(self.settlement()), None, None);
+        let station = self.dice.pick(&self.region.ways)[1];
+        self.region.stations.insert(def.key, station);
+        (def.start, def.location, def.task) = (Start::Settlement(station), None, None);
         (def.strength, def.load.trader) = (def.strength + 6, self.dice.one_in(2));
         def.load.cargo = self.several(0, 2, |author| (author.good(), author.dice.between(1, 5)));
         def.load.capacity = (!self.dice.one_in(4)).then(|| self.dice.pick(&[10, 50]));
@@ -234,8 +240,14 @@ impl Author {
     }
 
     fn depart(&mut self) -> Deed {
-        let depart = Depart::new(name(self.carrier()), name(self.region.links.any(&mut self.dice)));
-        let cargo = self.several(0, 2, |author| (name(author.good()), author.units()));
+        let carrier = self.carrier();
+        let Atlas { ways, stations, .. } = &mut self.region;
+        let here: Vec<_> =
+            ways.iter().copied().filter(|way| stations.get(&carrier) == Some(&way[1])).collect();
+        let [route, _, to] = self.dice.pick(if here.is_empty() { ways } else { &here });
+        stations.insert(carrier, to);
+        let depart = Depart::new(name(carrier), name(route));
+        let cargo = self.several(0, 2, |author| (name(author.good()), author.units().div_ceil(4)));
         Deed::Other(cargo.into_iter().fold(depart, |depart, (good, units)| depart.cargo(good, units)).into())
     }
 

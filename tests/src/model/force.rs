@@ -86,7 +86,12 @@ impl Force {
     }
 
     pub(super) fn patrol(&mut self, line: Rc<Line>, now: u64) {
-        self.trip = Some(Trip::joining(line, self.at(now), 0, self.clock(now), self.speed));
+        let (at, clock) = (self.at(now), self.clock(now));
+        // The point that it starts on is not announced.
+        self.trip = Some(match at == line.points[0] {
+            true => Trip::along(line, 0, clock, self.speed),
+            false => Trip::joining(line, at, 0, clock, self.speed),
+        });
         self.duty = Duty::PatrolRoute;
     }
 

@@ -1,0 +1,94 @@
+//! Rules that can be checked from views and facts alone, and so also where the model cannot follow.
+
+use std::collections::BTreeMap;
+
+use farfield::{Duty, Fact, Force, Id, Span, Tick, World, fact};
+
+use crate::{
+    promises::{Outcome, ensure},
+    queries::ground_squared,
+    run::Trace,
+    scenario::Scenario,
+};
+
+fn setting(world: &World, key: &str) -> u64 {
+    let setting = world.mechanics().settings().find(|setting| setting.key() == key);
+    world.setting(setting.expect("the key is that of a standard setting"))
+}
+
+/// Whether a force that follows the settings, and flips on its own, is this near an observer.
+fn within(world: &World, force: Force<'_>, radius: &str) -> bool {
+    let mut here = world.observers().filter(|observer| observer.location.id() == force.address().location);
+    let near = |at| ground_squared(at, force.position()) <= u128::from(setting(world, radius)).pow(2);
+    force.profile().is_none() && force.fleet().is_none() && here.any(|observer| near(observer.at))
+}
+
+/// Nobody sees a force vanish, unless the host took it away.
+pub(crate) fn left_unseen(world: &World, fact: &Fact) -> Outcome {
+    let by_review = |reason| matches!(reason, fact::DormancyReason::Left | fact::DormancyReason::Evicted);
+    let left = fact.get::<fact::Dematerialised>().is_some_and(|flip| by_review(flip.reason));
+    let seen = left && world.force(fact.subject()).is_some_and(|force| within(world, force, "despawn_m"));
+    ensure!(!seen, "a force vanishes in sight: {fact:?}");
+    Ok(())
+}
+
+/// At the end of a tick with a review, no force near an observer has been overlooked.
+pub(crate) fn reviewed(world: &World) -> Outcome {
+    let (now, dwell) = (world.now(), Span(setting(world, "dwell")));
+    if setting(world, "hold_reviews") != 0 || !now.0.is_multiple_of(setting(world, "review_every")) {
+        return Ok(());
+    }
+    for force in world.forces().filter(|force| !force.is_eliminated()) {
+        let dealt_with = force.is_physical() || force.is_waiting();
+        let dwelling = force.flipped_at().is_some_and(|flipped| now < flipped + dwell);
+        let overlooked = !dealt_with && !dwelling && within(world, force, "spawn_m");
+        ensure!(!overlooked, "a review overlooks a force: {} at tick {}", force.id(), now.0);
+    }
+    Ok(())
+}
+
+/// A force that is on its way somewhere has a job that will end that.
+pub(crate) fn none_stalled(world: &World) -> Outcome {
+    for force in world.forces() {
+        let bound = matches!(force.duty(), Duty::MoveTo | Duty::Return | Duty::Search);
+        let in_time = force.travel_speed().0 > 0 && force.target() == Some(force.position_at(Tick::MAX));
+        let stalled = bound && in_time && !force.is_parked() && !force.is_driven();
+        let stalled = stalled && world.jobs_of(force.id()).iter().all(|job| job.name == "timer");
+        ensure!(!stalled, "a force will never arrive: {} at tick {}", force.id(), world.now().0);
+    }
+    Ok(())
+}
+
+/// Each fact of a journey cites the one before, and the arrival keeps to the timetable.
+pub(crate) fn journeys(scenario: &Scenario, plain: &Trace) -> Outcome<bool> {
+    let punctual = !scenario.freezes() && !plain.facts.iter().any(Fact::is::<fact::JobFailed>);
+    let (mut latest, mut any) = (BTreeMap::<Id, &Fact>::new(), false);
+    for fact in &plain.facts {
+        let before = latest.get(&fact.subject()).copied();
+        let due = before.and_then(Fact::get::<fact::Departed>).map(|departed| departed.arrives);
+        let follows = match fact.name() {
+            "cargo_loaded" => None,
+            "departed" => Some("cargo_loaded"),
+            "arrived" if due.is_some() => Some("departed"),
+            "cargo_deposited" => Some("arrived"),
+            "eliminated" | "removed" => {
+                latest.remove(&fact.subject());
+                continue;
+            }
+            _ => continue,
+        };
+        let chained = follows.is_none_or(|name| {
+            before.is_some_and(|before| before.name() == name && fact.cause() == Some(before.id()))
+        });
+        ensure!(chained, "a journey's facts are not a chain: {fact:?} after {before:?}");
+        let on_time = due.is_none_or(|due| fact.is::<fact::Arrived>() && (due == fact.tick() || !punctual));
+        ensure!(on_time, "a journey is not kept to: {fact:?} after {before:?}");
+        latest.insert(fact.subject(), fact);
+        any = true;
+    }
+    let overdue =
+        |fact: &&&Fact| fact.get::<fact::Departed>().is_some_and(|trip| trip.arrives.0 <= scenario.until);
+    let lost = latest.values().find(overdue).filter(|_| punctual);
+    ensure!(lost.is_none(), "a journey never ends: {lost:?}");
+    Ok(any)
+}
