@@ -102,5 +102,5 @@ fn a_parked_ships_timer_is_late_by_the_time_that_it_was_parked() {
     let naps = ticks("dematerialised").into_iter().filter(|&parked| parked < fired);
     let parked: u64 = naps.map(|parked| woke.iter().find(|&&tick| tick > parked).unwrap() - parked).sum();
     assert!(parked > 0);
-    assert_eq!((fired, &state["status"]["parked"]), (20 * 60_000 + parked, &0.into()));
+    assert_eq!((fired, &state["status"]["parked"]), (15 * 60_000 + parked, &0.into()));
 }
