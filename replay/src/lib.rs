@@ -21,6 +21,7 @@
 //! The `file` feature adds files that survive a crash, and `store` adds a SQLite store.
 
 mod checkpoint;
+mod diff;
 mod envelope;
 mod error;
 #[cfg(feature = "file")]
@@ -29,15 +30,20 @@ mod host;
 mod journal;
 mod parts;
 mod playback;
+mod reader;
 mod recorder;
 mod state;
+#[cfg(feature = "store")]
+pub mod store;
 mod varint;
 mod verify;
 
 pub use checkpoint::Checkpoint;
+pub use diff::{DiffError, Difference, Mismatch, Origin, Side, diff, diff_worlds};
 pub use envelope::{FORMAT_VERSION, is_envelope, is_recording, load, load_with, raw, save};
 pub use error::{OpenError, ReplayError};
 pub use host::Host;
 pub use playback::{Playback, Recording, fork, seek};
+pub use reader::{Found, Reader, SavedRecord};
 pub use recorder::Recorder;
 pub use verify::{Divergence, Verdict, verify, verify_with};

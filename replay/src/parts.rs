@@ -110,6 +110,29 @@ impl Summary {
     }
 }
 
+/// Which of a section's parts to fetch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Wanted {
+    All,
+    /// The one whose keys span this one.
+    Key(u64),
+    Location(Id),
+    Ticks(u64, u64),
+}
+
+impl Wanted {
+    pub(crate) fn passes(self, Summary { keys, extent, .. }: Summary) -> bool {
+        match self {
+            Wanted::All => true,
+            Wanted::Key(key) => (keys[0]..=keys[1]).contains(&key),
+            Wanted::Location(location) => {
+                Summary::location_bits(location).iter().zip(extent).all(|(bit, half)| bit & half != 0)
+            }
+            Wanted::Ticks(first, last) => extent[0] <= last && first <= extent[1],
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Entry {
     pub(crate) summary: Summary,
@@ -152,8 +175,16 @@ pub(crate) trait Source {
 
     fn sections(&self) -> &[Section];
 
-    /// A section's entries that `wanted` picks. It may be asked of joined summaries too.
-    fn entries(&self, section: usize, wanted: &dyn Fn(&Summary) -> bool) -> Result<Vec<Entry>, OpenError>;
+    /// A section's entries that are wanted.
+    fn entries(&self, section: usize, wanted: Wanted) -> Result<Vec<Entry>, OpenError>;
+
+    /// Wanted segments of history from before those that the present world keeps.
+    fn archived(&self, _: Kind, _: Wanted) -> Result<Vec<Entry>, OpenError> {
+        Ok(Vec::new())
+    }
+
+    /// How many bytes it has fetched so far, if it keeps count.
+    fn bytes_read(&self) -> u64;
 
     /// A part's bytes, not yet checked.
     fn fetch(&self, entry: &Entry) -> Result<Cow<'_, [u8]>, OpenError>;
@@ -173,7 +204,7 @@ pub(crate) trait Source {
     /// Hands each part of the sections that `wanted` picks to `visit`, once its hash has been checked.
     fn each(&self, wanted: &dyn Fn(&Section) -> bool, visit: &mut Visit<'_>) -> Result<(), OpenError> {
         for (position, section) in self.sections().iter().enumerate().filter(|(_, section)| wanted(section)) {
-            for entry in self.entries(position, &|_| true)? {
+            for entry in self.entries(position, Wanted::All)? {
                 visit(section, &entry, &self.body(section, &entry)?)?;
             }
         }
@@ -184,7 +215,7 @@ pub(crate) trait Source {
     fn only(&self, era: Era, kind: Kind) -> Result<Cow<'_, [u8]>, OpenError> {
         let section = Section::of(era, kind);
         let position = self.sections().iter().position(|other| *other == section);
-        match position.map(|position| self.entries(position, &|_| true)).transpose()?.as_deref() {
+        match position.map(|position| self.entries(position, Wanted::All)).transpose()?.as_deref() {
             Some([entry]) => self.body(&section, entry),
             _ => Err(OpenError::damaged(format_args!("{section} should be one part"))),
         }

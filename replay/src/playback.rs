@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::ControlFlow, sync::Arc};
 
-use farfield_core::{Budget, Fact, Mechanics, Tick, World, save::RULES_VERSION};
+use farfield_core::{Budget, Fact, Mechanics, Tick, Upcoming, World, save::RULES_VERSION};
 
 use crate::{
     Checkpoint, Host, OpenError, Recorder, ReplayError,
@@ -195,7 +195,7 @@ impl Feed {
             while let Some(to) = horizon.map(|horizon| horizon.min(stop)) {
                 let left = jobs.saturating_sub(host.world().jobs_run());
                 // A search for work is not a job, so it may go on when no job may.
-                let searching = || host.world().next_job().is_none();
+                let searching = || is_due(host.world(), to) && host.world().next_job().is_none();
                 let allowed = if left > 0 { budget.min(left) } else { searching().into() };
                 let backlog = advance(host, to, Budget::jobs(allowed));
                 if watch(host).is_break() {
@@ -238,7 +238,7 @@ impl Playback {
         self.feed.run_to(&mut self.world, tick, &mut on_fact)
     }
 
-    /// As [`Feed::run`], stopping short of the horizon if the start had a backlog.
+    /// As [`Feed::run`], but it stops at `stop` even if the start had a backlog beyond it.
     pub(crate) fn run(
         &mut self,
         (stop, jobs): (Tick, u64),
@@ -250,6 +250,22 @@ impl Playback {
             while world.next_fact().is_some() {}
             watch(world)
         })
+    }
+
+    /// Runs up to the next job, and describes it if the live run ran it by `stop`.
+    pub(crate) fn peek(&mut self, stop: Tick) -> Result<Option<Upcoming>, ReplayError> {
+        self.run((stop, self.world.jobs_run()), Budget::UNLIMITED, &mut |_| ControlFlow::Continue(()))?;
+        let ran = self.world.jobs_run() < self.feed.jobs
+            && self
+                .world
+                .horizon()
+                .is_some_and(|horizon| is_due(&self.world, horizon.min(stop).min(self.feed.end)));
+        Ok(ran.then(|| self.world.next_job()).flatten())
+    }
+
+    /// Runs the job that [`peek`](Playback::peek) has just described.
+    pub(crate) fn step(&mut self, job: &Upcoming) {
+        self.world.advance_in_part(job.tick, job.tick, Budget::jobs(1));
     }
 
     /// Takes the commands that were submitted behind a backlog, and runs nothing.
@@ -269,7 +285,7 @@ impl Playback {
 /// A replay always has by the time it stops, and what a search finds is checksummed.
 pub(crate) fn settled(world: &World) -> World {
     let mut world = world.clone();
-    while world.horizon().is_some() && world.next_job().is_none() && is_busy(&world) {
+    while is_busy(&world) && world.next_job().is_none() {
         while world.next_fact().is_some() {}
         world.advance_in_part(world.now(), world.now(), Budget::jobs(1));
     }
@@ -278,7 +294,11 @@ pub(crate) fn settled(world: &World) -> World {
 
 /// Whether work is left in the cursor's tick.
 pub(crate) fn is_busy(world: &World) -> bool {
-    world.horizon().is_some() && world.next_due().is_some_and(|due| due <= world.now())
+    world.horizon().is_some() && is_due(world, world.now())
+}
+
+pub(crate) fn is_due(world: &World, by: Tick) -> bool {
+    world.next_due().is_some_and(|due| due <= by)
 }
 
 /// The world of a recording at the end of `tick`, with its facts drained.

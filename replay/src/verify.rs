@@ -6,7 +6,7 @@ use farfield_core::{Budget, Command, Mechanics, Tick, World};
 
 use crate::{
     Checkpoint, OpenError, Recording, ReplayError,
-    playback::{is_busy, settled},
+    playback::{is_busy, is_due, settled},
 };
 
 /// What a replay found.
@@ -94,7 +94,7 @@ impl Recording {
             playback.run((recorded.tick, u64::MAX), budget, &mut |world| progress(world, end.now()))?;
             // A replay that stops behind a backlog may not have moved its cursor as far.
             let replayed = Checkpoint { tick: recorded.tick, ..Checkpoint::of(&playback.world) };
-            let unfinished = playback.world.next_job().is_some_and(|job| job.tick <= recorded.tick);
+            let unfinished = is_due(&playback.world, recorded.tick);
             if replayed != recorded || (unfinished && !busy && end.horizon().is_some()) {
                 let divergence = Some(Divergence { last_agreed, recorded, replayed });
                 return Ok(Verdict { world: playback.world, agreed, divergence });

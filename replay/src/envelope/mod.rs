@@ -6,7 +6,7 @@ mod read;
 mod write;
 
 use farfield_core::{Mechanics, World, save::RULES_VERSION};
-pub(crate) use read::Envelope;
+pub(crate) use read::{Envelope, Stream};
 pub(crate) use write::Writer;
 
 use crate::{

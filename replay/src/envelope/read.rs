@@ -1,6 +1,10 @@
 //! Finds parts in an envelope, and reads no more of it than they need.
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    cell::{Cell, RefCell},
+    io::{self, Read, Seek, SeekFrom},
+};
 
 use super::{
     FORMAT_VERSION,
@@ -8,12 +12,16 @@ use super::{
 };
 use crate::{
     OpenError,
-    parts::{Entry, Section, Source, Summary},
+    parts::{Entry, Section, Source, Wanted},
 };
 
 /// Where an envelope's bytes are.
 pub(crate) trait Medium {
     fn length(&self) -> u64;
+
+    fn bytes_read(&self) -> u64 {
+        0
+    }
 
     /// Only ranges within [`length`](Medium::length) are asked for.
     fn range(&self, at: u64, length: u64) -> Result<Cow<'_, [u8]>, OpenError>;
@@ -26,6 +34,43 @@ impl Medium for &[u8] {
 
     fn range(&self, at: u64, length: u64) -> Result<Cow<'_, [u8]>, OpenError> {
         Ok(Cow::Borrowed(&self[at as usize..][..length as usize]))
+    }
+}
+
+/// An envelope that runs from where a stream stood to its end.
+pub(crate) struct Stream<R> {
+    inner: RefCell<R>,
+    start: u64,
+    length: u64,
+    read: Cell<u64>,
+}
+
+impl<R: Read + Seek> Stream<R> {
+    pub(crate) fn new(mut inner: R) -> io::Result<Stream<R>> {
+        let start = inner.stream_position()?;
+        let length = inner.seek(SeekFrom::End(0))?.saturating_sub(start);
+        Ok(Stream { inner: RefCell::new(inner), start, length, read: Cell::new(0) })
+    }
+}
+
+impl<R: Read + Seek> Medium for Stream<R> {
+    fn length(&self) -> u64 {
+        self.length
+    }
+
+    fn bytes_read(&self) -> u64 {
+        self.read.get()
+    }
+
+    fn range(&self, at: u64, length: u64) -> Result<Cow<'_, [u8]>, OpenError> {
+        let (mut inner, mut bytes) = (self.inner.borrow_mut(), Vec::new());
+        let size = usize::try_from(length).unwrap_or(usize::MAX);
+        bytes.try_reserve_exact(size).map_err(io::Error::from)?;
+        bytes.resize(size, 0);
+        inner.seek(SeekFrom::Start(self.start + at))?;
+        inner.read_exact(&mut bytes)?;
+        self.read.set(self.read.get() + length);
+        Ok(Cow::Owned(bytes))
     }
 }
 
@@ -118,14 +163,18 @@ impl<M: Medium> Source for Envelope<M> {
         &self.sections
     }
 
-    fn entries(&self, section: usize, wanted: &dyn Fn(&Summary) -> bool) -> Result<Vec<Entry>, OpenError> {
+    fn entries(&self, section: usize, wanted: Wanted) -> Result<Vec<Entry>, OpenError> {
         let (section, pages, mut found) = (&self.sections[section], &self.pages[section], Vec::new());
-        for page in pages.iter().filter(|page| wanted(&page.entry.summary)) {
+        for page in pages.iter().filter(|page| wanted.passes(page.entry.summary)) {
             let entries = read_page(section, page, &self.body(section, &page.entry)?)
                 .ok_or_else(|| OpenError::damaged(format_args!("the index of {section} does not decode")))?;
-            found.extend(entries.into_iter().filter(|entry| wanted(&entry.summary)));
+            found.extend(entries.into_iter().filter(|entry| wanted.passes(entry.summary)));
         }
         Ok(found)
+    }
+
+    fn bytes_read(&self) -> u64 {
+        self.medium.bytes_read()
     }
 
     fn fetch(&self, entry: &Entry) -> Result<Cow<'_, [u8]>, OpenError> {

@@ -1,0 +1,207 @@
+//! Opening the SQLite file, and its tables.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read},
+    path::Path,
+    time::Duration,
+};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, config::DbConfig};
+
+use super::{StoreError, error::Sql};
+use crate::OpenError;
+
+const APPLICATION_ID: [u8; 4] = *b"FFLD";
+const STORE_VERSION: u32 = 1;
+/// How long a writer waits for another.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+// No id is ever used twice, so a handle can trust what it remembers of a row that still exists.
+const SCHEMA: &str = "
+    CREATE TABLE slot (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,
+        line INTEGER NOT NULL, tip INTEGER NOT NULL) STRICT;
+    CREATE TABLE generation (id INTEGER PRIMARY KEY AUTOINCREMENT, slot INTEGER NOT NULL,
+        about BLOB NOT NULL, manifest BLOB NOT NULL) STRICT;
+    CREATE INDEX generation_by_slot ON generation (slot, id);
+    CREATE TABLE body (id INTEGER PRIMARY KEY AUTOINCREMENT, bytes BLOB NOT NULL) STRICT;
+    CREATE TABLE entry (id INTEGER PRIMARY KEY, slot INTEGER NOT NULL, bytes BLOB NOT NULL) STRICT;
+    CREATE TABLE archive (slot INTEGER NOT NULL, kind INTEGER NOT NULL, last INTEGER NOT NULL,
+        born INTEGER NOT NULL, died INTEGER, first INTEGER NOT NULL, first_tick INTEGER NOT NULL,
+        last_tick INTEGER NOT NULL, part INTEGER NOT NULL,
+        PRIMARY KEY (slot, kind, last, born)) STRICT, WITHOUT ROWID;
+    CREATE TABLE journal (slot INTEGER NOT NULL, number INTEGER NOT NULL, bytes BLOB NOT NULL,
+        PRIMARY KEY (slot, number)) STRICT;
+";
+
+/// Whether the file at `path` is a store, and so not an envelope. It reads 72 bytes.
+///
+/// Ask before opening the store: on Unix, closing any handle to a file drops the locks that the
+/// whole process holds on it.
+pub fn is_store(path: impl AsRef<Path>) -> bool {
+    let mut front = [0; 72];
+    path.as_ref().is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut front)).is_ok()
+        && front.starts_with(b"SQLite format 3\0")
+        && front.ends_with(&APPLICATION_ID)
+}
+
+fn connect(path: &Path, query: &str, flags: OpenFlags) -> rusqlite::Result<Connection> {
+    // As a URI, no file's name can be taken for one of SQLite's special ones.
+    let escape = |&byte: &u8| match byte {
+        b'/' | b'\\' if std::path::is_separator(byte.into()) => "/".into(),
+        _ => format!("%{byte:02x}"),
+    };
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(escape).collect();
+    let uri = format!("file://{}{escaped}{query}", if escaped.starts_with('/') { "" } else { "/" });
+    let db = Connection::open_with_flags(
+        uri,
+        flags | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?;
+    db.busy_timeout(PATIENCE)?;
+    db.set_prepared_statement_cache_capacity(32);
+    // A store may come from a stranger, and must not bring code with it.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+    Ok(db)
+}
+
+/// Whether the tables exist. An empty database has none yet; any other is refused.
+fn is_made(db: &Connection) -> Result<bool, StoreError> {
+    let query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+        FROM pragma_application_id, pragma_user_version";
+    match db.query_row(query, [], |row| <(i32, i32, i64)>::try_from(row)) {
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => {
+            Err(StoreError::NotAStore)
+        }
+        found => match found.sql()? {
+            (0, 0, 0) => Ok(false),
+            (id, version, _) if id.to_be_bytes() != APPLICATION_ID || version < 1 => {
+                Err(StoreError::NotAStore)
+            }
+            (_, version, _) if version as u32 == STORE_VERSION => Ok(true),
+            (_, version, _) => {
+                Err(OpenError::NewerFormat { found: version as u32, known: STORE_VERSION }.into())
+            }
+        },
+    }
+}
+
+pub(super) fn open(path: &Path) -> Result<Connection, StoreError> {
+    match fs::metadata(path) {
+        // SQLite takes a file of one byte for an empty database, and would write over it.
+        Ok(metadata) if !metadata.is_file() || metadata.len() == 1 => return Err(StoreError::NotAStore),
+        _ => {}
+    }
+    let mut db =
+        connect(path, "", OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE).sql()?;
+    if !is_made(&db)? {
+        let tx = db.transaction_with_behavior(TransactionBehavior::Immediate).sql()?;
+        if !is_made(&tx)? {
+            let id = i32::from_be_bytes(APPLICATION_ID);
+            let marks = format!("PRAGMA application_id = {id}; PRAGMA user_version = {STORE_VERSION};");
+            tx.execute_batch(&(marks + SCHEMA)).sql()?;
+        }
+        tx.commit().sql()?;
+    }
+    // The log comes on only now, so that the marks are in the file itself. SQLite does not wait for this lock.
+    let pause = Duration::from_millis(10);
+    let mut tries = 0..PATIENCE.as_millis() / pause.as_millis();
+    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+        PRAGMA journal_size_limit = 8388608;";
+    loop {
+        match db.execute_batch(settings).sql() {
+            Err(OpenError::Io(error))
+                if error.kind() == io::ErrorKind::ResourceBusy && tries.next().is_some() =>
+            {
+                std::thread::sleep(pause);
+            }
+            outcome => return Ok(outcome.map(|()| db)?),
+        }
+    }
+}
+
+pub(super) fn open_to_read(path: &Path) -> Result<Connection, StoreError> {
+    if !fs::metadata(path).map_err(StoreError::Io)?.is_file() {
+        return Err(StoreError::NotAStore);
+    }
+    let attempt = |query, flags| {
+        let db = connect(path, query, flags).sql()?;
+        db.execute_batch("PRAGMA query_only = ON").sql()?;
+        if is_made(&db)? { Ok(db) } else { Err(StoreError::NotAStore) }
+    };
+    let mut log = fs::canonicalize(path).map_err(StoreError::Io)?.into_os_string();
+    log.push("-wal");
+    // With leave to write, SQLite can finish what a crash left, and tidy its side files away.
+    match attempt("", OpenFlags::SQLITE_OPEN_READ_WRITE) {
+        // A read-only folder has no room for side files. With no log there, the file is all there is.
+        Err(StoreError::Io(error))
+            if error.kind() != io::ErrorKind::ResourceBusy && !Path::new(&log).exists() =>
+        {
+            attempt("?immutable=1", OpenFlags::SQLITE_OPEN_READ_ONLY)
+        }
+        outcome => outcome,
+    }
+}
+
+/// A slot's row. A handle that remembers it unchanged knows that nobody else has written there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Slot {
+    pub(super) id: i64,
+    /// Rises with each commit that may be of another world.
+    pub(super) line: i64,
+    /// The number of the journal's last row.
+    pub(super) tip: i64,
+}
+
+impl Slot {
+    pub(super) fn find(db: &Connection, name: &str) -> Result<Option<Slot>, OpenError> {
+        let mut query = db.prepare_cached("SELECT id, line, tip FROM slot WHERE name = ?").sql()?;
+        let slot =
+            query.query_row([name], |row| Ok(Slot { id: row.get(0)?, line: row.get(1)?, tip: row.get(2)? }));
+        match slot.optional().sql()? {
+            Some(slot) if [slot.line, slot.tip].iter().any(|count| !(0..1 << 62).contains(count)) => {
+                Err(OpenError::damaged("a slot's counters are out of range"))
+            }
+            slot => Ok(slot),
+        }
+    }
+
+    pub(super) fn named(db: &Connection, name: &str) -> Result<Slot, StoreError> {
+        Slot::find(db, name)?.ok_or_else(|| StoreError::NoSuchSlot(name.into()))
+    }
+
+    pub(super) fn create(db: &Connection, name: &str) -> Result<Slot, StoreError> {
+        if !(1..=256).contains(&name.len()) {
+            return Err(StoreError::BadName);
+        }
+        db.execute("INSERT INTO slot (name, line, tip) VALUES (?, 0, 0)", [name]).sql()?;
+        Ok(Slot { id: db.last_insert_rowid(), line: 0, tip: 0 })
+    }
+
+    pub(super) fn update(self, db: &Connection) -> Result<(), OpenError> {
+        let mut update = db.prepare_cached("UPDATE slot SET line = ?, tip = ? WHERE id = ?").sql()?;
+        update.execute([self.line, self.tip, self.id]).sql().map(drop)
+    }
+
+    /// Its generations, newest first.
+    pub(super) fn generations(self, db: &Connection) -> Result<Vec<i64>, OpenError> {
+        let mut query =
+            db.prepare_cached("SELECT id FROM generation WHERE slot = ? ORDER BY id DESC").sql()?;
+        query.query_map([self.id], |row| row.get(0)).and_then(Iterator::collect).sql()
+    }
+}
+
+/// Appends the hash that [`unsealed`] checks. SQLite itself does not notice a changed byte.
+pub(super) fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
+    let hash = blake3::hash(&bytes);
+    bytes.extend_from_slice(hash.as_bytes());
+    bytes
+}
+
+pub(super) fn unsealed(bytes: &[u8]) -> Option<&[u8]> {
+    bytes.split_last_chunk::<32>().filter(|(body, hash)| blake3::hash(body) == **hash).map(|(body, _)| body)
+}

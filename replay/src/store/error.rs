@@ -1,0 +1,89 @@
+//! Why the store did not do what was asked.
+
+use std::io;
+
+use farfield_core::SubmitError;
+use rusqlite::ErrorCode;
+
+use crate::OpenError;
+
+/// Why the store did not do what was asked. What it had acknowledged before is still there.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StoreError {
+    /// The file is something else.
+    #[error("this is not a Farfield store")]
+    NotAStore,
+    /// What it holds is damaged or unsupported.
+    #[error(transparent)]
+    Open(OpenError),
+    /// There is no slot of this name.
+    #[error("the store has no slot {0:?}")]
+    NoSuchSlot(String),
+    /// The generation was never made, or has been pruned.
+    #[error("the slot has no generation {0}")]
+    NoSuchGeneration(u64),
+    /// A slot's name is empty or too long.
+    #[error("a slot's name takes 1 to 256 bytes")]
+    BadName,
+    /// The slot does not hold the world that this handle knows of.
+    #[error("slot {0:?} is not as this handle last loaded or committed it; load it or commit to it first")]
+    OutOfStep(String),
+    /// The world would not take a command.
+    #[error(transparent)]
+    Submit(#[from] SubmitError),
+    /// The disk is full or read-only, another writer held the store for too long, or the like.
+    /// [`io::Error::kind`] says which.
+    #[error("the store cannot be used: {0}")]
+    Io(io::Error),
+}
+
+impl StoreError {
+    /// Whether the store may be sound, and needs a later build or other mechanics.
+    pub fn is_unsupported(&self) -> bool {
+        matches!(self, StoreError::Open(error) if error.is_unsupported())
+    }
+
+    /// Whether the file, or what was asked for in it, has been altered.
+    pub fn is_damaged(&self) -> bool {
+        matches!(
+            self,
+            StoreError::NotAStore | StoreError::Open(OpenError::Damaged(_) | OpenError::NotAnEnvelope)
+        )
+    }
+}
+
+impl From<OpenError> for StoreError {
+    fn from(error: OpenError) -> StoreError {
+        match error {
+            OpenError::Io(error) => StoreError::Io(error),
+            other => StoreError::Open(other),
+        }
+    }
+}
+
+/// Keeps SQLite's error type out of ours.
+pub(super) trait Sql<T> {
+    fn sql(self) -> Result<T, OpenError>;
+}
+
+impl<T> Sql<T> for rusqlite::Result<T> {
+    fn sql(self) -> Result<T, OpenError> {
+        self.map_err(|error| {
+            let kind = match error.sqlite_error_code() {
+                // A missing row, table or column, or a value of the wrong type.
+                None | Some(ErrorCode::Unknown | ErrorCode::ConstraintViolation) => {
+                    return OpenError::damaged(error);
+                }
+                Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                    return OpenError::damaged(error);
+                }
+                Some(ErrorCode::DiskFull) => io::ErrorKind::StorageFull,
+                Some(ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => io::ErrorKind::PermissionDenied,
+                Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => io::ErrorKind::ResourceBusy,
+                Some(_) => io::ErrorKind::Other,
+            };
+            OpenError::Io(io::Error::new(kind, error.to_string()))
+        })
+    }
+}

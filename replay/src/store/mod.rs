@@ -1,0 +1,334 @@
+//! Save slots in one SQLite file, with generations to fall back on and a journal of commands.
+
+mod archive;
+mod commit;
+mod database;
+mod error;
+mod generation;
+mod prune;
+mod recover;
+
+use std::{collections::BTreeMap, fmt, path::Path};
+
+use commit::{Baseline, Content};
+use database::Slot;
+pub use database::is_store;
+use error::Sql;
+pub use error::StoreError;
+use farfield_core::{Command, Mechanics, Tick, World};
+use generation::{About, Stored};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+use crate::{
+    Host, OpenError, Reader, Recorder,
+    envelope::{Envelope, Writer},
+    journal::Journal,
+    parts::{self, Source},
+    state,
+};
+
+/// What a commit did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Commit {
+    /// The new generation. Numbers rise, and no two in a store are the same.
+    pub generation: u64,
+    /// Chunks of the present world that it had to encode.
+    pub chunks_encoded: u64,
+    /// Parts that it stored.
+    pub parts_written: u64,
+    /// Their size.
+    pub bytes_written: u64,
+    /// Parts that it shares with the generation before.
+    pub parts_shared: u64,
+    /// Facts that the world had dropped before any commit saw them, which the archive therefore
+    /// lacks. Commit more often, or raise the setting `history_kb`.
+    pub facts_missed: u64,
+}
+
+/// One commit to a slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Generation {
+    /// Its number.
+    pub number: u64,
+    /// The tick of its world.
+    pub tick: Tick,
+    /// How many jobs that had run.
+    pub jobs: u64,
+    /// Whether it holds a recording.
+    pub recorded: bool,
+}
+
+/// A slot's world, and what it took to get it back.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Restored<H> {
+    /// The [`World`] or [`Recorder`].
+    pub world: H,
+    /// The generation that it came from.
+    pub generation: u64,
+    /// How many commands it was then given from the journal.
+    pub commands: u64,
+    /// What was found damaged and passed over. Tell the player.
+    pub damage: Vec<String>,
+    /// Whether it has all that was acknowledged. It can be so in spite of damage, if the journal
+    /// made up for it.
+    pub complete: bool,
+}
+
+/// A world at one moment, to be committed later or on another thread.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    name: String,
+    seen: Option<Slot>,
+    world: World,
+    recorder: Option<Recorder>,
+}
+
+#[derive(Default)]
+struct Known {
+    /// The slot's row when this handle's world and the slot last agreed.
+    seen: Option<Slot>,
+    baseline: Option<Baseline>,
+}
+
+/// A handle on a store. Any number may be open at once, in any threads and processes.
+///
+/// A call that returns `Ok` is on disk. One that fails, or is cut off by a crash, is there whole or not at all.
+///
+/// ```
+/// # use farfield_core::*;
+/// use farfield_replay::store::Store;
+/// # let path = std::env::temp_dir().join(format!("doc-{}.store", std::process::id()));
+///
+/// let mut world = World::new(7, Settings::default())?;
+/// let mut store = Store::open(&path)?;
+/// store.commit("autosave", &world)?;
+/// store.submit("autosave", &mut world, [Command::observe("player", [0.0, 400.0])])?;
+/// drop(store); // or a crash
+///
+/// let restored = Store::open(&path)?.load("autosave", Mechanics::standard())?;
+/// assert_eq!(restored.world.pending_commands().count(), 1);
+/// # std::fs::remove_file(path)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Store {
+    db: Connection,
+    known: BTreeMap<String, Known>,
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Store").field("path", &self.db.path()).finish_non_exhaustive()
+    }
+}
+
+fn begin_writing(db: &mut Connection) -> Result<Transaction<'_>, OpenError> {
+    db.transaction_with_behavior(TransactionBehavior::Immediate).sql()
+}
+
+impl Store {
+    /// Opens a store, or makes one where there is no file. Any other file is refused and left alone.
+    pub fn open(path: impl AsRef<Path>) -> Result<Store, StoreError> {
+        Ok(Store { db: database::open(path.as_ref())?, known: BTreeMap::new() })
+    }
+
+    /// Opens a store that exists, only to read it. Its folder may be read-only.
+    pub fn open_to_read(path: impl AsRef<Path>) -> Result<Store, StoreError> {
+        Ok(Store { db: database::open_to_read(path.as_ref())?, known: BTreeMap::new() })
+    }
+
+    /// The names of its slots, the one last committed to first.
+    pub fn slots(&self) -> Result<Vec<String>, StoreError> {
+        let query =
+            "SELECT name FROM slot ORDER BY (SELECT max(id) FROM generation WHERE slot = slot.id) DESC";
+        let mut query = self.db.prepare_cached(query).sql()?;
+        Ok(query.query_map([], |row| row.get(0)).and_then(Iterator::collect).sql()?)
+    }
+
+    /// A slot's generations, newest first. One whose description is damaged is left out.
+    pub fn generations(&mut self, slot: &str) -> Result<Vec<Generation>, StoreError> {
+        let (tx, mut list) = (self.db.transaction().sql()?, Vec::new());
+        for number in Slot::named(&tx, slot)?.generations(&tx)? {
+            let About { now: tick, jobs, recorded, .. } = match About::read(&tx, number) {
+                Err(OpenError::Damaged(_)) => continue,
+                about => about?,
+            };
+            list.push(Generation { number: number as u64, tick, jobs, recorded });
+        }
+        Ok(list)
+    }
+
+    /// Makes a world or a recorder the latest generation of a slot, which need not exist yet.
+    ///
+    /// The handle keeps a snapshot of what it last committed or loaded, and encodes only the chunks
+    /// that may differ from that.
+    pub fn commit(&mut self, slot: &str, world: &impl Host) -> Result<Commit, StoreError> {
+        self.write(slot, None, Content::Live(world.world(), world.recorder()))
+    }
+
+    /// A cheap copy of a world, which notes how far this handle's journal for the slot has got.
+    /// Commands that are submitted while it is being written are still recovered.
+    ///
+    /// ```
+    /// # use farfield_core::*;
+    /// # use farfield_replay::store::Store;
+    /// # let path = std::env::temp_dir().join(format!("doc-thread-{}.store", std::process::id()));
+    /// # let world = World::new(7, Settings::default())?;
+    /// let (store, mut writer) = (Store::open(&path)?, Store::open(&path)?);
+    /// let snapshot = store.snapshot("autosave", &world);
+    /// let saving = std::thread::spawn(move || writer.commit_snapshot(snapshot));
+    /// // The game goes on.
+    /// saving.join().expect("the thread does not panic")?;
+    /// # drop(store);
+    /// # std::fs::remove_file(path)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn snapshot(&self, slot: &str, world: &impl Host) -> Snapshot {
+        let (seen, recorder) = (self.known.get(slot).and_then(|known| known.seen), world.recorder().cloned());
+        Snapshot { name: slot.into(), seen, world: world.world().clone(), recorder }
+    }
+
+    /// Commits a snapshot that any handle on this store took. It is refused if that handle had
+    /// loaded or committed to the slot, and the slot has since been given something later.
+    pub fn commit_snapshot(&mut self, snapshot: Snapshot) -> Result<Commit, StoreError> {
+        self.write(&snapshot.name, snapshot.seen, Content::Live(&snapshot.world, snapshot.recorder.as_ref()))
+    }
+
+    /// Commits what an envelope holds, once it has been validated.
+    pub fn import(
+        &mut self,
+        slot: &str,
+        envelope: &[u8],
+        mechanics: Mechanics,
+    ) -> Result<Commit, StoreError> {
+        let source = Envelope::open(envelope)?;
+        let world = state::read(&source, parts::Era::Present, mechanics)?;
+        let commit = self.write(slot, None, Content::Imported(&world, &source))?;
+        // Its chunks may have been cut by another writer's rule.
+        self.known.entry(slot.into()).or_default().baseline = None;
+        Ok(commit)
+    }
+
+    fn write(&mut self, name: &str, seen: Option<Slot>, content: Content<'_>) -> Result<Commit, StoreError> {
+        let tx = begin_writing(&mut self.db)?;
+        let mut slot = Slot::find(&tx, name)?.map_or_else(|| Slot::create(&tx, name), Ok)?;
+        if let Some(seen) = seen {
+            let latest = slot.generations(&tx)?.first().and_then(|&number| About::read(&tx, number).ok());
+            let (Content::Live(world, _) | Content::Imported(world, _)) = content;
+            let overtaken = |latest: About| (latest.position, latest.horizon) > (seen.tip, world.horizon());
+            if (seen.id, seen.line) != (slot.id, slot.line) || latest.is_some_and(overtaken) {
+                return Err(StoreError::OutOfStep(name.into()));
+            }
+        } else {
+            slot.line += 1;
+            slot.update(&tx)?;
+        }
+        let known = self.known.entry(name.into()).or_default();
+        let position = seen.unwrap_or(slot).tip;
+        let (commit, baseline) = commit::write(&tx, (slot, position), known.baseline.as_ref(), content)?;
+        tx.commit().sql()?;
+        *known =
+            Known { seen: if seen.is_some() { known.seen } else { Some(slot) }, baseline: Some(baseline) };
+        Ok(commit)
+    }
+
+    /// Submits commands to a world once they are in the slot's journal, and returns their ticks.
+    /// All are taken or none. It waits for the disk once, so give it a frame's commands together.
+    ///
+    /// The world must be the one that this handle last committed to the slot or loaded from it.
+    pub fn submit(
+        &mut self,
+        slot: &str,
+        world: &mut impl Host,
+        commands: impl IntoIterator<Item = Command>,
+    ) -> Result<Vec<Tick>, StoreError> {
+        let commands: Vec<_> = commands.into_iter().collect();
+        let (mut trial, mut journal) = (world.world().clone(), Journal::default());
+        for command in &commands {
+            let tick = trial.submit(command.clone())?;
+            journal.push(trial.next_tick(), tick, command);
+        }
+        drop(trial);
+
+        let tx = begin_writing(&mut self.db)?;
+        let mut row = Slot::named(&tx, slot)?;
+        let known = self.known.get_mut(slot).filter(|known| known.seen == Some(row));
+        let known = known.ok_or_else(|| StoreError::OutOfStep(slot.into()))?;
+        recover::append(&tx, &mut row, &journal)?;
+        tx.commit().sql()?;
+        known.seen = Some(row);
+        commands.into_iter().map(|command| Ok(world.submit(command)?)).collect()
+    }
+
+    /// A slot's latest generation that is whole, run on through the commands in its journal.
+    ///
+    /// The facts of that run are there to be drained, unless they came to `max_undrained_facts`.
+    /// After damage, commit before submitting.
+    pub fn load(&mut self, slot: &str, mechanics: Mechanics) -> Result<Restored<World>, StoreError> {
+        self.restore(slot, &mechanics, state::read_present)
+    }
+
+    /// [`load`](Store::load), going on with the slot's recording as [`Recorder::resume`] does.
+    pub fn resume(&mut self, slot: &str, mechanics: Mechanics) -> Result<Restored<Recorder>, StoreError> {
+        self.restore(slot, &mechanics, Recorder::read)
+    }
+
+    fn restore<H: Host + Clone>(
+        &mut self,
+        name: &str,
+        mechanics: &Mechanics,
+        read: recover::Read<H>,
+    ) -> Result<Restored<H>, StoreError> {
+        let tx = self.db.transaction().sql()?;
+        let slot = Slot::named(&tx, name)?;
+        let (restored, baseline) = recover::restore(&tx, slot, mechanics, read)?;
+        let seen = restored.damage.is_empty().then_some(slot);
+        self.known.insert(name.into(), Known { seen, baseline: Some(baseline) });
+        Ok(restored)
+    }
+
+    /// What [`load`](Store::load) would give, as an envelope, with its recording if it has one.
+    /// The archive stays behind.
+    pub fn export(&mut self, slot: &str, mechanics: Mechanics) -> Result<Restored<Vec<u8>>, StoreError> {
+        let tx = self.db.transaction().sql()?;
+        let slot = Slot::named(&tx, slot)?;
+        let (restored, Baseline { number, .. }) =
+            recover::restore(&tx, slot, &mechanics, state::read_present)?;
+        let (Restored { world, generation, commands, damage, complete }, stored) =
+            (restored, Stored::open(&tx, slot, number)?);
+        let world = if commands == 0 && damage.is_empty() {
+            envelope_of(&stored)?
+        } else if stored.about.recorded {
+            recover::restore(&tx, slot, &mechanics, Recorder::read)?.0.world.save()
+        } else {
+            crate::save(&world)
+        };
+        Ok(Restored { world, generation, commands, damage, complete })
+    }
+
+    /// One generation as an envelope, just as it was committed.
+    pub fn export_generation(&mut self, slot: &str, generation: u64) -> Result<Vec<u8>, StoreError> {
+        let tx = self.db.transaction().sql()?;
+        let slot = Slot::named(&tx, slot)?;
+        let number = slot.generations(&tx)?.into_iter().find(|&number| number as u64 == generation);
+        Ok(envelope_of(&Stored::open(&tx, slot, number.ok_or(StoreError::NoSuchGeneration(generation))?)?)?)
+    }
+
+    /// A lazy reader of a slot's latest generation and its archive. Later commits do not disturb it.
+    pub fn reader(&mut self, slot: &str, mechanics: Mechanics) -> Result<Reader<'_>, StoreError> {
+        let view = self.db.unchecked_transaction().sql()?;
+        let slot = Slot::named(&view, slot)?;
+        let latest = slot.generations(&view)?.first().copied().ok_or(StoreError::NoSuchGeneration(1))?;
+        let mut stored = Stored::open(&self.db, slot, latest)?;
+        stored.view = Some(view);
+        Ok(Reader::over(stored, mechanics))
+    }
+}
+
+fn envelope_of(stored: &Stored<'_>) -> Result<Vec<u8>, OpenError> {
+    let mut writer = Writer::new();
+    parts::copy(stored, &|_| true, &mut writer)?;
+    Ok(writer.finish(stored.rules()))
+}
