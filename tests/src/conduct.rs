@@ -27,7 +27,10 @@ fn within(world: &World, force: Force<'_>, radius: &str) -> bool {
 pub(crate) fn left_unseen(world: &World, fact: &Fact) -> Outcome {
     let by_review = |reason| matches!(reason, fact::DormancyReason::Left | fact::DormancyReason::Evicted);
     let left = fact.get::<fact::Dematerialised>().is_some_and(|flip| by_review(flip.reason));
-    let seen = left && world.force(fact.subject()).is_some_and(|force| within(world, force, "despawn_m"));
+    // The call that ran the last job has moved the clock on to its horizon.
+    let seen = left
+        && world.now() == fact.tick()
+        && world.force(fact.subject()).is_some_and(|force| within(world, force, "despawn_m"));
     ensure!(!seen, "a force vanishes in sight: {fact:?}");
     Ok(())
 }

@@ -37,11 +37,6 @@ impl Line {
         self.marks[self.marks.len() - 1]
     }
 
-    /// A loop of no length, on which a force stands still.
-    fn is_knot(&self) -> bool {
-        self.looped && self.length() == 0
-    }
-
     /// Wrapped on a loop, and clamped otherwise.
     pub(super) fn within(&self, along: u128) -> u128 {
         if self.looped { along.checked_rem(self.length()).unwrap_or(0) } else { along.min(self.length()) }
@@ -139,7 +134,13 @@ impl Trip {
     pub(super) fn announces(&self) -> Option<u64> {
         let count = self.line.points.len() as u128;
         let (lap, point) = (self.waypoint / count, (self.waypoint % count) as usize);
-        let there = !self.line.is_knot() && (lap == 0 || self.line.looped);
+        // The points of a line of no length count as one.
+        let joins_here = self.lead.is_some_and(|(_, joined)| joined as u128 == self.waypoint);
+        let there = if self.line.looped {
+            self.line.length() > 0
+        } else {
+            lap == 0 && (self.line.length() > 0 || joins_here)
+        };
         self.reaches(lap * self.line.length() + self.line.marks[point]).filter(|_| there)
     }
 
