@@ -182,6 +182,11 @@ impl<'a> Family<'a> {
         self.table.about().layer
     }
 
+    /// What its keys mean.
+    pub fn role(self) -> Role {
+        self.table.about().role
+    }
+
     /// How many records it has.
     pub fn records(self) -> usize {
         self.table.len()
@@ -267,6 +272,11 @@ impl Mechanics {
     /// Decodes one chunk on its own.
     pub fn read_chunk(&self, family: &str, version: u32, bytes: &[u8]) -> Result<Vec<Row>, LoadError> {
         self.0.families[self.saved_family(family)?].empty.read(version, bytes)
+    }
+
+    /// What the keys of a registered family mean.
+    pub fn role(&self, family: &str) -> Option<Role> {
+        self.family(family).map(|position| self.0.families[position].empty.about().role)
     }
 
     fn saved_family(&self, family: &str) -> Result<usize, LoadError> {

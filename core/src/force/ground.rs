@@ -337,7 +337,7 @@ impl Ground {
         (filing.location == location).then_some(filing.owner)
     }
 
-    /// Shows `found` each force that may be in the area, once, with its track if it is in a lane.
+    /// Shows `found` each force that may be in the area, once, with its track if it is in a lane. Those of a lane come together.
     /// Returns whether the way of any moving force passes there, at whatever time.
     ///
     /// Such a track is anchored at `area.from`, and may be a millimetre behind the force's own.
@@ -414,7 +414,10 @@ impl Ground {
             (i128::from(span[1]) * 1000 + 999).min(if ring.0 == 0 { 1 << 62 } else { i128::from(ring.0) - 1 })
         };
         let mut speeds = self.lanes.iter_from(Berth::first(route, 0, 0));
-        while let Some((Berth { speed, .. }, ())) = speeds.next().filter(|(berth, ())| berth.route == route) {
+        while let Some((Berth { speed, .. }, ())) =
+            speeds.clone().next().filter(|(berth, ())| berth.route == route)
+        {
+            let lane = &speeds;
             let shift = ring.wrap(i128::from(speed) * i128::from(area.from.0));
             let travel = i128::from(speed) * i128::from((area.to - area.from).0);
             // Each range starts after the one before it, round a loop too, so that no force is found twice.
@@ -426,12 +429,12 @@ impl Ground {
                 let [low, high] = [start, end].map(|along| ring.wrap(along - i128::from(shift)));
                 let ranges = if low <= high { [(low, high), (1, 0)] } else { [(low, u64::MAX), (0, high)] };
                 for (low, high) in ranges.into_iter().filter(|(low, high)| low <= high && start <= end) {
-                    let last = Berth { route, speed, phase: high, force: Id(u64::MAX) };
-                    for (berth, ()) in self
-                        .lanes
-                        .iter_from(Berth::first(route, speed, low))
-                        .take_while(|(berth, ())| *berth <= last)
-                    {
+                    let within = |(berth, _): &(Berth, &())| {
+                        berth.phase <= high && berth.speed == speed && berth.route == route
+                    };
+                    let mut berths = lane.clone();
+                    berths.seek(Berth::first(route, speed, low));
+                    for (berth, ()) in berths.take_while(within) {
                         let along = berth.phase.wrapping_add(shift);
                         let along = if along >= ring.0 { along - ring.0 } else { along };
                         found(

@@ -9,19 +9,48 @@ const PAGE: usize = 128;
 
 /// A key of [`Pages`].
 pub trait Key: Ord + Copy {
-    /// How many keys could lie from `first` up to this one. Where keys are dense that is this
-    /// key's position, which spares the search.
-    fn steps_from(self, first: Self) -> Option<usize> {
-        let _ = first;
+    /// The key as a number in the same order, if it is one. A search then starts where the key
+    /// would be if keys were evenly spread, as ids in a row and hashed names both are.
+    fn number(self) -> Option<u64> {
         None
     }
 }
 
 impl Key for Id {
     #[inline]
-    fn steps_from(self, first: Id) -> Option<usize> {
-        usize::try_from(self.0.wrapping_sub(first.0)).ok()
+    fn number(self) -> Option<u64> {
+        Some(self.0)
     }
+}
+
+/// Where `key` would be among `count` keys spread evenly from `low` up to `high`.
+#[inline(always)]
+fn guess<K: Key>(key: K, low: K, high: K, count: usize) -> Option<usize> {
+    let low = low.number()?;
+    let (ahead, span) = (key.number()?.saturating_sub(low), high.number()?.saturating_sub(low));
+    let spare = 32_u32.saturating_sub(span.leading_zeros());
+    Some(match ahead < span {
+        true if span == count as u64 => ahead as usize,
+        true => ((ahead >> spare) * count as u64 / (span >> spare)) as usize,
+        false => count,
+    })
+}
+
+/// How many of the sorted `keys` are `before`, found by a few steps from a guess if that is enough.
+#[inline(always)]
+fn count_before<K: Copy>(keys: &[K], guess: Option<usize>, before: impl Fn(K) -> bool) -> usize {
+    if let Some(mut at) = guess.map(|guess| guess.min(keys.len())) {
+        for _ in 0..12 {
+            if keys.get(at).is_some_and(|&key| before(key)) {
+                at += 1;
+            } else if at > 0 && !before(keys[at - 1]) {
+                at -= 1;
+            } else {
+                return at;
+            }
+        }
+    }
+    keys.partition_point(|&key| before(key))
 }
 
 impl<A: Ord + Copy, B: Ord + Copy> Key for (A, B) {}
@@ -33,14 +62,34 @@ struct Page<K, V> {
     values: Vec<V>,
 }
 
-impl<K: Key, V> Page<K, V> {
-    #[inline]
-    fn find(&self, key: K, first: K) -> Result<usize, usize> {
-        match key.steps_from(first) {
-            Some(at) if self.keys.get(at) == Some(&key) => Ok(at),
-            _ => self.keys.binary_search(&key),
+/// Where a key is, or would go. These are not generic over the value, so each is compiled once for a key.
+#[inline]
+fn page_of<K: Key>(floors: &[K], key: K) -> usize {
+    match floors {
+        [] | [_] => 0,
+        [first, rest @ ..] => {
+            let guess = guess(key, *first, rest[rest.len() - 1], rest.len());
+            count_before(rest, guess, |floor| floor <= key)
         }
     }
+}
+
+#[inline]
+fn guess_in<K: Key>(floors: &[K], page: usize, keys: &[K], key: K) -> Option<usize> {
+    match floors.get(page + 1) {
+        Some(&next) => guess(key, floors[page], next, keys.len()),
+        None => guess(key, *keys.first()?, *keys.last()?, keys.len() - 1),
+    }
+}
+
+#[inline]
+fn place_in<K: Key>(floors: &[K], page: usize, keys: &[K], key: K) -> Result<usize, usize> {
+    let guess = guess_in(floors, page, keys, key);
+    if let Some(at) = guess.filter(|&at| keys.get(at) == Some(&key)) {
+        return Ok(at);
+    }
+    let at = count_before(keys, guess, |other| other < key);
+    if keys.get(at) == Some(&key) { Ok(at) } else { Err(at) }
 }
 
 /// A sorted map whose clone is cheap: the collection to keep a mechanic's index in.
@@ -70,28 +119,38 @@ impl<K: Key, V: Clone> Pages<K, V> {
         self.len == 0
     }
 
-    /// The page that holds `key` or would. There must be a page.
-    #[inline]
-    fn page_of(&self, key: K) -> usize {
-        if self.floors.len() == 1 {
-            return 0;
+    #[inline(always)]
+    fn find(&self, key: K) -> Option<(usize, usize)> {
+        match self.len {
+            0 => None,
+            1 => (self.pages[0].keys[0] == key).then_some((0, 0)),
+            _ => self.search(key),
         }
-        if let Some(guess) = key.steps_from(self.floors[0]).map(|steps| steps / PAGE)
-            && self.floors.get(guess).is_some_and(|&floor| floor <= key)
-            && self.floors.get(guess + 1).is_none_or(|&next| key < next)
-        {
-            return guess;
-        }
-        self.floors[1..].partition_point(|&floor| floor <= key)
     }
 
+    fn search(&self, key: K) -> Option<(usize, usize)> {
+        let page = page_of(&self.floors, key);
+        Some((page, place_in(&self.floors, page, &self.pages[page].keys, key).ok()?))
+    }
+
+    /// Brings up to 16 entries into the cache, by reading `touch` of each. Going stage by stage lets
+    /// their misses overlap, which one look-up after another would not.
     #[inline]
-    fn find(&self, key: K) -> Option<(usize, usize)> {
-        if self.len == 0 {
-            return None;
+    pub(crate) fn warm(&self, keys: impl Iterator<Item = K>, touch: impl Fn(&V) -> u64) {
+        let Some(first) = self.pages.first().filter(|_| self.len > 16 * PAGE) else { return };
+        let (mut batch, mut count) = ([(self.floors[0], 0, &**first, 0); 16], 0);
+        for (slot, key) in batch.iter_mut().zip(keys) {
+            let page = page_of(&self.floors, key);
+            (*slot, count) = ((key, page, &*self.pages[page], 0), count + 1);
         }
-        let page = self.page_of(key);
-        Some((page, self.pages[page].find(key, self.floors[page]).ok()?))
+        let mut sum = batch[..count].iter().fold(0, |sum, slot| sum ^ slot.2.keys.len() as u64);
+        for (key, index, page, at) in &mut batch[..count] {
+            *at = guess_in(&self.floors, *index, &page.keys, *key).unwrap_or(0).min(page.keys.len() - 1);
+        }
+        for &(_, _, page, at) in &batch[..count] {
+            sum ^= page.keys[at].number().unwrap_or(0) ^ touch(&page.values[at]);
+        }
+        core::hint::black_box(sum);
     }
 
     /// The value at `key`.
@@ -111,9 +170,9 @@ impl<K: Key, V: Clone> Pages<K, V> {
         if self.pages.is_empty() {
             self.add_page(0, key, Page { keys: Vec::new(), values: Vec::new() });
         }
-        let index = self.page_of(key);
+        let index = page_of(&self.floors, key);
         let is_last = index + 1 == self.pages.len();
-        let found = self.pages[index].find(key, self.floors[index]);
+        let found = place_in(&self.floors, index, &self.pages[index].keys, key);
         let page = Arc::make_mut(&mut self.pages[index]);
         let at = match found {
             Ok(at) => return Some(core::mem::replace(&mut page.values[at], value)),
@@ -194,7 +253,7 @@ impl<K: Key, V: Clone> Pages<K, V> {
         if self.len == 0 {
             return self.iter();
         }
-        let page = self.page_of(key);
+        let page = page_of(&self.floors, key);
         Cursor { map: self, page, at: self.pages[page].keys.partition_point(|&other| other < key) }
     }
 
@@ -264,7 +323,7 @@ impl<A: Ord + Copy> Pages<(A, Id), ()> {
 }
 
 /// Walks [`Pages`] in order.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Cursor<'a, K, V> {
     map: &'a Pages<K, V>,
     page: usize,
@@ -273,6 +332,7 @@ pub struct Cursor<'a, K, V> {
 
 impl<K: Key, V: Clone> Cursor<'_, K, V> {
     /// Skips ahead to `key`. A short skip stays within the page.
+    #[inline]
     pub fn seek(&mut self, key: K) {
         match self.map.pages.get(self.page) {
             Some(page) if page.keys.last().is_some_and(|&last| key <= last) => {

@@ -103,10 +103,11 @@ pub struct Change<'a, R> {
 struct Sum([u128; 2]);
 
 impl Sum {
+    #[inline(never)]
     fn of<R: Record>(id: Id, record: &R, scratch: &mut Vec<u8>) -> Sum {
         scratch.clear();
         scratch.extend_from_slice(&id.0.to_le_bytes());
-        codec::encode(record, scratch);
+        encode_record(record, scratch);
         let hash = blake3::hash(scratch);
         let (halves, _) = hash.as_bytes().as_chunks();
         Sum([u128::from_le_bytes(halves[0]), u128::from_le_bytes(halves[1])])
@@ -125,11 +126,26 @@ impl Sum {
 
 type Log<R> = Vec<(Id, Option<R>)>;
 
+/// The position of each id's first entry, in order of id. It is not generic, so that one sort
+/// is compiled for all families.
+fn first_of_each(ids: &mut dyn Iterator<Item = Id>) -> Vec<(Id, usize)> {
+    let mut order: Vec<_> = ids.zip(0..).collect();
+    order.sort_unstable();
+    order.dedup_by_key(|entry| entry.0);
+    order
+}
+
 /// Keeps the oldest entry of each id, in order of id.
+#[inline]
 fn keep_oldest<R>(log: &mut Log<R>) {
     if log.len() > 1 {
-        log.sort_by_key(|entry| entry.0);
         log.dedup_by_key(|entry| entry.0);
+    }
+    if !log.is_sorted_by_key(|entry| entry.0) {
+        let order = first_of_each(&mut log.iter().map(|entry| entry.0));
+        let mut sorted = order.into_iter().map(|(id, at)| (id, log[at].1.take())).collect();
+        log.clear();
+        log.append(&mut sorted);
     }
 }
 
@@ -227,6 +243,12 @@ impl<R: Record> Table<R> {
 #[inline]
 fn encode_entry<R: Record>(last: Id, id: Id, record: &R, out: &mut Vec<u8>) {
     codec::put_varint(id.0 - last.0, out);
+    encode_record(record, out);
+}
+
+/// One copy of each family's encoder serves hashing, saving and checking.
+#[inline(never)]
+fn encode_record<R: Record>(record: &R, out: &mut Vec<u8>) {
     codec::encode(record, out);
 }
 
@@ -340,13 +362,15 @@ impl<R: Record> AnyTable for Table<R> {
             }
         }
         self.undo.clear();
-        self.undo.shrink_to(1024);
+        if self.undo.capacity() > 1024 {
+            self.undo = Vec::new();
+        }
     }
 
     fn audit(&self, writes: usize, state: &State, held: &mut [Totals; 2]) -> Result<(), Refusal> {
-        let mut log: Vec<_> = self.undo[writes..].iter().map(|(id, old)| (*id, old.as_ref())).collect();
-        keep_oldest(&mut log);
-        for (id, old) in log {
+        let log = &self.undo[writes..];
+        for (id, at) in first_of_each(&mut log.iter().map(|entry| entry.0)) {
+            let old = log[at].1.as_ref();
             old.inspect(|old| old.holds(&mut held[0]));
             if let Some(new) = self.records.get(id) {
                 new.validate(id, state).map_err(|refusal| refusal.of(id))?;
@@ -378,13 +402,12 @@ impl<R: Record> AnyTable for Table<R> {
         if digest.sum.is_none() {
             self.records.iter().for_each(|(id, record)| sum.add(Sum::of(id, record, &mut scratch)));
         }
-        keep_oldest(&mut digest.stale);
-        for batch in digest.stale.chunks(32) {
-            // Finding a batch of records before hashing any lets their cache misses overlap.
-            let now: [Option<&R>; 32] = core::array::from_fn(|at| self.records.get(batch.get(at)?.0));
-            for ((id, old), new) in batch.iter().zip(now) {
-                old.as_ref().inspect(|old| sum.subtract(Sum::of(*id, *old, &mut scratch)));
-                new.inspect(|new| sum.add(Sum::of(*id, *new, &mut scratch)));
+        for batch in first_of_each(&mut digest.stale.iter().map(|entry| entry.0)).chunks(16) {
+            self.records
+                .warm(batch.iter().map(|entry| entry.0), |record| record.location().map_or(0, |id| id.0));
+            for &(id, at) in batch {
+                digest.stale[at].1.as_ref().inspect(|old| sum.subtract(Sum::of(id, *old, &mut scratch)));
+                self.records.get(id).inspect(|new| sum.add(Sum::of(id, *new, &mut scratch)));
             }
         }
         digest.stale.clear();

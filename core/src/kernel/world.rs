@@ -140,6 +140,15 @@ impl World {
         self.enqueue(tick, command).map(|()| tick)
     }
 
+    /// Queues a command that a live run has taken, whatever `max_commands` says now. A replay may have
+    /// run a `set` that the live run still had in its backlog.
+    pub fn resubmit(&mut self, command: Command) -> Result<Tick, SubmitError> {
+        let cap = core::mem::replace(&mut self.state.caps.commands, u64::MAX);
+        let result = self.submit(command);
+        self.state.caps.commands = cap;
+        result
+    }
+
     pub(crate) fn enqueue(&mut self, tick: Tick, command: Command) -> Result<(), SubmitError> {
         if tick > Tick::MAX {
             return Err(SubmitError::PastLastTick);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Dematerialised, DormancyReason, Materialised, SpawnRefused,
-    records::{Pins, Stage, Staging},
+    records::{Pins, Stage, Staging, Wait},
     settings::{Profile, ProfileRow},
 };
 use crate::{
@@ -41,38 +41,30 @@ impl Job {
 
 /// A job whose force has changed since the review, as another mechanic's job could make it, does nothing.
 pub(crate) fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
-    let old = Staging::of(tx, id);
+    if job == Job::EndWait {
+        tx.remove::<Wait>(id);
+        return Ok(());
+    }
     let Some(strength) = tx.get::<ForceRow>(id).filter(|row| row.is_live()).map(|row| row.strength) else {
         return Ok(());
     };
+    let old = Staging::of(tx, id);
     match job {
         Job::Release(reason) if old.physical => dematerialise(tx, id, old, reason),
         Job::Admit { late } if !old.physical => materialise(tx, id, old, old, late),
         Job::Refuse { needed, free } if !old.physical => {
-            let cause = Some(tx.next_presence_fact());
-            write(tx, id, old, Staging { waiting: true, cause, ..old }, strength)?;
+            tx.put(id, Wait { agents: old.cost(tx, strength), cause: tx.next_presence_fact() })?;
             tx.modify(Id::WORLD, |stage: &mut Stage| stage.refusals += 1)?;
             tx.record(id, None, &SpawnRefused { needed, free }).map(drop)
         }
-        Job::EndWait => write(tx, id, old, Staging { waiting: false, ..old }, strength),
         Job::Reach => force::eliminate(tx, id, EliminationReason::Reached, None),
         _ => Ok(()),
     }
 }
 
-/// Stores a force's presence, and keeps the stage's counts in step.
-pub(crate) fn write(
-    tx: &mut Transaction<'_>,
-    id: Id,
-    old: Staging,
-    mut new: Staging,
-    strength: u32,
-) -> Outcome {
-    new.agents = new.agents_for(tx, strength);
-    // A force that has only ever waited leaves no record behind.
-    if !new.waiting && new.token == 0 {
-        new.cause = None;
-    }
+/// Stores a force's place on the stage, and keeps the stage's counts in step.
+fn write(tx: &mut Transaction<'_>, id: Id, old: Staging, mut new: Staging, strength: u32) -> Outcome {
+    new.agents = if new.physical { new.cost(tx, strength) } else { 0 };
     let held = |staging: Staging| if staging.physical { (1, u64::from(staging.agents)) } else { (0, 0) };
     let (before, after) = (held(old), held(new));
     if before != after {
@@ -95,6 +87,9 @@ pub(crate) fn amend(tx: &mut Transaction<'_>, id: Id, change: impl FnOnce(&mut S
     let (old, strength) = (Staging::of(tx, id), tx.get::<ForceRow>(id).map_or(0, |row| row.strength));
     let mut new = old;
     change(&mut new);
+    if let Some(&wait) = tx.get::<Wait>(id).filter(|wait| wait.agents != new.cost(tx, strength)) {
+        tx.put(id, Wait { agents: new.cost(tx, strength), ..wait })?;
+    }
     write(tx, id, old, new, strength)
 }
 
@@ -122,7 +117,7 @@ pub(crate) fn materialise(
 ) -> Outcome {
     let (token, flipped, cause) =
         (old.token.saturating_add(1), Some(tx.now()), Some(tx.next_presence_fact()));
-    let new = Staging { physical: true, waiting: false, failed: false, token, flipped, cause, ..base };
+    let new = Staging { physical: true, failed: false, token, flipped, cause, ..base };
     follow_profile(tx, id, new)?;
     let row = tx.find::<ForceRow>("force", &id.into())?;
     let (remaining_route, looped) = duty::remaining(tx, id, row);
@@ -141,7 +136,9 @@ pub(crate) fn materialise(
     if late {
         tx.modify(Id::WORLD, |stage: &mut Stage| stage.late += 1)?;
     }
-    tx.record(id, old.cause.filter(|_| old.waiting), &fact).map(drop)
+    let refusal = tx.get::<Wait>(id).map(|wait| wait.cause);
+    tx.remove::<Wait>(id);
+    tx.record(id, refusal, &fact).map(drop)
 }
 
 pub(crate) fn dematerialise(
@@ -191,6 +188,7 @@ pub(crate) fn recount(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 /// Releases the pins and agents of a force that is no more.
 pub(crate) fn let_go(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     tx.remove::<Pins>(id);
+    tx.remove::<Wait>(id);
     amend(tx, id, |staging| {
         *staging = Staging { token: staging.token, profile: staging.profile, ..Staging::default() }
     })

@@ -38,6 +38,7 @@ impl Mechanic for Presences {
         mechanic
             .record::<ProfileRow>()
             .record::<Staging>()
+            .record::<records::Wait>()
             .record::<Pins>()
             .record::<Stage>()
             .record::<ObserverRow>();
@@ -53,6 +54,7 @@ impl Mechanic for Presences {
         mechanic
             .watch(Reviewer::force_changed)
             .watch(Reviewer::staging_changed)
+            .watch(Reviewer::wait_changed)
             .watch(Reviewer::observer_changed);
         mechanic
             .watch(Reviewer::fleet_changed)

@@ -14,13 +14,37 @@ use crate::{
     route::{Leg, Pace, Track},
 };
 
-/// A force's presence. A dormant force that has never been wanted has no such record.
+/// A refused force's wait for room. Waits begin and end far more often than forces flip, so they
+/// have a family of their own, which stays small.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Wait {
+    /// The agents of the budget that it needs.
+    pub(crate) agents: u32,
+    /// Its `spawn_refused`.
+    pub(crate) cause: FactId,
+}
+
+impl Record for Wait {
+    const FAMILY: &'static str = "presence.wait";
+    const LAYER: Layer = Layer::Presence;
+
+    fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
+        let (row, staging) = (state.needs::<ForceRow>(id, "is the wait of", id)?, Staging::of(state, id));
+        let sound = row.is_live() && !staging.physical && self.agents == staging.cost(state, row.strength);
+        require!(sound, "malformed", "the wait of {} does not fit the force", state.quoted(id));
+        Ok(())
+    }
+
+    fn cites(&self) -> Option<FactId> {
+        Some(self.cause)
+    }
+}
+
+/// A force's place on the stage. One that has never been on it, pinned or given a profile has no such record.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Staging {
     pub(crate) physical: bool,
-    /// Refused, with `spawn_refused` on record.
-    pub(crate) waiting: bool,
-    /// The agents of the budget that it holds if physical, or needs if waiting.
+    /// The agents of the budget that it holds.
     pub(crate) agents: u32,
     /// How many times it has materialised.
     pub(crate) token: u32,
@@ -33,7 +57,7 @@ pub(crate) struct Staging {
     /// Out of standby until it is given its profile again.
     pub(crate) cleared: bool,
     pub(crate) profile: Option<Id>,
-    /// Its latest flip or refusal.
+    /// Its latest flip.
     pub(crate) cause: Option<FactId>,
 }
 
@@ -46,11 +70,13 @@ impl Staging {
     /// Whether a review must attend to it wherever the observers are.
     #[inline]
     pub(crate) fn is_active(&self) -> bool {
-        self.physical || self.waiting || self.pinned || self.cleared
+        self.physical || self.pinned || self.cleared
     }
 
-    pub(crate) fn agents_for(&self, state: &State, strength: u32) -> u32 {
-        if (self.physical || self.waiting) && Profile::flags(state, self.profile).0 { strength } else { 0 }
+    /// The agents of the budget that a force of this strength takes.
+    #[inline]
+    pub(crate) fn cost(&self, state: &State, strength: u32) -> u32 {
+        if Profile::flags(state, self.profile).0 { strength } else { 0 }
     }
 }
 
@@ -69,8 +95,8 @@ impl Record for Staging {
         let sound = *self != Staging::default()
             && pause_fits
             && (row.is_live() || !self.is_active())
-            && if self.physical { !self.waiting } else { !self.in_combat && !self.has_player }
-            && self.agents == self.agents_for(state, row.strength)
+            && (self.physical || !(self.in_combat || self.has_player))
+            && self.agents == if self.physical { self.cost(state, row.strength) } else { 0 }
             && self.flipped <= Some(state.now())
             && self.pinned == state.get::<Pins>(id).is_some();
         require!(sound, "malformed", "the presence of {} does not fit the force", state.quoted(id));

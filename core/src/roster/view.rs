@@ -17,7 +17,7 @@ use crate::{
     people::{self, CohortRow, PersonRow},
     place::{Places, SettlementRow},
     presence::{
-        records::{ObserverRow, Pins, Stage, Staging},
+        records::{ObserverRow, Pins, Stage, Staging, Wait},
         settings::{AGENT_BUDGET, ProfileRow},
     },
     route::RouteRow,
@@ -192,7 +192,7 @@ impl<'a> Force<'a> {
 
     /// Whether it has been refused, and is waiting for room.
     pub fn is_waiting(self) -> bool {
-        Staging::of(self.state, self.id).waiting
+        self.state.get::<Wait>(self.id).is_some()
     }
 
     /// Whether it is in standby with its motion and timers stopped.

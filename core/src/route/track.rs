@@ -127,7 +127,7 @@ pub(crate) struct Track<'a> {
 
 impl Track<'_> {
     /// The leg at `tick` and the position of the node that ends it. There is none at an open end.
-    #[inline]
+    #[inline(always)]
     fn find(&self, tick: Tick) -> Result<(Leg, usize), Point> {
         let (nodes, along, rate) = (self.path.nodes(), self.pace.along(tick), self.pace.rate);
         if let Some(Lead { from, point }) = self.pace.lead

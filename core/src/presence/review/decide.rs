@@ -16,7 +16,7 @@ use crate::{
     presence::{
         DormancyReason,
         flip::Job,
-        records::{ObserverRow, Stage, Staging},
+        records::{ObserverRow, Stage, Staging, Wait},
         rules::{self, Distance, Presence, Score},
     },
 };
@@ -87,15 +87,21 @@ struct Findings {
     witness: Option<(Id, usize, usize)>,
     held_anyway: bool,
     in_spawn_band: bool,
+    /// A member could be reached from outside its spawn band, where no pair would show it.
+    reachable_unwatched: bool,
     /// When the dwell of its physical members ends, and of its dormant ones, if that is still to come.
     dwells: [Option<Tick>; 2],
 }
 
 impl Reviewer {
     pub(super) fn examine_suspects(&mut self, state: &State, range: Range<usize>, now: Tick) {
-        // Rows are far apart in memory. Touching them all first lets the cache misses overlap.
-        let rows = self.suspects[range.clone()].iter().filter_map(|&id| state.get::<ForceRow>(id));
-        core::hint::black_box(rows.fold(0, |sum, row| sum ^ row.strength ^ row.kind.0 as u32));
+        let ids = || self.suspects[range.clone()].iter().copied();
+        if let Some((rows, stagings)) = state.table::<ForceRow>().zip(state.table::<Staging>()) {
+            rows.records.warm(ids(), |row| {
+                row.kind.0 ^ row.course().map_or(0, |course| course.since.0) ^ u64::from(row.duty as u8)
+            });
+            stagings.records.warm(ids(), |_| 0);
+        }
         for at in range {
             self.examine(state, self.suspects[at], now);
         }
@@ -160,6 +166,12 @@ impl Reviewer {
         }
         let dwell = if loose { findings.dwells[0] } else { findings.dwells[1].filter(|_| findings.wants) };
         self.dwellers.extend(dwell.map(|ends| (ends, id)));
+        // No pair shows a partly physical fleet coming back into its despawn band, or a member being
+        // reached from outside its own spawn band. Such a unit is examined at every review.
+        let reachable = findings.reachable_unwatched && asking && (findings.held_anyway || ids.len() > 1);
+        if reachable || (any[0] && any[1]) {
+            self.dwellers.insert((now.next(), id));
+        }
         if asking {
             self.docket.queue.push(Reverse((findings.score, unit)));
             // Pairs show only who is in the spawn band, and order only the unpinned.
@@ -207,6 +219,7 @@ impl Reviewer {
             witness: None,
             held_anyway: false,
             in_spawn_band: true,
+            reachable_unwatched: false,
             dwells: [None; 2],
         };
         let all = findings.get_or_insert(empty);
@@ -220,6 +233,7 @@ impl Reviewer {
         all.wants |= rules::wants_physical(held_anyway, nearest, presence, profile.bands);
         all.flagged |= staging.in_combat || staging.has_player;
         all.held_anyway |= held_anyway;
+        all.reachable_unwatched |= row.eliminate_when_reached && self.rules.reach > profile.bands.spawn;
         all.in_spawn_band &= nearest <= band.into();
         all.witness = all.witness.or((nearest <= band.into()).then_some((id, at, watch)));
         let pin_cuts_dwell = !staging.physical && !staging.failed && self.is_pinned(state, id, &staging);
@@ -230,7 +244,7 @@ impl Reviewer {
         self.docket.members.push(Member {
             id,
             physical: staging.physical,
-            waiting: staging.waiting,
+            waiting: state.get::<Wait>(id).is_some(),
             agents: if profile.budgeted { row.strength } else { 0 },
             nearest,
             reachable: row.eliminate_when_reached,
@@ -364,7 +378,7 @@ impl Reviewer {
             {
                 if u64::from(agents) <= free {
                     self.touched.push((sector, watch, pair));
-                    self.examine(state, self.sectors[sector].watches[watch].sieve.ids[pair], now);
+                    self.examine(state, self.sectors[sector].watches[watch].sieve.pairs[pair].id, now);
                 }
             } else {
                 return;
@@ -374,10 +388,13 @@ impl Reviewer {
 
     fn gather(&mut self, now: Tick, free: u64, before_cut: bool) {
         let mut claims = core::mem::take(&mut self.docket.claims).into_vec();
+        claims.clear();
         for (at, sector) in self.sectors.iter_mut().enumerate() {
             for (position, watch) in sector.watches.iter_mut().enumerate() {
-                watch.measure(now, &sector.terms, &mut self.scratch);
-                watch.sieve.gather(self.cut, before_cut, |pair, claim, bound| {
+                if watch.sieve.claims == 0 {
+                    continue;
+                }
+                watch.gather(now, &sector.terms, before_cut, |pair, claim, bound| {
                     if u64::from(claim.agents) <= free {
                         claims.push(Reverse((bound, claim.agents, (at, position, pair))));
                     }
@@ -393,16 +410,16 @@ impl Reviewer {
             let sector = &mut self.sectors[sector];
             let watch = &mut sector.watches[watch];
             let unit =
-                self.docket.examined.get_mut(watch.sieve.ids[at]).map(|unit| &self.docket.units[*unit]);
+                self.docket.examined.get_mut(watch.sieve.pairs[at].id).map(|unit| &self.docket.units[*unit]);
             let claim = unit.filter(|unit| unit.asking && !unit.score.pinned.0).map(|unit| Claim {
                 importance: unit.score.importance.0,
                 agents: unit.needed.min(u32::MAX.into()) as u32,
                 reachable: self.docket.members[unit.members.clone()].iter().any(|member| member.reachable),
             });
-            watch.sieve.pairs[at].claim = claim;
-            watch.sieve.set_thresholds(at, sector.terms.radii);
+            let zone = watch.sieve.pairs[at].zone;
+            watch.sieve.set_standing(at, zone, claim, sector.terms.radii);
             // The watch worked out its calm before it knew to look for this force being reached.
-            if claim.is_some_and(|claim| claim.reachable) && watch.sieve.pairs[at].zone == Zone::Inside {
+            if claim.is_some_and(|claim| claim.reachable) && zone == Zone::Inside {
                 watch.wake = Tick::ZERO;
             }
         }

@@ -1,11 +1,12 @@
 //! Reviews, as derived work that costs what happens near observers and nothing else.
 //!
 //! Three steps narrow the world down. The ground index gives each [`watch`] the forces that could
-//! come near it in the next minute. The watch's [`sieve`] flags the few of those that may have
+//! come near it in the next two minutes. The watch's [`sieve`] flags the few of those that may have
 //! crossed a radius. [`decide`] applies the rules to these in exact integers. When nothing can be
 //! flagged before some tick, the reviews up to it are left out.
 
 mod decide;
+mod glide;
 mod id_map;
 mod sector;
 mod sieve;
@@ -18,14 +19,15 @@ use alloc::{
 
 use decide::Docket;
 use farfield_scheduler::{Budget, Span, Tick};
+use glide::WINDOW;
 use id_map::IdMap;
 use sector::Sector;
-use sieve::{Cut, WINDOW, Zone};
+use sieve::{Cut, Zone};
 use watch::{Scratch, Terms};
 
 use super::{
     flip::Job,
-    records::{ObserverRow, Stage, Staging},
+    records::{ObserverRow, Stage, Staging, Wait},
     rules::next_review,
     settings::{self, Profile, ProfileRow},
 };
@@ -103,9 +105,9 @@ pub(crate) struct Reviewer {
 impl Reviewer {
     pub(super) fn new(state: &State) -> Reviewer {
         let mut reviewer = Reviewer { called: Stage::of(state).review_at, ..Reviewer::default() };
+        state.all().for_each(|(_, wait)| reviewer.count_need(wait, true));
         let mut profiles: BTreeMap<Id, Vec<Id>> = BTreeMap::new();
         for (id, staging) in state.all::<Staging>() {
-            reviewer.count_need(staging, true);
             staging.profile.into_iter().for_each(|profile| profiles.entry(profile).or_default().push(id));
         }
         for (profile, forces) in profiles {
@@ -145,14 +147,17 @@ impl Reviewer {
     }
 
     #[inline]
-    fn count_need(&mut self, staging: &Staging, added: bool) {
-        if staging.waiting {
-            let count = self.needs.entry(staging.agents).or_default();
-            *count = if added { *count + 1 } else { *count - 1 };
-            if *count == 0 {
-                self.needs.remove(&staging.agents);
-            }
+    fn count_need(&mut self, wait: &Wait, added: bool) {
+        let count = self.needs.entry(wait.agents).or_default();
+        *count = if added { *count + 1 } else { *count - 1 };
+        if *count == 0 {
+            self.needs.remove(&wait.agents);
         }
+    }
+
+    pub(super) fn wait_changed(&mut self, _: &State, change: Change<'_, Wait>) {
+        change.new.inspect(|wait| self.count_need(wait, true));
+        change.old.inspect(|wait| self.count_need(wait, false));
     }
 
     /// Keeps a force in the ground index of its profile, whichever of the two has changed.
@@ -186,8 +191,7 @@ impl Reviewer {
         Change { id, old, new, .. }: Change<'_, Staging>,
     ) {
         let (old, new) = (old.copied().unwrap_or_default(), new.copied().unwrap_or_default());
-        self.count_need(&old, false);
-        self.count_need(&new, true);
+
         if old.profile != new.profile {
             self.follow_profile(state, id);
         }
@@ -200,7 +204,7 @@ impl Reviewer {
                 self.suspects.push(id);
             }
             (true, false) if by_review && new.flipped.is_some() => {}
-            (false, false) if same_terms && old.waiting != new.waiting && old.flipped == new.flipped => {}
+
             _ => self.unsettle(state, id),
         }
     }
@@ -251,7 +255,8 @@ impl Reviewer {
         }
         let fleet = fleet::of(state, id).map_or(&[][..], |fleet| fleet::members(state, fleet));
         let mut matters = old.is_some_and(|row| self.unpair(state, id, row, state.now()));
-        matters |= surely || !fleet.is_empty() || state.get::<Staging>(id).is_some_and(Staging::is_active);
+        matters |= surely || !fleet.is_empty() || Staging::of(state, id).is_active();
+        matters = matters || state.get::<Wait>(id).is_some();
         if let Some(row) = new.filter(|_| !matters) {
             // Until the next review, a watch's centre and its window stay as they are.
             self.each_in_range(state, row, state.now(), |_, _| matters = true);
@@ -375,6 +380,7 @@ impl Reviewer {
             }
             self.suspects =
                 state.all::<Staging>().filter(|(_, staging)| staging.is_active()).map(|(id, _)| id).collect();
+            self.suspects.extend(state.all::<Wait>().map(|(id, _)| id));
             return state.count::<Staging>() as u64 / 256;
         }
         while let Some(&(_, id)) = self.dwellers.first().filter(|dweller| dweller.0 <= now) {
@@ -382,7 +388,9 @@ impl Reviewer {
             let fleet = fleet::of(state, id).map(|fleet| fleet::members(state, fleet));
             self.unsettle_all(state, fleet.unwrap_or(&[id]), now);
         }
-        self.suspects.extend(core::mem::take(&mut self.listed));
+        if !self.listed.is_empty() {
+            self.suspects.extend(core::mem::take(&mut self.listed));
+        }
         0
     }
 
@@ -437,7 +445,7 @@ impl Reviewer {
             sector.sleepers |= watch.expires.is_none();
             cost += watch.sieve.pairs.len() as u64 / 16;
         }
-        watch.scan(state, now, &sector.terms, &mut self.scratch, |id, pair| {
+        watch.scan(state, now, (&sector.terms, self.cut), &mut self.scratch, |id, pair| {
             self.suspects.push(id);
             self.touched.extend(pair.map(|pair| (at, position, pair)));
         });

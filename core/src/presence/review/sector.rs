@@ -185,8 +185,8 @@ impl Sector {
             self.file(position, false);
             let watch = &mut self.watches[position];
             suspects.extend(watch.dependants());
-            (watch.sieve, watch.wake, watch.expires) =
-                (Default::default(), Tick(u64::MAX), Some(Tick(u64::MAX)));
+            *watch = Watch::new(watch.location, watch.centre);
+            (watch.wake, watch.expires) = (Tick(u64::MAX), Some(Tick(u64::MAX)));
             self.unused.push(position);
         }
     }

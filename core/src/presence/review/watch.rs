@@ -7,11 +7,12 @@ use alloc::vec::Vec;
 use farfield_scheduler::{Span, Tick};
 
 use super::{
+    glide::{self, Glide, Ramp, WINDOW},
     id_map::IdMap,
-    sieve::{self, Claim, Glide, Radii, Sieve, WINDOW, Zone},
+    sieve::{Bound, Claim, Cut, Gaze, Pair, Radii, Sieve, Zone},
 };
 use crate::{
-    Id, Millimetres, Point, State,
+    Id, Millimetres, Path, Point, State,
     force::{
         ground::{Area, Ground, Trawl},
         row::ForceRow,
@@ -21,7 +22,7 @@ use crate::{
         rules::Distance,
         settings::Profile,
     },
-    route::{Leg, Track},
+    route::{Leg, Pace, Track},
 };
 
 /// What all the watches of one profile share.
@@ -39,7 +40,7 @@ impl Terms {
         Terms {
             profile,
             radii: Radii::new(spawn, despawn, reach.0),
-            slack: (spawn / 4).clamp(256_000, 1 << 42),
+            slack: (spawn / 4).clamp(320_000, 1 << 42),
         }
     }
 
@@ -68,7 +69,8 @@ pub(super) struct Scratch {
     flagged: Vec<usize>,
     /// The pairs that were in the band before a sweep, and whether it has found each again.
     carried: IdMap<(Zone, Option<Claim>, bool)>,
-    kept: Vec<(Id, Option<(crate::Path, crate::route::Pace)>)>,
+    kept: Vec<Pair>,
+    tracks: Vec<(Path, Pace)>,
 }
 
 #[derive(Clone, Debug)]
@@ -89,6 +91,10 @@ pub(super) struct Watch {
     /// No pair can be flagged before this tick.
     pub(super) wake: Tick,
     pub(super) sieve: Sieve,
+    /// The forces of its [`Zone::Kept`] pairs.
+    kept: Vec<Id>,
+    /// The tracks of its pairs. Those of one lane share one, and differ in their offsets.
+    tracks: Vec<(Path, Pace)>,
 }
 
 impl Watch {
@@ -105,6 +111,8 @@ impl Watch {
             restless: false,
             wake: Tick::ZERO,
             sieve: Sieve::default(),
+            kept: Vec::new(),
+            tracks: Vec::new(),
         }
     }
 
@@ -120,7 +128,7 @@ impl Watch {
     }
 
     fn time(&self, now: Tick) -> f32 {
-        sieve::time_of(now - self.epoch)
+        glide::time_of(now - self.epoch)
     }
 
     #[inline]
@@ -132,7 +140,7 @@ impl Watch {
                 let leg = eye.viewpoint.leg(now);
                 eye.at = leg.position();
                 // A watch may sleep for years, so an eye's motion is anchored now and not at the epoch.
-                self.glides.push(Glide::along(&leg, self.centre, 0.0, terms.profile.spherical));
+                self.glides.push(Ramp::new(&leg, self.centre, 0.0, terms.profile.spherical).glide(leg.done));
             }
         }
     }
@@ -145,22 +153,23 @@ impl Watch {
 
     #[inline]
     fn glide(&self, leg: &Leg, zone: Zone, now: Tick, terms: &Terms) -> Glide {
-        let glide = Glide::along(leg, self.centre, self.time(now), terms.profile.spherical);
-        if zone == Zone::Kept { glide } else { glide.or_doze(leg, terms.catchment(), self.time(now)) }
+        let ramp = Ramp::new(leg, self.centre, self.time(now), terms.profile.spherical);
+        if zone == Zone::Kept {
+            ramp.glide(leg.done)
+        } else {
+            ramp.glide_or_doze(leg.done, glide::metres(terms.catchment()))
+        }
     }
 
-    #[inline]
-    fn push(
-        &mut self,
-        id: Id,
-        (zone, claim): (Zone, Option<Claim>),
-        track: Result<Track<'_>, Point>,
-        now: Tick,
-        terms: &Terms,
-    ) {
+    /// Adds a pair with a track of its own.
+    fn push(&mut self, mut pair: Pair, track: Result<Track<'_>, Point>, now: Tick, terms: &Terms) {
         let leg = track.map_or_else(Leg::still, |track| track.leg(now));
-        let moving = track.ok().filter(|_| leg.rate.mm > 0).map(|track| (track.path.clone(), track.pace));
-        self.sieve.push(id, zone, claim, moving, self.glide(&leg, zone, now, terms), terms.radii);
+        pair.track = Pair::STILL;
+        if let Some(Track { path, pace }) = track.ok().filter(|_| leg.rate.mm > 0) {
+            (pair.track, pair.offset) = (self.tracks.len() as u32, pace.offset);
+            self.tracks.push((path.clone(), pace));
+        }
+        self.sieve.push(pair, &self.glide(&leg, pair.zone, now, terms), terms.radii);
     }
 
     /// Adds a force between sweeps.
@@ -172,12 +181,11 @@ impl Watch {
         now: Tick,
         terms: &Terms,
     ) {
-        let Sieve { ids, pairs, .. } = &self.sieve;
-        if zone == Zone::Kept && ids.iter().zip(pairs).any(|(other, pair)| *other == id && pair.zone == zone)
-        {
+        if zone == Zone::Kept && self.kept.contains(&id) {
             return;
         }
-        self.push(id, (zone, None), track, now, terms);
+        self.kept.extend((zone == Zone::Kept).then_some(id));
+        self.push(Pair { id, offset: 0, track: Pair::STILL, zone, claim: None }, track, now, terms);
         self.wake = Tick::ZERO;
         let sleeps_through_it = self.expires.is_none() && track.is_ok();
         if sleeps_through_it || self.sieve.blanks > self.sieve.pairs.len() / 2 + 16 {
@@ -185,14 +193,19 @@ impl Watch {
         }
     }
 
+    fn blank(&mut self, at: usize, terms: &Terms) {
+        let Pair { id, zone, .. } = self.sieve.pairs[at];
+        if let Some(kept) = self.kept.iter().position(|&other| other == id && zone == Zone::Kept) {
+            self.kept.swap_remove(kept);
+        }
+        self.sieve.blank(at, terms.radii);
+    }
+
     /// Takes out a force's pairs, and says whether it had any.
     pub(super) fn forget(&mut self, id: Id, terms: &Terms) -> bool {
-        let mut from = 0;
-        while let Some(at) = self.sieve.ids[from..].iter().position(|&other| other == id).map(|at| from + at)
-        {
-            if self.sieve.pairs[at].zone != Zone::Blank {
-                self.sieve.blank(at, terms.radii);
-            }
+        let (mut from, is_its) = (0, |pair: &Pair| pair.id == id && pair.zone != Zone::Blank);
+        while let Some(at) = self.sieve.pairs[from..].iter().position(is_its).map(|at| from + at) {
+            self.blank(at, terms);
             from = at + 1;
         }
         from > 0
@@ -200,12 +213,16 @@ impl Watch {
 
     /// The forces whose presence may rest on this watch.
     pub(super) fn dependants(&self) -> impl Iterator<Item = Id> + '_ {
-        let pairs = self.sieve.ids.iter().zip(&self.sieve.pairs);
-        pairs.filter(|(_, pair)| !matches!(pair.zone, Zone::Outside | Zone::Blank)).map(|(&id, _)| id)
+        self.sieve
+            .pairs
+            .iter()
+            .filter(|pair| !matches!(pair.zone, Zone::Outside | Zone::Blank))
+            .map(|pair| pair.id)
     }
 
-    /// Finds the forces of `profile` that could come within the band in the next [`WINDOW`]. Those
-    /// that were in it keep their zone, so only a real crossing is examined.
+    /// Finds the forces that could come within the band in the next [`WINDOW`]. Those that were in it
+    /// keep their zone, so only a real crossing is examined. Unless the ground is `unmixed`, forces
+    /// that have a profile are left out.
     pub(super) fn sweep(
         &mut self,
         state: &State,
@@ -215,57 +232,82 @@ impl Watch {
         scratch: &mut Scratch,
         suspects: &mut Vec<Id>,
     ) {
-        let Scratch { trawl, carried, kept, .. } = scratch;
-        for (&id, pair) in self.sieve.ids.iter().zip(&mut self.sieve.pairs) {
+        let Scratch { trawl, carried, kept, tracks, .. } = scratch;
+        for pair in &self.sieve.pairs {
             match pair.zone {
-                Zone::Kept => kept.push((id, pair.track.take())),
+                Zone::Kept => kept.push(*pair),
                 Zone::Inside | Zone::Edge => {
-                    carried.insert(id, (pair.zone, pair.claim, false));
+                    carried.insert(pair.id, (pair.zone, pair.claim, false));
                 }
                 Zone::Outside | Zone::Blank => {}
             }
         }
         self.sieve.clear();
+        tracks.append(&mut self.tracks);
         self.epoch = now;
         let own_track = |id| state.get::<ForceRow>(id).map(|row| row.track(state));
         let mut traffic = core::mem::take(&mut self.restless);
-        for (id, track) in kept.drain(..) {
+        for pair in kept.drain(..) {
+            let track = track_of(tracks, &pair);
             traffic |= track.is_some();
-            let track =
-                track.as_ref().map(|(path, pace)| Ok(Track { path, pace: *pace })).or_else(|| own_track(id));
-            track.into_iter().for_each(|track| self.push(id, (Zone::Kept, None), track, now, terms));
+            track
+                .map(Ok)
+                .or_else(|| own_track(pair.id))
+                .into_iter()
+                .for_each(|track| self.push(pair, track, now, terms));
         }
-        let area = Area {
-            location: self.location,
-            centre: self.centre,
-            radius: terms.catchment(),
-            from: now,
-            to: now + WINDOW,
-        };
-        traffic |= ground.search(state, area, trawl, |id, lane| {
-            if (unmixed || Staging::of(state, id).profile.is_none())
-                && let Some(track) = lane.map(Ok).or_else(|| own_track(id))
-            {
-                let standing = carried.get_mut(id).map_or((Zone::Outside, None), |(zone, claim, found)| {
-                    *found = true;
-                    (*zone, *claim)
-                });
-                self.push(id, standing, track, now, terms);
+        tracks.clear();
+
+        let (radius, to) = (terms.catchment(), now + WINDOW);
+        let area = Area { location: self.location, centre: self.centre, radius, from: now, to };
+        // The last lane's path and speed, and the last leg of it with the distance at which that starts.
+        let (mut lane, mut ramp, mut start, radius) = (None, Ramp::default(), 0, glide::metres(radius));
+        traffic |= ground.search(state, area, trawl, |id, track| {
+            if !unmixed && Staging::of(state, id).profile.is_some() {
+                return;
             }
+            let (zone, claim) = carried.get_mut(id).map_or((Zone::Outside, None), |(zone, claim, found)| {
+                *found = true;
+                (*zone, *claim)
+            });
+            let Some(Track { path, pace }) = track else {
+                let pair = Pair { id, offset: 0, track: Pair::STILL, zone, claim };
+                return own_track(id).into_iter().for_each(|track| self.push(pair, track, now, terms));
+            };
+            if lane.replace((path.nodes().as_ptr(), pace.rate.mm)) != lane {
+                self.tracks.push((path.clone(), pace));
+                ramp.length = 0;
+            }
+            if (pace.offset as u64).wrapping_sub(start) >= ramp.length {
+                let leg = Track { path, pace }.leg(now);
+                (ramp, start) = (
+                    Ramp::new(&leg, self.centre, 0.0, terms.profile.spherical),
+                    pace.offset as u64 - leg.done,
+                );
+            }
+            let pair = Pair { id, offset: pace.offset, track: self.tracks.len() as u32 - 1, zone, claim };
+            self.sieve.push(pair, &ramp.glide_or_doze(pace.offset as u64 - start, radius), terms.radii);
         });
         suspects.extend(carried.entries().iter().filter(|(_, (.., found))| !found).map(|(id, _)| *id));
         carried.clear();
-        self.expires = traffic.then(|| now + WINDOW);
+        self.expires = traffic.then_some(to);
     }
 
-    /// Brings each pair's distance up to `now`. Between scans no pair is flagged.
-    pub(super) fn measure(&mut self, now: Tick, terms: &Terms, scratch: &mut Scratch) {
-        scratch.flagged.clear();
-        if self.measured != Some(now) {
-            self.measured = Some(now);
-            self.place_eyes(now, terms);
-            let time = self.time(now);
-            self.sieve.measure(&self.glides, time, terms.profile.spherical, &mut scratch.flagged);
+    /// Shows `each` at least the claims that are before the cut if `head`, and otherwise all of them.
+    pub(super) fn gather(
+        &mut self,
+        now: Tick,
+        terms: &Terms,
+        head: bool,
+        each: impl FnMut(usize, Claim, Bound),
+    ) {
+        self.place_eyes(now, terms);
+        let gaze = Gaze { eyes: &self.glides, time: self.time(now), spherical: terms.profile.spherical };
+        // A watch that was not scanned at this review is calm, so its model still holds.
+        if head && self.measured == Some(now) {
+            self.sieve.gather_head(each)
+        } else {
+            self.sieve.gather_all(gaze, each)
         }
     }
 
@@ -274,41 +316,42 @@ impl Watch {
         &mut self,
         state: &State,
         now: Tick,
-        terms: &Terms,
+        (terms, cut): (&Terms, Cut),
         scratch: &mut Scratch,
         mut suspect: impl FnMut(Id, Option<usize>),
     ) {
-        self.measured = None;
-        self.measure(now, terms, scratch);
-        let time = self.time(now);
-        for &at in &scratch.flagged {
-            let (id, zone) = (self.sieve.ids[at], self.sieve.pairs[at].zone);
-            if self.sieve.has_run_out(at, time)
-                && let Some((path, pace)) = &self.sieve.pairs[at].track
+        self.place_eyes(now, terms);
+        self.measured = Some(now);
+        let eyes = core::mem::take(&mut self.glides);
+        let gaze = Gaze { eyes: &eyes, time: self.time(now), spherical: terms.profile.spherical };
+        let mut stirring = false;
+        self.sieve.measure(gaze, cut, &mut scratch.flagged);
+        for at in scratch.flagged.drain(..) {
+            let pair = self.sieve.pairs[at];
+            if self.sieve.has_run_out(at, gaze.time)
+                && let Some(track) = track_of(&self.tracks, &pair)
             {
-                let glide = self.glide(&Track { path, pace: *pace }.leg(now), zone, now, terms);
-                self.sieve.set_glide(at, glide, terms.radii);
-                self.sieve.remeasure(at, &self.glides, time);
+                let glide = self.glide(&track.leg(now), pair.zone, now, terms);
+                self.sieve.set_glide(at, &glide, terms.radii);
             }
-            let Some(new_zone) = self.sieve.strayed_to(at, terms.radii) else { continue };
-            if zone != Zone::Kept {
-                (self.sieve.pairs[at].zone, self.sieve.pairs[at].claim) = (new_zone, None);
-                self.sieve.set_thresholds(at, terms.radii);
-                suspect(id, Some(at).filter(|_| new_zone != Zone::Outside));
-            } else if !self.keeps(state, id, now, terms) {
-                self.sieve.blank(at, terms.radii);
-                suspect(id, None);
+            stirring |= pair.track != Pair::STILL;
+            let Some(zone) = self.sieve.strayed_to(at, gaze, cut, terms.radii) else { continue };
+            if pair.zone != Zone::Kept {
+                stirring |= zone != pair.zone;
+                self.sieve.set_standing(at, zone, None, terms.radii);
+                suspect(pair.id, Some(at).filter(|_| zone != Zone::Outside));
+            } else if !self.keeps(state, pair.id, now, terms) {
+                self.blank(at, terms);
+                suspect(pair.id, None);
             }
         }
         // In a crowd something is flagged at nearly every review, so working out a calm would be wasted.
-        let crowded = self.sieve.pairs.len() > 64 && !scratch.flagged.is_empty();
-        let unsure =
-            |at: &usize| self.sieve.pairs[*at].zone == Zone::Edge || self.sieve.pairs[*at].zone == Zone::Kept;
-        self.wake = if crowded && !scratch.flagged.iter().all(unsure) {
+        self.wake = if stirring && self.sieve.pairs.len() > 64 {
             now.next()
         } else {
-            self.calm_until(now, terms)
+            self.calm_until(now, terms, gaze)
         };
+        self.glides = eyes;
     }
 
     fn keeps(&mut self, state: &State, id: Id, now: Tick, terms: &Terms) -> bool {
@@ -316,10 +359,17 @@ impl Watch {
         at.is_some_and(|at| self.nearest(at, now, terms) <= terms.profile.bands.despawn.into())
     }
 
-    fn calm_until(&self, now: Tick, terms: &Terms) -> Tick {
-        let most = self.expires.map_or(sieve::FOR_EVER, |expires| sieve::time_of(expires - now));
-        let most = self.glides.iter().fold(most, |most, eye| eye.stays_within(terms.slack, most));
-        let calm = now + sieve::span_of(self.sieve.calm(&self.glides, self.time(now), most)).max(Span(1));
+    fn calm_until(&self, now: Tick, terms: &Terms, gaze: Gaze<'_>) -> Tick {
+        let most = self.expires.map_or(glide::NEVER, |expires| glide::time_of(expires - now));
+        let most = gaze.eyes.iter().fold(most, |most, eye| eye.stays_within(terms.slack, most));
+        let calm = now + glide::span_of(self.sieve.calm(gaze, most)).max(Span(1));
         self.expires.map_or(calm, |expires| calm.min(expires))
     }
+}
+
+#[inline]
+fn track_of<'a>(tracks: &'a [(Path, Pace)], pair: &Pair) -> Option<Track<'a>> {
+    tracks
+        .get(pair.track as usize)
+        .map(|(path, pace)| Track { path, pace: Pace { offset: pair.offset, ..*pace } })
 }
