@@ -65,7 +65,7 @@ fn summary(world: &World, more: impl IntoIterator<Item = (&'static str, String)>
     let mut lines = vec![("forces", if status.forces > 0 { kinds } else { "none".into() })];
     if status.observers + status.peak_agents + status.physical + status.refusals + status.parked > 0 {
         let parked =
-            (status.parked > 0).then(|| format!(", {} parked", number(status.parked))).unwrap_or_default();
+            if status.parked > 0 { format!(", {} parked", number(status.parked)) } else { String::new() };
         let stage = format!(
             "{}{parked}; {} of {} agents{}, peak {}; {}, {} late",
             counted(status.physical, "force"),
