@@ -26,7 +26,7 @@ pub(super) const MAKERS: &[(usize, Maker)] = &[
     (1, |author| Deed::Remove(author.force())),
     (1, |author| Deed::Remove(author.routes.any(&mut author.dice))),
     (2, |author| author.timer(|author| author.force().min(999))),
-    (1, |author| Deed::CancelTimer(author.force(), author.dice.pick(&TIMERS))),
+    (2, Author::cancel_timer),
     (1, Author::malformed),
 ];
 
@@ -80,7 +80,14 @@ impl Author {
 
     pub(super) fn timer(&mut self, record: fn(&mut Author) -> Key) -> Deed {
         let every = self.maybe(2, |author| author.span() + author.beat);
-        Deed::Timer(record(self), self.dice.pick(&TIMERS), self.span(), every)
+        let (record, timer) = (record(self), self.dice.pick(&TIMERS));
+        self.timers.push((record, timer));
+        Deed::Timer(record, timer, self.span(), every)
+    }
+
+    fn cancel_timer(&mut self) -> Deed {
+        let (record, timer) = self.timers.pop().unwrap_or_else(|| (self.force(), TIMERS[0]));
+        Deed::CancelTimer(record, timer)
     }
 
     fn route_def(&mut self) -> Def {

@@ -78,6 +78,7 @@ struct Author {
     focus: Key,
     /// Forces that have been pinned, and so are likely to be physical.
     pinned: Vec<Key>,
+    timers: Vec<(Key, &'static str)>,
     forces: Keys,
     routes: Keys,
     profiles: Keys,
@@ -127,6 +128,7 @@ impl Author {
             watchers,
             focus: 0,
             pinned: Vec::new(),
+            timers: Vec::new(),
             forces: Keys::from(0),
             routes: Keys::from(1_000),
             profiles: Keys::from(5_000),

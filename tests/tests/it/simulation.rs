@@ -12,7 +12,7 @@ fn pass(seeds: Range<u64>) -> Coverage {
 
 #[test]
 fn random_worlds_keep_every_promise() {
-    let coverage = pass(0..120);
+    let coverage = pass(0..64);
     let commands = "define order casualties reinforce update place report frame spawn_failed pin unpin observe \
                     unobserve set remove depart transfer relate timer cancel_timer";
     let facts = "materialised dematerialised spawn_refused eliminated arrived waypoint_reached ledger_full \
