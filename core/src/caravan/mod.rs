@@ -299,14 +299,15 @@ impl Action for Depart {
         economy::shift(tx, from, id, &cargo, tx.next_fact())?;
         let loaded = tx.record(id, None, &CargoLoaded { cargo, from })?;
 
+        let new = tx.schedule_once::<Caravans>(arrives, Phase::MOVE, id, &Job::Arrive)?;
+        require!(new, "duplicate_job", "{} has an arrival pending already", self.id.quoted());
+        // A listener may have eliminated it.
         duty::free(tx, &self.id)?;
         if motion::is_driven(tx, id) {
             motion::resume(tx, id)?;
         }
         tx.cancel::<Forces>(id, |_| true);
         let journey = Journey { route, to, stretch: 0, cause: tx.next_fact() };
-        let new = tx.schedule_once::<Caravans>(arrives, Phase::MOVE, id, &Job::Arrive)?;
-        require!(new, "duplicate_job", "{} has an arrival pending already", self.id.quoted());
         let cause = journey.cause;
         travel(tx, id, journey)?;
         let departed = tx.record(id, Some(loaded), &Departed { route, arrives, to })?;

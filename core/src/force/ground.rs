@@ -269,8 +269,11 @@ impl Ground {
             }
             met(id, (row, lane.is_some()));
         }
-        berths.sort_unstable();
-        for lane in berths.chunk_by(|a, b| a.route == b.route) {
+        berths.sort_unstable_by_key(|berth| berth.route);
+        for lane in berths.chunk_by_mut(|a, b| a.route == b.route) {
+            lane.sort_unstable_by_key(|berth| {
+                (u128::from(berth.speed) << 64 | u128::from(berth.phase), berth.force)
+            });
             Ground::each_stretch(state, lane[0].route, |filing, piece| pieces.push((filing, piece)));
         }
         let mut ground = Ground::default();

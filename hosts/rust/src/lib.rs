@@ -1,3 +1,23 @@
-//! Farfield.
+//! Farfield simulates the part of a game world that nobody is looking at, and tells the game which
+//! few forces must be physical now.
+//!
+//! A host submits [`Command`]s to a [`World`], advances it under a [`Budget`], and drains its
+//! [`Fact`]s. [`save()`] and [`load`] turn a world into one byte string and back, and a [`Recorder`]
+//! keeps what is needed to replay it.
+//!
+//! ```
+#![doc = include_str!("../examples/embed.rs")]
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `file` | `replay::file`: saves to disk that survive a crash |
+//! | `store` | `replay::store`: slots, generations and a command journal in SQLite |
+//! | `scenario` | `scenario`: TOML, JSON, GeoJSON, CSV and GPX files |
+//!
+//! No feature changes a result.
 
 pub use farfield_core::*;
+pub use farfield_replay::{self as replay, OpenError, Recorder, load, load_with, save};
+#[cfg(feature = "scenario")]
+pub use farfield_scenario as scenario;

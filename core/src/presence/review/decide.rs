@@ -45,6 +45,8 @@ struct Unit {
     loose: bool,
     /// It asks for room at this review, and has not been given it.
     asking: bool,
+    /// It wants to be physical wherever the observers are.
+    held_anyway: bool,
 }
 
 /// The working papers of one review.
@@ -146,6 +148,7 @@ impl Reviewer {
             needed: agents[1],
             loose,
             asking,
+            held_anyway: findings.held_anyway,
         });
 
         if loose {
@@ -321,6 +324,7 @@ impl Reviewer {
 
         let docket = &mut self.docket;
         let cost = docket.units.len() - examined;
+        self.gone.drain(..).filter(|&id| docket.examined.insert(id, 0)).for_each(|id| add(id, Job::EndWait));
         docket.jobs.drain(..).for_each(|(id, job)| add(id, job));
         docket.examined.clear();
         docket.members.clear();
@@ -414,6 +418,7 @@ impl Reviewer {
             let claim = unit.filter(|unit| unit.asking && !unit.score.pinned.0).map(|unit| Claim {
                 importance: unit.score.importance.0,
                 agents: unit.needed.min(u32::MAX.into()) as u32,
+                alone: unit.members.len() == 1 && !unit.held_anyway,
                 reachable: self.docket.members[unit.members.clone()].iter().any(|member| member.reachable),
             });
             let zone = watch.sieve.pairs[at].zone;

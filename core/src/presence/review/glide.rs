@@ -97,7 +97,7 @@ impl Ramp {
 
 impl Glide {
     #[inline(always)]
-    fn position(&self, time: f32) -> [f32; 3] {
+    pub(super) fn position(&self, time: f32) -> [f32; 3] {
         let (at, velocity) = (self.at, self.velocity);
         [at[0] + velocity[0] * time, at[1] + velocity[1] * time, at[2] + velocity[2] * time]
     }

@@ -23,7 +23,7 @@ use glide::WINDOW;
 use id_map::IdMap;
 use sector::Sector;
 use sieve::{Cut, Zone};
-use watch::{Scratch, Terms};
+use watch::{Scratch, Sighting, Terms};
 
 use super::{
     flip::Job,
@@ -32,7 +32,7 @@ use super::{
     settings::{self, Profile, ProfileRow},
 };
 use crate::{
-    Id, Millimetres, State,
+    Id, Millimetres, Point, State,
     force::{
         Forces,
         fleet::{self, Fleet},
@@ -98,6 +98,9 @@ pub(crate) struct Reviewer {
     step: Step,
     /// Pairs whose claims this review must bring up to date.
     touched: Vec<PairAt>,
+    leaving: Vec<(Id, Point, u64)>,
+    /// Waiting forces that this review knows to be near no observer.
+    gone: Vec<Id>,
     scratch: Scratch,
     docket: Docket,
 }
@@ -351,7 +354,10 @@ impl Reviewer {
                 return false;
             }
         }
-        budget.spend(self.decide(state, now, add) / 2);
+        // With nobody to examine, the last review's decisions stand.
+        if !self.suspects.is_empty() || !self.gone.is_empty() {
+            budget.spend(self.decide(state, now, add) / 2);
+        }
         self.suspects.clear();
         let watches = self.sectors.iter().flat_map(|sector| &sector.watches).map(|watch| watch.wake);
         self.wake =
@@ -445,10 +451,23 @@ impl Reviewer {
             sector.sleepers |= watch.expires.is_none();
             cost += watch.sieve.pairs.len() as u64 / 16;
         }
-        watch.scan(state, now, (&sector.terms, self.cut), &mut self.scratch, |id, pair| {
-            self.suspects.push(id);
-            self.touched.extend(pair.map(|pair| (at, position, pair)));
+        watch.scan(state, now, (&sector.terms, self.cut), &mut self.scratch, |id, sighting| match sighting {
+            Sighting::Gone(near, error) => self.leaving.push((id, near, error)),
+            Sighting::Suspect(pair) => {
+                self.suspects.push(id);
+                self.touched.extend(pair.map(|pair| (at, position, pair)));
+            }
         });
-        cost + (watch.sieve.pairs.len() * watch.eyes.len()) as u64 / 512
+        cost += (watch.sieve.pairs.len() * watch.eyes.len()) as u64 / 512;
+        // With no other watch about, a wait is over without a look at the force's row, which is far off in memory.
+        let (location, catchment) = (watch.location, sector.terms.catchment());
+        for (id, near, error) in self.leaving.drain(..) {
+            let mut others = false;
+            sector.each_near(location, near, catchment.saturating_add(error), |other, _, _| {
+                others |= other != position
+            });
+            if others { &mut self.suspects } else { &mut self.gone }.push(id);
+        }
+        cost
     }
 }

@@ -37,6 +37,8 @@ pub(super) struct Claim {
     pub(super) agents: u32,
     /// Whether coming within `reach_m` would eliminate it.
     pub(super) reachable: bool,
+    /// Whether only its own distance keeps it waiting, and no fleet does.
+    pub(super) alone: bool,
 }
 
 /// What a scan does not read of a pair.
@@ -149,8 +151,11 @@ impl Block {
             let (vx, vy, vz) = (vx - eye.velocity[0], vy - eye.velocity[1], vz - eye.velocity[2]);
             let (squared, closing) = (x * x + y * y + z * z, -2.0 * (x * vx + y * vy + z * vz));
             let (spare, room) = (squared - self.low[lane], self.high[lane] - squared);
-            let rise = (vx * vx + vy * vy + vz * vz) * most - closing;
-            let (nears, leaves) = (spare / closing, room / rise);
+            let (speed, nears) = (vx * vx + vy * vy + vz * vz, spare / closing);
+            let most = if closing < 0.0 { lesser(room / -closing, most) } else { most };
+            let rise = speed * most - closing;
+            // What is closing in is no farther off than now until it has passed by.
+            let leaves = -lesser(-room / rise, -closing / speed);
             let nears = if (closing > 0.0) & (self.low[lane] > 0.0) { nears } else { NEVER };
             let leaves = if rise > 0.0 { lesser(leaves, most) } else { most };
             apart[lane] = if !moves {
@@ -354,6 +359,13 @@ impl Sieve {
                 false => self.head.push((index * LANES + lane, squared[lane])),
             });
         }
+    }
+
+    /// Where a pair is from the centre, and how far off that may be, in millimetres.
+    pub(super) fn whereabouts(&self, at: usize, time: f32, radii: Radii) -> ([i64; 3], u64) {
+        let glide = self.glide(at);
+        let [x, _, z] = glide.position(time);
+        ([(x * 1000.0) as i64, 0, (z * 1000.0) as i64], (glide.margin(radii.despawn) * 2000.0) as u64)
     }
 
     #[inline]

@@ -62,6 +62,15 @@ pub(super) struct Eye {
     pub(super) at: Point,
 }
 
+/// What a scan has found of one force.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Sighting {
+    /// It may have crossed a radius. Its pair is given if that is in the spawn band.
+    Suspect(Option<usize>),
+    /// It was waiting, and has surely left this watch's spawn band. It is within so many mm of this point.
+    Gone(Point, u64),
+}
+
 /// Buffers that every watch uses in turn.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scratch {
@@ -311,14 +320,14 @@ impl Watch {
         }
     }
 
-    /// Shows `suspect` each force that may have crossed a radius, with its pair if that still stands.
+    /// Shows `sighted` each force that may have crossed a radius.
     pub(super) fn scan(
         &mut self,
         state: &State,
         now: Tick,
         (terms, cut): (&Terms, Cut),
         scratch: &mut Scratch,
-        mut suspect: impl FnMut(Id, Option<usize>),
+        mut sighted: impl FnMut(Id, Sighting),
     ) {
         self.place_eyes(now, terms);
         self.measured = Some(now);
@@ -339,10 +348,15 @@ impl Watch {
             if pair.zone != Zone::Kept {
                 stirring |= zone != pair.zone;
                 self.sieve.set_standing(at, zone, None, terms.radii);
-                suspect(pair.id, Some(at).filter(|_| zone != Zone::Outside));
+                if zone == Zone::Outside && pair.claim.is_some_and(|claim| claim.alone) {
+                    let (offset, error) = self.sieve.whereabouts(at, gaze.time, terms.radii);
+                    sighted(pair.id, Sighting::Gone(self.centre.shifted(offset), error));
+                } else {
+                    sighted(pair.id, Sighting::Suspect(Some(at).filter(|_| zone != Zone::Outside)));
+                }
             } else if !self.keeps(state, pair.id, now, terms) {
                 self.blank(at, terms);
-                suspect(pair.id, None);
+                sighted(pair.id, Sighting::Suspect(None));
             }
         }
         // In a crowd something is flagged at nearly every review, so working out a calm would be wasted.

@@ -1,0 +1,132 @@
+//! What it costs to checksum, save, load, roll back and hold a million forces.
+
+use std::hint::black_box;
+
+use farfield::{mechanic::Random, *};
+use serde::{Deserialize, Serialize};
+
+use crate::{Aim, as_long, best_of, faster, row, timed, workload::Workload};
+
+/// A force as a game without Farfield would keep it: the same fields, in one vector.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Plain {
+    id: u64,
+    kind: u64,
+    location: u64,
+    route: u64,
+    offset: i64,
+    since: u64,
+    strength: u32,
+    casualties: u32,
+    speed: u32,
+    importance: i32,
+    duty: u8,
+    flags: [bool; 6],
+    cause: u64,
+}
+
+fn plain(force: Force<'_>) -> Plain {
+    Plain {
+        id: force.id().0,
+        kind: if force.kind() == "convoy" { 0 } else { 4 },
+        location: 0,
+        route: force.route().unwrap().0,
+        offset: force.progress().unwrap().0 as i64,
+        since: 0,
+        strength: force.strength(),
+        casualties: force.casualties(),
+        speed: force.travel_speed().0,
+        importance: force.importance(),
+        duty: 1,
+        flags: [false; 6],
+        cause: 2,
+    }
+}
+
+fn encode_and_hash(forces: &[Plain]) -> (Vec<u8>, blake3::Hash) {
+    let bytes = postcard::to_extend(forces, Vec::with_capacity(forces.len() * 40)).unwrap();
+    let hash = blake3::hash(&bytes);
+    (bytes, hash)
+}
+
+fn reinforce_some(world: &mut World, count: usize, random: &mut Random) {
+    for _ in 0..count {
+        world.submit(Command::reinforce(random.below(1_000_000), 1)).unwrap();
+    }
+    world.run_commands(Budget::UNLIMITED);
+    world.drain_facts();
+}
+
+const WHOLE: &str = "postcard and blake3 of all";
+
+pub fn rows() {
+    let mut world = Workload::world_hour().world();
+    let forces: Vec<_> = world.forces().map(plain).collect();
+    let mut random = Random::new(1, "changes", 0, 0);
+
+    let mut last = world.checksum();
+    let [ours, theirs] = best_of(7, || {
+        reinforce_some(&mut world, 10_000, &mut random);
+        let (time, checksum) = timed(|| world.checksum());
+        assert_ne!(std::mem::replace(&mut last, checksum), checksum);
+        [time, timed(|| encode_and_hash(&forces)).0]
+    });
+    faster("checksum", ours, (WHOLE, theirs), [10.0, 25.0].map(Aim::AtLeast));
+
+    let [ours, theirs] = best_of(5, || [timed(|| save(&world)).0, timed(|| encode_and_hash(&forces)).0]);
+    as_long("save", ours, (WHOLE, theirs), [2.5, 1.5].map(Aim::AtMost));
+
+    let (envelope, bytes) = (save(&world), encode_and_hash(&forces).0);
+    let [ours, theirs] = best_of(5, || {
+        let (ours, loaded) = timed(|| load(&envelope).unwrap());
+        let (theirs, decoded) = timed(|| postcard::from_bytes::<Vec<Plain>>(&bytes).unwrap());
+        assert!(loaded.status() == world.status() && decoded == forces);
+        [ours, theirs]
+    });
+    as_long("load", ours, ("postcard decode", theirs), [8.0, 4.0].map(Aim::AtMost));
+
+    let folder = std::env::temp_dir().join(format!("farfield-bench-{}", std::process::id()));
+    std::fs::create_dir_all(&folder).unwrap();
+    let mut round = 0..;
+    let [ours, theirs] = best_of(5, || {
+        let mut store = replay::store::Store::open(folder.join(format!("{:?}.store", round.next()))).unwrap();
+        let (full, _) = timed(|| store.commit("autosave", &world).unwrap());
+        reinforce_some(&mut world, 100, &mut random);
+        let (changed, _) = timed(|| store.commit("autosave", &world).unwrap());
+        assert_eq!(save(&store.load("autosave", Mechanics::standard()).unwrap().world), save(&world));
+        [changed, full]
+    });
+    std::fs::remove_dir_all(folder).unwrap();
+    faster("autosave", ours, ("a full save to the store", theirs), [Aim::None, Aim::AtLeast(20.0)]);
+
+    // Each snapshot is taken a tick before a review, so that its frame has work to undo.
+    let [ours, theirs] = best_of(9, || {
+        let review = rules::next_review(world.next_tick().next(), Span(2_000));
+        world.advance(Tick(review.0 - 1), Budget::UNLIMITED);
+        world.drain_facts();
+        let before = world.checksum();
+        let (time, ()) = timed(|| {
+            let snapshot = world.clone();
+            assert!(world.advance_by(Span(16), Budget::UNLIMITED).jobs > 0);
+            world = snapshot;
+        });
+        assert_eq!(world.checksum(), before);
+        [time, timed(|| drop(black_box(forces.clone()))).0]
+    });
+    faster("rollback", ours, ("a deep copy", theirs), [Aim::None, Aim::AtLeast(20.0)]);
+}
+
+pub fn memory() {
+    let workload = Workload::world_hour();
+    let mut world = None;
+    let used = allocation_counter::measure(|| world = Some(workload.world()));
+    let each = used.bytes_current as f64 / world.unwrap().status().forces as f64;
+    row(
+        "memory",
+        format!("{} MB", used.bytes_current / 1_000_000),
+        String::new(),
+        each,
+        " B",
+        [300.0, 160.0].map(Aim::AtMost),
+    );
+}
