@@ -14,7 +14,8 @@ impl Host for Recorder {}
 pub trait Driven {
     fn world(&self) -> &World;
     fn recorder(&self) -> Option<&Recorder>;
-    fn submit(&mut self, command: Command) -> Result<Tick, SubmitError>;
+    /// Takes a command that was taken once already, whatever `max_commands` now says.
+    fn resubmit(&mut self, command: Command) -> Result<Tick, SubmitError>;
     fn advance(&mut self, now: Tick, budget: Budget) -> Progress;
     fn next_fact(&mut self) -> Option<Fact>;
 }
@@ -28,8 +29,8 @@ impl Driven for World {
         None
     }
 
-    fn submit(&mut self, command: Command) -> Result<Tick, SubmitError> {
-        World::submit(self, command)
+    fn resubmit(&mut self, command: Command) -> Result<Tick, SubmitError> {
+        World::resubmit(self, command)
     }
 
     fn advance(&mut self, now: Tick, budget: Budget) -> Progress {
@@ -50,8 +51,8 @@ impl Driven for Recorder {
         Some(self)
     }
 
-    fn submit(&mut self, command: Command) -> Result<Tick, SubmitError> {
-        Recorder::submit(self, command)
+    fn resubmit(&mut self, command: Command) -> Result<Tick, SubmitError> {
+        self.record(command, World::resubmit)
     }
 
     fn advance(&mut self, now: Tick, budget: Budget) -> Progress {

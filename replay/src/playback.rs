@@ -158,7 +158,7 @@ impl Feed {
     fn submit(&mut self, host: &mut impl Host) -> Result<bool, ReplayError> {
         let Some(Submission { command, .. }) = self.next.take() else { return Ok(false) };
         let name = command.name();
-        host.submit(command).map(|_| true).map_err(|error| ReplayError::Refused { name, error })
+        host.resubmit(command).map(|_| true).map_err(|error| ReplayError::Refused { name, error })
     }
 
     fn run_to<H: Host>(

@@ -8,6 +8,7 @@ use std::{
 
 use farfield_core::{
     Fact, FactId, Id, Mechanics, Name, Tick, Value,
+    mechanic::Role,
     save::{Loader, Row, Segment},
 };
 
@@ -121,7 +122,8 @@ impl<'a> Reader<'a> {
     /// gives them, in order of family.
     pub fn record(&self, id: impl Into<Id>) -> Result<Option<SavedRecord>, OpenError> {
         let (id, mut parts) = (id.into(), Vec::new());
-        for (position, section) in self.families().filter(|(_, section)| section.name != NAMES) {
+        let by_id = |section: &Section| self.mechanics.role(&section.name) != Some(Role::Apart);
+        for (position, section) in self.families().filter(|(_, section)| by_id(section)) {
             parts.extend(self.value(position, id)?.map(|value| (section.name.clone(), value)));
         }
         if parts.is_empty() { Ok(None) } else { Ok(Some(SavedRecord { name: self.name(id)?, parts })) }

@@ -116,8 +116,15 @@ impl Recorder {
 
     /// [`World::submit`]. A command that is not taken is not recorded.
     pub fn submit(&mut self, command: impl Into<Command>) -> Result<Tick, SubmitError> {
-        let command = command.into();
-        let tick = self.world.submit(command.clone())?;
+        self.record(command.into(), World::submit)
+    }
+
+    pub(crate) fn record(
+        &mut self,
+        command: Command,
+        submit: impl FnOnce(&mut World, Command) -> Result<Tick, SubmitError>,
+    ) -> Result<Tick, SubmitError> {
+        let tick = submit(&mut self.world, command.clone())?;
         self.journal.push(self.world.next_tick(), tick, &command);
         Ok(tick)
     }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use farfield_core::{
-    Command, Fact, Id, Name, Tick, Upcoming, Value, World,
+    Command, Fact, Id, Name, Phase, Tick, Upcoming, Value, World,
     save::{Chunk, Family},
 };
 
@@ -175,8 +175,7 @@ impl<'a> Comparison<'a> {
         let (pair, listed) = (families.map(|family| family?.describe(id)), self.found.len());
         // Stored jobs are opaque bytes, which only their mechanics can read.
         if pair[0] != pair[1] && matches!(name, "world.jobs" | "world.presence_jobs") {
-            let of_the_family =
-                |job: &Upcoming| (job.phase >= farfield_core::Phase::REVIEW) == (name != "world.jobs");
+            let of_the_family = |job: &Upcoming| (job.phase >= Phase::REVIEW) == (name != "world.jobs");
             let job =
                 |job: Upcoming| Value::Fields(vec![("tick", Value::of(&job.tick.0)), (job.name, job.fields)]);
             let jobs = |world: &World| {

@@ -259,7 +259,7 @@ impl Store {
         recover::append(&tx, &mut row, &journal)?;
         tx.commit().sql()?;
         known.seen = Some(row);
-        commands.into_iter().map(|command| Ok(world.submit(command)?)).collect()
+        commands.into_iter().map(|command| Ok(world.resubmit(command)?)).collect()
     }
 
     /// A slot's latest generation that is whole, run on through the commands in its journal.

@@ -54,7 +54,7 @@ fn replay_row(db: &Connection, slot: Slot, number: i64, host: &mut impl Host) ->
         if let Some(horizon) = submission.next_tick.0.checked_sub(1) {
             catch_up(host, Tick(horizon), u64::MAX);
         }
-        host.submit(submission.command).map_err(|error| damaged(&format_args!("is refused: {error}")))?;
+        host.resubmit(submission.command).map_err(|error| damaged(&format_args!("is refused: {error}")))?;
         count += 1;
     }
     Ok(count)

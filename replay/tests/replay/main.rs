@@ -1,0 +1,14 @@
+//! The promises of saves, recordings and the store, through the public API alone.
+
+mod diff;
+mod envelope;
+#[cfg(all(feature = "store", target_os = "linux"))]
+mod faults;
+mod format;
+mod journal;
+mod mutation;
+mod reader;
+mod recording;
+#[cfg(feature = "store")]
+mod store;
+mod worlds;
