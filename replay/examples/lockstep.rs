@@ -62,7 +62,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut slow, mut fast) = (Peer::join(1)?, Peer::join(500)?);
     let mut end = Tick::ZERO;
     for turn in 1..=120 {
-        end = end + TURN;
+        end += TURN;
         let sums = [slow.play(end, received(turn, false))?, fast.play(end, received(turn, true))?];
         // Checksums are exchanged only now and then, so a desync is noticed well after its cause.
         if turn % 20 != 0 {
