@@ -222,3 +222,15 @@ fn a_rollback_leaves_no_trace_in_the_recording() {
     run(&mut recorder, Tick::from_mins(3), Budget::UNLIMITED);
     assert!(recorder.save() == island_at(Tick::from_mins(3)).save());
 }
+
+#[test]
+fn thinning_in_the_middle_of_a_window_waits_for_its_end() {
+    let mut recorder = Recorder::new(notebook(Settings::default()));
+    for second in 1..=300 {
+        recorder.submit(Command::new(Jot(second, vec![])).at(Tick::from_secs(second))).unwrap();
+    }
+    run(&mut recorder, Tick::from_secs(300), Budget::UNLIMITED);
+    let taken = recorder.checkpoints().iter().map(|at| (at.tick, at.jobs));
+    assert!(taken.eq((2..=300).step_by(2).map(|second| (Tick::from_secs(second), second))));
+    assert_replays(&recorder);
+}
