@@ -307,12 +307,8 @@ impl Action for Depart {
             motion::resume(tx, id)?;
         }
         tx.cancel::<Forces>(id, |_| true);
-        let journey = Journey { route, to, stretch: 0, cause: tx.next_fact() };
-        let cause = journey.cause;
-        travel(tx, id, journey)?;
-        let departed = tx.record(id, Some(loaded), &Departed { route, arrives, to })?;
-        require!(departed == cause, "fact_collision", "fact {cause} was taken during the departure");
-        Ok(())
+        travel(tx, id, Journey { route, to, stretch: 0, cause: tx.next_fact() })?;
+        tx.record(id, Some(loaded), &Departed { route, arrives, to }).map(drop)
     }
 }
 

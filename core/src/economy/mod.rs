@@ -28,7 +28,11 @@ type Outcome = Result<(), Refusal>;
 const MICRO: u64 = 1_000_000;
 const DAY: Span = Span::from_days(1);
 const MAX_RATE: u64 = 1 << 60;
-/// The least time between two threshold jobs of one settlement.
+/// A thousand million units a day.
+const MAX_WORK_RATE: u128 = 1_000_000_000 * MICRO as u128;
+/// A store this near a bound is at it, so that rounding cannot make two stores take turns at theirs.
+const TRACE: u64 = 100;
+/// The least time between two threshold jobs of one settlement. Its works wait for a job that is held back.
 const BREATH: Span = Span::from_secs(1);
 
 pub(crate) struct Economies;
@@ -122,6 +126,8 @@ pub(crate) struct Store {
     pub(crate) storage: Option<u64>,
     /// The part of a unit beyond the booked stock.
     fraction: u32,
+    /// The part of a unit that has been made and used, and is in no fact yet.
+    turned: u32,
     made: u64,
     used: u64,
 }
@@ -139,34 +145,34 @@ impl Store {
         stock * MICRO + u64::from(self.fraction)
     }
 
-    fn process(&self, stock: u64, since: Tick) -> Option<Linear> {
-        Linear::new(since, self.level(stock) as i64, self.made as i64 - self.used as i64, DAY).ok()
-    }
-
-    /// A job that is late must not carry the level past a bound.
+    /// Rounded up, so that booking never costs a work its last unit. The last tick of a flow may be only
+    /// partly used, so the level is held within its bounds.
     fn level_at(&self, stock: u64, since: Tick, now: Tick) -> u64 {
-        let level = self.process(stock, since).map_or(0, |process| process.value_at(now).max(0) as u64);
+        let negated =
+            Linear::new(since, -(self.level(stock) as i64), self.used as i64 - self.made as i64, DAY);
+        let level = negated.map_or(0, |negated| negated.value_at(now).min(0).unsigned_abs());
         level.min(self.level(stock).max(self.capacity() * MICRO))
     }
 
     fn bound(&self, stock: u64) -> Bound {
         match self.level(stock) {
             _ if stock > self.capacity() => Bound::Over,
-            _ if stock == 0 && self.capacity() > 0 => Bound::Empty,
-            level if level + MICRO > self.capacity() * MICRO => Bound::Full,
+            level if level <= TRACE => Bound::Empty,
+            level if level + TRACE >= self.capacity() * MICRO => Bound::Full,
             _ => Bound::Neither,
         }
     }
 
+    /// The first tick by which the exact level has reached its next bound.
     fn threshold(&self, stock: u64, since: Tick) -> Option<Tick> {
-        let (process, top) = (self.process(stock, since)?, (self.capacity() * MICRO) as i64);
-        match self.made.cmp(&self.used) {
-            core::cmp::Ordering::Equal => None,
-            core::cmp::Ordering::Greater => process.first_at_least(top, since),
-            core::cmp::Ordering::Less => {
-                process.first_at_most(if stock > self.capacity() { top } else { 0 }, since)
-            }
-        }
+        let (level, top) = (self.level(stock), self.capacity() * MICRO);
+        let way = match self.made.cmp(&self.used) {
+            core::cmp::Ordering::Equal => return None,
+            core::cmp::Ordering::Greater => top.saturating_sub(level),
+            core::cmp::Ordering::Less => level - if stock > self.capacity() { top } else { 0 },
+        };
+        let time = (u128::from(way) * u128::from(DAY.0)).div_ceil(self.made.abs_diff(self.used).into());
+        u64::try_from(time).ok().map(|time| since + Span(time))
     }
 }
 
@@ -177,6 +183,17 @@ pub(crate) struct Economy {
     pub(crate) stores: BTreeMap<Id, Store>,
     /// When the stock was last booked.
     pub(crate) since: Tick,
+}
+
+impl Economy {
+    fn threshold(&self, booked: &Goods) -> Option<Tick> {
+        self.stores.iter().filter_map(|(&good, store)| store.threshold(booked.get(good), self.since)).min()
+    }
+
+    /// The rates hold only up to the next threshold, however late its job is.
+    fn flows_until(&self, booked: &Goods, now: Tick) -> Tick {
+        self.threshold(booked).map_or(now, |threshold| threshold.min(now))
+    }
 }
 
 impl Record for Economy {
@@ -190,7 +207,7 @@ impl Record for Economy {
         let in_range = |store: &Store| {
             (1..=Goods::MAX_UNITS).contains(&store.capacity())
                 && store.made.max(store.used) <= MAX_RATE
-                && u64::from(store.fraction) < MICRO
+                && u64::from(store.fraction.max(store.turned)) < MICRO
         };
         let sound =
             self.stores.values().all(in_range) && self.stores.len().max(self.works.len()) <= Goods::MAX_KINDS;
@@ -264,8 +281,9 @@ fn booked(state: &State, id: Id) -> Goods {
 pub(crate) fn stock(state: &State, id: Id) -> Goods {
     let mut stock = booked(state, id);
     if let Some(economy) = state.get::<Economy>(id) {
+        let until = economy.flows_until(&stock, state.now());
         for (&good, store) in &economy.stores {
-            stock.set(good, store.level_at(stock.get(good), economy.since, state.now()) / MICRO);
+            stock.set(good, store.level_at(stock.get(good), economy.since, until) / MICRO);
         }
     }
     stock
@@ -279,11 +297,15 @@ pub(crate) fn book(tx: &mut Transaction<'_>, id: Id) -> Outcome {
         return Ok(());
     };
     let (mut stock, mut made, mut used) = (booked(tx, id), Goods::default(), Goods::default());
+    let until = economy.flows_until(&stock, now);
     for (&good, store) in &mut economy.stores {
-        let (before, level) = (stock.get(good), store.level_at(stock.get(good), economy.since, now));
-        let turnover =
-            u128::from(store.made) * u128::from((now - economy.since).0) / u128::from(DAY.0 * MICRO);
-        let gain = (turnover.min(1 << 62) as u64).max((level / MICRO).saturating_sub(before));
+        let (before, level) = (stock.get(good), store.level_at(stock.get(good), economy.since, until));
+        // What is both made and used passes through the store without changing its level.
+        let passed = u128::from(store.made.min(store.used)) * u128::from((until - economy.since).0)
+            / u128::from(DAY.0);
+        let passed = passed + u128::from(store.turned);
+        let gain = (passed / u128::from(MICRO)).min(1 << 62) as u64 + (level / MICRO).saturating_sub(before);
+        store.turned = (passed % u128::from(MICRO)) as u32;
         made.set(good, gain);
         used.set(good, before + gain - level / MICRO);
         stock.set(good, level / MICRO);
@@ -321,25 +343,30 @@ pub(crate) fn plan(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let (goods, stock): (Vec<_>, _) = (economy.stores.keys().copied().collect(), booked(tx, id));
     let work = |&(recipe, count): &(&RecipeRow, u64)| {
         let (people, per) = recipe.per_people.map_or((1, 1), |per| (settlement.population, per));
-        let runs = u128::from(count) * u128::from(people);
-        let rate = |units: u64| {
-            let scaled = runs.saturating_mul(units.into()).saturating_mul((DAY.0 * MICRO).into());
-            (scaled / (u128::from(recipe.every.0) * u128::from(per)))
-                .min((MAX_RATE / Goods::MAX_KINDS as u64).into()) as i128
+        let net = |good| i128::from(recipe.outputs.get(good)) - i128::from(recipe.inputs.get(good));
+        // Units a day are `net · runs / time`. Too fast a work is slowed as a whole, which keeps its ratios.
+        let (runs, time) =
+            (u128::from(count) * u128::from(people), u128::from(recipe.every.0) * u128::from(per));
+        let (runs, most) = (
+            runs.saturating_mul((DAY.0 * MICRO).into()),
+            goods.iter().map(|&good| net(good).unsigned_abs()).max(),
+        );
+        let (runs, time) = match most.filter(|&most| {
+            runs.saturating_mul(most) / time > MAX_WORK_RATE || runs.saturating_mul(most) > i128::MAX as u128
+        }) {
+            Some(most) => (MAX_WORK_RATE, most),
+            None => (runs, time),
         };
-        let flows = goods.iter().map(|&good| rate(recipe.outputs.get(good)) - rate(recipe.inputs.get(good)));
-        flows.enumerate().filter(|&(_, rate)| rate != 0).collect()
+        // Rounding up means that a work has never made less than its recipe says, nor used more.
+        let rate = |good| -(-net(good) * runs as i128).div_euclid(time as i128);
+        goods.iter().map(|&good| rate(good)).enumerate().filter(|&(_, rate)| rate != 0).collect()
     };
     let works: Vec<rules::Work> = recipes.iter().map(work).collect();
     let bounds: Vec<_> = economy.stores.iter().map(|(&good, store)| store.bound(stock.get(good))).collect();
     for (store, [made, used]) in economy.stores.values_mut().zip(rules::flows(&works, &bounds)) {
         (store.made, store.used) = (made as u64, used as u64);
     }
-    let due = economy
-        .stores
-        .iter()
-        .filter_map(|(&good, store)| store.threshold(stock.get(good), economy.since))
-        .min();
+    let due = economy.threshold(&stock);
     economy.validate(id, tx)?;
     tx.put(id, economy)?;
     tx.cancel::<Economies>(id, |_| true);

@@ -48,7 +48,9 @@ pub(crate) fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
     let Some(strength) = tx.get::<ForceRow>(id).filter(|row| row.is_live()).map(|row| row.strength) else {
         return Ok(());
     };
-    let old = Staging::of(tx, id);
+    // Only a profile can change what a refused force costs, or put it on stage between a review and its jobs.
+    let plain = matches!(job, Job::Refuse { .. }) && tx.count::<ProfileRow>() == 0;
+    let old = if plain { Staging::default() } else { Staging::of(tx, id) };
     match job {
         Job::Release(reason) if old.physical => dematerialise(tx, id, old, reason),
         Job::Admit { late } if !old.physical => materialise(tx, id, old, old, late),

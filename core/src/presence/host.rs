@@ -111,7 +111,7 @@ impl Observe {
         let stayed = old.filter(|old| old.location.id() == location);
         let from = |old: &ObserverRow| old.viewpoint.leg(now).position();
         let near = stayed.is_some_and(|old| {
-            Distance::between(from(old), viewpoint.leg(now).position(), true) <= JUMP.into()
+            Distance::between(from(old), viewpoint.leg(now).position(), false) <= JUMP.into()
         });
         if stayed.is_some() {
             tx.edit(self.id.id())

@@ -1,6 +1,7 @@
 //! A line of points, with the distance to each worked out once.
 
 use alloc::{sync::Arc, vec::Vec};
+use core::num::NonZeroU64;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error, ser::SerializeStruct};
 
@@ -18,7 +19,8 @@ pub(crate) struct Node {
 pub struct Path {
     /// A loop repeats its first point at the end.
     nodes: Arc<[Node]>,
-    looped: bool,
+    /// Its length and whether it closes, in one word so that a force's row stays small.
+    shape: NonZeroU64,
 }
 
 impl Path {
@@ -35,7 +37,7 @@ impl Path {
         };
         let nodes = points.iter().chain(&points[..usize::from(looped)]).map(node).collect();
         Millimetres(along).check("the length of a route")?;
-        Ok(Path { nodes, looped })
+        Ok(Path { nodes, shape: NonZeroU64::MIN | along << 2 | u64::from(looped) << 1 })
     }
 
     pub(crate) fn check(points: &[Point]) -> Result<(), Refusal> {
@@ -55,18 +57,19 @@ impl Path {
     }
 
     /// Whether it closes.
+    #[inline]
     pub fn is_loop(&self) -> bool {
-        self.looped
+        self.shape.get() & 2 != 0
     }
 
     /// Its length, the closing leg included.
     #[inline]
     pub fn length(&self) -> Millimetres {
-        Millimetres(self.nodes[self.nodes.len() - 1].along)
+        Millimetres(self.shape.get() >> 2)
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.nodes.len() - usize::from(self.looped)
+        self.nodes.len() - usize::from(self.is_loop())
     }
 
     #[inline]
@@ -80,7 +83,7 @@ impl Path {
         let length = self.length().0;
         match u64::try_from(along) {
             Ok(along) if along < length => along,
-            _ if !self.looped || length == 0 => along.clamp(0, length.into()) as u64,
+            _ if !self.is_loop() || length == 0 => along.clamp(0, length.into()) as u64,
             Ok(along) => along % length,
             Err(_) => along.rem_euclid(length.into()) as u64,
         }
@@ -89,7 +92,28 @@ impl Path {
     /// The position of the first node beyond `along`, which is past the last node at an open end.
     #[inline]
     pub(crate) fn node_after(&self, along: u64) -> usize {
-        self.nodes.partition_point(|node| node.along <= along)
+        // Legs are mostly of a length, so the node is at or next to its share of the way.
+        let guess = self.guess(along);
+        match self.nodes.get(guess..) {
+            Some([from, to, ..]) if from.along <= along && along < to.along => guess + 1,
+            Some([from, ..]) if along < from.along => {
+                self.nodes[..guess].partition_point(|node| node.along <= along)
+            }
+            _ => guess + self.nodes[guess..].partition_point(|node| node.along <= along),
+        }
+    }
+
+    #[inline]
+    fn guess(&self, along: u64) -> usize {
+        let (legs, length) = (self.nodes.len() as u64 - 1, self.length().0);
+        ((along.min(length) >> 7) * legs / ((length >> 7) + 1)) as usize
+    }
+
+    /// Reads the nodes about this distance, to have them in the cache.
+    #[inline]
+    pub(crate) fn warm(&self, along: u64) -> u64 {
+        let guess = self.guess(along);
+        self.nodes[guess].along ^ self.nodes.get(guess + 1).map_or(0, |node| node.along)
     }
 
     /// The point this far along it.
@@ -103,7 +127,7 @@ impl Path {
     }
 
     pub(crate) fn reversed(&self) -> Result<Path, Refusal> {
-        Path::new(&self.points().rev().collect::<Vec<_>>(), self.looped)
+        Path::new(&self.points().rev().collect::<Vec<_>>(), self.is_loop())
     }
 }
 
@@ -117,7 +141,7 @@ impl Serialize for Path {
         }
         let mut path = serializer.serialize_struct("Path", 2)?;
         path.serialize_field("points", &Points(self))?;
-        path.serialize_field("looped", &self.looped)?;
+        path.serialize_field("looped", &self.is_loop())?;
         path.end()
     }
 }

@@ -38,12 +38,24 @@ pub(crate) enum Verb {
     Inspect {
         /// A file that `run --save` or a game wrote
         save: PathBuf,
+        /// Show only this record, as it is stored. The rest of the save is not read
+        id: Option<String>,
         /// Print one JSON object, with every record
         #[arg(long)]
         json: bool,
         /// Do not cut long lists
         #[arg(long)]
         all: bool,
+    },
+    /// Name the first command or job at which two recordings differ, or list how two states do
+    Diff {
+        /// A save
+        first: PathBuf,
+        /// Another
+        second: PathBuf,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
     },
     /// Validate a scenario without running it
     Check {
@@ -70,7 +82,7 @@ pub(crate) struct Run {
     /// A setting in place of the scenario's; on a save, a `set` command at its next tick. May be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
-    /// Write a recording, which keeps the commands that have not run yet
+    /// Write a recording, which keeps the commands that have not run yet. FILE.store#SLOT names a slot of a store
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
     /// Write this run's facts as JSON Lines

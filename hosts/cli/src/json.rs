@@ -3,14 +3,14 @@
 
 use std::fmt::Display;
 
-use farfield_core::{Fact, Force, Route, Settlement, State, Value, World};
-use farfield_replay::{Checkpoint, Verdict};
+use farfield_core::{Fact, Force, Route, Settlement, State, Upcoming, Value, World};
+use farfield_replay::{Checkpoint, Difference, Mismatch, Origin, SavedRecord, Verdict};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
 type Fields = Vec<(&'static str, Value)>;
 
-/// Any value, with its ids as the host wrote them.
-pub(crate) struct Named<'a>(pub &'a State, pub &'a Value);
+/// Any value, with its ids as the host wrote them if there is a world to ask.
+pub(crate) struct Named<'a>(pub Option<&'a State>, pub &'a Value);
 
 impl Serialize for Named<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -20,7 +20,7 @@ impl Serialize for Named<'_> {
             Value::Integer(number) => number.serialize(serializer),
             Value::Number(number) => number.serialize(serializer),
             Value::Text(text) => text.serialize(serializer),
-            Value::Id(id) => serializer.collect_str(&state.name(*id)),
+            Value::Id(_) => key_text(state, value).serialize(serializer),
             Value::List(items) => serializer.collect_seq(items.iter().map(|item| Named(state, item))),
             Value::Fields(fields) => {
                 let mut object = serializer.serialize_map(Some(fields.len()))?;
@@ -51,10 +51,10 @@ fn utf8(value: &Value) -> Option<String> {
     String::from_utf8(items.iter().map(byte).collect::<Option<_>>()?).ok()
 }
 
-fn key_text(state: &State, key: &Value) -> String {
+fn key_text(state: Option<&State>, key: &Value) -> String {
     match key {
         Value::Text(text) => text.clone(),
-        Value::Id(id) => state.name(*id).to_string(),
+        Value::Id(id) => state.map_or((*id).into(), |state| state.name(*id)).to_string(),
         other => serde_json::to_string(&Named(state, other)).unwrap_or_default(),
     }
 }
@@ -127,6 +127,43 @@ pub(crate) fn verdict(verdict: &Verdict) -> Value {
     let mut all = summary(&verdict.world);
     all.extend([("checkpoints", Value::of(&verdict.agreed)), ("divergence", divergence)]);
     Value::Fields(all)
+}
+
+pub(crate) fn difference(difference: &Difference) -> Value {
+    let origin = match difference.origin {
+        Origin::Command => "command",
+        Origin::Job => "job",
+        Origin::Start => "start",
+        Origin::Unreproduced { .. } => "unreproduced",
+        _ => "states",
+    };
+    let job = |job: &Option<Upcoming>| {
+        job.as_ref().map_or(Value::None, |job| {
+            let mut all = fields! { name: job.name, phase: job.phase.to_string(), id: difference.name(job.id).to_string() };
+            all.push(("fields", job.fields.clone()));
+            Value::Fields(all)
+        })
+    };
+    let mismatch = |mismatch: &Mismatch| {
+        let mut all =
+            fields! { family: mismatch.family, record: mismatch.record.to_string(), field: mismatch.field };
+        let values = [("first", &mismatch.left), ("second", &mismatch.right)];
+        all.extend(values.map(|(side, value)| (side, value.clone().unwrap_or(Value::None))));
+        Value::Fields(all)
+    };
+    let mut all =
+        fields! { equal: false, tick: difference.tick, origin: origin, truncated: difference.truncated };
+    all.push(("jobs", Value::List(difference.jobs.iter().map(job).collect())));
+    all.push((
+        "differences",
+        Value::List(difference.job_mismatches.iter().chain(&difference.mismatches).map(mismatch).collect()),
+    ));
+    Value::Fields(all)
+}
+
+pub(crate) fn saved_record(record: SavedRecord) -> Value {
+    let parts = record.parts.into_iter().map(|(family, part)| (Value::Text(family), part)).collect();
+    Value::Fields(vec![("id", text(record.name)), ("records", Value::Map(parts))])
 }
 
 pub(crate) fn records(world: &World) -> Fields {

@@ -13,6 +13,7 @@ use std::{ops::ControlFlow, path::Path, process::ExitCode};
 
 use clap::Parser;
 use farfield_core::{Budget, Mechanics, Value};
+use farfield_replay::Side;
 use farfield_scenario::{Reader, Scenario};
 
 use crate::{
@@ -35,7 +36,13 @@ pub fn main_with(mechanics: Mechanics) -> ExitCode {
     let outcome = match Args::try_parse() {
         Ok(Args { verb: Verb::Run(options) }) => run::run(&options, mechanics),
         Ok(Args { verb: Verb::Replay { save, budget, json } }) => replay(&save, budget, json, mechanics),
-        Ok(Args { verb: Verb::Inspect { save, json, all } }) => inspect(&save, json, all, mechanics),
+        Ok(Args { verb: Verb::Inspect { save, id: Some(id), json, .. } }) => {
+            inspect_one(&save, &id, json, mechanics)
+        }
+        Ok(Args { verb: Verb::Inspect { save, id: None, json, all } }) => {
+            inspect(&save, json, all, mechanics)
+        }
+        Ok(Args { verb: Verb::Diff { first, second, json } }) => diff([&first, &second], json, mechanics),
         Ok(Args { verb: Verb::Check { scenario } }) => check(&scenario, mechanics),
         Err(usage) if usage.use_stderr() => Err(Failure::Explained(usage.to_string().trim_end().into())),
         Err(help) => terminal::print(&help.to_string()),
@@ -73,6 +80,33 @@ fn inspect(file: &Path, json: bool, all: bool, mechanics: Mechanics) -> Result<(
             Value::Fields([json::summary(&world), json::records(&world)].concat()),
         ),
         false => terminal::print(&report::of_state(file, &world, all)),
+    }
+}
+
+fn inspect_one(file: &Path, id: &str, json: bool, mechanics: Mechanics) -> Result<(), Failure> {
+    let record = saves::record(file, id.into(), mechanics)?;
+    let record = record.ok_or_else(|| Failure::Input(format!("{} has no record {id:?}", file.display())))?;
+    let value = json::saved_record(record);
+    let named = json::Named(None, &value);
+    let text = if json { serde_json::to_string(&named) } else { serde_json::to_string_pretty(&named) };
+    terminal::print(&(text.map_err(|error| Failure::writing("the output", &error.into()))? + "\n"))
+}
+
+fn diff(files: [&Path; 2], json: bool, mechanics: Mechanics) -> Result<(), Failure> {
+    let (first, second) = (saves::read(files[0], &mechanics)?, saves::read(files[1], &mechanics)?);
+    let difference = farfield_replay::diff(&first, &second, mechanics)
+        .map_err(|error| saves::not_replayed(files[usize::from(error.side == Side::Right)], error.cause))?;
+    let Some(difference) = difference else {
+        return terminal::print(if json { "{\"equal\":true}\n" } else { "the saves are equal\n" });
+    };
+    // A closed pipe must not hide the exit status, which is the answer.
+    match if json {
+        terminal::print_json(&difference.worlds[0], json::difference(&difference))
+    } else {
+        terminal::print(&format!("{difference}\n"))
+    } {
+        Ok(()) | Err(Failure::ClosedPipe) => Err(Failure::Diverged("the saves differ".into())),
+        failed => failed,
     }
 }
 

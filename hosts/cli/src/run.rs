@@ -193,7 +193,7 @@ impl<'a> FactsFile<'a> {
         if self.closed {
             return Ok(());
         }
-        let line = serde_json::to_writer(&mut self.out, &Named(world, &json::fact(world, fact)));
+        let line = serde_json::to_writer(&mut self.out, &Named(Some(world), &json::fact(world, fact)));
         let written = line.map_err(io::Error::from).and_then(|()| self.out.write_all(b"\n"));
         match written.map_err(|error| Failure::writing(self.path.display(), &error)) {
             Err(Failure::ClosedPipe) => self.closed = true,

@@ -1,11 +1,49 @@
 //! Opening and writing saves. Nothing else knows how they are kept.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
 
-use farfield_core::{Mechanics, World};
-use farfield_replay::{OpenError, Recorder, Recording, ReplayError, file, is_envelope, load_with};
+use farfield_core::{Id, Mechanics, Value, World};
+use farfield_replay::{
+    OpenError, Reader, Recorder, Recording, ReplayError, SavedRecord, file, is_envelope, load_with,
+    store::{Store, StoreError, is_store},
+};
 
-use crate::failure::Failure;
+use crate::{failure::Failure, terminal};
+
+const DEFAULT_SLOT: &str = "main";
+
+/// The store and the slot that a path names, as in `game.store` or `game.store#autosave`.
+fn slot_of(path: &Path) -> Option<(PathBuf, &str)> {
+    let names_store = |path: &Path| has_extension(path, &["store"]) || (path.is_file() && is_store(path));
+    match path.to_str().and_then(|text| text.rsplit_once('#')) {
+        Some((file, slot)) if names_store(Path::new(file)) => Some((file.into(), slot)),
+        _ => names_store(path).then(|| (path.into(), DEFAULT_SLOT)),
+    }
+}
+
+fn store_failed(path: &Path, error: StoreError) -> Failure {
+    let message = format!("{}: {error}", path.display());
+    match error {
+        _ if error.is_unsupported() => Failure::Unsupported(message),
+        _ if error.is_damaged() => Failure::Damaged(message),
+        _ => Failure::Input(message),
+    }
+}
+
+/// Reads from a slot. If there is none of that name, the error lists those that there are.
+fn from_store<T>(file: &Path, read: impl FnOnce(&mut Store) -> Result<T, StoreError>) -> Result<T, Failure> {
+    let mut store = Store::open_to_read(file).map_err(|error| store_failed(file, error))?;
+    read(&mut store).map_err(|error| match (&error, store.slots()) {
+        (StoreError::NoSuchSlot(_), Ok(slots)) => {
+            Failure::Input(format!("{0}: {error}; name one of {slots:?}, as in {0}#SLOT", file.display()))
+        }
+        _ => store_failed(file, error),
+    })
+}
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
@@ -16,10 +54,26 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 pub(crate) fn is_save(path: &Path) -> bool {
     let mut front = [0; 8];
     let mut peek = || File::open(path).and_then(|mut file| file.read_exact(&mut front)).is_ok();
-    has_extension(path, &["farfield"]) || (path.is_file() && peek() && is_envelope(&front))
+    has_extension(path, &["farfield"])
+        || slot_of(path).is_some()
+        || (path.is_file() && peek() && is_envelope(&front))
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+/// The save as one envelope.
+pub(crate) fn read(path: &Path, mechanics: &Mechanics) -> Result<Vec<u8>, Failure> {
+    if let Some((file, slot)) = slot_of(path) {
+        let restored = from_store(&file, |store| store.export(slot, mechanics.clone()))?;
+        for damage in &restored.damage {
+            terminal::tell(format_args!("warning: {}: {}", file.display(), terminal::one_line(damage)));
+        }
+        if !restored.complete {
+            terminal::tell(format_args!(
+                "warning: going on from generation {}, which is not the latest",
+                restored.generation
+            ));
+        }
+        return Ok(restored.world);
+    }
     if has_extension(path, &["toml", "json"]) && path.is_file() && !is_save(path) {
         let advice = "make one with `farfield run SCENARIO --save FILE.farfield`";
         return Err(Failure::Input(format!("{} is not a save; {advice}", path.display())));
@@ -48,19 +102,54 @@ pub(crate) fn not_replayed(path: &Path, error: ReplayError) -> Failure {
 
 /// The state as it was saved.
 pub(crate) fn world(path: &Path, mechanics: Mechanics) -> Result<World, Failure> {
-    load_with(&read(path)?, mechanics).map_err(|error| not_opened(path, error))
+    load_with(&read(path, &mechanics)?, mechanics).map_err(|error| not_opened(path, error))
 }
 
 /// The recording, to go on with.
 pub(crate) fn recorder(path: &Path, mechanics: Mechanics) -> Result<Recorder, Failure> {
-    Recorder::resume(&read(path)?, mechanics).map_err(|error| not_opened(path, error))
+    Recorder::resume(&read(path, &mechanics)?, mechanics).map_err(|error| not_opened(path, error))
 }
 
 /// The recording, to run again.
 pub(crate) fn recording(path: &Path, mechanics: Mechanics) -> Result<Recording, Failure> {
-    Recording::open(&read(path)?, mechanics).map_err(|error| not_replayed(path, error))
+    Recording::open(&read(path, &mechanics)?, mechanics).map_err(|error| not_replayed(path, error))
+}
+
+/// One record, read without decoding the rest.
+pub(crate) fn record(path: &Path, id: Id, mechanics: Mechanics) -> Result<Option<SavedRecord>, Failure> {
+    if let Some((file, slot)) = slot_of(path) {
+        return from_store(&file, |store| Ok(named_record(&store.reader(slot, mechanics)?, id)?));
+    }
+    let file = File::open(path)
+        .map_err(|error| Failure::Input(format!("cannot read {}: {error}", path.display())))?;
+    Reader::new(file, mechanics)
+        .and_then(|reader| named_record(&reader, id))
+        .map_err(|error| not_opened(path, error))
+}
+
+/// There is no world to look names up in later, so each id becomes its name here.
+fn named_record(reader: &Reader<'_>, id: Id) -> Result<Option<SavedRecord>, OpenError> {
+    fn name(reader: &Reader<'_>, value: &mut Value) -> Result<(), OpenError> {
+        match value {
+            Value::Id(id) => *value = Value::Text(reader.name(*id)?.to_string()),
+            Value::List(items) => items.iter_mut().try_for_each(|item| name(reader, item))?,
+            Value::Fields(fields) => fields.iter_mut().try_for_each(|(_, field)| name(reader, field))?,
+            Value::Map(entries) => {
+                entries.iter_mut().try_for_each(|(key, it)| name(reader, key).and(name(reader, it)))?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+    let mut record = reader.record(id)?;
+    record.iter_mut().flat_map(|record| &mut record.parts).try_for_each(|(_, part)| name(reader, part))?;
+    Ok(record)
 }
 
 pub(crate) fn write(path: &Path, recorder: &Recorder) -> Result<(), Failure> {
+    if let Some((file, slot)) = slot_of(path) {
+        let commit = Store::open(&file).and_then(|mut store| store.commit(slot, recorder));
+        return commit.map(drop).map_err(|error| store_failed(&file, error));
+    }
     file::write(path, &recorder.save()).map_err(|error| Failure::Input(error.to_string()))
 }

@@ -39,7 +39,7 @@ pub(crate) fn print(text: &str) -> Result<(), Failure> {
 }
 
 pub(crate) fn print_json(state: &State, value: Value) -> Result<(), Failure> {
-    let text = serde_json::to_string(&Named(state, &value));
+    let text = serde_json::to_string(&Named(Some(state), &value));
     print(&(text.map_err(|error| Failure::writing("the output", &error.into()))? + "\n"))
 }
 

@@ -256,7 +256,7 @@ impl Model {
             Start::Settlement(_) => return None,
         };
         let trip = Trip::along(line, 0, now, speed);
-        let stepped = |old: &Trip| squared(old.at(now), trip.at(now), true) <= 50_000 * 50_000;
+        let stepped = |old: &Trip| squared(old.at(now), trip.at(now), false) <= 50_000 * 50_000;
         self.review_called |= !old.is_some_and(|old| old.0 == location && stepped(&old.1));
         self.observers.insert(sighting.observer, (location, trip));
         Some(())

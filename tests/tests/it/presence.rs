@@ -272,3 +272,30 @@ fn one_stale_report_does_not_spoil_a_frame() {
         (vec!["stale_token".into()], Some(99))
     );
 }
+
+/// A crowd before two observers whose bands overlap, so that many forces are seen by both.
+#[test]
+fn a_crowd_gives_the_same_jobs_with_no_review_left_out() {
+    let mut records = Records::new();
+    for ring in 0..6 {
+        let corner = |at: u64| {
+            let (sin, cos) = (at as f64 * std::f64::consts::TAU / 16.0).sin_cos();
+            [300.0 * ring as f64 + 750.0 * cos, 170.0 * ring as f64 + 750.0 * sin]
+        };
+        records.push(RouteSpec::new(9_000 + ring, (0..16).map(corner)).looped());
+    }
+    records.extend((0..900).map(|id| {
+        let force = ForceSpec::new(id, if id % 5 == 0 { "convoy" } else { "patrol" }, 3 + id as u32 % 3);
+        force.route(9_000 + id % 6).offset_m(id as f64 * 37.0).eliminate_when_reached(false)
+    }));
+    let mut quick = Story::with(Settings::default().max_forces(900).agent_budget(400), records);
+    quick
+        .send(Observe::following(0, 9_001, 11.0))
+        .send(Observe::following(1, 9_003, 1.4))
+        .send(Observe::following(2, 9_004, 11.0));
+    let mut thorough = quick.clone();
+    thorough.world.look_thoroughly(true);
+    let outcome = |story: &mut Story| (story.until(secs(1_200)).jobs_run(), story.checksum());
+    assert_eq!(outcome(&mut quick), outcome(&mut thorough));
+    assert!(quick.status().refusals > 1_000);
+}

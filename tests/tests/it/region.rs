@@ -163,10 +163,14 @@ struct Saboteur;
 enum Trap {
     /// Its listener refuses the nth fact of the chain.
     Refuse(u8),
-    /// It takes the number that the journey has set aside for `departed`.
-    Collide,
+    /// At the nth fact, it records one whose cause collides with its own number.
+    Collide(u8),
+    /// It records a fact of its own after each.
+    Interpose,
     /// It sends the same caravan again from inside the departure.
     SendTwice,
+    /// It refers to a route that is not there, from inside the arrival.
+    Misdirect,
 }
 
 impl Record for Trap {
@@ -196,7 +200,11 @@ impl Event for Noise {
 fn spring(tx: &mut Transaction<'_>, step: u8) -> Result<(), Refusal> {
     match tx.get::<Trap>(Id::WORLD) {
         Some(&Trap::Refuse(at)) if at == step => Err(Refusal::new("sabotage", "the handler failed")),
-        Some(Trap::Collide) if step == 0 => tx.record(Id::WORLD, None, &Noise).map(drop),
+        Some(&Trap::Collide(at)) if at == step => {
+            tx.record(Id::WORLD, Some(tx.next_fact()), &Noise).map(drop)
+        }
+        Some(Trap::Interpose) => tx.record(Id::WORLD, None, &Noise).map(drop),
+        Some(Trap::Misdirect) if step == 2 => tx.issue(&Depart::new("carts", "raod")),
         Some(Trap::SendTwice) if step == 0 => {
             tx.remove::<Trap>(Id::WORLD);
             tx.issue(&Depart::new("carts", "road"))
@@ -242,12 +250,27 @@ fn a_departure_that_fails_at_any_step_leaves_everything_as_it_was() {
     fails("sabotage", arm(Some(Trap::Refuse(0))), send_carts());
     fails("sabotage", arm(Some(Trap::Refuse(1))), send_carts());
     fails("duplicate_job", arm(Some(Trap::SendTwice)), send_carts());
-    fails("fact_collision", arm(Some(Trap::Collide)), send_carts());
+    fails("bad_cause", arm(Some(Trap::Collide(0))), send_carts());
+    fails("bad_cause", arm(Some(Trap::Collide(1))), send_carts());
+}
+
+#[test]
+fn facts_of_other_mechanics_do_not_break_a_journey_s_chain() {
+    let mut story = sabotaged();
+    story.then(Arm(Some(Trap::Interpose))).then(send_carts()).until(hours(3));
+    let why: Vec<_> = story.history().chain(story.citations("market")[0]).map(|fact| fact.name()).collect();
+    assert_eq!(why, ["cargo_deposited", "arrived", "departed", "cargo_loaded"]);
 }
 
 #[test]
 fn a_caravan_whose_arrival_failed_keeps_its_cargo_and_arrives_later() {
-    let traps = [(Trap::Refuse(2), "sabotage"), (Trap::Refuse(3), "sabotage")];
+    let traps = [
+        (Trap::Refuse(2), "sabotage"),
+        (Trap::Refuse(3), "sabotage"),
+        (Trap::Collide(2), "bad_cause"),
+        (Trap::Collide(3), "bad_cause"),
+        (Trap::Misdirect, "unknown_id"),
+    ];
     for (trap, reason) in traps {
         let mut story = sabotaged();
         story.then(send_carts()).then(Arm(Some(trap)));
@@ -414,6 +437,46 @@ fn booking_often_loses_no_production() {
         story.send(Command::from(Transfer::new(1, 2)).at(Tick::from_mins(minute)));
     }
     assert_eq!(story.until(hours(10) + Span::from_mins(1)).settlement(1).unwrap().stock().get("grain"), 40);
+}
+
+/// The iron that one smelter makes of this much ore, and the second at which the ore runs out. A delivery
+/// has the stock booked on the way.
+fn smelt(ore: u64, recipe: RecipeSpec, works: u32) -> (u64, Vec<Tick>) {
+    let forge = SettlementSpec::new(1, [0.0, 0.0]).stock("ore", ore).works("smelt", works);
+    let mut story =
+        Story::new(Records::new().with(recipe).with(forge).with(garrison(2, 1, 0.0).cargo("salt", 1)));
+    story.at(secs(60), Transfer::new(2, 1).goods("salt", 1)).until(hours(100));
+    let nearest_second = |tick: Tick| secs((tick.0 + 500) / 1_000);
+    (
+        story.settlement(1).unwrap().stock().get("iron"),
+        story.ticks::<StoreEmpty>().into_iter().map(nearest_second).collect(),
+    )
+}
+
+#[test]
+fn a_work_makes_exactly_what_its_inputs_pay_for() {
+    let recipe = |every, ore, iron| RecipeSpec::new("smelt", every).takes("ore", ore).makes("iron", iron);
+    assert_eq!(smelt(10, recipe(Span::from_hours(1), 1, 1), 1), (10, vec![hours(10)]));
+    assert_eq!(smelt(1, recipe(Span::from_hours(1), 1, 100), 1), (100, vec![hours(1)]));
+    assert_eq!(smelt(10, recipe(Span::from_secs(1), 100, 100), 1).0, 10);
+    assert_eq!(smelt(7, recipe(Span::from_hours(7), 1, 1), 1).0, 7);
+    // Held to 10⁹ units a day, it still takes five ore for each iron.
+    assert_eq!(
+        smelt(1_000_000_000, recipe(Span::from_secs(1), 100, 20), 1_000),
+        (200_000_000, vec![hours(24)])
+    );
+}
+
+#[test]
+fn goods_that_only_pass_through_a_store_are_in_the_facts() {
+    let hourly = |id| RecipeSpec::new(id, Span::from_hours(1));
+    let town = SettlementSpec::new(1, [0.0, 0.0]).works("bake", 1).works("eat", 1);
+    let records = Records::new().with(hourly("bake").makes("bread", 1)).with(hourly("eat").takes("bread", 1));
+    let mut story = Story::new(records.with(town).with(garrison(2, 1, 0.0)));
+    for turn in 1..=5 {
+        story.at(Tick::from_mins(50 * turn), Transfer::new(1, 2));
+    }
+    assert_eq!(story.each::<Produced>().iter().map(|(.., made)| made.goods.get("bread")).sum::<u64>(), 4);
 }
 
 #[test]

@@ -17,8 +17,13 @@ fn random_worlds_keep_every_promise() {
                     unobserve set remove depart transfer relate timer cancel_timer";
     let facts = "materialised dematerialised spawn_refused eliminated arrived waypoint_reached ledger_full \
                  departed cargo_deposited produced consumed store_empty store_full died timer_fired";
-    let groups =
-        [("accepted", commands), ("rejected", commands), ("fact", facts), ("trial", "model unobserved")];
+    let groups = [
+        ("accepted", "restage standby_clear"),
+        ("accepted", commands),
+        ("rejected", commands),
+        ("fact", facts),
+        ("trial", "model unobserved"),
+    ];
     for (group, names) in groups {
         for name in names.split_whitespace() {
             assert!(coverage.count(&format!("{group} {name}")) > 0, "no scenario had: {group} {name}");

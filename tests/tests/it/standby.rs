@@ -110,3 +110,24 @@ fn a_cleared_ship_parks_again_once_it_is_given_its_profile() {
         .until(secs(90));
     assert_eq!(story.ticks::<Dematerialised>(), [secs(0), secs(62)]);
 }
+
+#[test]
+fn a_fleet_that_is_wanted_again_brings_on_the_member_that_joined_it_meanwhile() {
+    let mut story =
+        Story::new(Records::new().with(garrison(1, 4, 0.0).fleet("pair")).with(garrison(2, 4, 50_000.0)));
+    story.watch_from(0.0, 0.0).at(secs(2), fly_to(2_000.0)).at(secs(4), Update::new(2).fleet("pair"));
+    assert_eq!(story.until(secs(9)).physical(), [1]);
+    assert_eq!(story.at(secs(10), fly_to(800.0)).physical(), [1, 2]);
+}
+
+#[test]
+fn a_waiting_member_of_a_fleet_is_reached_from_outside_its_own_spawn_band() {
+    let records = Records::new()
+        .with(ProfileSpec::new("wide").spawn_m(500.0))
+        .with(RouteSpec::new("walk", [[200.0, 0.0], [10.0, 0.0]]))
+        .with(garrison(1, 4, 0.0).profile("wide").fleet("pair"))
+        .with(ForceSpec::new(2, "patrol", 4).at([0.0, 0.0]).fleet("pair"));
+    let mut story = Story::with(Settings::default().agent_budget(0).bands(0.0, 900.0), records);
+    story.then(Observe::following(PLAYER, "walk", 5.0)).until(secs(60));
+    assert_eq!(story.ticks::<Eliminated>(), [secs(30)]);
+}

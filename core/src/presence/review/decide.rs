@@ -47,6 +47,7 @@ struct Unit {
     asking: bool,
     /// It wants to be physical wherever the observers are.
     held_anyway: bool,
+    witness: Option<(Id, usize, usize)>,
 }
 
 /// The working papers of one review.
@@ -95,15 +96,18 @@ struct Findings {
     dwells: [Option<Tick>; 2],
 }
 
+/// Rows are far apart in memory, so up to 16 are fetched together before any is examined.
+fn warm(state: &State, ids: &[Id]) {
+    if let Some((rows, stagings)) = state.table::<ForceRow>().zip(state.table::<Staging>()) {
+        rows.records
+            .warm(ids.iter().copied(), |row| row.kind.0 ^ row.cause.number() ^ u64::from(row.duty as u8));
+        stagings.records.warm(ids.iter().copied(), |_| 0);
+    }
+}
+
 impl Reviewer {
     pub(super) fn examine_suspects(&mut self, state: &State, range: Range<usize>, now: Tick) {
-        let ids = || self.suspects[range.clone()].iter().copied();
-        if let Some((rows, stagings)) = state.table::<ForceRow>().zip(state.table::<Staging>()) {
-            rows.records.warm(ids(), |row| {
-                row.kind.0 ^ row.course().map_or(0, |course| course.since.0) ^ u64::from(row.duty as u8)
-            });
-            stagings.records.warm(ids(), |_| 0);
-        }
+        warm(state, &self.suspects[range.clone()]);
         for at in range {
             self.examine(state, self.suspects[at], now);
         }
@@ -149,6 +153,7 @@ impl Reviewer {
             loose,
             asking,
             held_anyway: findings.held_anyway,
+            witness: findings.witness,
         });
 
         if loose {
@@ -161,11 +166,8 @@ impl Reviewer {
         if unprotected && !loose {
             self.docket.release(unit, DormancyReason::Left);
         }
-        if let Some((member, sector, watch)) = findings.witness.filter(|_| any[0] && !findings.held_anyway)
-            && let Some(row) = state.get::<ForceRow>(member)
-        {
-            let sector = &mut self.sectors[sector];
-            sector.watches[watch].add(member, Zone::Kept, row.track(state), now, &sector.terms);
+        if any[0] {
+            self.keep(state, unit, now);
         }
         let dwell = if loose { findings.dwells[0] } else { findings.dwells[1].filter(|_| findings.wants) };
         self.dwellers.extend(dwell.map(|ends| (ends, id)));
@@ -185,6 +187,17 @@ impl Reviewer {
             self.docket.each_member(unit, |member| member.waiting.then_some(Job::EndWait));
         }
         Some(unit)
+    }
+
+    /// Has the watch whose observer holds a unit on stage look out for it leaving.
+    fn keep(&mut self, state: &State, unit: usize, now: Tick) {
+        let Unit { witness, held_anyway, .. } = self.docket.units[unit];
+        if let Some((member, sector, watch)) = witness.filter(|_| !held_anyway)
+            && let Some(row) = state.get::<ForceRow>(member)
+        {
+            let sector = &mut self.sectors[sector];
+            sector.watches[watch].add(member, Zone::Kept, row.track(state), now, &sector.terms);
+        }
     }
 
     #[inline]
@@ -301,6 +314,7 @@ impl Reviewer {
                 let sight = self.rules.sight.into();
                 self.docket.taken += needed;
                 self.docket.units[unit].asking = false;
+                self.keep(state, unit, now);
                 self.docket.each_member(unit, |member| {
                     (!member.physical).then_some(Job::Admit { late: member.nearest <= sight })
                 });
@@ -324,7 +338,9 @@ impl Reviewer {
 
         let docket = &mut self.docket;
         let cost = docket.units.len() - examined;
-        self.gone.drain(..).filter(|&id| docket.examined.insert(id, 0)).for_each(|id| add(id, Job::EndWait));
+        // A claim outlives its wait if the force was admitted through another of its pairs.
+        let ended = |&id: &Id| state.get::<Wait>(id).is_some() && docket.examined.insert(id, 0);
+        self.gone.drain(..).filter(ended).for_each(|id| add(id, Job::EndWait));
         docket.jobs.drain(..).for_each(|(id, job)| add(id, job));
         docket.examined.clear();
         docket.members.clear();
@@ -369,6 +385,21 @@ impl Reviewer {
             let comes_first = |bound: Bound, other: Option<Bound>| other.is_none_or(|other| bound <= other);
             if !line.gathered {
                 self.gather(now, free, true);
+                // The head of a heap holds most of its best, which are about to be examined.
+                for best in self
+                    .docket
+                    .claims
+                    .as_slice()
+                    .chunks(16)
+                    .take((free / line.least.unwrap_or(1).max(1)).div_ceil(16) as usize)
+                {
+                    let id = |at: usize| {
+                        best.get(at).map_or(Id(0), |Reverse((.., (sector, watch, pair)))| {
+                            self.sectors[*sector].watches[*watch].sieve.pairs[*pair].id
+                        })
+                    };
+                    warm(state, &core::array::from_fn::<_, 16, _>(id)[..best.len()]);
+                }
                 let watches = self.sectors.iter().flat_map(|sector| &sector.watches);
                 (line.gathered, line.rest) = (true, Some(self.cut.bound(watches.map(|watch| &watch.sieve))));
             } else if line

@@ -202,10 +202,7 @@ impl Reviewer {
         let same_terms = (old.pinned, old.cleared, old.profile) == (new.pinned, new.cleared, new.profile);
         let by_review = same_terms && state.cursor.phase > farfield_scheduler::Phase::REVIEW && !new.failed;
         match (old.physical, new.physical) {
-            (false, true) if by_review => {
-                self.wake = Tick::ZERO;
-                self.suspects.push(id);
-            }
+            (false, true) if by_review => {}
             (true, false) if by_review && new.flipped.is_some() => {}
 
             _ => self.unsettle(state, id),

@@ -157,16 +157,19 @@ impl Sector {
     fn host_for(&mut self, location: Id, at: Point) -> Option<usize> {
         let (radius, mut host) = (self.terms.slack / 2, None);
         self.each_near(location, at, radius, |position, watch, terms| {
-            host =
-                host.or((terms.distance(watch.centre, at) <= Millimetres(radius).into()).then_some(position));
+            host = host
+                .or((terms.distance(watch.centre, at) <= Millimetres(watch.slack / 2).into())
+                    .then_some(position));
         });
         host
     }
 
     fn take_in(&mut self, location: Id, eye: Eye) {
         let position = self.host_for(location, eye.at).unwrap_or_else(|| {
-            let (position, watch) =
-                (self.unused.pop().unwrap_or(self.watches.len()), Watch::new(location, eye.at));
+            let (position, watch) = (
+                self.unused.pop().unwrap_or(self.watches.len()),
+                Watch::new(location, eye.at, self.terms.slack),
+            );
             match self.watches.get_mut(position) {
                 Some(unused) => *unused = watch,
                 None => self.watches.push(watch),
@@ -185,7 +188,7 @@ impl Sector {
             self.file(position, false);
             let watch = &mut self.watches[position];
             suspects.extend(watch.dependants());
-            *watch = Watch::new(watch.location, watch.centre);
+            *watch = Watch::new(watch.location, watch.centre, watch.slack);
             (watch.wake, watch.expires) = (Tick(u64::MAX), Some(Tick(u64::MAX)));
             self.unused.push(position);
         }
@@ -195,23 +198,19 @@ impl Sector {
     pub(super) fn keep_seated(&mut self, position: usize, now: Tick, suspects: &mut Vec<Id>) {
         let (terms, watch) = (self.terms, &mut self.watches[position]);
         watch.place_eyes(now, &terms);
-        let (location, centre) = (watch.location, watch.centre);
-        let strays = |eye: &Eye| terms.distance(eye.at, centre) > Millimetres(terms.slack).into();
-        if !watch.eyes.iter().any(strays) {
-            return;
-        }
+        let (location, centre, slack) = (watch.location, watch.centre, Millimetres(watch.slack));
+        let strays = |eye: &Eye| terms.distance(eye.at, centre) > slack.into();
+        let (strayed, expired) =
+            (watch.eyes.iter().any(strays), watch.expires.is_some_and(|expires| expires <= now));
         if let [Eye { at, .. }] = watch.eyes[..]
-            && self.host_for(location, at).is_none()
+            && if strayed { self.host_for(location, at).is_none() } else { expired }
         {
-            // An observer that has walked out will most likely walk on, so the new centre lies ahead.
-            let (from, to, walked) = (centre.mm(), at.mm(), centre.leg_length(at).max(1));
-            let lead = if walked < 2 * terms.slack { i128::from(terms.slack) * 7 / 8 } else { 0 };
-            let ahead =
-                [0, 1, 2].map(|axis| (i128::from(to[axis] - from[axis]) * lead / i128::from(walked)) as i64);
             self.file(position, false);
-            self.watches[position].centre = at.shifted(ahead);
-            self.watches[position].expire();
+            self.watches[position].follow(at, now, &terms);
             return self.file(position, true);
+        }
+        if !strayed {
+            return;
         }
         let watch = &mut self.watches[position];
         let strayed: Vec<_> = watch.eyes.extract_if(.., |eye| strays(eye)).collect();

@@ -368,6 +368,14 @@ impl Sieve {
         ([(x * 1000.0) as i64, 0, (z * 1000.0) as i64], (glide.margin(radii.despawn) * 2000.0) as u64)
     }
 
+    /// Reads the parts of a pair that a scan does not.
+    #[inline]
+    pub(super) fn warm(&self, at: usize) -> u64 {
+        self.pairs[at].id.0
+            ^ u64::from(self.pairs[at].track)
+            ^ u64::from(self.blocks[at / LANES].y[0].to_bits())
+    }
+
     #[inline]
     pub(super) fn has_run_out(&self, at: usize, time: f32) -> bool {
         time >= self.blocks[at / LANES].until[at % LANES]

@@ -30,7 +30,7 @@ use crate::{
 pub(super) struct Terms {
     pub(super) profile: Profile,
     pub(super) radii: Radii,
-    /// How far from its watch's centre an observer may be.
+    /// The farthest from its watch's centre that an observer may be.
     pub(super) slack: u64,
 }
 
@@ -86,6 +86,10 @@ pub(super) struct Scratch {
 pub(super) struct Watch {
     pub(super) location: Id,
     pub(super) centre: Point,
+    /// How far from the centre its observers may be.
+    pub(super) slack: u64,
+    /// Where its observer was when it was last centred.
+    anchor: Point,
     /// In order of id. A watch with none is not in use.
     pub(super) eyes: Vec<Eye>,
     glides: Vec<Glide>,
@@ -107,10 +111,12 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn new(location: Id, centre: Point) -> Watch {
+    pub(super) fn new(location: Id, centre: Point, slack: u64) -> Watch {
         Watch {
             location,
             centre,
+            slack,
+            anchor: centre,
             eyes: Vec::new(),
             glides: Vec::new(),
             placed: None,
@@ -166,7 +172,7 @@ impl Watch {
         if zone == Zone::Kept {
             ramp.glide(leg.done)
         } else {
-            ramp.glide_or_doze(leg.done, glide::metres(terms.catchment()))
+            ramp.glide_or_doze(leg.done, glide::metres(self.catchment(terms)))
         }
     }
 
@@ -241,7 +247,7 @@ impl Watch {
         scratch: &mut Scratch,
         suspects: &mut Vec<Id>,
     ) {
-        let Scratch { trawl, carried, kept, tracks, .. } = scratch;
+        let (Scratch { trawl, carried, kept, tracks, .. }, to) = (scratch, now + self.window());
         for pair in &self.sieve.pairs {
             match pair.zone {
                 Zone::Kept => kept.push(*pair),
@@ -267,7 +273,7 @@ impl Watch {
         }
         tracks.clear();
 
-        let (radius, to) = (terms.catchment(), now + WINDOW);
+        let radius = self.catchment(terms);
         let area = Area { location: self.location, centre: self.centre, radius, from: now, to };
         // The last lane's path and speed, and the last leg of it with the distance at which that starts.
         let (mut lane, mut ramp, mut start, radius) = (None, Ramp::default(), 0, glide::metres(radius));
@@ -335,6 +341,9 @@ impl Watch {
         let gaze = Gaze { eyes: &eyes, time: self.time(now), spherical: terms.profile.spherical };
         let mut stirring = false;
         self.sieve.measure(gaze, cut, &mut scratch.flagged);
+        if self.is_crowded() {
+            self.warm(&scratch.flagged, now);
+        }
         for at in scratch.flagged.drain(..) {
             let pair = self.sieve.pairs[at];
             if self.sieve.has_run_out(at, gaze.time)
@@ -360,12 +369,55 @@ impl Watch {
             }
         }
         // In a crowd something is flagged at nearly every review, so working out a calm would be wasted.
-        self.wake = if stirring && self.sieve.pairs.len() > 64 {
-            now.next()
-        } else {
-            self.calm_until(now, terms, gaze)
-        };
+        self.wake = if stirring && self.is_crowded() { now.next() } else { self.calm_until(now, gaze) };
         self.glides = eyes;
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.sieve.pairs.len() > 64
+    }
+
+    /// Reads what the flagged pairs will need, stage by stage, so that the cache misses overlap.
+    fn warm(&self, flagged: &[usize], now: Tick) {
+        let pairs = || flagged.iter().map(|&at| &self.sieve.pairs[at]);
+        let mut sum = flagged.iter().fold(0, |sum, &at| sum ^ self.sieve.warm(at));
+        sum ^= pairs()
+            .filter_map(|pair| self.tracks.get(pair.track as usize))
+            .fold(0, |sum, (path, pace)| sum ^ path.length().0 ^ pace.rate.mm);
+        for Track { path, pace } in pairs().filter_map(|pair| track_of(&self.tracks, pair)) {
+            sum ^= path.warm(path.fold(pace.along(now)));
+        }
+        core::hint::black_box(sum);
+    }
+
+    /// Centres the watch on its lone observer, or ahead of one that is on the move. In a crowd every
+    /// metre of slack costs pairs, so it takes only what the observer's pace calls for.
+    pub(super) fn follow(&mut self, at: Point, now: Tick, terms: &Terms) {
+        let (from, walked, elapsed) =
+            (self.anchor.mm(), self.anchor.leg_length(at), (now - self.epoch).0.max(1));
+        let steady = walked < 2 * terms.slack;
+        let expected = (u128::from(walked) * u128::from(self.window().0) / u128::from(elapsed))
+            .min((2 * terms.slack).into()) as u64;
+        self.slack = if steady && self.is_crowded() {
+            (expected * 5 / 8 + terms.slack / 8).min(terms.slack)
+        } else {
+            terms.slack
+        };
+        let lead = if steady { (expected / 2).min(self.slack * 7 / 8) } else { 0 };
+        let ahead = [0, 1, 2].map(|axis| {
+            (i128::from(at.mm()[axis] - from[axis]) * i128::from(lead) / i128::from(walked.max(1))) as i64
+        });
+        (self.centre, self.anchor) = (at.shifted(ahead), at);
+        self.expire();
+    }
+
+    fn window(&self) -> Span {
+        if self.is_crowded() { Span(WINDOW.0 / 2) } else { WINDOW }
+    }
+
+    /// No force farther than this from its centre is in the spawn band of its observers.
+    fn catchment(&self, terms: &Terms) -> u64 {
+        terms.profile.bands.spawn.0 + self.slack
     }
 
     fn keeps(&mut self, state: &State, id: Id, now: Tick, terms: &Terms) -> bool {
@@ -373,9 +425,9 @@ impl Watch {
         at.is_some_and(|at| self.nearest(at, now, terms) <= terms.profile.bands.despawn.into())
     }
 
-    fn calm_until(&self, now: Tick, terms: &Terms, gaze: Gaze<'_>) -> Tick {
+    fn calm_until(&self, now: Tick, gaze: Gaze<'_>) -> Tick {
         let most = self.expires.map_or(glide::NEVER, |expires| glide::time_of(expires - now));
-        let most = gaze.eyes.iter().fold(most, |most, eye| eye.stays_within(terms.slack, most));
+        let most = gaze.eyes.iter().fold(most, |most, eye| eye.stays_within(self.slack, most));
         let calm = now + glide::span_of(self.sieve.calm(gaze, most)).max(Span(1));
         self.expires.map_or(calm, |expires| calm.min(expires))
     }

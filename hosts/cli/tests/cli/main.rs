@@ -5,6 +5,7 @@ mod fixtures;
 mod golden;
 mod output;
 mod real_maps;
+mod saves;
 
 use std::{
     fs,

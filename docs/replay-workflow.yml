@@ -1,0 +1,22 @@
+# Replays every recording in recordings/ at three budgets. Copy it to .github/workflows/, and set the
+# repository variables FARFIELD_GIT and FARFIELD_REV to the Farfield that your game is built with.
+# A game with mechanics of its own builds its own binary with `farfield_cli::main_with` instead.
+name: Replay
+on: [push, pull_request]
+jobs:
+  replay:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - name: Install farfield
+        env:
+          GIT: ${{ vars.FARFIELD_GIT }}
+          REV: ${{ vars.FARFIELD_REV }}
+        run: cargo install --locked --git "$GIT" --rev "$REV" farfield-cli
+      - name: Replay
+        run: |
+          for recording in recordings/*.farfield; do
+            for budget in 1 8 unlimited; do
+              farfield replay "$recording" --budget "$budget"
+            done
+          done

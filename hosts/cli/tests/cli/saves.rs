@@ -1,0 +1,57 @@
+//! Stores, single records and `diff`.
+
+use serde_json::{Value, json};
+
+use crate::Desk;
+
+fn valley(grain: u32) -> String {
+    format!(
+        r#"
+until = "3h"
+settlement = [{{ id = "mill", at = [0, 0], stock = {{ grain = 100 }} }}, {{ id = "market", at = [900, 0] }}]
+route = [{{ id = "road", from = "mill", to = "market", duration = "2h" }}]
+force = [{{ id = "carts", kind = "caravan", strength = 12, at = "mill" }}]
+command = [{{ time = "500ms", do = "depart", id = "carts", route = "road", cargo = {{ grain = {grain} }} }}]
+"#
+    )
+}
+
+#[track_caller]
+fn object(desk: &Desk, code: i32, args: &[&str]) -> Value {
+    serde_json::from_slice(&desk.exits(code, args).stdout).unwrap()
+}
+
+#[test]
+fn diff_names_the_tick_the_job_the_caravan_the_field_and_both_values() {
+    let desk = Desk::new();
+    for (name, grain) in [("a", 30), ("b", 31)] {
+        desk.write("valley.toml", valley(grain));
+        desk.text(&["run", "valley.toml", "--save", &format!("{name}.farfield")]);
+    }
+    let found = object(&desk, 1, &["diff", "a.farfield", "b.farfield", "--json"]);
+    assert_eq!((&found["tick"], &found["jobs"][0]["name"]), (&json!(500), &json!("depart")));
+    let cargo = json!({"family": "economy.hold", "record": "carts", "field": "goods.grain", "first": 30, "second": 31});
+    assert!(found["differences"].as_array().unwrap().contains(&cargo), "{found}");
+    assert_eq!(object(&desk, 0, &["diff", "a.farfield", "a.farfield", "--json"]), json!({"equal": true}));
+}
+
+#[test]
+fn a_store_serves_wherever_an_envelope_does() {
+    let desk = Desk::new();
+    desk.write("valley.toml", valley(30));
+    let whole = object(&desk, 0, &["run", "valley.toml", "--save", "whole.farfield", "--json"]);
+    desk.text(&["run", "valley.toml", "--until", "1h", "--save", "game.store#early"]);
+    desk.text(&["run", "game.store#early", "--until", "3h", "--save", "game.store"]);
+    assert_eq!(object(&desk, 0, &["replay", "game.store", "--json"])["checksum"], whole["checksum"]);
+    desk.text(&["diff", "game.store", "whole.farfield"]);
+
+    for (save, holder) in [("game.store#early", "carts"), ("whole.farfield", "market")] {
+        let record = object(&desk, 0, &["inspect", save, holder, "--json"]);
+        assert_eq!(record["records"]["economy.hold"]["goods"], json!({"grain": 30}));
+    }
+    let complaint = String::from_utf8(desk.exits(2, &["inspect", "game.store#late"]).stderr).unwrap();
+    assert!(complaint.contains("\"early\"") && complaint.contains("\"main\""), "{complaint}");
+    desk.exits(2, &["inspect", "game.store", "nobody"]);
+    desk.write("broken.store", "not a database, whatever its name says");
+    desk.exits(3, &["inspect", "broken.store"]);
+}
