@@ -73,7 +73,8 @@ fn scenario(map: &Map, folder: &Path) -> String {
 fn runs_a_day(map: &Map) {
     let Some(maps) = std::env::var_os("FARFIELD_MAPS") else {
         // The test harness hides what `eprintln!` prints.
-        return writeln!(std::io::stderr(), "skipped {}: FARFIELD_MAPS is not set", map.folder).unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped {}: FARFIELD_MAPS is not set", map.folder);
+        return;
     };
     let desk = Desk::new();
     desk.write("day.toml", scenario(map, &Path::new(&maps).join(map.folder).canonicalize().unwrap()));
