@@ -234,18 +234,24 @@ fn known(state: &State, place: Id) -> u32 {
     state.get::<Known>(place).map_or(0, |known| known.0)
 }
 
-/// Changes the heads of a settlement whose stock has just been booked, or of a force.
-fn change_headcount(tx: &mut Transaction<'_>, id: Id, change: i64, cause: Option<FactId>) -> Outcome {
+/// Changes the heads of a settlement or a force, and leaves a settlement's rates as they were.
+fn write_headcount(tx: &mut Transaction<'_>, id: Id, change: i64, cause: Option<FactId>) -> Outcome {
     let Some(holder) = Holder::of(tx, id).filter(|_| change != 0) else { return Ok(()) };
     let heads = u32::try_from(i64::from(holder.heads) + change).map_err(|_| {
         Refusal::new("no_capacity", format_args!("{} can hold {} people", tx.quoted(id), u32::MAX))
     })?;
     if let Some(row) = tx.edit::<SettlementRow>(id) {
         (row.population, row.cause) = (heads, cause.unwrap_or(row.cause));
-        return economy::plan(tx, id);
+        return Ok(());
     }
     tx.edit(id).into_iter().for_each(|row: &mut ForceRow| row.strength = heads);
     presence::flip::recount(tx, id)
+}
+
+/// Changes the heads of a settlement whose stock has just been booked, or of a force.
+fn change_headcount(tx: &mut Transaction<'_>, id: Id, change: i64, cause: Option<FactId>) -> Outcome {
+    write_headcount(tx, id, change, cause)?;
+    if change == 0 { Ok(()) } else { economy::plan(tx, id) }
 }
 
 /// Ends a force that the `left` heads have left with none.
@@ -298,14 +304,7 @@ fn settle_in(tx: &mut Transaction<'_>, place: &Name, heads: u32, defined: FactId
     let added =
         if holder.cause == defined { known.saturating_sub(holder.heads.into()) } else { heads.into() };
     // Only `published` may book the stock, so a settlement's rates wait until then.
-    let total = u32::try_from(u64::from(holder.heads) + added).map_err(|_| {
-        Refusal::new("no_capacity", format_args!("{} can hold {} people", place.quoted(), u32::MAX))
-    })?;
-    if added > 0 {
-        tx.edit(place.id()).into_iter().for_each(|row: &mut SettlementRow| row.population = total);
-        tx.edit(place.id()).into_iter().for_each(|row: &mut ForceRow| row.strength = total);
-        presence::flip::recount(tx, place.id())?;
-    }
+    write_headcount(tx, place.id(), added as i64, None)?;
     tx.modify(place.id(), |stored: &mut Known| stored.0 = known as u32)
 }
 
