@@ -94,6 +94,12 @@ pub enum ReplayError {
         /// The last.
         end: Tick,
     },
+    /// Running it again takes more work than is allowed; see [`MAX_WORK`](crate::MAX_WORK).
+    #[error("running the save again takes more than the limit of {limit} jobs and steps of reviews")]
+    TooLong {
+        /// The limit.
+        limit: u64,
+    },
     /// The progress callback asked to stop.
     #[error("the replay was cancelled")]
     Cancelled,

@@ -2,18 +2,18 @@
 
 use farfield_core::{Budget, Command, Fact, Progress, SubmitError, Tick, World};
 
-use crate::Recorder;
+use crate::{Recorder, past::Past};
 
 /// A [`World`] or a [`Recorder`].
 pub trait Host: Driven {}
 
 impl Host for World {}
-impl Host for Recorder {}
+impl<J> Host for Recorder<J> {}
 
 /// Not exported, so that [`Host`] can grow.
 pub trait Driven {
     fn world(&self) -> &World;
-    fn recorder(&self) -> Option<&Recorder>;
+    fn past(&self) -> Option<&Past>;
     /// Takes a command that was taken once already, whatever `max_commands` now says.
     fn resubmit(&mut self, command: Command) -> Result<Tick, SubmitError>;
     fn advance(&mut self, now: Tick, budget: Budget) -> Progress;
@@ -25,7 +25,7 @@ impl Driven for World {
         self
     }
 
-    fn recorder(&self) -> Option<&Recorder> {
+    fn past(&self) -> Option<&Past> {
         None
     }
 
@@ -42,13 +42,13 @@ impl Driven for World {
     }
 }
 
-impl Driven for Recorder {
+impl<J> Driven for Recorder<J> {
     fn world(&self) -> &World {
         self
     }
 
-    fn recorder(&self) -> Option<&Recorder> {
-        Some(self)
+    fn past(&self) -> Option<&Past> {
+        Some(&self.past)
     }
 
     fn resubmit(&mut self, command: Command) -> Result<Tick, SubmitError> {

@@ -22,12 +22,13 @@ pub(crate) enum Kind {
     PresenceHistory,
     Journal,
     Checkpoints,
+    PlannedEnd,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Kind; 6] = {
+    pub(crate) const ALL: [Kind; 7] = {
         use Kind::*;
-        [Head, Records, WorldHistory, PresenceHistory, Journal, Checkpoints]
+        [Head, Records, WorldHistory, PresenceHistory, Journal, Checkpoints, PlannedEnd]
     };
 
     pub(crate) fn history(layer: Layer) -> Kind {
@@ -55,7 +56,9 @@ impl Section {
         let has = |era, kind| sections.contains(&Section::of(era, kind));
         let sound = |section: &Section| match section.kind {
             Kind::Records => !section.name.is_empty(),
-            Kind::Journal | Kind::Checkpoints => *section == Section::of(Era::Start, section.kind),
+            Kind::Journal | Kind::Checkpoints | Kind::PlannedEnd => {
+                *section == Section::of(Era::Start, section.kind)
+            }
             kind => *section == Section::of(section.era, kind),
         };
         let recorded = sections.iter().any(|section| section.era == Era::Start);
@@ -79,6 +82,7 @@ impl fmt::Display for Section {
             Kind::PresenceHistory => write!(f, "the {era}presence history"),
             Kind::Journal => f.write_str("the journal"),
             Kind::Checkpoints => f.write_str("the checkpoints"),
+            Kind::PlannedEnd => f.write_str("the planned end"),
         }
     }
 }
@@ -167,6 +171,11 @@ pub(crate) trait Sink {
     fn section(&mut self, section: Section);
 
     fn part(&mut self, entry: Entry, bytes: &[u8]);
+
+    /// A part whose bytes only a store has. The type of a recorder keeps it from any other sink.
+    fn stored_part(&mut self, _: Entry) {
+        unreachable!("only a store is given a recorder that is in one");
+    }
 }
 
 /// Gives parts on demand. Its sections have passed [`Section::check_all`].

@@ -2,32 +2,36 @@
 
 use std::{fmt, ops::ControlFlow, sync::Arc};
 
-use farfield_core::{Budget, Fact, Mechanics, Tick, Upcoming, World, save::RULES_VERSION};
+use farfield_core::{Budget, Fact, Mechanics, Progress, Tick, Upcoming, World, save::RULES_VERSION};
 
 use crate::{
-    Checkpoint, Host, OpenError, Recorder, ReplayError,
+    Checkpoint, Host, MAX_WORK, OpenError, Recorder, ReplayError,
     checkpoint::Checkpoints,
     envelope::Envelope,
     journal::{self, Submission, Submissions},
     parts::{Era, Kind, Part, Source},
     state,
+    work::Allowance,
 };
 
 /// No call of `advance` in a replay gets more, so that facts and progress come out as it goes.
 const MAX_BUDGET: u64 = 1 << 16;
 
-/// Refuses a save whose checksums this build could not reproduce.
+/// Refuses a save whose checksums this build could not reproduce. Damage is reported before that.
 pub(crate) fn replayable(source: &dyn Source, present: &World) -> Result<(), ReplayError> {
-    if !source.is_recording() {
-        return Err(ReplayError::NotRecorded);
-    }
-    if source.rules() != RULES_VERSION {
-        return Err(ReplayError::OtherRules { recorded: source.rules(), current: RULES_VERSION });
-    }
     let older = source.sections().iter().filter(|section| section.kind == Kind::Records).find(|section| {
         present.family(&section.name).is_some_and(|family| family.version() > section.version)
     });
-    older.map_or(Ok(()), |section| Err(ReplayError::OlderFamily(section.name.clone())))
+    let refusal = match older {
+        _ if !source.is_recording() => ReplayError::NotRecorded,
+        _ if source.rules() != RULES_VERSION => {
+            ReplayError::OtherRules { recorded: source.rules(), current: RULES_VERSION }
+        }
+        Some(section) => ReplayError::OlderFamily(section.name.clone()),
+        None => return Ok(()),
+    };
+    source.each(&|section| section.era == Era::Start, &mut |_, _, _| Ok(()))?;
+    Err(refusal)
 }
 
 /// A recording that has been opened and validated.
@@ -55,6 +59,7 @@ pub struct Recording {
     present: World,
     blocks: Arc<[Part]>,
     pub(crate) checkpoints: Checkpoints,
+    max_work: u64,
 }
 
 impl fmt::Debug for Recording {
@@ -69,17 +74,22 @@ impl Recording {
     pub fn open(bytes: &[u8], mechanics: Mechanics) -> Result<Recording, ReplayError> {
         let source = Envelope::open(bytes)?;
         let present = state::read(&source, Era::Present, mechanics.clone())?;
-        if let Err(error) = replayable(&source, &present) {
-            source.each(&|section| section.era == Era::Start, &mut |_, _, _| Ok(()))?;
-            return Err(error);
-        }
+        replayable(&source, &present)?;
         let start = state::read(&source, Era::Start, mechanics)?;
         let checkpoints = Checkpoints::read(&source, &present)?;
         let first = checkpoints.list.first().map_or(present.now(), |first| first.tick);
         if start.horizon() > present.horizon() || start.now() > first {
             return Err(OpenError::damaged("the recording ends before it starts").into());
         }
-        Ok(Recording { start, present, blocks: journal::read_blocks(&source)?.into(), checkpoints })
+        let blocks = journal::read_blocks(&source)?.into();
+        Ok(Recording { start, present, blocks, checkpoints, max_work: MAX_WORK })
+    }
+
+    /// Limits each replay, fork and diff of it to this much work, in place of [`MAX_WORK`]. One that
+    /// claims more jobs is refused at once, and one that takes more than it claims is stopped.
+    #[must_use]
+    pub fn max_work(self, max_work: u64) -> Recording {
+        Recording { max_work, ..self }
     }
 
     /// The world as it was when recording began.
@@ -123,6 +133,8 @@ impl Recording {
             horizon: end.horizon(),
             end: end.now(),
             jobs: end.jobs_run(),
+            claimed: end.jobs_run().saturating_sub(self.start.jobs_run()),
+            allowance: Allowance::of(self.max_work),
         }
     }
 }
@@ -136,6 +148,9 @@ pub(crate) struct Feed {
     horizon: Option<Tick>,
     end: Tick,
     jobs: u64,
+    /// How many of those jobs ran after the start.
+    claimed: u64,
+    allowance: Allowance,
 }
 
 pub(crate) type Watch<'a, H> = dyn FnMut(&mut H) -> ControlFlow<()> + 'a;
@@ -172,7 +187,7 @@ impl Feed {
         if !(start..=end).contains(&tick) {
             return Err(ReplayError::OutOfRange { tick, start, end });
         }
-        let advance = |host: &mut H, to, budget| host.advance(to, budget).backlog;
+        let advance = |host: &mut H, to, budget| host.advance(to, budget);
         self.run(host, (tick, self.jobs), Budget::UNLIMITED, advance, &mut |host| {
             std::iter::from_fn(|| host.next_fact()).for_each(&mut *on_fact);
             ControlFlow::Continue(())
@@ -186,9 +201,10 @@ impl Feed {
         host: &mut H,
         (stop, jobs): (Tick, u64),
         budget: Budget,
-        advance: impl Fn(&mut H, Tick, Budget) -> bool,
+        advance: impl Fn(&mut H, Tick, Budget) -> Progress,
         watch: &mut Watch<'_, H>,
     ) -> Result<(), ReplayError> {
+        self.allowance.covers(self.claimed)?;
         let (jobs, budget) = (jobs.min(self.jobs), budget.remaining().clamp(1, MAX_BUDGET));
         loop {
             let horizon = self.next_horizon()?;
@@ -197,7 +213,7 @@ impl Feed {
                 // A search for work is not a job, so it may go on when no job may.
                 let searching = || is_due(host.world(), to) && host.world().next_job().is_none();
                 let allowed = if left > 0 { budget.min(left) } else { searching().into() };
-                let backlog = advance(host, to, Budget::jobs(allowed));
+                let backlog = self.allowance.spend(allowed, |budget| advance(host, to, budget))?.backlog;
                 if watch(host).is_break() {
                     return Err(ReplayError::Cancelled);
                 }
@@ -245,7 +261,7 @@ impl Playback {
         budget: Budget,
         watch: &mut dyn FnMut(&World) -> ControlFlow<()>,
     ) -> Result<(), ReplayError> {
-        let advance = |world: &mut World, to, budget| world.advance_in_part(to, to, budget).backlog;
+        let advance = |world: &mut World, to, budget| world.advance_in_part(to, to, budget);
         self.feed.run(&mut self.world, (stop.min(self.feed.end), jobs), budget, advance, &mut |world| {
             while world.next_fact().is_some() {}
             watch(world)

@@ -1,6 +1,6 @@
 //! A world that keeps what it takes to run it again.
 
-use std::{fmt, ops::Deref, sync::Arc};
+use std::{fmt, marker::PhantomData, ops::Deref};
 
 use farfield_core::{
     Budget, Command, Fact, FactId, Mechanics, Progress, Skip, Span, SubmitError, Tick, World,
@@ -8,13 +8,16 @@ use farfield_core::{
 };
 
 use crate::{
-    Checkpoint, OpenError,
-    checkpoint::Checkpoints,
+    Checkpoint, ReplayError,
     envelope::{Envelope, Writer},
-    journal::{self, Journal},
-    parts::{self, Era, Kind, Section, Shelf, Sink, Source},
+    parts::{Era, Source},
+    past::Past,
     playback, state,
 };
+
+/// Marks a [`Recorder`] that holds its whole journal, and so can [`save`](Recorder::save) it.
+#[derive(Clone, Copy, Debug)]
+pub struct InMemory;
 
 /// A [`World`], with its starting state, its commands and checkpoints.
 ///
@@ -35,20 +38,19 @@ use crate::{
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
-pub struct Recorder {
+pub struct Recorder<J = InMemory> {
     world: World,
-    start: Arc<Shelf>,
-    journal: Journal,
-    checkpoints: Checkpoints,
+    pub(crate) past: Past,
+    journal: PhantomData<J>,
 }
 
-impl fmt::Debug for Recorder {
+impl<J> fmt::Debug for Recorder<J> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Recorder").field("world", &self.world).finish_non_exhaustive()
     }
 }
 
-impl Deref for Recorder {
+impl<J> Deref for Recorder<J> {
     type Target = World;
 
     #[inline]
@@ -60,48 +62,55 @@ impl Deref for Recorder {
 impl Recorder {
     /// Starts recording from this world, whatever it has pending. It costs one save.
     pub fn new(world: World) -> Recorder {
-        let mut start = Shelf::default();
-        state::write(&world, Era::Start, &mut start);
-        let checkpoints = Checkpoints::starting_at(&world);
-        Recorder { world, start: Arc::new(start), journal: Journal::default(), checkpoints }
+        Recorder { past: Past::starting_at(&world), world, journal: PhantomData }
     }
 
-    /// Goes on with a recording. A plain envelope, or a recording that this build could not replay
-    /// because the rules or a family have changed, starts a new one from its present state.
-    pub fn resume(bytes: &[u8], mechanics: Mechanics) -> Result<Recorder, OpenError> {
-        Recorder::read(&Envelope::open(bytes)?, mechanics)
+    /// Goes on with a recording, or starts one from a plain envelope.
+    ///
+    /// A recording that this build could not replay, because the rules or a family have changed, is
+    /// refused. To play on without its past, give what [`load_with`](crate::load_with) opens to
+    /// [`new`](Recorder::new).
+    pub fn resume(bytes: &[u8], mechanics: Mechanics) -> Result<Recorder, ReplayError> {
+        Recorder::read(&Envelope::open(bytes)?, mechanics, false)
     }
 
-    pub(crate) fn read(source: &dyn Source, mechanics: Mechanics) -> Result<Recorder, OpenError> {
+    /// With `in_store`, the finished blocks of the journal are checked and left where they are.
+    pub(crate) fn read(
+        source: &dyn Source,
+        mechanics: Mechanics,
+        in_store: bool,
+    ) -> Result<Recorder, ReplayError> {
         let world = state::read(source, Era::Present, mechanics)?;
-        if playback::replayable(source, &world).is_err() {
-            source.each(&|section| section.era == Era::Start, &mut |_, _, _| Ok(()))?;
+        if !source.is_recording() {
             return Ok(Recorder::new(world));
         }
-        let mut start = Shelf::default();
-        let of_the_start = |section: &Section| section.era == Era::Start && section.kind < Kind::Journal;
-        parts::copy(source, &of_the_start, &mut start)?;
-        let journal = Journal::resume(journal::read_blocks(source)?)?;
-        if journal.latest() > world.next_tick() {
-            return Err(OpenError::damaged("the journal goes on past the present"));
-        }
-        let checkpoints = Checkpoints::read(source, &world)?;
-        Ok(Recorder { world, start: Arc::new(start), journal, checkpoints })
+        playback::replayable(source, &world)?;
+        Ok(Recorder { past: Past::read(source, &world, in_store)?, world, journal: PhantomData })
     }
 
     /// The recording as an envelope.
     pub fn save(&self) -> Vec<u8> {
         let mut writer = Writer::new();
         state::write(&self.world, Era::Present, &mut writer);
-        self.write_past(&mut writer);
+        self.past.write(&mut writer);
         writer.finish(RULES_VERSION)
     }
 
-    /// Writes all but the present state.
-    pub(crate) fn write_past(&self, sink: &mut dyn Sink) {
-        self.start.write(sink);
-        self.journal.write(sink);
-        self.checkpoints.write(sink);
+    /// A recorder whose journal leaves memory with each commit to a store, so that a game of any
+    /// length takes the same room. It must keep to one store, in any of its slots, and
+    /// [`Store::export`](crate::store::Store::export) takes the place of [`save`](Recorder::save).
+    #[cfg(feature = "store")]
+    pub fn in_store(mut self) -> Recorder<crate::store::InStore> {
+        self.past.journal.move_to_store();
+        Recorder { world: self.world, past: self.past, journal: PhantomData }
+    }
+}
+
+impl<J> Recorder<J> {
+    /// Notes the tick that the run is meant to reach, for whoever goes on from a save. No checksum
+    /// covers it and nothing stops there; [`planned_end`](crate::planned_end) reads it.
+    pub fn plan_end(&mut self, end: Option<Tick>) {
+        self.past.planned_end = end.map(|end| end.min(Tick::MAX));
     }
 
     /// Stops recording.
@@ -111,7 +120,7 @@ impl Recorder {
 
     /// Its checkpoints so far, oldest first: at most 256, spread over the ticks at which jobs ran.
     pub fn checkpoints(&self) -> &[Checkpoint] {
-        &self.checkpoints.list
+        &self.past.checkpoints.list
     }
 
     /// [`World::submit`]. A command that is not taken is not recorded.
@@ -125,7 +134,7 @@ impl Recorder {
         submit: impl FnOnce(&mut World, Command) -> Result<Tick, SubmitError>,
     ) -> Result<Tick, SubmitError> {
         let tick = submit(&mut self.world, command.clone())?;
-        self.journal.push(self.world.next_tick(), tick, &command);
+        self.past.journal.push(self.world.next_tick(), tick, &command);
         Ok(tick)
     }
 
@@ -134,16 +143,17 @@ impl Recorder {
         let horizon = now.min(Tick::MAX).max(self.world.horizon().unwrap_or(Tick::ZERO));
         let mut jobs = 0;
         loop {
-            let busy = if self.checkpoints.is_owed(&self.world) {
+            let busy = if self.past.checkpoints.is_owed(&self.world) {
                 Some(self.world.now())
             } else {
                 self.world.next_due()
             };
-            let stop = busy.map(|tick| self.checkpoints.window_end(tick)).filter(|&stop| stop <= horizon);
+            let stop =
+                busy.map(|tick| self.past.checkpoints.window_end(tick)).filter(|&stop| stop <= horizon);
             let mut progress = self.world.advance_in_part(horizon, stop.unwrap_or(horizon), budget);
             jobs += progress.jobs;
-            if stop.is_some() && !progress.backlog && self.checkpoints.is_owed(&self.world) {
-                self.checkpoints.take(&self.world);
+            if stop.is_some() && !progress.backlog && self.past.checkpoints.is_owed(&self.world) {
+                self.past.checkpoints.take(&self.world);
             }
             if progress.backlog || stop.is_none_or(|stop| stop == horizon) {
                 progress.jobs = jobs;

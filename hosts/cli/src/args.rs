@@ -30,6 +30,9 @@ pub(crate) enum Verb {
         /// Jobs in each call of advance, or "unlimited". It changes no result
         #[arg(long, value_name = "N", value_parser = budget, default_value = DEFAULT_BUDGET)]
         budget: Budget,
+        /// Refuse a recording that takes more jobs and steps of reviews than this
+        #[arg(long, value_name = "N", default_value_t = farfield_replay::MAX_WORK)]
+        max_work: u64,
         /// Print one JSON object
         #[arg(long)]
         json: bool,
@@ -53,6 +56,9 @@ pub(crate) enum Verb {
         first: PathBuf,
         /// Another
         second: PathBuf,
+        /// Refuse a recording that takes more jobs and steps of reviews than this
+        #[arg(long, value_name = "N", default_value_t = farfield_replay::MAX_WORK)]
+        max_work: u64,
         /// Print one JSON object
         #[arg(long)]
         json: bool,
@@ -70,7 +76,7 @@ pub(crate) struct Run {
     #[arg(value_name = "SCENARIO|SAVE")]
     pub file: PathBuf,
     /// The last tick to run, counted from the start of the world, as in 90s, 1h30m or 7d [default: the
-    /// scenario's own, or else the time of the last command]
+    /// scenario's own, which a save keeps, or else the time of the last command]
     #[arg(long, value_name = "TIME")]
     pub until: Option<Tick>,
     /// Jobs in each call of advance, or "unlimited". It changes no result

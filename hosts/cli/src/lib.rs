@@ -35,14 +35,18 @@ use crate::{
 pub fn main_with(mechanics: Mechanics) -> ExitCode {
     let outcome = match Args::try_parse() {
         Ok(Args { verb: Verb::Run(options) }) => run::run(&options, mechanics),
-        Ok(Args { verb: Verb::Replay { save, budget, json } }) => replay(&save, budget, json, mechanics),
+        Ok(Args { verb: Verb::Replay { save, budget, max_work, json } }) => {
+            replay(&save, budget, max_work, json, mechanics)
+        }
         Ok(Args { verb: Verb::Inspect { save, id: Some(id), json, .. } }) => {
             inspect_one(&save, &id, json, mechanics)
         }
         Ok(Args { verb: Verb::Inspect { save, id: None, json, all } }) => {
             inspect(&save, json, all, mechanics)
         }
-        Ok(Args { verb: Verb::Diff { first, second, json } }) => diff([&first, &second], json, mechanics),
+        Ok(Args { verb: Verb::Diff { first, second, max_work, json } }) => {
+            diff([&first, &second], max_work, json, mechanics)
+        }
         Ok(Args { verb: Verb::Check { scenario } }) => check(&scenario, mechanics),
         Err(usage) if usage.use_stderr() => Err(Failure::Explained(usage.to_string().trim_end().into())),
         Err(help) => terminal::print(&help.to_string()),
@@ -56,8 +60,14 @@ pub fn main_with(mechanics: Mechanics) -> ExitCode {
     }
 }
 
-fn replay(file: &Path, budget: Budget, json: bool, mechanics: Mechanics) -> Result<(), Failure> {
-    let recording = saves::recording(file, mechanics)?;
+fn replay(
+    file: &Path,
+    budget: Budget,
+    max_work: u64,
+    json: bool,
+    mechanics: Mechanics,
+) -> Result<(), Failure> {
+    let recording = saves::recording(file, mechanics)?.max_work(max_work);
     let mut bar = Bar::new(recording.start().now(), recording.present().now());
     let verdict = recording.verify(budget, |world, _| {
         bar.show(world.now());
@@ -92,9 +102,9 @@ fn inspect_one(file: &Path, id: &str, json: bool, mechanics: Mechanics) -> Resul
     terminal::print(&(text.map_err(|error| Failure::writing("the output", &error.into()))? + "\n"))
 }
 
-fn diff(files: [&Path; 2], json: bool, mechanics: Mechanics) -> Result<(), Failure> {
+fn diff(files: [&Path; 2], max_work: u64, json: bool, mechanics: Mechanics) -> Result<(), Failure> {
     let (first, second) = (saves::read(files[0], &mechanics)?, saves::read(files[1], &mechanics)?);
-    let difference = farfield_replay::diff(&first, &second, mechanics)
+    let difference = farfield_replay::diff_with(&first, &second, mechanics, max_work)
         .map_err(|error| saves::not_replayed(files[usize::from(error.side == Side::Right)], error.cause))?;
     let Some(difference) = difference else {
         return terminal::print(if json { "{\"equal\":true}\n" } else { "the saves are equal\n" });

@@ -63,13 +63,15 @@ pub(crate) fn run(options: &Run, mechanics: Mechanics) -> Result<(), Failure> {
     let settings = settings.map_err(|refusal| Failure::Input(format!("--set: {refusal}")))?;
     let from_save = saves::is_save(&options.file);
     check_outputs(options, from_save)?;
-    let (mut session, own_end) = if from_save {
-        (resume(options, mechanics, settings)?, None)
-    } else {
-        start(options, mechanics, settings)?
-    };
+    let (mut session, own_end) =
+        if from_save { resume(options, mechanics, settings)? } else { start(options, mechanics, settings)? };
+
+    if let Session::Recorded(recorder) = &mut session {
+        recorder.plan_end(own_end);
+    }
 
     let from = session.world().horizon().unwrap_or(Tick::ZERO);
+    let own_end = own_end.filter(|&end| !from_save || end > from);
     let until = options.until.or(own_end).unwrap_or_else(|| default_end(session.world(), from));
     if until < from {
         let hint = "--until counts from the start of the world";
@@ -125,20 +127,26 @@ fn start(
     Ok((session, scenario.until()))
 }
 
-fn resume(options: &Run, mechanics: Mechanics, settings: Settings) -> Result<Session, Failure> {
+fn resume(
+    options: &Run,
+    mechanics: Mechanics,
+    settings: Settings,
+) -> Result<(Session, Option<Tick>), Failure> {
     if options.seed.is_some() {
         return Err(Failure::Input(
             "--seed is for a scenario; a save keeps the seed that it started with".into(),
         ));
     }
-    let mut session = match options.save {
-        Some(_) => Session::Recorded(saves::recorder(&options.file, mechanics)?.into()),
-        None => Session::Plain(saves::world(&options.file, mechanics)?.into()),
+    let (mut session, end) = match &options.save {
+        Some(target) => saves::recorder(&options.file, target, mechanics)
+            .map(|(recorder, end)| (Session::Recorded(recorder.into()), end))?,
+        None => saves::unfinished(&options.file, mechanics)
+            .map(|(world, end)| (Session::Plain(world.into()), end))?,
     };
     if !options.set.is_empty() {
         session.submit(Command::set(settings))?;
     }
-    Ok(session)
+    Ok((session, end))
 }
 
 /// Patrols and economies never run out of work, so a run with no end of its own stops with its commands.

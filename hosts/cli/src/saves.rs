@@ -6,9 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use farfield_core::{Id, Mechanics, Value, World};
+use farfield_core::{Id, Mechanics, Tick, Value, World};
 use farfield_replay::{
     OpenError, Reader, Recorder, Recording, ReplayError, SavedRecord, file, is_envelope, load_with,
+    planned_end,
     store::{Store, StoreError, is_store},
 };
 
@@ -95,6 +96,7 @@ pub(crate) fn not_replayed(path: &Path, error: ReplayError) -> Failure {
     match error {
         ReplayError::Open(error) => not_opened(path, error),
         ReplayError::Refused { .. } => Failure::Diverged(message),
+        ReplayError::TooLong { .. } => Failure::Input(format!("{message}; --max-work N raises it")),
         _ if error.is_unsupported() => Failure::Unsupported(message),
         _ => Failure::Input(message),
     }
@@ -105,9 +107,36 @@ pub(crate) fn world(path: &Path, mechanics: Mechanics) -> Result<World, Failure>
     load_with(&read(path, &mechanics)?, mechanics).map_err(|error| not_opened(path, error))
 }
 
-/// The recording, to go on with.
-pub(crate) fn recorder(path: &Path, mechanics: Mechanics) -> Result<Recorder, Failure> {
-    Recorder::resume(&read(path, &mechanics)?, mechanics).map_err(|error| not_opened(path, error))
+/// The state as it was saved, and the tick that its run was meant to reach.
+pub(crate) fn unfinished(path: &Path, mechanics: Mechanics) -> Result<(World, Option<Tick>), Failure> {
+    let bytes = read(path, &mechanics)?;
+    let opened = load_with(&bytes, mechanics).and_then(|world| Ok((world, planned_end(&bytes)?)));
+    opened.map_err(|error| not_opened(path, error))
+}
+
+/// The recording, to go on with. One that this build cannot replay starts afresh, with a warning,
+/// unless saving to `target` would then destroy it.
+pub(crate) fn recorder(
+    path: &Path,
+    target: &Path,
+    mechanics: Mechanics,
+) -> Result<(Recorder, Option<Tick>), Failure> {
+    let bytes = read(path, &mechanics)?;
+    let recorder = match Recorder::resume(&bytes, mechanics.clone()) {
+        Err(why @ (ReplayError::OtherRules { .. } | ReplayError::OlderFamily(_))) => {
+            let why = format!("{}: {why}", path.display());
+            if slot_of(path).is_none() && path.canonicalize().ok() == target.canonicalize().ok() {
+                return Err(Failure::Unsupported(format!(
+                    "{why}; give --save another file, to keep this one"
+                )));
+            }
+            let why = terminal::one_line(&why);
+            terminal::tell(format_args!("warning: {why}; a new recording starts from that state"));
+            Recorder::new(load_with(&bytes, mechanics).map_err(|error| not_opened(path, error))?)
+        }
+        resumed => resumed.map_err(|error| not_replayed(path, error))?,
+    };
+    Ok((recorder, planned_end(&bytes).map_err(|error| not_opened(path, error))?))
 }
 
 /// The recording, to run again.

@@ -8,7 +8,7 @@ use std::{fmt, ops::RangeInclusive};
 use farfield_core::{Id, Mechanics, Name, Phase, Tick, Upcoming, Value, World};
 use fields::Comparison;
 
-use crate::{Recording, ReplayError, is_recording, load_with};
+use crate::{MAX_WORK, Recording, ReplayError, is_recording, load_with};
 
 /// One of the two saves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -203,9 +203,19 @@ impl fmt::Display for Difference {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn diff(left: &[u8], right: &[u8], mechanics: Mechanics) -> Result<Option<Difference>, DiffError> {
+    diff_with(left, right, mechanics, MAX_WORK)
+}
+
+/// [`diff`], with another limit on the work of running each side again; see [`Recording::max_work`].
+pub fn diff_with(
+    left: &[u8],
+    right: &[u8],
+    mechanics: Mechanics,
+    max_work: u64,
+) -> Result<Option<Difference>, DiffError> {
     let recorded = [left, right].iter().all(|bytes| is_recording(bytes).unwrap_or(false));
     let open = |side, bytes| match recorded.then(|| Recording::open(bytes, mechanics.clone())) {
-        Some(Ok(recording)) => Ok((recording.present().clone(), Some(recording))),
+        Some(Ok(recording)) => Ok((recording.present().clone(), Some(recording.max_work(max_work)))),
         Some(Err(cause @ ReplayError::Open(_))) => Err(DiffError { side, cause }),
         _ => match load_with(bytes, mechanics.clone()) {
             Ok(world) => Ok((world, None)),

@@ -1,9 +1,11 @@
 //! The commands of a recording, in the order of submission, in blocks that each decode alone.
 
+mod block;
 mod delta;
 
 use std::sync::Arc;
 
+use block::Block;
 use delta::{Model, Scratch};
 use farfield_core::{Command, Mechanics, Tick};
 
@@ -108,7 +110,10 @@ fn undecodable() -> OpenError {
 /// A journal that is being written.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Journal {
-    sealed: Vec<Part>,
+    sealed: Arc<Vec<Arc<Block>>>,
+    /// Whether the bytes of sealed blocks are let go once a store has them.
+    #[cfg(feature = "store")]
+    in_store: bool,
     open: Vec<u8>,
     context: Context,
     action: Vec<u8>,
@@ -117,10 +122,17 @@ pub(crate) struct Journal {
 
 impl Journal {
     /// Goes on from saved blocks, just as if they had never been saved.
-    pub(crate) fn resume(mut sealed: Vec<Part>) -> Result<Journal, OpenError> {
-        let open = sealed.pop_if(|last| last.bytes.len() < BLOCK_BYTES);
-        let open = open.map_or(Vec::new(), |part| part.bytes.to_vec());
-        let (mut journal, mut offset) = (Journal { sealed, open, ..Journal::default() }, 0);
+    pub(crate) fn resume(source: &dyn Source, in_store: bool) -> Result<Journal, OpenError> {
+        let (mut sealed, mut open) = (Vec::new(), Vec::new());
+        source.each(&|section| section.kind == Kind::Journal, &mut |_, entry, bytes| {
+            match bytes.len() {
+                _ if !open.is_empty() => return Err(undecodable()),
+                ..BLOCK_BYTES => open = bytes.to_vec(),
+                _ => sealed.push(Block::new(*entry, (!in_store).then(|| bytes.into()))),
+            }
+            Ok(())
+        })?;
+        let (mut journal, mut offset) = (Journal { sealed: sealed.into(), open, ..Journal::default() }, 0);
         while offset < journal.open.len() {
             journal.context.take(&journal.open, &mut offset, &mut journal.action).ok_or_else(undecodable)?;
         }
@@ -168,17 +180,37 @@ impl Journal {
             model.reset(action);
         }
         if out.len() >= BLOCK_BYTES {
-            self.sealed.push(Part::new(std::mem::take(context).summary, &std::mem::take(out)));
+            let block = Part::new(std::mem::take(context).summary, &std::mem::take(out));
+            Arc::make_mut(&mut self.sealed).push(Block::held(block));
             self.action = Vec::new();
         }
     }
 
     pub(crate) fn write(&self, sink: &mut dyn Sink) {
         sink.section(Section::of(Era::Start, Kind::Journal));
-        self.sealed.iter().for_each(|block| sink.part(block.entry, &block.bytes));
+        for block in self.sealed.iter() {
+            match block.bytes() {
+                Some(bytes) => sink.part(block.entry, &bytes),
+                None => sink.stored_part(block.entry),
+            }
+        }
         if !self.open.is_empty() {
             sink.part(Entry::new(self.context.summary, &self.open), &self.open);
         }
+    }
+}
+
+#[cfg(feature = "store")]
+impl Journal {
+    /// Its blocks become its own, so that a snapshot from before keeps its bytes.
+    pub(crate) fn move_to_store(&mut self) {
+        let own = self.sealed.iter().map(|block| Block::new(block.entry, block.bytes())).collect();
+        (self.sealed, self.in_store) = (Arc::new(own), true);
+    }
+
+    /// Called once a store has every block.
+    pub(crate) fn committed(&self) {
+        self.sealed.iter().filter(|_| self.in_store).for_each(|block| block.release());
     }
 }
 

@@ -1,5 +1,7 @@
 //! Writing a generation: encoding only what may have changed, and storing only what did.
 
+use std::collections::BTreeMap;
+
 use farfield_core::{
     Id, World,
     save::{Chunk, Family, RULES_VERSION},
@@ -7,13 +9,14 @@ use farfield_core::{
 use rusqlite::Connection;
 
 use super::{
-    Commit, archive,
+    Commit, StoreError, archive,
     database::Slot,
     generation::{self, About, Listing, Stored},
 };
 use crate::{
-    OpenError, Recorder,
+    OpenError,
     parts::{self, Entry, Era, Kind, Section, Sink, Source},
+    past::Past,
     state::{self, LAYERS},
 };
 
@@ -27,7 +30,7 @@ pub(super) struct Baseline {
 /// What to write.
 #[derive(Clone, Copy)]
 pub(super) enum Content<'a> {
-    Live(&'a World, Option<&'a Recorder>),
+    Live(&'a World, Option<&'a Past>),
     /// An envelope, and the world that it has been seen to hold.
     Imported(&'a World, &'a dyn Source),
 }
@@ -43,7 +46,9 @@ struct Merger<'a> {
     ahead: &'a [Entry],
     listing: Listing,
     commit: Commit,
-    failure: Option<OpenError>,
+    failure: Option<StoreError>,
+    /// The rows of every slot by their hashes, once a part has had to be looked for.
+    by_hash: Option<BTreeMap<[u8; 32], Vec<Entry>>>,
 }
 
 impl Sink for Merger<'_> {
@@ -66,14 +71,41 @@ impl Sink for Merger<'_> {
         }
         match generation::insert_part(self.db, self.slot, entry, bytes) {
             Ok(entry) => self.list(entry),
-            Err(error) => self.failure = Some(error),
+            Err(error) => self.failure = Some(error.into()),
         }
         self.commit.parts_written += 1;
         self.commit.bytes_written += entry.length;
     }
+
+    fn stored_part(&mut self, entry: Entry) {
+        let is_same = |old: Entry| old == Entry { at: old.at, ..entry };
+        if self.trusted && self.seek(entry.summary.keys[0]).is_some_and(is_same) {
+            self.share();
+        } else if self.failure.is_none() {
+            match self.find(entry) {
+                Ok(bytes) => self.part(entry, &bytes),
+                Err(error) => self.failure = Some(error),
+            }
+        }
+    }
 }
 
 impl Merger<'_> {
+    /// The bytes of a part, from any slot that has them whole.
+    fn find(&mut self, entry: Entry) -> Result<Vec<u8>, StoreError> {
+        let by_hash = match &self.by_hash {
+            Some(known) => known,
+            None => self.by_hash.insert(generation::entries_by_hash(self.db)?),
+        };
+        for copy in by_hash.get(&entry.hash).into_iter().flatten() {
+            let bytes = unless_damaged(generation::read_body(self.db, copy))?;
+            if let Some(bytes) = bytes.filter(|bytes| blake3::hash(bytes) == entry.hash) {
+                return Ok(bytes);
+            }
+        }
+        Err(StoreError::JournalElsewhere)
+    }
+
     /// The earlier entry that starts at this key, if there is one.
     fn seek(&mut self, key: u64) -> Option<Entry> {
         while self.ahead.first().is_some_and(|old| old.summary.keys[0] < key) {
@@ -155,7 +187,7 @@ pub(super) fn write(
     (slot, position): (Slot, i64),
     baseline: Option<&Baseline>,
     content: Content<'_>,
-) -> Result<(Commit, Baseline), OpenError> {
+) -> Result<(Commit, Baseline), StoreError> {
     // The latest generation whose index is whole. The baseline is of use only if it is that one.
     let (mut earlier, mut read) = (None, Listing::new());
     for number in slot.generations(db)? {
@@ -180,12 +212,13 @@ pub(super) fn write(
         listing: Listing::new(),
         commit: Commit::default(),
         failure: None,
+        by_hash: None,
     };
     let (world, rules, recorded) = match content {
-        Content::Live(world, recorder) => {
+        Content::Live(world, past) => {
             merger.world(world, baseline.map(|baseline| &baseline.world));
-            recorder.inspect(|recorder| recorder.write_past(&mut merger));
-            (world, RULES_VERSION, recorder.is_some())
+            past.inspect(|past| past.write(&mut merger));
+            (world, RULES_VERSION, past.is_some())
         }
         Content::Imported(world, source) => {
             parts::copy(source, &|_| true, &mut merger)?;

@@ -5,7 +5,7 @@ use std::io;
 use farfield_core::SubmitError;
 use rusqlite::ErrorCode;
 
-use crate::OpenError;
+use crate::{OpenError, ReplayError};
 
 /// Why the store did not do what was asked. What it had acknowledged before is still there.
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +17,13 @@ pub enum StoreError {
     /// What it holds is damaged or unsupported.
     #[error(transparent)]
     Open(OpenError),
+    /// Its recording is of other rules, or its journal asks for too much work.
+    #[error(transparent)]
+    Replay(ReplayError),
+    /// A recorder has left the early part of its journal in another store, or in a slot that has
+    /// since lost it or been damaged. Its world can still be committed, and recorded afresh.
+    #[error("the store lacks the early part of this recorder's journal; commit its world alone")]
+    JournalElsewhere,
     /// There is no slot of this name.
     #[error("the store has no slot {0:?}")]
     NoSuchSlot(String),
@@ -41,7 +48,11 @@ pub enum StoreError {
 impl StoreError {
     /// Whether the store may be sound, and needs a later build or other mechanics.
     pub fn is_unsupported(&self) -> bool {
-        matches!(self, StoreError::Open(error) if error.is_unsupported())
+        match self {
+            StoreError::Open(error) => error.is_unsupported(),
+            StoreError::Replay(error) => error.is_unsupported(),
+            _ => false,
+        }
     }
 
     /// Whether the file, or what was asked for in it, has been altered.
@@ -58,6 +69,15 @@ impl From<OpenError> for StoreError {
         match error {
             OpenError::Io(error) => StoreError::Io(error),
             other => StoreError::Open(other),
+        }
+    }
+}
+
+impl From<ReplayError> for StoreError {
+    fn from(error: ReplayError) -> StoreError {
+        match error {
+            ReplayError::Open(error) => error.into(),
+            other => StoreError::Replay(other),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One commit to a slot: a list of parts, most of them shared with the commit before.
 
-use std::{borrow::Cow, cell::Cell};
+use std::{borrow::Cow, cell::Cell, collections::BTreeMap};
 
 use farfield_core::Tick;
 use rusqlite::{Connection, Transaction};
@@ -89,6 +89,18 @@ pub(super) fn read_entry(db: &Connection, id: u64) -> Result<Entry, OpenError> {
     let bytes: Vec<u8> = query.query_row([id as i64], |row| row.get(0)).sql()?;
     let entry = unsealed(&bytes).and_then(|mut bytes| index::take_entry(&mut bytes));
     entry.filter(|entry| entry.at == id).ok_or_else(|| OpenError::damaged("an entry does not match its hash"))
+}
+
+/// Every slot's entries that are whole.
+pub(super) fn entries_by_hash(db: &Connection) -> Result<BTreeMap<[u8; 32], Vec<Entry>>, OpenError> {
+    let mut query = db.prepare_cached("SELECT bytes FROM entry").sql()?;
+    let mut found = BTreeMap::<_, Vec<_>>::new();
+    for bytes in query.query_map([], |row| row.get::<_, Vec<u8>>(0)).sql()? {
+        if let Some(entry) = unsealed(&bytes.sql()?).and_then(|mut bytes| index::take_entry(&mut bytes)) {
+            found.entry(entry.hash).or_default().push(entry);
+        }
+    }
+    Ok(found)
 }
 
 /// A generation as a source of parts. A transaction must be open while it is used.

@@ -20,12 +20,17 @@ use generation::{About, Stored};
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use crate::{
-    Host, OpenError, Reader, Recorder,
+    Host, MAX_WORK, OpenError, Reader, Recorder, ReplayError,
     envelope::{Envelope, Writer},
     journal::Journal,
     parts::{self, Source},
+    past::Past,
     state,
 };
+
+/// Marks a [`Recorder`] that leaves its journal to a store; see [`Recorder::in_store`].
+#[derive(Clone, Copy, Debug)]
+pub struct InStore;
 
 /// What a commit did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,7 +88,7 @@ pub struct Snapshot {
     name: String,
     seen: Option<Slot>,
     world: World,
-    recorder: Option<Recorder>,
+    past: Option<Past>,
 }
 
 #[derive(Default)]
@@ -116,6 +121,7 @@ struct Known {
 pub struct Store {
     db: Connection,
     known: BTreeMap<String, Known>,
+    max_work: u64,
 }
 
 impl fmt::Debug for Store {
@@ -131,12 +137,19 @@ fn begin_writing(db: &mut Connection) -> Result<Transaction<'_>, OpenError> {
 impl Store {
     /// Opens a store, or makes one where there is no file. Any other file is refused and left alone.
     pub fn open(path: impl AsRef<Path>) -> Result<Store, StoreError> {
-        Ok(Store { db: database::open(path.as_ref())?, known: BTreeMap::new() })
+        Ok(Store { db: database::open(path.as_ref())?, known: BTreeMap::new(), max_work: MAX_WORK })
     }
 
     /// Opens a store that exists, only to read it. Its folder may be read-only.
     pub fn open_to_read(path: impl AsRef<Path>) -> Result<Store, StoreError> {
-        Ok(Store { db: database::open_to_read(path.as_ref())?, known: BTreeMap::new() })
+        Ok(Store { db: database::open_to_read(path.as_ref())?, known: BTreeMap::new(), max_work: MAX_WORK })
+    }
+
+    /// Limits the work of running a world on through a slot's journal, in place of [`MAX_WORK`].
+    /// Past it, [`export_generation`](Store::export_generation) still gives what was committed.
+    #[must_use]
+    pub fn max_work(self, max_work: u64) -> Store {
+        Store { max_work, ..self }
     }
 
     /// The names of its slots, the one last committed to first.
@@ -165,7 +178,7 @@ impl Store {
     /// The handle keeps a snapshot of what it last committed or loaded, and encodes only the chunks
     /// that may differ from that.
     pub fn commit(&mut self, slot: &str, world: &impl Host) -> Result<Commit, StoreError> {
-        self.write(slot, None, Content::Live(world.world(), world.recorder()))
+        self.write(slot, None, Content::Live(world.world(), world.past()))
     }
 
     /// A cheap copy of a world, which notes how far this handle's journal for the slot has got.
@@ -186,14 +199,14 @@ impl Store {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn snapshot(&self, slot: &str, world: &impl Host) -> Snapshot {
-        let (seen, recorder) = (self.known.get(slot).and_then(|known| known.seen), world.recorder().cloned());
-        Snapshot { name: slot.into(), seen, world: world.world().clone(), recorder }
+        let (seen, past) = (self.known.get(slot).and_then(|known| known.seen), world.past().cloned());
+        Snapshot { name: slot.into(), seen, world: world.world().clone(), past }
     }
 
     /// Commits a snapshot that any handle on this store took. It is refused if that handle had
     /// loaded or committed to the slot, and the slot has since been given something later.
     pub fn commit_snapshot(&mut self, snapshot: Snapshot) -> Result<Commit, StoreError> {
-        self.write(&snapshot.name, snapshot.seen, Content::Live(&snapshot.world, snapshot.recorder.as_ref()))
+        self.write(&snapshot.name, snapshot.seen, Content::Live(&snapshot.world, snapshot.past.as_ref()))
     }
 
     /// Commits what an envelope holds, once it has been validated.
@@ -229,6 +242,9 @@ impl Store {
         let position = seen.unwrap_or(slot).tip;
         let (commit, baseline) = commit::write(&tx, (slot, position), known.baseline.as_ref(), content)?;
         tx.commit().sql()?;
+        if let Content::Live(_, Some(past)) = content {
+            past.journal.committed();
+        }
         *known =
             Known { seen: if seen.is_some() { known.seen } else { Some(slot) }, baseline: Some(baseline) };
         Ok(commit)
@@ -267,12 +283,19 @@ impl Store {
     /// The facts of that run are there to be drained, unless they came to `max_undrained_facts`.
     /// After damage, commit before submitting.
     pub fn load(&mut self, slot: &str, mechanics: Mechanics) -> Result<Restored<World>, StoreError> {
-        self.restore(slot, &mechanics, state::read_present)
+        self.restore(slot, &mechanics, read_world)
     }
 
     /// [`load`](Store::load), going on with the slot's recording as [`Recorder::resume`] does.
-    pub fn resume(&mut self, slot: &str, mechanics: Mechanics) -> Result<Restored<Recorder>, StoreError> {
-        self.restore(slot, &mechanics, Recorder::read)
+    /// Its journal stays on disk.
+    pub fn resume(
+        &mut self,
+        slot: &str,
+        mechanics: Mechanics,
+    ) -> Result<Restored<Recorder<InStore>>, StoreError> {
+        self.restore(slot, &mechanics, |source, mechanics| {
+            Ok(Recorder::read(source, mechanics, true)?.in_store())
+        })
     }
 
     fn restore<H: Host + Clone>(
@@ -283,25 +306,29 @@ impl Store {
     ) -> Result<Restored<H>, StoreError> {
         let tx = self.db.transaction().sql()?;
         let slot = Slot::named(&tx, name)?;
-        let (restored, baseline) = recover::restore(&tx, slot, mechanics, read)?;
+        let (restored, baseline) = recover::restore(&tx, slot, (mechanics, self.max_work), read)?;
         let seen = restored.damage.is_empty().then_some(slot);
         self.known.insert(name.into(), Known { seen, baseline: Some(baseline) });
         Ok(restored)
     }
 
     /// What [`load`](Store::load) would give, as an envelope, with its recording if it has one.
-    /// The archive stays behind.
+    /// The archive stays behind, and so does a recording that this build cannot add the journal to.
     pub fn export(&mut self, slot: &str, mechanics: Mechanics) -> Result<Restored<Vec<u8>>, StoreError> {
         let tx = self.db.transaction().sql()?;
         let slot = Slot::named(&tx, slot)?;
         let (restored, Baseline { number, .. }) =
-            recover::restore(&tx, slot, &mechanics, state::read_present)?;
+            recover::restore(&tx, slot, (&mechanics, self.max_work), read_world)?;
         let (Restored { world, generation, commands, damage, complete }, stored) =
             (restored, Stored::open(&tx, slot, number)?);
         let world = if commands == 0 && damage.is_empty() {
             envelope_of(&stored)?
         } else if stored.about.recorded {
-            recover::restore(&tx, slot, &mechanics, Recorder::read)?.0.world.save()
+            let read = |source: &dyn Source, mechanics| Recorder::read(source, mechanics, false);
+            match recover::restore(&tx, slot, (&mechanics, self.max_work), read) {
+                Err(error) if error.is_unsupported() => crate::save(&world),
+                recorder => recorder?.0.world.save(),
+            }
         } else {
             crate::save(&world)
         };
@@ -325,6 +352,10 @@ impl Store {
         stored.view = Some(view);
         Ok(Reader::over(stored, mechanics))
     }
+}
+
+fn read_world(source: &dyn Source, mechanics: Mechanics) -> Result<World, ReplayError> {
+    Ok(state::read_present(source, mechanics)?)
 }
 
 fn envelope_of(stored: &Stored<'_>) -> Result<Vec<u8>, OpenError> {

@@ -1,6 +1,6 @@
 //! The command journal, and getting back to the last thing that was acknowledged.
 
-use farfield_core::{Budget, Mechanics, Tick};
+use farfield_core::{Mechanics, Tick};
 use rusqlite::Connection;
 
 use super::{
@@ -11,9 +11,10 @@ use super::{
     generation::{About, Stored},
 };
 use crate::{
-    Host, OpenError,
+    Host, OpenError, ReplayError,
     journal::{Journal, Submissions},
     parts::{Part, Shelf, Source, Summary},
+    work::Allowance,
 };
 
 /// Appends the journal's blocks, a row each, and moves the slot's tip past them.
@@ -29,19 +30,31 @@ pub(super) fn append(db: &Connection, slot: &mut Slot, journal: &Journal) -> Res
 }
 
 /// Runs to `horizon`, unless that takes the world past `max_jobs`.
-fn catch_up(host: &mut impl Host, horizon: Tick, max_jobs: u64) {
+fn catch_up(
+    host: &mut impl Host,
+    horizon: Tick,
+    max_jobs: u64,
+    work: &mut Allowance,
+) -> Result<(), ReplayError> {
     while host.world().jobs_run() <= max_jobs {
-        let progress = host.advance(horizon, Budget::jobs(1 << 16));
+        let progress = work.spend(1 << 16, |budget| host.advance(horizon, budget))?;
         if progress.facts_full {
             while host.next_fact().is_some() {}
         } else if !progress.backlog {
-            return;
+            break;
         }
     }
+    Ok(())
 }
 
 /// Gives the world one row's commands, each at the horizon that it was submitted at.
-fn replay_row(db: &Connection, slot: Slot, number: i64, host: &mut impl Host) -> Result<u64, OpenError> {
+fn replay_row(
+    db: &Connection,
+    slot: Slot,
+    number: i64,
+    host: &mut impl Host,
+    work: &mut Allowance,
+) -> Result<u64, ReplayError> {
     let mut query = db.prepare_cached("SELECT bytes FROM journal WHERE slot = ? AND number = ?").sql()?;
     let row: Vec<u8> = query.query_row([slot.id, number], |row| row.get(0)).sql()?;
     let damaged =
@@ -52,7 +65,7 @@ fn replay_row(db: &Connection, slot: Slot, number: i64, host: &mut impl Host) ->
         (Submissions::new([block].into(), host.world().mechanics().clone()), 0);
     while let Some(submission) = submissions.take()? {
         if let Some(horizon) = submission.next_tick.0.checked_sub(1) {
-            catch_up(host, Tick(horizon), u64::MAX);
+            catch_up(host, Tick(horizon), u64::MAX, work)?;
         }
         host.resubmit(submission.command).map_err(|error| damaged(&format_args!("is refused: {error}")))?;
         count += 1;
@@ -62,10 +75,10 @@ fn replay_row(db: &Connection, slot: Slot, number: i64, host: &mut impl Host) ->
 
 /// Whether the journal has brought a world to where a damaged generation stood, so that the
 /// commands after that one are its own too.
-fn reaches<H: Host + Clone>(host: &mut H, about: &About) -> bool {
+fn reaches<H: Host + Clone>(host: &mut H, about: &About, work: &mut Allowance) -> Result<bool, ReplayError> {
     let mut trial = host.clone();
     if let Some(horizon) = about.horizon.filter(|_| trial.world().seed() == about.seed) {
-        catch_up(&mut trial, horizon, about.jobs);
+        catch_up(&mut trial, horizon, about.jobs, work)?;
     }
     let world = trial.world();
     let reached =
@@ -73,40 +86,41 @@ fn reaches<H: Host + Clone>(host: &mut H, about: &About) -> bool {
     if reached {
         *host = trial;
     }
-    reached
+    Ok(reached)
 }
 
-pub(super) type Read<H> = fn(&dyn Source, Mechanics) -> Result<H, OpenError>;
+pub(super) type Read<H> = fn(&dyn Source, Mechanics) -> Result<H, ReplayError>;
 
 /// Opens the latest generation that is whole, and gives it the commands that came after.
 pub(super) fn restore<H: Host + Clone>(
     db: &Connection,
     slot: Slot,
-    mechanics: &Mechanics,
+    (mechanics, max_work): (&Mechanics, u64),
     read: Read<H>,
-) -> Result<(Restored<H>, Baseline), OpenError> {
+) -> Result<(Restored<H>, Baseline), ReplayError> {
     let (mut damage, mut passed) = (Vec::new(), Vec::new());
     for number in slot.generations(db)? {
         let open =
             |stored: Stored<'_>| Ok((read(&stored, mechanics.clone())?, stored.listing()?, stored.about));
-        let (world, listing, about) = match Stored::open(db, slot, number).and_then(open) {
-            Err(OpenError::Damaged(why)) => {
-                damage.push(format!("generation {number}: {why}"));
-                passed.push(About::read(db, number).ok());
-                continue;
-            }
-            opened => opened?,
-        };
+        let (world, listing, about) =
+            match Stored::open(db, slot, number).map_err(ReplayError::from).and_then(open) {
+                Err(ReplayError::Open(OpenError::Damaged(why))) => {
+                    damage.push(format!("generation {number}: {why}"));
+                    passed.push(About::read(db, number).ok());
+                    continue;
+                }
+                opened => opened?,
+            };
         let baseline = Baseline { number, listing, world: world.world().clone() };
         let mut restored =
             Restored { world, generation: number as u64, commands: 0, damage, complete: false };
-        match replay(db, slot, about.position, passed, &mut restored) {
-            Err(OpenError::Damaged(why)) => restored.damage.push(why),
+        match replay(db, slot, about.position, passed, &mut restored, &mut Allowance::of(max_work)) {
+            Err(ReplayError::Open(OpenError::Damaged(why))) => restored.damage.push(why),
             complete => restored.complete = complete?,
         }
         return Ok((restored, baseline));
     }
-    Err(OpenError::Damaged(damage.into_iter().next().unwrap_or("the slot has no generation".into())))
+    Err(OpenError::Damaged(damage.into_iter().next().unwrap_or("the slot has no generation".into())).into())
 }
 
 /// Replays the journal from `position`, across each generation that was `passed` over (newest first)
@@ -117,7 +131,8 @@ fn replay<H: Host + Clone>(
     mut position: i64,
     mut passed: Vec<Option<About>>,
     restored: &mut Restored<H>,
-) -> Result<bool, OpenError> {
+    work: &mut Allowance,
+) -> Result<bool, ReplayError> {
     loop {
         let (end, next) = match passed.pop() {
             None => (slot.tip, None),
@@ -126,10 +141,10 @@ fn replay<H: Host + Clone>(
         };
         while position < end {
             position += 1;
-            restored.commands += replay_row(db, slot, position, &mut restored.world)?;
+            restored.commands += replay_row(db, slot, position, &mut restored.world, work)?;
         }
         match next {
-            Some(about) if reaches(&mut restored.world, &about) => {}
+            Some(about) if reaches(&mut restored.world, &about, work)? => {}
             next => return Ok(next.is_none()),
         }
     }

@@ -326,8 +326,8 @@ fn resident_kib() -> u64 {
 }
 
 fn trade_for_ten_years(path: &Path) -> Result<(), Box<dyn Error>> {
-    let (mut world, mut store) =
-        (World::new(1, Settings::default().set("history_kb", 512))?, Store::open(path)?);
+    let world = World::new(1, Settings::default().set("history_kb", 512))?;
+    let (mut world, mut store) = (Recorder::new(world).in_store(), Store::open(path)?);
     let hours = |count: u64| Span::from_secs(3_600 * count);
     let mut records = Records::new()
         .with(GoodSpec::new("grain", 20, 2))
@@ -340,10 +340,14 @@ fn trade_for_ten_years(path: &Path) -> Result<(), Box<dyn Error>> {
     for id in 0..6 {
         records.push(ForceSpec::new(id, "caravan", 5).at("mill").capacity(10).trader(true));
     }
-    apply(&mut world, Command::define(records));
-    let (mut sizes, mut first_delivery) = (Vec::new(), None);
+    world.submit(Command::define(records))?;
+    let (mut sizes, mut first_delivery, mut dice) = (Vec::new(), None, Dice(1));
     for month in 1..=120 {
-        world.advance_by(hours(730), Budget::UNLIMITED);
+        // The host's data cannot be compressed, so the journal grows by half a megabyte a year.
+        for _ in 0..73 {
+            world.submit(Update::new(0).data((0..600).map(|_| dice.word() as u8).collect::<Vec<_>>()))?;
+            world.advance_by(hours(10), Budget::UNLIMITED);
+        }
         let delivery = world.drain_facts().into_iter().find(Fact::is::<fact::CargoDeposited>);
         first_delivery.get_or_insert(delivery.ok_or("trade has stopped")?);
         assert_eq!(store.commit("game", &world)?.facts_missed, 0);
@@ -357,6 +361,10 @@ fn trade_for_ten_years(path: &Path) -> Result<(), Box<dyn Error>> {
     // By the third year the kept history and SQLite's cache are both full.
     let (early, late) = (sizes[2], sizes[9]);
     assert!(late.1 > early.1 + 8_000 && late.0 < early.0 + 512, "KiB in memory and on disk: {sizes:?}");
+    let recording = store.export("game", standard())?.world;
+    let verdict = verify(&recording, standard(), Budget::UNLIMITED)?;
+    assert!(recording.len() > 5_000_000 && verdict.divergence.is_none());
+    assert_eq!(verdict.world.checksum(), world.checksum());
     println!("\n{sizes:?}\nsaved 120");
     Ok(())
 }

@@ -131,7 +131,8 @@ fn an_older_family_is_upgraded_and_a_newer_one_is_unsupported() {
 
     let error = verify(&old, later.clone(), Budget::UNLIMITED).unwrap_err();
     assert!(error.is_unsupported() && error.to_string().contains("notes.note"), "{error}");
-    let afresh = Recorder::resume(&old, later.clone()).unwrap().save();
+    assert!(matches!(Recorder::resume(&old, later.clone()), Err(ReplayError::OlderFamily(_))));
+    let afresh = Recorder::new(world.clone()).save();
     assert_eq!(verify(&afresh, later, Budget::UNLIMITED).unwrap().divergence, None);
 
     let error = load_with(&save(&world), with_notes()).unwrap_err();
@@ -144,6 +145,7 @@ fn a_store_shares_no_chunk_across_an_upgrade() {
     let (folder, later) = (Folder::new("upgrade"), standard().with::<LaterNotes>().unwrap());
     let mut store = store::Store::open(folder.file("saves")).unwrap();
     store.commit("game", &golden_recording()).unwrap();
+    assert!(store.resume("game", later.clone()).unwrap_err().is_unsupported());
     let world = store.load("game", later.clone()).unwrap().world;
     store.commit("game", &world).unwrap();
     assert_eq!(store.export("game", later).unwrap().world, save(&world));
@@ -158,6 +160,5 @@ fn under_other_rules_the_state_opens_and_a_replay_says_why_not() {
     assert_eq!(load(&bytes).unwrap().checksum(), recorder.checksum());
     let error = verify(&bytes, standard(), Budget::UNLIMITED).unwrap_err();
     assert!(error.is_unsupported() && error.to_string().contains("rules version"), "{error}");
-    let afresh = Recording::open(&Recorder::resume(&bytes, standard()).unwrap().save(), standard()).unwrap();
-    assert_eq!(afresh.start().now(), Tick::from_mins(5));
+    assert!(matches!(Recorder::resume(&bytes, standard()), Err(ReplayError::OtherRules { .. })));
 }

@@ -58,13 +58,10 @@ fn exercise(bytes: &[u8], sound: &[u8]) -> bool {
         recorder.advance_by(Span::from_secs(5), Budget::jobs(50));
         assert!(is_recording(&recorder.save()).unwrap());
     }
-    // A recording may truly claim years of work, so a host that takes one from a stranger sets a limit.
-    let mut calls = 0..200;
-    let patience = |_: &World, _| calls.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()));
-    if !matches!(verify_with(bytes, standard(), Budget::jobs(50), patience), Err(ReplayError::Cancelled))
-        && world.next_tick() < Tick::from_mins(60)
-        && let Ok(Some(difference)) = diff(sound, bytes, standard())
-    {
+    if let Ok(recording) = Recording::open(bytes, standard()) {
+        let _ = recording.max_work(10_000).verify(Budget::jobs(50), |_, _| ControlFlow::Continue(()));
+    }
+    if let Ok(Some(difference)) = diff_with(sound, bytes, standard(), 10_000) {
         assert!(!difference.to_string().is_empty());
     }
     true

@@ -234,3 +234,62 @@ fn thinning_in_the_middle_of_a_window_waits_for_its_end() {
     assert!(taken.eq((2..=300).step_by(2).map(|second| (Tick::from_secs(second), second))));
     assert_replays(&recorder);
 }
+
+/// The start of `busy`, and the present of a world that has idled until the last tick.
+fn claiming_all_of_time(busy: World) -> Vec<u8> {
+    let mut idle = Recorder::new(World::new(1, Settings::default()).unwrap());
+    (0..10).for_each(|_| drop(idle.submit(Command::restage())));
+    idle.advance(Tick::MAX, Budget::UNLIMITED);
+    let of_the_past = |piece: &raw::Piece| {
+        ["starting", "checkpoints", "journal"].iter().any(|word| piece.section().contains(word))
+    };
+    let mut pieces = raw::Pieces::of(&idle.save()).unwrap();
+    pieces.list.retain(|piece| !of_the_past(piece));
+    pieces
+        .list
+        .extend(raw::Pieces::of(&Recorder::new(busy).save()).unwrap().list.into_iter().filter(of_the_past));
+    pieces.seal()
+}
+
+#[test]
+fn endless_work_that_runs_no_job_is_stopped_at_the_limit() {
+    // The observer circles for ever, always just too far from the garrison, so each review finds nothing.
+    let mut busy = World::new(1, Settings::default()).unwrap();
+    let beat = RouteSpec::new("beat", [[601.0, 0.0], [601.0, 300.0]]).looped();
+    apply(
+        &mut busy,
+        Command::define(Records::new().with(beat).with(ForceSpec::new(1, "garrison", 1).at([0.0, 0.0]))),
+    );
+    apply(&mut busy, Observe::following("player", "beat", 9.0));
+    let (bytes, sound) = (claiming_all_of_time(busy.clone()), Recorder::new(busy).save());
+
+    let recording = Recording::open(&bytes, standard()).unwrap().max_work(2_000);
+    let errors = [
+        recording.verify(Budget::UNLIMITED, |_, _| ControlFlow::Continue(())).unwrap_err(),
+        recording.play().run_to(Tick::MAX, drop).unwrap_err(),
+        recording.fork(Tick::MAX).unwrap_err(),
+        diff_with(&sound, &bytes, standard(), 2_000).unwrap_err().cause,
+    ];
+    assert!(errors.iter().all(|error| matches!(error, ReplayError::TooLong { limit: 2_000 })), "{errors:?}");
+}
+
+#[test]
+fn a_recording_that_claims_more_jobs_than_the_limit_is_refused_before_any_runs() {
+    let mut recorder = Recorder::new(notebook(Settings::default()));
+    (0..10).for_each(|id| drop(recorder.submit(Jot(id, vec![]))));
+    recorder.advance(Tick(5), Budget::UNLIMITED);
+    let recording = Recording::open(&recorder.save(), with_notes()).unwrap();
+    let refused = recording.clone().max_work(9).verify(Budget::jobs(1), |_, _| panic!("a job has run"));
+    assert!(matches!(refused, Err(ReplayError::TooLong { limit: 9 })));
+    assert_eq!(recording.max_work(20).fork(Tick(5)).unwrap().checksum(), recorder.checksum());
+}
+
+#[test]
+fn the_planned_end_is_kept_and_changes_no_result() {
+    let mut recorder = island_at(Tick(10));
+    let before = recorder.save();
+    recorder.plan_end(Some(Tick(77)));
+    let resumed = Recorder::resume(&recorder.save(), standard()).unwrap().save();
+    assert_eq!([planned_end(&before).unwrap(), planned_end(&resumed).unwrap()], [None, Some(Tick(77))]);
+    assert!(diff(&before, &resumed, standard()).unwrap().is_none());
+}

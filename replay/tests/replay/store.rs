@@ -91,9 +91,8 @@ fn recordings_go_in_and_out_and_on() {
     let mut resumed = store.resume("a", standard()).unwrap().world;
     for minute in 6..10 {
         let command = Command::reinforce(minute, 1).tagged(minute);
-        for recorder in [&mut resumed, &mut recorder] {
-            run(recorder, Tick::from_mins(minute), Budget::UNLIMITED);
-        }
+        run(&mut resumed, Tick::from_mins(minute), Budget::UNLIMITED);
+        run(&mut recorder, Tick::from_mins(minute), Budget::UNLIMITED);
         if minute == 7 {
             store.commit("a", &resumed).unwrap();
         }
@@ -317,4 +316,61 @@ fn other_files_are_refused_and_left_alone() {
     fs::write(&odd, newer).unwrap();
     assert!(Store::open(&odd).unwrap_err().is_unsupported());
     assert!(Store::open_to_read(folder.file("missing")).is_err() && !folder.file("missing").exists());
+}
+
+/// Adds about a block to the journal.
+fn jot_noise<J>(game: &mut Recorder<J>, seed: u64) {
+    let mut dice = Dice(seed);
+    for _ in 0..8 {
+        game.submit(Jot(1, (0..9_000).map(|_| dice.word() as u8).collect())).unwrap();
+    }
+    game.advance_by(Span(10), Budget::UNLIMITED);
+    game.drain_facts();
+}
+
+#[test]
+fn a_journal_left_to_the_store_is_whole_after_rollbacks_other_slots_and_restarts() {
+    let (folder, mut store) = fresh("left");
+    let mut model = Recorder::new(notebook(Settings::default().set("history_kb", 16)));
+    jot_noise(&mut model, 99);
+    // The model shares its first block with the game, and must keep it.
+    let mut game = model.clone().in_store();
+    let (mut snapshot, mut dice) = ((game.clone(), model.clone()), Dice(4));
+    for round in 0..40 {
+        jot_noise(&mut game, round);
+        jot_noise(&mut model, round);
+        let slot = ["autosave", "manual"][dice.below(2)];
+        match dice.below(4) {
+            0 => drop(reopen(&folder).commit_snapshot(reopen(&folder).snapshot(slot, &game)).unwrap()),
+            _ => drop(store.commit(slot, &game).unwrap()),
+        }
+        assert!(store.export(slot, with_notes()).unwrap().world == model.save(), "round {round}");
+        match dice.below(8) {
+            0 => snapshot = (game.clone(), model.clone()),
+            1 => (game, model) = snapshot.clone(),
+            2 => game = store.resume(slot, with_notes()).unwrap().world,
+            3 => store = reopen(&folder),
+            4 => drop(store.prune(slot, 1).unwrap()),
+            _ => {}
+        }
+    }
+
+    let mut other = Store::open(folder.file("other")).unwrap();
+    assert!(matches!(other.commit("game", &game), Err(StoreError::JournalElsewhere)));
+    assert_eq!(other.slots().unwrap(), [""; 0]);
+    other.commit("game", &*game).unwrap();
+}
+
+#[test]
+fn a_journal_row_from_the_far_future_is_refused_at_the_limit() {
+    let (folder, mut store) = fresh("far");
+    let generation = store.commit("game", &island_at(Tick(10)).into_world()).unwrap().generation;
+    let mut idle = World::new(42, Settings::default()).unwrap();
+    idle.advance(Tick(Tick::MAX.0 - 1), Budget::UNLIMITED);
+    store.submit("game", &mut idle, [Command::remove(1)]).unwrap();
+
+    let mut store = reopen(&folder).max_work(5_000);
+    let refused = store.load("game", standard());
+    assert!(matches!(refused, Err(StoreError::Replay(ReplayError::TooLong { limit: 5_000 }))));
+    assert_eq!(load(&store.export_generation("game", generation).unwrap()).unwrap().now(), Tick(10));
 }

@@ -61,7 +61,7 @@ pub fn island() -> Recorder {
 }
 
 /// Runs to `until` at `budget` jobs a call, and returns the facts.
-pub fn run(recorder: &mut Recorder, until: Tick, budget: Budget) -> Vec<Fact> {
+pub fn run<J>(recorder: &mut Recorder<J>, until: Tick, budget: Budget) -> Vec<Fact> {
     let mut facts = Vec::new();
     loop {
         let backlog = recorder.advance(until, budget).backlog;

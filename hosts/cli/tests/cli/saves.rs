@@ -55,3 +55,45 @@ fn a_store_serves_wherever_an_envelope_does() {
     desk.write("broken.store", "not a database, whatever its name says");
     desk.exits(3, &["inspect", "broken.store"]);
 }
+
+#[test]
+fn a_save_runs_on_to_the_end_of_its_scenario() {
+    let desk = Desk::new();
+    desk.write("valley.toml", valley(30));
+    let whole = desk.json(&["run", "valley.toml"]);
+    desk.text(&["run", "valley.toml", "--until", "1h", "--save", "a.farfield"]);
+    desk.text(&["run", "a.farfield", "--until", "2h", "--save", "b.store"]);
+    assert_eq!(whole["tick"], 3 * 3_600_000);
+    assert_eq!([desk.json(&["run", "a.farfield"]), desk.json(&["run", "b.store"])], [whole.clone(), whole]);
+
+    desk.text(&["run", "a.farfield", "--until", "4h", "--save", "c.farfield"]);
+    assert_eq!(desk.json(&["run", "c.farfield"])["tick"], 4 * 3_600_000);
+}
+
+#[test]
+fn a_recording_of_other_rules_is_not_silently_replaced() {
+    let desk = Desk::new();
+    desk.write("valley.toml", valley(30));
+    desk.text(&["run", "valley.toml", "--until", "1h", "--save", "old.farfield"]);
+    let mut pieces = farfield_replay::raw::Pieces::of(&desk.read("old.farfield")).unwrap();
+    pieces.rules += 1;
+    desk.write("old.farfield", pieces.seal());
+
+    desk.fails(4, &["run", "old.farfield", "--save", "./old.farfield"], "another file");
+    assert!(desk.read("old.farfield") == pieces.seal());
+    let warning = desk.exits(0, &["run", "old.farfield", "--save", "new.farfield"]).stderr;
+    assert!(String::from_utf8(warning).unwrap().contains("a new recording starts"));
+    assert_eq!(desk.json(&["replay", "new.farfield"])["tick"], 3 * 3_600_000);
+}
+
+#[test]
+fn replay_and_diff_keep_to_a_limit_on_work() {
+    let desk = Desk::new();
+    for (name, grain) in [("a.farfield", 30), ("b.farfield", 31)] {
+        desk.write("valley.toml", valley(grain));
+        desk.text(&["run", "valley.toml", "--save", name]);
+    }
+    desk.fails(2, &["replay", "a.farfield", "--max-work", "2"], "--max-work");
+    desk.fails(2, &["diff", "a.farfield", "b.farfield", "--max-work", "2"], "--max-work");
+    desk.text(&["replay", "a.farfield", "--max-work", "100"]);
+}
