@@ -3,9 +3,12 @@
 # A game with mechanics of its own builds its own binary with `farfield_cli::main_with` instead.
 name: Replay
 on: [push, pull_request]
+permissions:
+  contents: read
 jobs:
   replay:
     runs-on: ubuntu-latest
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - name: Install farfield

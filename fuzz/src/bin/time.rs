@@ -33,7 +33,7 @@ fuzz_target!(|bytes: &[u8]| {
     let (tick, span) = (text.parse::<Tick>(), text.parse::<Span>());
     assert_eq!(tick.map(|tick| tick.0), span.map(|span| span.0));
     if let Ok(tick) = tick {
-        assert!(tick <= Tick::MAX && worked_out(text).is_none_or(|ms| ms == tick.0.into()));
+        assert!(tick <= Tick::MAX && worked_out(text).is_none_or(|ms| ms == u128::from(tick.0)));
         assert_eq!(tick.to_string().parse(), Ok(tick));
     }
 });

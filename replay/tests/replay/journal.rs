@@ -97,5 +97,5 @@ fn a_journal_cannot_expand_more_than_64_times() {
         )
     };
     assert!(with_repeats(60).is_ok());
-    assert!(matches!(with_repeats(100), Err(OpenError::Damaged(_))));
+    assert!(matches!(with_repeats(100), Err(ReplayError::Open(OpenError::Damaged(_)))));
 }
