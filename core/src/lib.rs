@@ -35,7 +35,7 @@ mod value;
 
 pub use base::Records;
 pub use caravan::Depart;
-pub use economy::{GoodSpec, RecipeSpec};
+pub use economy::{GoodSpec, RecipeSpec, Works};
 pub use farfield_scheduler::{Budget, ParseTimeError, Phase, Span, Tick};
 pub use force::{Duty, KindSpec, Order, standard_kinds};
 pub use id::{Id, Name};
@@ -51,7 +51,7 @@ pub use kernel::{
     world::{Checksum, SubmitError, World},
 };
 pub use people::{CohortSpec, PersonSpec, Transfer};
-pub use place::{Address, LocationSpec, PolitySpec, RelationSpec, Spot, Stance};
+pub use place::{Address, LocationSpec, PolitySpec, Relation, RelationSpec, Spot, Stance};
 pub use point::{Heading, Millimetres, Point, Speed};
 pub use presence::{Frame, Observe, Observer, ProfileSpec, Report};
 pub use refusal::Refusal;
@@ -69,26 +69,40 @@ pub use value::Value;
 pub mod fact {
     pub use crate::{
         base::{Defined, JobFailed, Rejected, Removed},
-        caravan::{CargoDeposited, CargoLoaded, Departed},
+        caravan::{CargoDeposited, CargoLoaded, Departed, JourneyAbandoned, TurnedBack},
         economy::{Consumed, Produced, StoreEmpty, StoreFull},
         force::{
             Arrived, Casualties, Eliminated, EliminationReason, LedgerFull, Ordered, Placed, Reinforced,
             WaypointReached,
         },
-        people::{Died, Transferred},
-        place::Related,
+        people::{Born, Died, Mustered, Perished, Transferred},
+        place::{ChangedHands, Related, TierChanged},
         presence::{Dematerialised, DormancyReason, Materialised, Pinned, SpawnRefused, Unpinned},
         timer::TimerFired,
     };
 }
 
 /// What a mechanic is written with. Start at [`Mechanic`](mechanic::Mechanic).
+///
+/// A mechanic reads the standard records through the views of [`State`], and changes them by
+/// [issuing](mechanic::Transaction::issue_for) commands. What no command does is a method of
+/// [`Transaction`](mechanic::Transaction):
+///
+/// | For | Methods |
+/// |---|---|
+/// | People | `bear`, `perish`, `kill_person`, `muster`, `resize_cohort`, `name_person`, `unname_person` |
+/// | Goods | `consume`, `set_works`, `add_storage` |
+/// | Settlements | `set_polity`, `set_tier` |
+/// | Motion | `set_speed`, `turn_back`, `abandon_journey` |
+///
+/// Each changes nothing if it is refused, and keeps people and goods accounted for.
 pub mod mechanic {
     pub use farfield_scheduler::{Exponential, Linear, Periodic, Random};
 
     pub use crate::{
         base::Definition,
         codec::Stored,
+        economy::content::Amounts,
         kernel::{
             command::Action,
             fact::Event,

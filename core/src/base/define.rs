@@ -54,7 +54,8 @@ pub(crate) struct DefinitionKind {
     check: fn(&[u8]) -> Outcome,
     describe: fn(&[u8]) -> Value,
     publish: fn(&mut Transaction<'_>, &[u8], FactId, &mut Vec<Id>) -> Outcome,
-    published: fn(&mut Transaction<'_>, Id) -> Outcome,
+    /// The definition's own hook, and then those of listeners.
+    pub(crate) published: Vec<fn(&mut Transaction<'_>, Id) -> Outcome>,
 }
 
 fn each<D: Definition>(mut bytes: &[u8], mut visit: impl FnMut(&D) -> Outcome) -> Outcome {
@@ -95,7 +96,7 @@ impl DefinitionKind {
                     new.publish(tx, defined)
                 })
             },
-            published: D::published,
+            published: alloc::vec![D::published],
         }
     }
 }
@@ -249,7 +250,7 @@ impl Action for Define {
                 let named = |fault: Refusal, tx: &Transaction<'_>| {
                     fault.of(id).within(format_args!("{} {}", kind.name, tx.quoted(id)))
                 };
-                (kind.published)(tx, id).map_err(|fault| named(fault, tx))?;
+                kind.published.iter().try_for_each(|hook| hook(tx, id)).map_err(|fault| named(fault, tx))?;
             }
         }
         Ok(())

@@ -85,6 +85,15 @@ impl Record for Drawn {
     }
 }
 
+impl State {
+    /// A record that names `id`, if any does: a settlement that it founded, a force of its fleet, or
+    /// one that a mechanic [knows of](Mechanic::names). One with jobs pending names itself.
+    pub fn named_by(&self, id: Id) -> Option<Id> {
+        let own = self.pending(id).next().map(|_| id).or(self.fleet(id).first().copied());
+        own.or_else(|| self.mechanics.0.mechanics.iter().find_map(|mechanic| (mechanic.names)(self, id)))
+    }
+}
+
 impl Transaction<'_> {
     /// Keeps a name's text for display, and returns its id. It is world state, so not for what only
     /// presence knows of.

@@ -1,12 +1,14 @@
 //! Journeys between settlements: departure and arrival, each one transaction.
 
 mod trader;
+mod turn;
 
 use alloc::{boxed::Box, vec::Vec};
 
 use farfield_scheduler::{Phase, Span, Tick};
 use serde::{Deserialize, Serialize};
 pub(crate) use trader::Trader;
+pub use turn::{JourneyAbandoned, TurnedBack};
 
 use crate::{
     Duty, FactId, Goods, Id, Mechanics, Millimetres, Name, Path, Refusal, State, Totals, codec,
@@ -67,6 +69,7 @@ impl Mechanic for Caravans {
     fn register(mechanic: &mut Registrar<Self>) {
         mechanic.record::<Link>().record::<Journey>().record::<Trader>().settings(&[&GATE, &trader::REST]);
         mechanic.command::<Depart>().fact::<CargoLoaded>().fact::<Departed>().fact::<CargoDeposited>();
+        mechanic.fact::<TurnedBack>().fact::<JourneyAbandoned>();
         mechanic.on::<Eliminated>(|tx, _, id, _| {
             tx.remove::<Journey>(id);
             tx.remove::<Trader>(id);
@@ -233,6 +236,9 @@ impl Event for CargoDeposited {
 }
 
 /// Sends a force from the settlement that it stands at to the other end of a route.
+///
+/// A mechanic closes a route to a force by hearing `departed` and refusing with the code `no_access`.
+/// A trader then takes its next best route, or waits.
 ///
 /// ```
 /// use farfield_core::{Command, Depart};

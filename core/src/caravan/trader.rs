@@ -131,19 +131,24 @@ pub(super) fn trade(tx: &mut Transaction<'_>, id: Id) -> Outcome {
         let with = |next: Trip| pay(trip.profit + next.profit, time + u128::from(next.duration.0) + rest);
         trips(tx, trip.to, capacity).into_iter().map(with).fold(pay(trip.profit, time), u128::max)
     };
-    let best = choices.iter().enumerate().map(|(at, trip)| (worth(trip), Reverse(at))).max();
+    let mut ranked: Vec<_> =
+        choices.iter().enumerate().map(|(at, trip)| (Reverse(worth(trip)), at)).collect();
+    ranked.sort_unstable();
     let mut random = tx.random("caravan.trade", id, trader.trips);
-    let choice = match best {
-        Some((worth, Reverse(at))) if worth > 0 && !random.chance(1, WANDER_ONE_IN) => &choices[at],
-        Some(_) => &choices[random.below(choices.len() as u64) as usize],
+    let first = match ranked.first() {
+        Some(&(Reverse(worth), at)) if worth > 0 && !random.chance(1, WANDER_ONE_IN) => at,
+        Some(_) => random.below(choices.len() as u64) as usize,
         // A route to this settlement may be defined later.
         None => return wake(tx, id),
     };
     tx.put(id, Trader { trips: trader.trips.wrapping_add(1) })?;
-    tx.issue(
-        &choice
-            .cargo
-            .iter()
-            .fold(Depart::new(id, choice.route), |depart, (good, units)| depart.cargo(good, units)),
-    )
+    for at in [first].into_iter().chain(ranked.into_iter().map(|(_, at)| at).filter(|&at| at != first)) {
+        let Trip { route, cargo, .. } = &choices[at];
+        let load = |depart: Depart, (good, units)| depart.cargo(good, units);
+        match tx.issue(&cargo.iter().fold(Depart::new(id, *route), load)) {
+            Err(refusal) if refusal.code() == "no_access" => {}
+            outcome => return outcome,
+        }
+    }
+    wake(tx, id)
 }

@@ -17,19 +17,27 @@ type Outcome = Result<(), Refusal>;
 /// order in which they were written never shows.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Amounts(BTreeMap<Name, u64>);
+pub struct Amounts(BTreeMap<Name, u64>);
 
 impl Amounts {
-    pub(crate) fn add(&mut self, name: Name, units: u64) {
+    /// Adds to the amount under a name.
+    pub fn add(&mut self, name: Name, units: u64) {
         let total = self.0.entry(name).or_default();
         *total = total.saturating_add(units);
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    /// Each name and its amount, in order of id.
+    pub fn iter(&self) -> impl Iterator<Item = (&Name, u64)> {
+        self.0.iter().map(|(name, &units)| (name, units))
+    }
+
+    /// Whether it has no entry.
+    pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(crate) fn check(&self) -> Outcome {
+    /// Refuses a malformed name, and more than [`Goods`] can hold.
+    pub fn check(&self) -> Outcome {
         require!(
             self.0.len() <= Goods::MAX_KINDS,
             "malformed",
@@ -53,7 +61,8 @@ impl Amounts {
         self.0.iter().map(|(name, &units)| Ok((tx.remember(name)?, units))).collect()
     }
 
-    pub(crate) fn goods(&self, tx: &mut Transaction<'_>) -> Result<Goods, Refusal> {
+    /// The amounts as goods, with every name kept for display.
+    pub fn goods(&self, tx: &mut Transaction<'_>) -> Result<Goods, Refusal> {
         self.remember(tx).map(Goods::from_iter)
     }
 }

@@ -3,11 +3,13 @@
 //! A store's stock is an anchor and a rate. It is booked, with `produced` and `consumed` facts, only
 //! when goods come or go or a store runs empty or full; so an economy at rest costs nothing.
 
+mod change;
 pub(crate) mod content;
 pub(crate) mod rules;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
+pub use change::Works;
 use content::{GoodRow, RecipeRow};
 pub use content::{GoodSpec, RecipeSpec};
 use farfield_scheduler::{Linear, Phase, Span, Tick};

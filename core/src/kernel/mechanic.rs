@@ -102,6 +102,12 @@ pub trait Mechanic: Sized + 'static {
         Ok(())
     }
 
+    /// One of its records that names `id`, if any does. [`State::named_by`] asks.
+    fn names(state: &State, id: Id) -> Option<Id> {
+        let _ = (state, id);
+        None
+    }
+
     /// Runs after settings have taken new values.
     fn settings_changed(tx: &mut Transaction<'_>, changed: &[&Setting]) -> Result<(), Refusal> {
         let _ = (tx, changed);

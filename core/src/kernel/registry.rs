@@ -85,6 +85,7 @@ pub(crate) struct MechanicEntry {
     pub(crate) index: fn(&State) -> Box<dyn AnyIndex>,
     pub(crate) validate: fn(&State) -> Outcome,
     pub(crate) removing: fn(&mut Transaction<'_>, Id, &mut Totals) -> Outcome,
+    pub(crate) names: fn(&State, Id) -> Option<Id>,
     pub(crate) settings_changed: fn(&mut Transaction<'_>, &[&Setting]) -> Outcome,
 }
 
@@ -178,6 +179,7 @@ impl Mechanics {
             index: |state| Box::new(M::index(state)),
             validate: M::validate,
             removing: M::removing,
+            names: M::names,
             settings_changed: M::settings_changed,
         });
         let position = registry.mechanics.len() - 1;
@@ -281,6 +283,19 @@ impl<M: Mechanic> Registrar<'_, M> {
             let at =
                 registry.definitions.partition_point(|kind| (kind.stage, kind.name) < (D::STAGE, D::KIND));
             registry.definitions.insert(at, DefinitionKind::of::<D>());
+            Ok(())
+        })
+    }
+
+    /// Calls `listener` with the id of each new `D`, whichever mechanic declares it, once its batch is
+    /// valid and on record. A refusal fails the batch.
+    pub fn on_defined<D: Definition>(
+        &mut self,
+        listener: fn(&mut Transaction<'_>, Id) -> Outcome,
+    ) -> &mut Self {
+        self.declare(|registry, _| {
+            let kind = registry.definitions.iter_mut().find(|kind| kind.name == D::KIND);
+            kind.ok_or_else(|| unregistered("kind of record", D::KIND))?.published.push(listener);
             Ok(())
         })
     }

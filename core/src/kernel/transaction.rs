@@ -7,7 +7,7 @@ use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::{
-    command::{Action, AnyAction},
+    command::{Action, AnyAction, Command},
     fact::{Event, FactId},
     registry::{Listener, Mechanics, unregistered},
     segment::{Entry, Mark},
@@ -46,6 +46,8 @@ pub struct Transaction<'a> {
     pub(crate) mechanics: &'a Mechanics,
     layer: Layer,
     tag: Option<u64>,
+    /// What facts cite if they are given no cause; see [`issue_for`](Transaction::issue_for).
+    pub(crate) cause: Option<FactId>,
     depth: u8,
 }
 
@@ -65,7 +67,7 @@ impl<'a> Transaction<'a> {
         layer: Layer,
         tag: Option<u64>,
     ) -> Self {
-        Transaction { state, mechanics, layer, tag, depth: 0 }
+        Transaction { state, mechanics, layer, tag, cause: None, depth: 0 }
     }
 
     #[inline]
@@ -195,6 +197,7 @@ impl<'a> Transaction<'a> {
         event: &E,
     ) -> Result<FactId, Refusal> {
         let (code, layer) = (const { code(E::NAME) }, E::LAYER.unwrap_or(self.layer));
+        let cause = cause.or(self.cause);
         let mechanic = self.mechanics.event(code).ok_or_else(|| unregistered("fact", E::NAME))?.mechanic;
         let citable = |cause: FactId| cause.layer() <= layer && self.history().has_had(cause);
         require!(cause.is_none_or(citable), "bad_cause", "a {:?} fact cannot cite that cause", E::NAME);
@@ -219,6 +222,17 @@ impl<'a> Transaction<'a> {
     pub fn issue(&mut self, action: &impl Action) -> Result<(), Refusal> {
         action.check_shape(self.mechanics)?;
         self.attempt(|tx| action.apply(tx))
+    }
+
+    /// Issues any command as [`issue`](Transaction::issue) does. Those of its facts that have no
+    /// cause of their own cite `cause`.
+    pub fn issue_for(&mut self, cause: Option<FactId>, command: impl Into<Command>) -> Result<(), Refusal> {
+        let command = command.into();
+        command.check(self.mechanics)?;
+        let outer = core::mem::replace(&mut self.cause, cause);
+        let result = self.attempt(|tx| command.action.run(tx));
+        self.cause = outer;
+        result
     }
 
     /// Does `work`, and rolls only that back if it is refused.

@@ -4,10 +4,12 @@
 //! some of those heads are, and the rest are unnamed.
 
 mod commands;
+mod lives;
 
 use alloc::vec::Vec;
 
 pub use commands::{Transfer, Transferred};
+pub use lives::{Born, Mustered, Perished};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -41,7 +43,7 @@ impl Mechanic for People {
             .command::<Transfer>()
             .command::<commands::Muster<true>>()
             .command::<commands::Muster<false>>();
-        mechanic.fact::<Transferred>().fact::<Died>();
+        mechanic.fact::<Transferred>().fact::<Died>().fact::<Born>().fact::<Perished>().fact::<Mustered>();
         mechanic.on::<Casualties>(|tx, fact, id, _| shed(tx, id, fact));
         mechanic.on::<Eliminated>(|tx, fact, id, _| shed(tx, id, fact));
         mechanic.watch::<PersonRow>(|index, _, change| {
@@ -159,12 +161,12 @@ impl Record for Known {
     }
 }
 
-/// A named person was among a force's losses.
+/// A named person was among the losses of a force or a settlement.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Died {
-    /// The force.
-    pub force: Id,
+    /// The force or the settlement.
+    pub place: Id,
 }
 
 impl Event for Died {
@@ -273,9 +275,9 @@ fn draw_from_cohorts(tx: &mut Transaction<'_>, place: Id, heads: u32, cause: Fac
     tx.modify(place, |Known(known)| *known -= drawn).map(|()| drawn)
 }
 
-fn bury(tx: &mut Transaction<'_>, person: Id, force: Id, cause: FactId) -> Outcome {
+fn bury(tx: &mut Transaction<'_>, person: Id, place: Id, cause: FactId) -> Outcome {
     tx.put(person, PersonRow { place: None, cause: tx.next_fact() })?;
-    tx.record(person, Some(cause), &Died { force }).map(drop)
+    tx.record(person, Some(cause), &Died { place }).map(drop)
 }
 
 /// Losses fall on the unnamed, then on cohorts, and last on persons, highest id first.

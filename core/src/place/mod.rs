@@ -1,10 +1,12 @@
 //! Where things are and whose they are: locations, settlements, polities and their relations.
 
+mod change;
 mod polity;
 mod settlement;
 
+pub use change::{ChangedHands, TierChanged};
 pub(crate) use polity::{PolityRow, Relate, RelationRow};
-pub use polity::{PolitySpec, Related, RelationSpec, Stance};
+pub use polity::{PolitySpec, Related, Relation, RelationSpec, Stance};
 use serde::{Deserialize, Serialize};
 pub(crate) use settlement::SettlementRow;
 pub use settlement::Spot;
@@ -55,7 +57,7 @@ impl Mechanic for Places {
             .record::<PolityRow>()
             .record::<RelationRow>();
         mechanic.definition::<LocationSpec>().definition::<PolitySpec>().definition::<RelationSpec>();
-        mechanic.command::<Relate>().fact::<Related>();
+        mechanic.command::<Relate>().fact::<Related>().fact::<ChangedHands>().fact::<TierChanged>();
         mechanic.watch(|index, _, change| index.settlement(change.id, change.old, change.new));
         mechanic.watch(|index, _, change| index.relation(change.id, change.old, change.new));
     }
@@ -65,6 +67,10 @@ impl Mechanic for Places {
         state.all().for_each(|(id, row)| index.settlement(id, None, Some(row)));
         state.all().for_each(|(id, row)| index.relation(id, None, Some(row)));
         index
+    }
+
+    fn names(state: &State, id: Id) -> Option<Id> {
+        state.index::<Places>()?.founded.under(id).next()
     }
 
     fn removing(tx: &mut Transaction<'_>, id: Id, _: &mut Totals) -> Result<(), Refusal> {
@@ -96,6 +102,14 @@ impl State {
             shown()
         );
         Ok(())
+    }
+
+    /// The settlements of a polity, in order of id. A job does not find one here that it has itself
+    /// just given to the polity.
+    pub fn settlements_of(&self, polity: impl Into<Id>) -> impl Iterator<Item = Id> {
+        let polity = polity.into();
+        let listed = self.index::<Places>().into_iter().flat_map(move |index| index.held.under(polity));
+        listed.filter(move |&id| self.get::<SettlementRow>(id).is_some_and(|row| row.polity == Some(polity)))
     }
 
     /// The address of a location. One that is not defined is in the default world.

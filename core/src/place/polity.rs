@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Command, FactId, Id, Mechanics, Name, Refusal, State,
-    mechanic::{Action, Definition, Event, Record, Role, Transaction},
+    mechanic::{Action, Definition, Event, Mechanic, Record, Registrar, Role, Transaction},
     require,
 };
 
@@ -180,7 +180,7 @@ impl Action for Relate {
 
     fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), Refusal> {
         let Relate(spec) = self;
-        let before = tx.get::<RelationRow>(spec.key()).map(|row| row.cause);
+        let before = tx.cause.or(tx.get::<RelationRow>(spec.key()).map(|row| row.cause));
         spec.write(tx, tx.next_fact())?;
         tx.record(spec.id.id(), before, &Related { with: spec.with.id(), stance: spec.stance }).map(drop)
     }
@@ -193,7 +193,57 @@ impl Command {
     }
 }
 
+/// Two polities that are not neutral.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Relation {
+    /// The two, the lower id first.
+    pub between: [Id; 2],
+    /// Their stance.
+    pub stance: Stance,
+    /// The fact that made it so.
+    pub cause: FactId,
+}
+
+impl RelationRow {
+    fn view(&self) -> Relation {
+        Relation { between: self.between, stance: self.stance, cause: self.cause }
+    }
+}
+
+impl<M: Mechanic> Registrar<'_, M> {
+    /// Calls `watcher` with each pair of polities whose stance may have changed, as
+    /// [`watch`](Registrar::watch) does for a mechanic's own records.
+    pub fn watch_relations(&mut self, watcher: fn(&mut M::Index, &State, [Id; 2])) -> &mut Self {
+        self.watch::<RelationRow>(move |index, state, change| {
+            change.new.or(change.old).into_iter().for_each(|row| watcher(index, state, row.between));
+        })
+    }
+}
+
 impl State {
+    /// Every pair of polities that is not neutral.
+    pub fn relations(&self) -> impl Iterator<Item = Relation> {
+        self.all::<RelationRow>().map(|(_, row)| row.view())
+    }
+
+    /// The polities that have this stance toward one, in order of id. A job does not find one here
+    /// that was neutral when the job began.
+    pub fn related(&self, polity: impl Into<Id>, stance: Stance) -> alloc::vec::Vec<Id> {
+        let polity = polity.into();
+        let keys = self.index::<super::Places>().into_iter().flat_map(|index| index.relations.under(polity));
+        let rows = keys.filter_map(|key| self.get::<RelationRow>(key)).filter(|row| row.stance == stance);
+        let mut others: alloc::vec::Vec<_> =
+            rows.map(|row| row.between[usize::from(row.between[0] == polity)]).collect();
+        others.sort_unstable();
+        others
+    }
+
+    /// Whether a polity has this id.
+    pub fn is_polity(&self, id: impl Into<Id>) -> bool {
+        self.get::<PolityRow>(id.into()).is_some()
+    }
+
     /// The stance between two polities, and the fact that made it so unless they are neutral.
     pub fn stance(&self, a: impl Into<Id>, b: impl Into<Id>) -> (Stance, Option<FactId>) {
         let row = self.get::<RelationRow>(key_of(a.into(), b.into()));

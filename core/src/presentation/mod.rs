@@ -6,7 +6,7 @@ mod relevance;
 use alloc::vec::Vec;
 
 pub use navigation::{NavigationBudget, NavigationReason};
-pub use relevance::{Candidate, Context, Mandate, RelevanceReason, TooManyMandatory};
+pub use relevance::{Candidate, Context, Detail, Mandate, RelevanceReason, TooManyMandatory};
 
 use crate::Id;
 

@@ -1,10 +1,13 @@
 //! Which few of many candidates get a visual.
 
-use alloc::{collections::BTreeSet, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
 use core::cmp::Reverse;
 
 use super::Selection;
-use crate::{Address, Force, Id, Point};
+use crate::{Address, Force, Id, Millimetres, Point};
 
 /// Why a candidate must be shown. An earlier reason ranks higher.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +45,18 @@ pub enum RelevanceReason {
     Duplicate,
     /// Better candidates fill the limit.
     OverLimit,
+}
+
+/// How much of a candidate the host draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Detail {
+    /// Its whole visual.
+    Detailed,
+    /// A cheap stand-in, such as a banner or a dot.
+    Proxy,
+    /// Nothing.
+    None,
 }
 
 /// More candidates must be shown than the limit allows. None has been dropped.
@@ -115,12 +130,23 @@ pub struct Context {
     context: u64,
     focus: Point,
     limit: usize,
+    detailed_within: Millimetres,
+    proxies: usize,
+    proxies_within: Millimetres,
 }
 
 impl Context {
     /// Context 0 at this address, seen from `focus`, with room for 40 visuals.
     pub fn new(address: Address, focus: impl Into<Point>) -> Context {
-        Context { address, context: 0, focus: focus.into(), limit: 40 }
+        Context {
+            address,
+            context: 0,
+            focus: focus.into(),
+            limit: 40,
+            detailed_within: Millimetres(150_000),
+            proxies: 200,
+            proxies_within: Millimetres(1_000_000),
+        }
     }
 
     /// The host's number for the scene or instance that is active.
@@ -133,6 +159,54 @@ impl Context {
     #[must_use]
     pub fn limit(self, limit: usize) -> Context {
         Context { limit, ..self }
+    }
+
+    /// How far from the focus [`details`](Context::details) gives whole visuals. The default is 150 m.
+    #[must_use]
+    pub fn detailed_within(self, distance: Millimetres) -> Context {
+        Context { detailed_within: distance, ..self }
+    }
+
+    /// The most proxies that it gives, and how far from the focus. The default is 200 within 1,000 m.
+    #[must_use]
+    pub fn proxies(self, limit: usize, within: Millimetres) -> Context {
+        Context { proxies: limit, proxies_within: within, ..self }
+    }
+
+    /// Gives each id a tier, in the order of [`select`](Context::select). The mandatory are detailed
+    /// wherever they are. Each other one takes the best tier that has room and that it is near enough
+    /// for, and those that are elsewhere come last.
+    pub fn details(
+        &self,
+        candidates: impl IntoIterator<Item: Into<Candidate>>,
+    ) -> Result<Vec<(Id, Detail)>, TooManyMandatory> {
+        let all: Vec<Candidate> = candidates.into_iter().map(Into::into).collect();
+        let Selection { selected, rejected } = self.select(all.iter().copied())?;
+        let mut nearest = BTreeMap::new();
+        for candidate in all.iter().filter(|candidate| self.elsewhere(candidate).is_none()) {
+            let distance = nearest.entry(candidate.id).or_insert(u128::MAX);
+            *distance = candidate.at.distance_squared(self.focus).min(*distance);
+        }
+        let (over, others): (Vec<_>, Vec<_>) =
+            rejected.into_iter().partition(|it| it.1 == RelevanceReason::OverLimit);
+        let mut tiers = [
+            (Detail::Detailed, self.limit, self.detailed_within),
+            (Detail::Proxy, self.proxies, self.proxies_within),
+        ];
+        let tier = |(id, reason): (Id, RelevanceReason)| {
+            let distance = if matches!(reason, RelevanceReason::Mandatory(_)) { 0 } else { nearest[&id] };
+            let open = tiers.iter_mut().find(|(_, room, within)| *room > 0 && distance <= within.squared());
+            let detail = open.map_or(Detail::None, |(detail, room, _)| {
+                *room -= 1;
+                *detail
+            });
+            (id, detail)
+        };
+        let mut details: Vec<_> = selected.into_iter().chain(over).map(tier).collect();
+        details
+            .extend(others.iter().filter(|it| !nearest.contains_key(&it.0)).map(|it| (it.0, Detail::None)));
+        details.dedup();
+        Ok(details)
     }
 
     fn elsewhere(&self, candidate: &Candidate) -> Option<RelevanceReason> {

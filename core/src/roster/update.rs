@@ -12,7 +12,7 @@ use crate::{
         motion,
         row::{ForceRow, HostData},
     },
-    mechanic::{Action, Transaction},
+    mechanic::{Action, Mechanic, Registrar, Transaction},
     presence::flip,
     require,
 };
@@ -36,6 +36,26 @@ fn forces_named(state: &State, name: &Name) -> Vec<Name> {
     match state.get::<Brain>(name.id()) {
         Some(_) => fleet::members(state, name.id()).iter().map(|&member| state.name(member)).collect(),
         None => alloc::vec![name.clone()],
+    }
+}
+
+impl Transaction<'_> {
+    /// Gives one force a speed, as an [`Update`] would. At 0 it stands, and keeps its order.
+    pub fn set_speed(&mut self, force: Id, speed: Speed) -> Outcome {
+        speed.check()?;
+        duty::live(self, &force.into())?;
+        self.attempt(|tx| motion::set_speed(tx, force, speed))
+    }
+}
+
+impl<M: Mechanic> Registrar<'_, M> {
+    /// Calls `watcher` with each force that is new or gone, or whose course, strength or pause may have
+    /// changed, as [`watch`](Registrar::watch) does for a mechanic's own records.
+    pub fn watch_forces(
+        &mut self,
+        watcher: impl Fn(&mut M::Index, &State, Id) + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.watch::<ForceRow>(move |index, state, change| watcher(index, state, change.id))
     }
 }
 

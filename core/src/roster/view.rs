@@ -74,6 +74,18 @@ impl<'a> Force<'a> {
         self.row.position(self.state, tick)
     }
 
+    /// The last tick of the straight stretch that its present course has it on at `tick`, or `None` if
+    /// it stands still from then on. Up to that tick, each coordinate only rises or only falls, and is
+    /// within 2 mm of moving evenly.
+    pub fn straight_until(self, tick: Tick) -> Option<Tick> {
+        let track = self.row.track(self.state).ok()?;
+        let leg = track.leg(tick);
+        let left = leg.length.checked_sub(leg.done).filter(|&left| left > 0)?;
+        let turns = track.pace.reaches(track.pace.along(tick) + i128::from(left));
+        let never = (leg.rate.mm > 0).then_some(Tick::MAX);
+        turns.map(|turns| Tick(turns.0.saturating_sub(1)).min(Tick::MAX).max(tick)).or(never)
+    }
+
     /// Which way it faces.
     pub fn heading(self) -> Heading {
         self.row.heading(self.state)
