@@ -36,6 +36,7 @@ mod recorder;
 mod state;
 #[cfg(feature = "store")]
 pub mod store;
+mod sync;
 mod varint;
 mod verify;
 mod work;
@@ -49,5 +50,6 @@ pub use past::planned_end;
 pub use playback::{Playback, Recording, fork, seek};
 pub use reader::{Found, Reader, SavedRecord};
 pub use recorder::{InMemory, Recorder};
+pub use sync::{Desync, Passed, SyncTest, Trial};
 pub use verify::{Divergence, Verdict, verify, verify_with};
 pub use work::MAX_WORK;

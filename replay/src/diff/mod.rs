@@ -95,7 +95,7 @@ pub struct Difference {
 }
 
 impl Difference {
-    fn of_states(tick: Tick, origin: Origin, worlds: [World; 2], facts: RangeInclusive<Tick>) -> Difference {
+    pub(crate) fn of_states(tick: Tick, origin: Origin, worlds: [World; 2], facts: RangeInclusive<Tick>) -> Difference {
         let mut comparison = Comparison::new(worlds.each_ref());
         comparison.state(facts);
         let Comparison { found: mismatches, truncated, .. } = comparison;
@@ -135,7 +135,7 @@ impl Difference {
         text.char_indices().nth(160).map_or(text.clone(), |(cut, _)| format!("{}...", &text[..cut]))
     }
 
-    fn show_job(&self, job: &Upcoming) -> String {
+    pub(crate) fn show_job(&self, job: &Upcoming) -> String {
         let (name, fields) = (job.name, self.show(Some(&job.fields)));
         match job.phase {
             Phase::COMMAND => format!("command {name} from source {}: {fields}", job.id),
@@ -166,6 +166,12 @@ impl fmt::Display for Difference {
                 )?;
             }
         }
+        self.list_mismatches(f)
+    }
+}
+
+impl Difference {
+    pub(crate) fn list_mismatches(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Mismatch { family, record, field, left, right } in
             self.job_mismatches.iter().chain(&self.mismatches)
         {

@@ -11,4 +11,5 @@ mod reader;
 mod recording;
 #[cfg(feature = "store")]
 mod store;
+mod sync;
 mod worlds;

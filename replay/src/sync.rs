@@ -1,0 +1,275 @@
+//! The determinism test, for authors of mechanics.
+
+use std::{collections::BTreeMap, fmt, time::Duration};
+
+use farfield_core::{Budget, Checksum, FactId, Phase, Tick, Upcoming, Value, World};
+
+use crate::{Difference, Mismatch, OpenError, Origin, load_with, playback::is_due, save, state::LAYERS};
+
+const BUDGETS: [u64; 4] = [2, 7, 64, 4_096];
+/// A run at another budget also cuts time into this many frames.
+const FRAMES: u64 = 97;
+
+/// Runs a world in several ways that must all agree, and names the first job at which they do not.
+///
+/// Submit the commands that exercise your mechanic first, each at its tick.
+///
+/// ```
+/// # use farfield_core::*;
+/// # use farfield_replay::SyncTest;
+/// let mut world = World::new(1, Settings::default())?;
+/// world.submit(Command::define(Records::new().with(ForceSpec::new(7, "garrison", 6).at([0.0, 0.0]))))?;
+/// world.submit(Timer::every(7, "roll call", Span::from_secs(10)))?;
+/// let passed = SyncTest::new(world).run(Tick::from_mins(1))?;
+/// assert_eq!(passed.ran("timer"), 7); // the command and six jobs
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SyncTest {
+    world: World,
+    save_every: u64,
+    pause: Duration,
+}
+
+/// A way of running a job that must give what running it plainly gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trial {
+    /// Again, from a snapshot taken just before it.
+    Rollback,
+    /// After a save and a load.
+    Save,
+    /// With this many jobs in each call of `advance`, and time cut into frames.
+    Budget(u64),
+    /// Again after a pause, for a sample of each kind of job.
+    Later,
+}
+
+/// What a [`SyncTest`] covered.
+#[derive(Clone, Debug)]
+pub struct Passed {
+    counts: BTreeMap<&'static str, u64>,
+    checksum: Checksum,
+}
+
+impl Passed {
+    /// How many commands of this name and jobs of this mechanic ran. Assert that yours did.
+    pub fn ran(&self, name: &str) -> u64 {
+        self.counts.get(name).copied().unwrap_or(0)
+    }
+
+    /// The checksum at the end.
+    pub fn checksum(&self) -> Checksum {
+        self.checksum
+    }
+}
+
+/// The first disagreement that a [`SyncTest`] found. It prints as a report, with `{:?}` too.
+pub struct Desync {
+    trial: Trial,
+    job: Option<Upcoming>,
+    difference: Difference,
+    unloadable: Option<OpenError>,
+}
+
+impl Desync {
+    /// The way of running that disagreed.
+    pub fn trial(&self) -> Trial {
+        self.trial
+    }
+
+    /// The command or job, unless it was a lookout's search for work.
+    pub fn job(&self) -> Option<&Upcoming> {
+        self.job.as_ref()
+    }
+
+    /// The fields that differ after it: the plain run's on the left, and the trial's on the right.
+    pub fn mismatches(&self) -> &[Mismatch] {
+        &self.difference.mismatches
+    }
+
+    /// Why a save made after it does not load, if that is the fault.
+    pub fn unloadable(&self) -> Option<&OpenError> {
+        self.unloadable.as_ref()
+    }
+
+    fn between(trial: Trial, job: Option<&Upcoming>, plain: &World, tried: &World) -> Box<Desync> {
+        let (tick, worlds) = (job.map_or(plain.now(), |job| job.tick), [plain.clone(), tried.clone()]);
+        let difference = Difference::of_states(tick, Origin::Job, worlds, tick..=Tick::MAX);
+        Box::new(Desync { trial, job: job.cloned(), difference, unloadable: None })
+    }
+}
+
+impl fmt::Display for Desync {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let job = self.job.as_ref().map_or("a search for work".into(), |job| self.difference.show_job(job));
+        write!(f, "at {}, {job}\n  ", self.difference.tick)?;
+        if let Some(error) = &self.unloadable {
+            let hint = "look for a broken invariant, a HashMap in a record, or a serde attribute";
+            return write!(f, "leaves a world whose save does not load ({error}): {hint}");
+        }
+        match self.trial {
+            Trial::Rollback => {
+                f.write_str("differs when it is run again: look for a HashMap, a clock, a static or other randomness")
+            }
+            Trial::Save => f.write_str(
+                "differs after a save and a load: look for a skipped field, or an index that is not rebuilt as it was",
+            ),
+            Trial::Budget(jobs) => {
+                write!(f, "differs at {jobs} jobs a call: look for a lookout that depends on its budget")
+            }
+            Trial::Later => f.write_str("differs when it is run again later: look for a clock"),
+        }?;
+        self.difference.list_mismatches(f)
+    }
+}
+
+impl fmt::Debug for Desync {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Desync {}
+
+type Checked<T = ()> = Result<T, Box<Desync>>;
+
+impl SyncTest {
+    /// A test of this world and its pending commands.
+    pub fn new(world: World) -> SyncTest {
+        // wasm32 has no way to sleep.
+        let pause = if cfg!(target_family = "wasm") { Duration::ZERO } else { Duration::from_secs(1) };
+        SyncTest { world, save_every: 1, pause }
+    }
+
+    /// Saves and loads before one job in so many, and not before each. It is most of the cost in a large world.
+    #[must_use]
+    pub fn save_every(self, jobs: u64) -> SyncTest {
+        SyncTest { save_every: jobs.max(1), ..self }
+    }
+
+    /// Waits this long before [`Trial::Later`], and not one second. A coarser clock may go unnoticed.
+    #[must_use]
+    pub fn pause(self, pause: Duration) -> SyncTest {
+        SyncTest { pause, ..self }
+    }
+
+    /// Runs every [`Trial`] to the end of the tick `until`.
+    pub fn run(&self, until: Tick) -> Result<Passed, Box<Desync>> {
+        let until = until.min(Tick::MAX).max(self.world.horizon().unwrap_or(Tick::ZERO));
+        let (passed, sample) = self.job_by_job(until)?;
+        BUDGETS.into_iter().try_for_each(|budget| self.at_budget(budget, until))?;
+        if !self.pause.is_zero() {
+            std::thread::sleep(self.pause);
+        }
+        for [mut again, plain] in sample {
+            let job = step(&mut again, until);
+            agree(Trial::Later, job.as_ref(), &plain, &again)?;
+        }
+        Ok(passed)
+    }
+
+    /// Also keeps the worlds before and after the 1st, 2nd, 4th, 8th… job of each kind.
+    fn job_by_job(&self, until: Tick) -> Checked<(Passed, Vec<[World; 2]>)> {
+        let (mut plain, mut loaded) = (self.world.clone(), reloaded(&self.world, None)?);
+        let (mut counts, mut kinds, mut sample) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+        for steps in 1_u64.. {
+            if !is_due(&plain, until) {
+                break;
+            }
+            let (before, mut again) = (plain.clone(), plain.clone());
+            let job = step(&mut plain, until);
+            for (trial, tried) in [(Trial::Rollback, &mut again), (Trial::Save, &mut loaded)] {
+                step(tried, until);
+                agree(trial, job.as_ref(), &plain, tried)?;
+            }
+            if steps.is_multiple_of(self.save_every) {
+                loaded = reloaded(&plain, job.as_ref())?;
+            }
+            job.iter().for_each(|job| *counts.entry(job.name).or_default() += 1);
+            let seen: &mut u64 = kinds.entry(job.as_ref().map(kind)).or_default();
+            *seen += 1;
+            sample.extend(seen.is_power_of_two().then(|| [before, plain.clone()]));
+        }
+        Ok((Passed { counts, checksum: plain.checksum() }, sample))
+    }
+
+    fn at_budget(&self, budget: u64, until: Tick) -> Checked {
+        let (mut plain, mut tried) = (self.world.clone(), self.world.clone());
+        let start = self.world.horizon().unwrap_or(Tick::ZERO).0;
+        for frame in (1..=FRAMES).map(|frame| Tick(start + (until.0 - start) * frame / FRAMES)) {
+            let mut backlog = true;
+            while backlog {
+                let before = [plain.clone(), tried.clone()];
+                let progress = tried.advance(frame, Budget::jobs(budget));
+                forget_facts(&mut tried);
+                backlog = progress.backlog;
+                if progress.jobs > 0 || (!backlog && frame == until) {
+                    let found = level(&mut plain, &tried, budget, until);
+                    // The same call with less budget stops at the first job that differs.
+                    let cut_short = |jobs| {
+                        let [mut plain, mut tried] = before.clone();
+                        tried.advance(frame, Budget::jobs(jobs));
+                        level(&mut plain, &tried, budget, until).err()
+                    };
+                    found.map_err(|found| (1..budget).find_map(cut_short).unwrap_or(found))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Brings `plain` to as many jobs as `tried` has run, and compares them once both have found their next.
+fn level(plain: &mut World, tried: &World, budget: u64, until: Tick) -> Checked {
+    let mut last = None;
+    while is_due(plain, until) && (plain.jobs_run() < tried.jobs_run() || plain.next_job().is_none()) {
+        last = step(plain, until).or(last);
+    }
+    let mut tried = tried.clone();
+    if tried.next_job().is_none() {
+        step(&mut tried, until);
+    }
+    agree(Trial::Budget(budget), last.as_ref(), plain, &tried)
+}
+
+/// Runs the next job and describes it, or else searches for work until there is one.
+fn step(world: &mut World, until: Tick) -> Option<Upcoming> {
+    let job = world.next_job();
+    loop {
+        forget_facts(world);
+        world.advance(until, Budget::jobs(1));
+        if job.is_some() || !is_due(world, until) || world.next_job().is_some() {
+            return job;
+        }
+    }
+}
+
+/// Old history would only make each save slower.
+fn forget_facts(world: &mut World) {
+    while world.next_fact().is_some() {}
+    for layer in LAYERS {
+        world.drop_history_before(FactId::new(layer, world.history().count(layer)));
+    }
+}
+
+/// What tells one sort of job from another: its mechanic or command, and its variant if it has them.
+fn kind(job: &Upcoming) -> (&'static str, Phase, String) {
+    let variant = match &job.fields {
+        Value::Fields(fields) => fields.first().map_or("", |field| field.0),
+        Value::Text(variant) => variant,
+        _ => "",
+    };
+    (job.name, job.phase, variant.into())
+}
+
+fn agree(trial: Trial, job: Option<&Upcoming>, plain: &World, tried: &World) -> Checked {
+    if plain.checksum() == tried.checksum() { Ok(()) } else { Err(Desync::between(trial, job, plain, tried)) }
+}
+
+fn reloaded(world: &World, after: Option<&Upcoming>) -> Checked<World> {
+    let loaded = load_with(&save(world), world.mechanics().clone()).map_err(|error| {
+        Box::new(Desync { unloadable: Some(error), ..*Desync::between(Trial::Save, after, world, world) })
+    })?;
+    agree(Trial::Save, after, world, &loaded).map(|()| loaded)
+}
