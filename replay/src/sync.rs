@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, time::Duration};
 
-use farfield_core::{Budget, Checksum, FactId, Phase, Tick, Upcoming, Value, World};
+use farfield_core::{Budget, Checksum, FactId, Tick, Upcoming, World};
 
 use crate::{Difference, Mismatch, OpenError, Origin, load_with, playback::is_due, save, state::LAYERS};
 
@@ -41,7 +41,7 @@ pub enum Trial {
     Save,
     /// With this many jobs in each call of `advance`, and time cut into frames.
     Budget(u64),
-    /// Again after a pause, for a sample of each kind of job.
+    /// In a second run, after a pause.
     Later,
 }
 
@@ -105,7 +105,7 @@ impl fmt::Display for Desync {
         let job = self.job.as_ref().map_or("a search for work".into(), |job| self.difference.show_job(job));
         write!(f, "at {}, {job}\n  ", self.difference.tick)?;
         if let Some(error) = &self.unloadable {
-            let hint = "look for a broken invariant, a HashMap in a record, or a serde attribute";
+            let hint = "look for a broken invariant, a HashMap, or a serde attribute";
             return write!(f, "leaves a world whose save does not load ({error}): {hint}");
         }
         match self.trial {
@@ -113,7 +113,7 @@ impl fmt::Display for Desync {
                 f.write_str("differs when it is run again: look for a HashMap, a clock, a static or other randomness")
             }
             Trial::Save => f.write_str(
-                "differs after a save and a load: look for a skipped field, or an index that is not rebuilt as it was",
+                "differs after a save and a load: look for a skipped field, a HashMap, or an index that is rebuilt wrongly",
             ),
             Trial::Budget(jobs) => {
                 write!(f, "differs at {jobs} jobs a call: look for a lookout that depends on its budget")
@@ -157,41 +157,46 @@ impl SyncTest {
     /// Runs every [`Trial`] to the end of the tick `until`.
     pub fn run(&self, until: Tick) -> Result<Passed, Box<Desync>> {
         let until = until.min(Tick::MAX).max(self.world.horizon().unwrap_or(Tick::ZERO));
-        let (passed, sample) = self.job_by_job(until)?;
+        let (passed, trail) = self.job_by_job(until)?;
         BUDGETS.into_iter().try_for_each(|budget| self.at_budget(budget, until))?;
-        if !self.pause.is_zero() {
-            std::thread::sleep(self.pause);
-        }
-        for [mut again, plain] in sample {
-            let job = step(&mut again, until);
-            agree(Trial::Later, job.as_ref(), &plain, &again)?;
-        }
-        Ok(passed)
+        self.later(&trail, until).map(|()| passed)
     }
 
-    /// Also keeps the worlds before and after the 1st, 2nd, 4th, 8th… job of each kind.
-    fn job_by_job(&self, until: Tick) -> Checked<(Passed, Vec<[World; 2]>)> {
+    /// Also gives the trail of checksums, one for each step.
+    fn job_by_job(&self, until: Tick) -> Checked<(Passed, Vec<Checksum>)> {
         let (mut plain, mut loaded) = (self.world.clone(), reloaded(&self.world, None)?);
-        let (mut counts, mut kinds, mut sample) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
-        for steps in 1_u64.. {
-            if !is_due(&plain, until) {
-                break;
-            }
-            let (before, mut again) = (plain.clone(), plain.clone());
+        let (mut counts, mut trail) = (BTreeMap::new(), Vec::new());
+        while is_due(&plain, until) {
+            let mut again = plain.clone();
             let job = step(&mut plain, until);
             for (trial, tried) in [(Trial::Rollback, &mut again), (Trial::Save, &mut loaded)] {
                 step(tried, until);
                 agree(trial, job.as_ref(), &plain, tried)?;
             }
-            if steps.is_multiple_of(self.save_every) {
+            trail.push(plain.checksum());
+            if (trail.len() as u64).is_multiple_of(self.save_every) {
                 loaded = reloaded(&plain, job.as_ref())?;
             }
             job.iter().for_each(|job| *counts.entry(job.name).or_default() += 1);
-            let seen: &mut u64 = kinds.entry(job.as_ref().map(kind)).or_default();
-            *seen += 1;
-            sample.extend(seen.is_power_of_two().then(|| [before, plain.clone()]));
         }
-        Ok((Passed { counts, checksum: plain.checksum() }, sample))
+        Ok((Passed { counts, checksum: plain.checksum() }, trail))
+    }
+
+    fn later(&self, trail: &[Checksum], until: Tick) -> Checked {
+        let wait = || (!self.pause.is_zero()).then(|| std::thread::sleep(self.pause));
+        wait();
+        let mut world = self.world.clone();
+        for &was in trail {
+            let mut again = world.clone();
+            let job = step(&mut world, until);
+            if world.checksum() != was {
+                // The first run's world is gone, so another pause has to show which fields move with time.
+                wait();
+                step(&mut again, until);
+                return Err(Desync::between(Trial::Later, job.as_ref(), &world, &again));
+            }
+        }
+        Ok(())
     }
 
     fn at_budget(&self, budget: u64, until: Tick) -> Checked {
@@ -251,16 +256,6 @@ fn forget_facts(world: &mut World) {
     for layer in LAYERS {
         world.drop_history_before(FactId::new(layer, world.history().count(layer)));
     }
-}
-
-/// What tells one sort of job from another: its mechanic or command, and its variant if it has them.
-fn kind(job: &Upcoming) -> (&'static str, Phase, String) {
-    let variant = match &job.fields {
-        Value::Fields(fields) => fields.first().map_or("", |field| field.0),
-        Value::Text(variant) => variant,
-        _ => "",
-    };
-    (job.name, job.phase, variant.into())
 }
 
 fn agree(trial: Trial, job: Option<&Upcoming>, plain: &World, tried: &World) -> Checked {

@@ -76,7 +76,8 @@ impl<'a> Comparison<'a> {
                     self.values(family, id, &format!("{field}[{at}]"), [a.get(at), b.get(at)]);
                 }
             }
-            [Some(Value::Map(a)), Some(Value::Map(b))] => {
+            // Maps that differ only in their order, as hash maps do, are listed whole.
+            [Some(Value::Map(a)), Some(Value::Map(b))] if !self.is_reordering(a, b) => {
                 let mut keyed = BTreeMap::<String, [Option<&Value>; 2]>::new();
                 for (side, pairs) in [a, b].into_iter().enumerate() {
                     for (key, value) in pairs {
@@ -91,6 +92,13 @@ impl<'a> Comparison<'a> {
                 self.found.push(Mismatch { family, record, field: field.into(), left, right });
             }
         }
+    }
+
+    fn is_reordering(&self, a: &[(Value, Value)], b: &[(Value, Value)]) -> bool {
+        let [a, b] = [a, b].map(|pairs| {
+            pairs.iter().map(|(key, value)| (show(self.worlds, key), value)).collect::<BTreeMap<_, _>>()
+        });
+        a == b
     }
 
     fn owned(&mut self, family: &'static str, id: Id, field: &str, pair: [Option<Value>; 2]) {

@@ -95,7 +95,12 @@ pub struct Difference {
 }
 
 impl Difference {
-    pub(crate) fn of_states(tick: Tick, origin: Origin, worlds: [World; 2], facts: RangeInclusive<Tick>) -> Difference {
+    pub(crate) fn of_states(
+        tick: Tick,
+        origin: Origin,
+        worlds: [World; 2],
+        facts: RangeInclusive<Tick>,
+    ) -> Difference {
         let mut comparison = Comparison::new(worlds.each_ref());
         comparison.state(facts);
         let Comparison { found: mismatches, truncated, .. } = comparison;

@@ -24,6 +24,7 @@ enum Fault {
     StaleIndex,
     StoredHashMap,
     BudgetedSearch,
+    BrokenInvariant,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -37,6 +38,11 @@ struct Council {
 
 impl Record for Council {
     const FAMILY: &'static str = "elections.council";
+
+    fn validate(&self, _: Id, _: &State) -> Result<(), Refusal> {
+        require!(self.mayor != u64::MAX, "malformed", "nobody is mayor");
+        Ok(())
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -70,17 +76,21 @@ impl Mechanic for Elections {
     fn run(tx: &mut Transaction<'_>, id: Id, fault: Fault) -> Result<(), Refusal> {
         let mut council = tx.get::<Council>(id).cloned().unwrap();
         (council.day, council.grudges) = (council.day + 1, council.grudges + 1);
-        let (clock, tally) = (SystemTime::now().duration_since(UNIX_EPOCH).unwrap(), tx.index::<Self>().unwrap());
+        let (clock, tally) =
+            (SystemTime::now().duration_since(UNIX_EPOCH).unwrap(), tx.index::<Self>().unwrap());
         let candidates = || (0..64).map(|candidate| (candidate, 1));
         let fold = |mayor: u64, candidate: u64| mayor.wrapping_mul(31).wrapping_add(candidate);
         council.mayor = match if council.day == 3 { fault } else { Fault::None } {
-            Fault::None => BTreeSet::from_iter(0..64).into_iter().fold(tx.random("vote", id, council.day).word(), fold),
+            Fault::None => {
+                BTreeSet::from_iter(0..64).into_iter().fold(tx.random("vote", id, council.day).word(), fold)
+            }
             Fault::HashOrder => HashMap::<u64, u64>::from_iter(candidates()).into_keys().fold(0, fold),
             Fault::FineClock => clock.as_nanos() as u64,
             Fault::CoarseClock => clock.as_secs(),
             Fault::SkippedField => council.grudges,
             Fault::StaleIndex => tally.changes,
             Fault::BudgetedSearch => tally.most_budget,
+            Fault::BrokenInvariant => u64::MAX,
             Fault::StoredHashMap => {
                 council.votes.extend(candidates());
                 0
@@ -105,7 +115,8 @@ impl Lookout for Elections {
 }
 
 fn test(fault: Fault) -> SyncTest {
-    let mut world = World::with_mechanics(standard().with::<Elections>().unwrap(), 5, Settings::default()).unwrap();
+    let mut world =
+        World::with_mechanics(standard().with::<Elections>().unwrap(), 5, Settings::default()).unwrap();
     let councils = [Found("market".into(), Fault::None), Found("mill".into(), fault)].map(Command::new);
     for command in island_commands().into_iter().chain(councils) {
         world.submit(command).unwrap();
@@ -174,5 +185,12 @@ fn a_search_that_depends_on_its_budget_is_caught() {
 fn a_hash_map_in_a_record_is_caught() {
     let desync = test(Fault::StoredHashMap).run(END).unwrap_err();
     assert_eq!(desync.job().map(|job| (job.id, job.tick)), Some(("mill".into(), Tick::from_secs(30))));
-    assert!(desync.unloadable().is_some() && desync.to_string().contains("elections.council"), "{desync}");
+    assert_eq!(desync.mismatches()[0].field, "votes", "{desync}");
+}
+
+#[test]
+fn a_job_that_leaves_a_world_which_would_not_load_is_caught() {
+    let desync = test(Fault::BrokenInvariant).run(END).unwrap_err();
+    assert_eq!(desync.job().map(|job| (job.id, job.tick)), Some(("mill".into(), Tick::from_secs(30))));
+    assert!(desync.unloadable().is_some() && desync.to_string().contains("nobody is mayor"), "{desync}");
 }
