@@ -110,8 +110,9 @@ pub(super) fn open(path: &Path) -> Result<Connection, StoreError> {
     // The log comes on only now, so that the marks are in the file itself. SQLite does not wait for this lock.
     let pause = Duration::from_millis(10);
     let mut tries = 0..PATIENCE.as_millis() / pause.as_millis();
+    // Cutting the log down after a full save would cost the next autosave more than its own writes.
     let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-        PRAGMA journal_size_limit = 8388608;";
+        PRAGMA journal_size_limit = 268435456;";
     loop {
         match db.execute_batch(settings).sql() {
             Err(OpenError::Io(error))
