@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::ControlFlow, sync::Arc};
 
-use farfield_core::{Budget, Fact, Mechanics, Progress, Tick, Upcoming, World, save::RULES_VERSION};
+use farfield_core::{Budget, Command, Fact, Mechanics, Progress, Tick, Upcoming, World, save::RULES_VERSION};
 
 use crate::{
     Checkpoint, Host, MAX_WORK, OpenError, Recorder, ReplayError,
@@ -119,6 +119,14 @@ impl Recording {
         let mut recorder = Recorder::new(self.start.clone());
         self.feed().run_to(&mut recorder, tick, &mut |_| {})?;
         Ok(recorder)
+    }
+
+    /// Every command in the order of submission, each with the first tick beyond the horizon at the
+    /// time. Feeding them to a changed [`start`](Recording::start) asks what else could have happened.
+    pub fn commands(&self) -> impl Iterator<Item = Result<(Tick, Command), OpenError>> + use<> {
+        let mut journal = self.submissions();
+        std::iter::from_fn(move || journal.take().transpose())
+            .map(|entry| entry.map(|Submission { next_tick, command }| (next_tick, command)))
     }
 
     pub(crate) fn submissions(&self) -> Submissions {

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{limits, map::ReadError};
+use crate::{limits, map::ReadError, sources::Sources};
 
 /// An error or a warning about a scenario or its map. It prints on up to three lines, with control
 /// characters escaped.
@@ -35,7 +35,7 @@ impl Diagnostic {
         Self { warning: true, ..self }
     }
 
-    /// The file at fault: the scenario, or one of its map's.
+    /// The file at fault: the scenario, a pack, or one of its map's.
     pub fn file(&self) -> &Path {
         &self.file
     }
@@ -139,14 +139,16 @@ impl Fault {
         Self { message: format!("{context}: {}", self.message), ..self }
     }
 
-    pub fn locate(self, file: &Path, text: &str) -> Diagnostic {
-        let before = &text[..text.floor_char_boundary(self.at)];
-        let line = 1 + before.bytes().filter(|&byte| byte == b'\n').count();
-        let column = 1 + before.rsplit('\n').next().unwrap_or_default().chars().count();
+    /// The same fault in a file that starts at this offset.
+    pub fn moved(self, start: usize) -> Self {
+        Self { at: start + self.at, ..self }
+    }
+
+    pub fn locate(self, sources: &Sources) -> Diagnostic {
         Diagnostic {
-            position: Some((line, column)),
+            position: Some(sources.position(self.at)),
             help: self.help,
-            ..Diagnostic::about_file(file, self.message)
+            ..Diagnostic::about_file(sources.file(self.at), self.message)
         }
     }
 }
@@ -174,25 +176,25 @@ impl Log {
     }
 
     pub fn add_located(&mut self, diagnostic: Diagnostic) {
-        self.in_map.push(diagnostic);
+        if self.in_map.len() < limits::DIAGNOSTICS { self.in_map.push(diagnostic) } else { self.omitted += 1 }
     }
 
-    fn located(&self, file: &Path, text: &str) -> Vec<Diagnostic> {
+    fn located(&self, sources: &Sources) -> Vec<Diagnostic> {
         let mut faults = self.faults.clone();
         faults.sort_by_key(|fault| fault.at);
-        self.in_map.iter().cloned().chain(faults.into_iter().map(|fault| fault.locate(file, text))).collect()
+        self.in_map.iter().cloned().chain(faults.into_iter().map(|fault| fault.locate(sources))).collect()
     }
 
-    pub fn as_errors(&self, file: &Path, text: &str) -> Result<(), ScenarioError> {
+    pub fn as_errors(&self, sources: &Sources) -> Result<(), ScenarioError> {
         match self.count() {
             0 => Ok(()),
-            _ => Err(ScenarioError { errors: self.located(file, text), omitted: self.omitted }),
+            _ => Err(ScenarioError { errors: self.located(sources), omitted: self.omitted }),
         }
     }
 
-    pub fn as_warnings(&self, file: &Path, text: &str) -> Vec<Diagnostic> {
-        let rest = Diagnostic::about_file(file, format!("warnings not shown: {}", self.omitted));
-        let all = self.located(file, text).into_iter().chain((self.omitted > 0).then_some(rest));
+    pub fn as_warnings(&self, sources: &Sources) -> Vec<Diagnostic> {
+        let rest = Diagnostic::about_file(sources.file(0), format!("warnings not shown: {}", self.omitted));
+        let all = self.located(sources).into_iter().chain((self.omitted > 0).then_some(rest));
         all.map(Diagnostic::into_warning).collect()
     }
 }

@@ -26,7 +26,10 @@ pub mod limits;
 pub mod map;
 mod read;
 mod scenario;
+mod schema;
+mod sources;
 
 pub use diagnostic::{Diagnostic, ScenarioError};
 pub use read::parse_setting;
 pub use scenario::{Reader, Scenario};
+pub use schema::schema;

@@ -1,14 +1,10 @@
 //! A scenario that has been read, and the options for reading one.
 
-use std::{
-    fs::File,
-    io::{self, Read},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use farfield_core::{Command, Mechanics, Settings, Tick, World};
 
-use crate::{Diagnostic, ScenarioError, document, limits, map, read};
+use crate::{Diagnostic, ScenarioError, limits, map, read, sources::read_file};
 
 /// A seed, settings and commands: all that a run needs.
 #[derive(Clone, Debug)]
@@ -92,12 +88,13 @@ impl Scenario {
 pub struct Reader {
     pub(crate) mechanics: Mechanics,
     pub(crate) seed: Option<u64>,
+    pub(crate) advise: bool,
     pub(crate) settings: Settings,
 }
 
 impl Default for Reader {
     fn default() -> Reader {
-        Reader { mechanics: Mechanics::standard(), seed: None, settings: Settings::default() }
+        Reader { mechanics: Mechanics::standard(), seed: None, advise: false, settings: Settings::default() }
     }
 }
 
@@ -107,7 +104,7 @@ impl Reader {
         Reader::default()
     }
 
-    /// The mechanics of the world, whose settings a scenario may then give.
+    /// The mechanics of the world, whose settings, definitions and commands a scenario may then give.
     #[must_use]
     pub fn mechanics(self, mechanics: Mechanics) -> Reader {
         Reader { mechanics, ..self }
@@ -125,7 +122,14 @@ impl Reader {
         Reader { settings, ..self }
     }
 
-    /// Reads a file, and the map that it names.
+    /// Also warns of what is valid but probably not meant, such as a force that the whole budget
+    /// could not hold.
+    #[must_use]
+    pub fn advise(self) -> Reader {
+        Reader { advise: true, ..self }
+    }
+
+    /// Reads a file, and the packs and the map that it names.
     pub fn open(&self, file: impl AsRef<Path>) -> Result<Scenario, ScenarioError> {
         let file = file.as_ref();
         let bytes = read_file(file, limits::BYTES)
@@ -133,7 +137,7 @@ impl Reader {
         self.parse(file, &bytes)
     }
 
-    /// Reads a scenario that is in memory. Errors name `file`, and the map's paths are relative to it.
+    /// Reads a scenario that is in memory. Errors name `file`, and its paths are relative to it.
     pub fn parse(&self, file: impl AsRef<Path>, bytes: &[u8]) -> Result<Scenario, ScenarioError> {
         let file = file.as_ref();
         if bytes.len() > limits::BYTES {
@@ -141,14 +145,6 @@ impl Reader {
             return Err(Diagnostic::about_file(file, message).into());
         }
         let text = map::decode_text(bytes).map_err(|error| Diagnostic::from_read_error(file, &error))?;
-        let root = document::parse(file, &text).map_err(|fault| fault.locate(file, &text))?;
-        read::scenario(self, file, &text, &root)
+        read::scenario(self, file, &text)
     }
-}
-
-/// Reads at most one byte more than `limit`, which is enough to refuse a file that is too long.
-pub(crate) fn read_file(file: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(file)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

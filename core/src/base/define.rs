@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Balance, Command, FactId, Goods, Id, Mechanics, Name, Refusal, Value, World,
     codec::{self, Stored},
-    kernel::registry::unregistered,
+    kernel::{registry::unregistered, written},
     mechanic::{Action, Event, Transaction},
     require,
 };
@@ -50,7 +50,8 @@ type Outcome = Result<(), Refusal>;
 pub(crate) struct DefinitionKind {
     pub(crate) name: &'static str,
     pub(crate) stage: u8,
-    owns_id: bool,
+    pub(crate) owns_id: bool,
+    pub(crate) read: written::ReadDefinition,
     check: fn(&[u8]) -> Outcome,
     describe: fn(&[u8]) -> Value,
     publish: fn(&mut Transaction<'_>, &[u8], FactId, &mut Vec<Id>) -> Outcome,
@@ -76,6 +77,7 @@ impl DefinitionKind {
             name: D::KIND,
             stage: D::STAGE,
             owns_id: D::OWNS_ID,
+            read: written::definition::<D>,
             check: |bytes| {
                 each(bytes, |new: &D| {
                     if D::OWNS_ID { new.name().check_new() } else { new.name().check() }?;

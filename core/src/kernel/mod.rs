@@ -14,3 +14,4 @@ pub(crate) mod state;
 pub(crate) mod table;
 pub(crate) mod transaction;
 pub(crate) mod world;
+pub(crate) mod written;

@@ -14,6 +14,7 @@ use super::{
     state::State,
     table::{AnyTable, Change, Record, Role, Table},
     transaction::Transaction,
+    written,
 };
 use crate::{
     Id, Refusal, Totals, Value,
@@ -107,7 +108,9 @@ pub(crate) struct EventEntry {
 #[derive(Clone)]
 pub(crate) struct ActionEntry {
     pub(crate) mechanic: usize,
+    pub(crate) name: &'static str,
     pub(crate) decode: fn(&[u8]) -> Option<Arc<dyn AnyAction>>,
+    pub(crate) read: written::ReadCommand,
 }
 
 #[derive(Clone)]
@@ -271,7 +274,12 @@ impl<M: Mechanic> Registrar<'_, M> {
             registry.action_codes.add("command", A::NAME, LIMIT)?;
             let decode =
                 |bytes: &[u8]| Some(Arc::new(codec::decode_canonical::<A>(bytes)?) as Arc<dyn AnyAction>);
-            registry.actions.push(ActionEntry { mechanic, decode });
+            registry.actions.push(ActionEntry {
+                mechanic,
+                name: A::NAME,
+                decode,
+                read: written::command::<A>,
+            });
             Ok(())
         })
     }

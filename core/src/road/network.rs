@@ -137,6 +137,14 @@ impl RoadNetwork {
         self.0.graph.shortest(from, to)
     }
 
+    /// Its lines from junction to junction, each with whether it is one-way. Equal networks list
+    /// the same lines in the same order.
+    pub fn lines(&self) -> impl Iterator<Item = (&[Point], bool)> {
+        let Lines { runs, points } = self.0.graph.lines();
+        runs.iter()
+            .scan(&points[..], |rest, run| Some((rest.split_off(..run.legs as usize + 1)?, run.one_way)))
+    }
+
     /// The number of distinct road points.
     pub fn points(&self) -> usize {
         self.0.distinct_points

@@ -8,9 +8,27 @@ use toml::{
 use super::{Entry, Node, Value, too_deep};
 use crate::{diagnostic::Fault, limits};
 
-pub(super) fn parse(text: &str) -> Result<Node<'_>, Fault> {
-    let table = DeTable::parse(text).map_err(|error| syntax_error(text, &error))?;
-    convert(Spanned::new(0..0, DeValue::Table(table.into_inner())), 0)
+/// A file up to this size is parsed again for all its syntax errors. A larger one could have millions.
+const RECOVERED_BYTES: usize = 256 << 10;
+
+pub(super) fn parse(text: &str) -> Result<Node<'_>, Vec<Fault>> {
+    let table = DeTable::parse(text).map_err(|first| {
+        let mut errors = vec![first];
+        if text.len() <= RECOVERED_BYTES {
+            errors.extend(DeTable::parse_recoverable(text).1.into_iter().take(10 * limits::DIAGNOSTICS));
+        }
+        // One slip gives several errors on its line.
+        let line = |error: &toml::de::Error| {
+            text.as_bytes()
+                .iter()
+                .take(error.span().map_or(0, |span| span.start))
+                .rposition(|&byte| byte == b'\n')
+        };
+        errors.sort_by_key(line);
+        errors.dedup_by_key(|error| line(error));
+        errors.iter().map(|error| syntax_error(text, error)).collect::<Vec<_>>()
+    })?;
+    convert(Spanned::new(0..0, DeValue::Table(table.into_inner())), 0).map_err(|fault| vec![fault])
 }
 
 fn syntax_error(text: &str, error: &toml::de::Error) -> Fault {

@@ -10,6 +10,7 @@ use super::{
 
 /// In order of preference: `place` and `id` are names only where nothing better is.
 const NAME: &[&str] = &["name", "placename", "sitename", "label", "title", "site", "place", "id"];
+const FORCE_NAME: &[&str] = &["name", "force", "unit", "callsign", "label", "id"];
 const LON: &[&str] = &["lon", "lng", "long", "longitude"];
 const LAT: &[&str] = &["lat", "latitude"];
 const X: &[&str] = &["x", "east", "easting", "posx", "xpos", "xcoord", "pointx"];
@@ -22,9 +23,15 @@ const DEGREES: &[&str] = &["deg", "degrees", "dd", "wgs84"];
 
 pub(super) struct Columns {
     pub name: usize,
-    pub east: usize,
-    pub north: usize,
-    pub height: Option<usize>,
+    /// East, north and height.
+    pub coordinates: [Option<usize>; 3],
+}
+
+/// What the rows of a table are. A force may be on a route or at a place, and so have no coordinates.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Listing {
+    Places,
+    Forces,
 }
 
 /// A heading without its letter case and punctuation, so that `X (m)` is `x_m`.
@@ -55,7 +62,7 @@ pub(super) fn header_score(cells: &StringRecord) -> usize {
 }
 
 impl Columns {
-    pub fn of(header: &StringRecord, crs: Crs) -> Result<Self, ReadError> {
+    pub fn of(header: &StringRecord, crs: Crs, listing: Listing) -> Result<Self, ReadError> {
         let keys: Vec<_> = header.iter().map(key).collect();
         let find = |spellings: &[&str], units: &[&str]| {
             let mut found = (0..keys.len()).filter(|&column| spells(&keys[column], spellings, units));
@@ -72,6 +79,10 @@ impl Columns {
             let headings = quoted(&header.iter().take(20).collect::<Vec<_>>().join(", "));
             ReadError::new(ReadErrorKind::Content, format!("no {what} among the headings {headings}"), help)
         };
+
+        let names = if listing == Listing::Places { NAME } else { FORCE_NAME };
+        let name = names.iter().find_map(|&spelling| find(&[spelling], &[]).transpose());
+        let name = name.unwrap_or_else(|| Err(lacks("name", "head the column of names with \"name\"")));
 
         let geographic = find(LON, DEGREES)?.zip(find(LAT, DEGREES)?);
         let height = find(HEIGHT, METRES)?;
@@ -99,6 +110,12 @@ impl Columns {
                         format!("give them x and y, or, {UNSET_METRES}"),
                     ));
                 }
+                (None, None, None)
+                    if listing == Listing::Forces
+                        && find(LON, DEGREES)?.or(find(LAT, DEGREES)?).is_none() =>
+                {
+                    return Ok(Self { name: name?, coordinates: [None; 3] });
+                }
                 _ => {
                     return Err(lacks(
                         "pair of coordinates",
@@ -114,8 +131,6 @@ impl Columns {
             );
             return Err(ReadError::new(ReadErrorKind::Crs, cause, SET_METRES));
         }
-        let name = NAME.iter().find_map(|&spelling| find(&[spelling], &[]).transpose());
-        let name = name.unwrap_or_else(|| Err(lacks("name", "head the column of names with \"name\"")))?;
-        Ok(Self { name, east, north, height })
+        Ok(Self { name: name?, coordinates: [Some(east), Some(north), height] })
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Written {
     pub span: Range<usize>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Frame {
     pub crs: Crs,
     pub projection: Option<Projection>,

@@ -54,6 +54,8 @@ pub struct GpxPoint {
     pub unix_ms: Option<i64>,
     /// Its name, if it has one.
     pub name: Option<String>,
+    /// The line of the file on which it starts, from 1.
+    pub line: usize,
 }
 
 impl Track {
@@ -89,8 +91,15 @@ pub(super) fn read(bytes: &[u8], frame: &mut Frame) -> Result<Gpx, ReadError> {
     let Draft { tracks, routes, waypoints } = parser.document()?;
 
     let mut written = Vec::new();
+    let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
     let mut take = |points: Vec<(GpxPoint, Written)>| -> Vec<GpxPoint> {
-        let (points, positions): (_, Vec<_>) = points.into_iter().unzip();
+        let numbered = |(point, written): (GpxPoint, Written)| {
+            (
+                GpxPoint { line: 1 + line_ends.partition_point(|&end| end < written.span.start), ..point },
+                written,
+            )
+        };
+        let (points, positions): (_, Vec<_>) = points.into_iter().map(numbered).unzip();
         written.extend(positions);
         points
     };

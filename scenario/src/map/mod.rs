@@ -5,6 +5,7 @@
 
 mod columns;
 mod error;
+mod forces;
 mod frame;
 mod geojson;
 mod gpx;
@@ -16,6 +17,7 @@ mod projection;
 mod table;
 mod text;
 
+pub(crate) use self::forces::Forces;
 use self::frame::Frame;
 pub use self::{
     error::{Location, ReadError, ReadErrorKind},
@@ -42,7 +44,7 @@ pub use self::{
 /// assert_eq!(places.find("Mill")?.position(), roads.lines[0].points[1]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct MapReader {
     frame: Frame,
 }
@@ -71,9 +73,20 @@ impl MapReader {
         geojson::read(bytes, one_way, &mut self.frame)
     }
 
-    /// Reads named positions from a CSV file, and keeps its other columns as text.
+    /// Reads named positions from a CSV file, and keeps its other columns as text. The waypoints
+    /// of a GPX file are places too.
     pub fn places(&mut self, bytes: &[u8]) -> Result<Places, ReadError> {
-        places::read(bytes, &mut self.frame)
+        let text = text::decode(bytes, limits::CSV_BYTES, encoding_rs::WINDOWS_1252)?;
+        if ["<?xml", "<gpx", "<!--"].iter().any(|start| text.trim_start().starts_with(start)) {
+            return Places::of_waypoints(self.gpx(bytes)?.waypoints);
+        }
+        places::read(&text, &mut self.frame)
+    }
+
+    /// Reads a CSV file of forces, and gives its text too.
+    pub(crate) fn forces(&mut self, bytes: &[u8]) -> Result<(String, Forces), ReadError> {
+        let text = text::decode(bytes, limits::CSV_BYTES, encoding_rs::WINDOWS_1252)?;
+        forces::read(&text, &mut self.frame).map(|forces| (text.into_owned(), forces))
     }
 
     /// Reads the tracks, routes and waypoints of a GPX file.

@@ -3,18 +3,15 @@
 use std::sync::Arc;
 
 use csv::StringRecord;
-use encoding_rs::WINDOWS_1252;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    Crs, ReadError, ReadErrorKind,
-    columns::{self, Columns},
+    Crs, GpxPoint, ReadError, ReadErrorKind,
+    columns::{self, Columns, Listing},
     error::quoted,
     frame::{Frame, Written},
-    limits,
     number::{self, Decimal, Reading},
     table::{Row, Table},
-    text,
 };
 
 /// The rows of a CSV file of places.
@@ -46,11 +43,18 @@ pub struct Place {
 }
 
 #[derive(Debug, PartialEq)]
-struct Header {
+pub(super) struct Header {
     headings: StringRecord,
     keys: Vec<String>,
-    name: usize,
+    pub name: usize,
     coordinates: [Option<usize>; 3],
+}
+
+impl Header {
+    /// Whether a column is the name or a coordinate.
+    pub fn reads(&self, column: usize) -> bool {
+        column == self.name || self.coordinates.contains(&Some(column))
+    }
 }
 
 /// Why a name does not lead to one place.
@@ -88,6 +92,31 @@ fn list(lines: &[usize]) -> String {
 }
 
 impl Places {
+    fn new(places: Vec<Place>) -> Places {
+        let names = places.iter().map(|place| fold(place.name())).zip(0..);
+        let mut by_name: Vec<_> = names.filter(|(name, _)| !name.is_empty()).collect();
+        by_name.sort_unstable();
+        Places { places, by_name }
+    }
+
+    pub(super) fn of_waypoints(waypoints: Vec<GpxPoint>) -> Result<Places, ReadError> {
+        if waypoints.iter().all(|point| point.name.is_none()) {
+            let help =
+                "name a waypoint for each place; a track goes under a route's or an observer's \"gpx\"";
+            return Err(ReadError::new(ReadErrorKind::Content, "the file has no named waypoints", help));
+        }
+        let headings = StringRecord::from(vec!["name"]);
+        let header =
+            Arc::new(Header { headings, keys: vec!["name".into()], name: 0, coordinates: [None; 3] });
+        let place = |GpxPoint { position, name, line, .. }| Place {
+            header: header.clone(),
+            cells: Option::into_iter(name).collect(),
+            position,
+            line,
+        };
+        Ok(Places::new(waypoints.into_iter().map(place).collect()))
+    }
+
     /// Every row, in the order of the file.
     pub fn all(&self) -> &[Place] {
         &self.places
@@ -162,11 +191,8 @@ impl Place {
 
     /// The heading and text of each cell that is neither empty, the name nor a coordinate.
     pub fn fields(&self) -> impl Iterator<Item = (&str, &str)> {
-        let Header { headings, name, coordinates, .. } = &*self.header;
-        (headings.iter().zip(&self.cells).enumerate())
-            .filter(move |(column, (_, cell))| {
-                column != name && !coordinates.contains(&Some(*column)) && !cell.is_empty()
-            })
+        (self.header.headings.iter().zip(&self.cells).enumerate())
+            .filter(|(column, (_, cell))| !self.header.reads(*column) && !cell.is_empty())
             .map(|(_, field)| field)
     }
 }
@@ -181,67 +207,73 @@ fn fold(name: &str) -> String {
         .replace('’', "'")
 }
 
-pub(super) fn read(bytes: &[u8], frame: &mut Frame) -> Result<Places, ReadError> {
-    let text = text::decode(bytes, limits::CSV_BYTES, WINDOWS_1252)?;
-    let table = Table::find(&text, columns::header_score)?;
-    let headings = &table.header.cells;
-    let Columns { name, east, north, height } =
-        Columns::of(headings, frame.crs).map_err(|error| error.at(&text, table.header.span.clone()))?;
-    let keys = headings.iter().map(columns::key).collect();
-    let header = Arc::new(Header {
-        headings: headings.clone(),
-        keys,
-        name,
-        coordinates: [Some(east), Some(north), height],
-    });
-
-    let cells = Cells { table: &table, header: &header, crs: frame.crs };
-    let mut rows = Vec::new();
-    for (index, row) in table.rows().enumerate() {
-        let row = row?;
-        if index == 0 && (0..2).all(|axis| columns::is_unit(cells.cell(&row, axis), frame.crs)) {
-            continue;
-        }
-        if let Some(readings) = cells.readings(&row)? {
-            rows.push((row, readings));
-        }
-    }
-    let shown = |decimal| {
-        let mut readings = rows.iter().flat_map(|(_, readings)| readings);
-        readings.any(|reading| matches!(reading, Some(Reading::Shows(mark, _)) if *mark == decimal))
+pub(super) fn read(text: &str, frame: &mut Frame) -> Result<Places, ReadError> {
+    let table = Table::find(text, columns::header_score)?;
+    let Sheet { header, rows, .. } = Sheet::read(&table, frame, Listing::Places)?;
+    let header = Arc::new(header);
+    let place = |(Row { cells, line, .. }, position): (Row, Option<_>)| {
+        Some(Place { header: header.clone(), cells, position: position?, line })
     };
-    let decimal = match (shown(Decimal::Point), shown(Decimal::Comma)) {
-        (true, false) => Mark::Shown(Decimal::Point),
-        (false, true) => Mark::Shown(Decimal::Comma),
-        // Semicolons are what spreadsheets write where the point groups thousands.
-        (false, false) if table.delimiter != b';' => Mark::LikelyPoint,
-        _ => Mark::Unknown,
-    };
-    let written = rows.iter().map(|(row, readings)| cells.settle(row, *readings, decimal));
-    let mut written = written.collect::<Result<Vec<_>, _>>()?;
-    if rows.last().is_some_and(|(last, _)| is_total(last, &written)) {
-        rows.pop();
-        written.pop();
-    }
-    if rows.iter().all(|(row, _)| row.cells.get(name).is_none_or(str::is_empty)) {
-        let cause = format!("no row has a name in column {}", quoted(&headings[name]));
-        let error = ReadError::new(ReadErrorKind::Content, cause, "list one named place on each row");
-        return Err(error.at(&text, table.header.span));
-    }
-    let positions = frame.place(&text, frame.crs, &written)?;
+    Ok(Places::new(rows.into_iter().filter_map(place).collect()))
+}
 
-    let places: Vec<_> = (rows.into_iter().zip(positions))
-        .map(|((Row { cells, line, .. }, _), position)| Place {
-            header: header.clone(),
-            cells,
-            position,
-            line,
-        })
-        .collect();
-    let names = places.iter().map(|place| fold(place.name())).zip(0..);
-    let mut by_name: Vec<_> = names.filter(|(name, _)| !name.is_empty()).collect();
-    by_name.sort_unstable();
-    Ok(Places { places, by_name })
+/// The rows of a table that are neither notes nor sums, each with its position if it has one.
+pub(super) struct Sheet {
+    pub header: Header,
+    pub rows: Vec<(Row, Option<[f64; 3]>)>,
+    pub mark: Mark,
+}
+
+impl Sheet {
+    pub fn read(table: &Table, frame: &mut Frame, listing: Listing) -> Result<Sheet, ReadError> {
+        let (text, headings) = (table.text, &table.header.cells);
+        let Columns { name, coordinates } = Columns::of(headings, frame.crs, listing)
+            .map_err(|error| error.at(text, table.header.span.clone()))?;
+        let keys = headings.iter().map(columns::key).collect();
+        let header = Header { headings: headings.clone(), keys, name, coordinates };
+
+        let cells = Cells { table, header: &header, crs: frame.crs, listing };
+        let mut rows = Vec::new();
+        for (index, row) in table.rows().enumerate() {
+            let row = row?;
+            if index == 0 && (0..2).all(|axis| columns::is_unit(cells.cell(&row, axis), frame.crs)) {
+                continue;
+            }
+            if let Some(readings) = cells.readings(&row)? {
+                rows.push((row, readings));
+            }
+        }
+        let shown = |decimal| {
+            let mut readings = rows.iter().flat_map(|(_, readings)| readings);
+            readings.any(|reading| matches!(reading, Some(Reading::Shows(mark, _)) if *mark == decimal))
+        };
+        let mark = match (shown(Decimal::Point), shown(Decimal::Comma)) {
+            (true, false) => Mark::Shown(Decimal::Point),
+            (false, true) => Mark::Shown(Decimal::Comma),
+            // Semicolons are what spreadsheets write where the point groups thousands.
+            (false, false) if table.delimiter != b';' => Mark::LikelyPoint,
+            _ => Mark::Unknown,
+        };
+        let placed = rows.iter().filter(|(_, readings)| readings[0].is_some());
+        let written = placed.map(|(row, readings)| cells.settle(row, *readings, mark));
+        let mut written = written.collect::<Result<Vec<_>, _>>()?;
+        if rows.last().is_some_and(|(last, readings)| readings[0].is_some() && is_total(last, &written)) {
+            rows.pop();
+            written.pop();
+        }
+        if rows.iter().all(|(row, _)| row.cells.get(name).is_none_or(str::is_empty)) {
+            let cause = format!("no row has a name in column {}", quoted(&headings[name]));
+            let error = ReadError::new(ReadErrorKind::Content, cause, "give each row a name");
+            return Err(error.at(text, table.header.span.clone()));
+        }
+        let mut positions = frame.place(text, frame.crs, &written)?.into_iter();
+        let rows = rows.into_iter().map(|(row, readings)| (row, readings[0].and_then(|_| positions.next())));
+        Ok(Sheet { rows: rows.collect(), header, mark })
+    }
+}
+
+pub(super) fn is_total_label(cell: &str) -> bool {
+    ["total", "totals", "grandtotal", "sum"].contains(&columns::key(cell).as_str())
 }
 
 /// A spreadsheet's closing row of sums. The label alone is not enough: it could be a filling station.
@@ -249,17 +281,28 @@ fn is_total(last: &Row, written: &[Written]) -> bool {
     let Some((total, rest @ [_, _, ..])) = written.split_last() else { return false };
     let adds_up =
         |axis: usize| (rest.iter().map(|it| it.ground[axis]).sum::<f64>() - total.ground[axis]).abs() < 1.0;
-    let is_label =
-        |cell: &str| ["total", "totals", "grandtotal", "sum"].contains(&columns::key(cell).as_str());
-    last.cells.iter().any(is_label) && adds_up(0) && adds_up(1)
+    last.cells.iter().any(is_total_label) && adds_up(0) && adds_up(1)
 }
 
 /// What the file as a whole says about its decimal mark.
 #[derive(Clone, Copy)]
-enum Mark {
+pub(super) enum Mark {
     Shown(Decimal),
     LikelyPoint,
     Unknown,
+}
+
+impl Mark {
+    /// The number in a cell, or the two that it could be.
+    pub fn settle(self, reading: Reading, cell: &str) -> Result<f64, [f64; 2]> {
+        match (reading, self) {
+            (Reading::Plain(value) | Reading::Shows(_, value), _)
+            | (Reading::Either { point: value, .. }, Mark::Shown(Decimal::Point))
+            | (Reading::Either { comma: value, .. }, Mark::Shown(Decimal::Comma)) => Ok(value),
+            (Reading::Either { point, .. }, Mark::LikelyPoint) if cell.contains('.') => Ok(point),
+            (Reading::Either { point, comma }, _) => Err([point, comma]),
+        }
+    }
 }
 
 /// East, north and height. Only the height may be absent.
@@ -270,6 +313,7 @@ struct Cells<'a> {
     table: &'a Table<'a>,
     header: &'a Header,
     crs: Crs,
+    listing: Listing,
 }
 
 impl Cells<'_> {
@@ -295,6 +339,9 @@ impl Cells<'_> {
             return Ok(None);
         }
         if self.cell(row, 0).is_empty() && self.cell(row, 1).is_empty() {
+            if self.listing == Listing::Forces {
+                return Ok(Some([None; 3]));
+            }
             let help = "fill in its coordinates, delete it, or start it with # if it is a note";
             let error = ReadError::new(ReadErrorKind::Content, "this row has no position", help);
             return Err(error.at(self.table.text, row.span.clone()));
@@ -316,21 +363,12 @@ impl Cells<'_> {
     }
 
     fn settle(&self, row: &Row, readings: Readings, mark: Mark) -> Result<Written, ReadError> {
-        let value = |axis: usize| match (readings[axis], mark) {
-            (None, _) => Ok(0.0),
-            (Some(Reading::Plain(value) | Reading::Shows(_, value)), _)
-            | (Some(Reading::Either { point: value, .. }), Mark::Shown(Decimal::Point))
-            | (Some(Reading::Either { comma: value, .. }), Mark::Shown(Decimal::Comma)) => Ok(value),
-            (Some(Reading::Either { point, .. }), Mark::LikelyPoint)
-                if self.cell(row, axis).contains('.') =>
-            {
-                Ok(point)
-            }
-            (Some(Reading::Either { point, comma }), _) => {
-                let fault = format!("could be {point} or {comma}");
+        let value = |axis: usize| {
+            let value = readings[axis].map_or(Ok(0.0), |reading| mark.settle(reading, self.cell(row, axis)));
+            value.map_err(|[point, comma]| {
                 let help = "leave out the thousands separator, or add a fourth decimal";
-                Err(self.error(row, axis, ReadErrorKind::Ambiguous, &fault, help))
-            }
+                self.error(row, axis, ReadErrorKind::Ambiguous, &format!("could be {point} or {comma}"), help)
+            })
         };
         Ok(Written { ground: [value(0)?, value(1)?], height: Some(value(2)?), span: row.span.clone() })
     }

@@ -3,7 +3,7 @@
 use std::{
     cell::{Cell, RefCell},
     collections::HashMap,
-    path::{Path, PathBuf},
+    path::PathBuf,
     rc::Rc,
 };
 
@@ -17,17 +17,23 @@ use super::{
 };
 use crate::{
     Diagnostic,
-    diagnostic::similar,
+    diagnostic::{quoted, similar},
     document::{Node, Value},
     limits,
-    map::{self, Crs, MapReader, OneWay, Places, Projection, ReadError},
-    scenario::read_file,
+    map::{self, Crs, Forces, Gpx, MapReader, OneWay, Places, Projection, ReadError},
+    sources::read_named,
 };
+
+const FAR_FROM_ROAD_M: u128 = 1000;
 
 type Way = Option<Rc<[Point]>>;
 
 #[derive(Default)]
 pub(super) struct Atlas {
+    /// A file of the map has an error. Names of places then pass, so that the other errors show.
+    broken: bool,
+    reader: RefCell<MapReader>,
+    tracks: RefCell<HashMap<PathBuf, Option<Rc<Gpx>>>>,
     roads: Option<RoadNetwork>,
     location: Option<Name>,
     places: Option<Places>,
@@ -38,7 +44,8 @@ pub(super) struct Atlas {
 }
 
 impl Atlas {
-    pub fn read(fields: &mut Fields) -> Option<Atlas> {
+    /// Also gives the file of forces, with its text.
+    pub fn read(fields: &mut Fields) -> (Atlas, Option<(PathBuf, String, Forces)>) {
         let (metres, degrees) = (Crs::Metres, Crs::LonLat);
         let systems = [("metres", metres), ("meters", metres), ("lonlat", degrees), ("wgs84", degrees)];
         let crs = fields.get("crs", |node| values::one_of(node, &systems)).unwrap_or_default();
@@ -60,7 +67,46 @@ impl Atlas {
                 network.map_or_else(|error| fields.refuse("roads", &format!("is refused: {error}")), Some);
         }
         atlas.places = load(fields, "places", |bytes| reader.places(bytes)).map(|(_, places)| places);
-        Some(atlas)
+        let forces = load(fields, "forces", |bytes| reader.forces(bytes));
+        atlas.reader = reader.into();
+        (atlas, forces.map(|(file, (text, forces))| (file, text, forces)))
+    }
+
+    pub fn set_broken(&mut self, broken: bool) {
+        self.broken = broken;
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.broken
+    }
+
+    /// The GPX file that a node names, unless it has an error, which is reported once.
+    pub fn gpx(&self, cx: &Context, node: &Node) -> Read<Option<(PathBuf, Rc<Gpx>)>> {
+        let (file, mut tracks) = (cx.sources.resolve(node.at, values::text(node)?), self.tracks.borrow_mut());
+        if !tracks.contains_key(&file) {
+            let bytes = read_named(&file, node.at, map::limits::GPX_BYTES)?;
+            let report =
+                |error| cx.errors.borrow_mut().add_located(Diagnostic::from_read_error(&file, &error));
+            tracks
+                .insert(file.clone(), self.reader.borrow_mut().gpx(&bytes).map_err(report).ok().map(Rc::new));
+        }
+        Ok(tracks[&file].clone().map(|gpx| (file, gpx)))
+    }
+
+    pub fn network(&self) -> Option<&RoadNetwork> {
+        self.roads.as_ref()
+    }
+
+    pub fn location(&self) -> Option<Name> {
+        self.location.clone()
+    }
+
+    pub fn has_settlement(&self, name: &Name) -> bool {
+        self.settlements.contains_key(&name.id())
+    }
+
+    pub fn place_points(&self) -> impl Iterator<Item = Point> {
+        self.places.iter().flat_map(Places::all).map(|place| place.position().into())
     }
 
     pub fn roads(&self) -> Option<RoadsSpec> {
@@ -91,6 +137,9 @@ impl Atlas {
 
     /// A place of the map. It is an error only if the name is ambiguous.
     fn place(&self, node: &Node, name: &Name) -> Read<Option<Point>> {
+        if self.broken && self.places.is_none() {
+            return Ok(Some(Point::default()));
+        }
         let name = name.to_string();
         let found = self.places.as_ref().filter(|places| places.has(&name)).map(|places| places.find(&name));
         found
@@ -113,20 +162,10 @@ fn load<T>(
     key: &'static str,
     read: impl FnOnce(&[u8]) -> Result<T, ReadError>,
 ) -> Option<(PathBuf, T)> {
-    let folder = fields.cx.file.parent().unwrap_or(Path::new(""));
+    let sources = fields.cx.sources;
     let (file, bytes) = fields.get(key, |node| {
-        // A path written on Windows must work everywhere.
-        let file = folder.join(values::text(node)?.replace('\\', "/"));
-        // A pipe or a device could keep the reader waiting for ever.
-        let bytes = file.metadata().and_then(|about| match about.is_file() {
-            true => read_file(&file, map::limits::TEXT_BYTES),
-            false => Err(std::io::Error::other("it is not a file")),
-        });
-        let unreadable = |error| {
-            node.fault(format!("cannot read {:.300}: {error}", file.display()))
-                .help("paths are relative to the scenario")
-        };
-        bytes.map_err(unreadable).map(|bytes| (file.clone(), bytes))
+        let file = sources.resolve(node.at, values::text(node)?);
+        read_named(&file, node.at, map::limits::TEXT_BYTES).map(|bytes| (file, bytes))
     })?;
     let report =
         |error| fields.cx.errors.borrow_mut().add_located(Diagnostic::from_read_error(&file, &error));
@@ -204,11 +243,24 @@ impl Context<'_> {
     /// The shortest way by road through each stop in turn, and back to the first if it is a loop.
     pub fn via(&self, node: &Node, looped: bool) -> Read<Vec<Point>> {
         let (stops, points) = (values::list(node)?, self.points(node)?);
+        if self.atlas.broken {
+            return Ok(points);
+        }
         let roads = self.atlas.roads.as_ref();
         let roads =
             roads.ok_or_else(|| node.fault("there are no roads").help("name a file of roads in [map]"))?;
         if stops.len() < 2 {
             return Err(node.expected("two positions or more"));
+        }
+        for (stop, &at) in stops.iter().zip(&points).filter(|_| self.advise) {
+            let off = roads.nearest(at).map_or(0, |road| road.ground_distance_squared(at).isqrt() / 1000);
+            if off > FAR_FROM_ROAD_M {
+                let name = values::name(stop).map_or("this stop".into(), |name| quoted(&name.to_string()));
+                let fault = || {
+                    stop.fault(format!("{name} is {off} m from the nearest road, where the route will pass"))
+                };
+                self.warnings.borrow_mut().add(fault);
+            }
         }
         let mut line: Vec<Point> = Vec::new();
         for from in 0..stops.len() - usize::from(!looped) {

@@ -23,14 +23,20 @@ pub(super) enum Family {
     Force,
     Person,
     Cohort,
+    /// Another mechanic's records.
+    Foreign(&'static str),
+    /// Another mechanic's definitions with names of their own.
+    Content(&'static str),
+    /// Any name in another mechanic's command, which may make a record of it.
+    Mentioned,
 }
 
 use Family::*;
 
 pub(super) const HOLDERS: &[Family] = &[Settlement, Force];
 pub(super) const FORCES: &[Family] = &[Force, Fleet];
-/// The families whose ids must differ from each other's.
-pub(super) const RECORDS: &[Family] = &[Location, Polity, Settlement, Route, Force, Person, Cohort];
+/// All that is a record. A fleet is one too, for its timers.
+pub(super) const RECORDS: &[Family] = &[Location, Polity, Settlement, Route, Force, Person, Cohort, Fleet];
 
 impl Family {
     pub fn noun(self) -> &'static str {
@@ -48,11 +54,13 @@ impl Family {
             Force => "force",
             Person => "person",
             Cohort => "cohort",
+            Foreign(noun) | Content(noun) => noun,
+            Mentioned => "record",
         }
     }
 
     fn namespace(self) -> Option<Family> {
-        (!RECORDS.contains(&self)).then_some(self)
+        matches!(self, Kind | Profile | Good | Recipe | Observer | Fleet | Content(_)).then_some(self)
     }
 }
 
@@ -77,11 +85,15 @@ pub(super) struct Catalogue {
     first: HashMap<(Option<Family>, Id), Defined>,
     later: HashSet<(Family, Id)>,
     references: Vec<Reference>,
+    /// The families with names of their own that have definitions.
+    namespaces: Vec<Family>,
+    followed: HashSet<Id>,
 }
 
 impl Catalogue {
     /// Notes a top-level record. If its id is taken, gives the family and offset of the other.
     pub fn define(&mut self, family: Family, name: &Name, at: usize) -> Option<(Family, usize)> {
+        self.namespaces.extend(family.namespace().filter(|it| !self.namespaces.contains(it)));
         match self.first.entry((family.namespace(), name.id())) {
             Entry::Occupied(other) => Some((other.get().family, other.get().at)),
             Entry::Vacant(slot) => {
@@ -97,22 +109,38 @@ impl Catalogue {
     }
 
     pub fn refer(&mut self, reference: Reference) {
-        if !self.resolves(&reference) {
+        self.followed.extend((reference.to == [Route]).then_some(reference.name.id()));
+        // The forces of a scatter all make the same references, and one report of each is enough.
+        let repeated = self
+            .references
+            .iter()
+            .rev()
+            .take(8)
+            .any(|it| (it.at, &it.name) == (reference.at, &reference.name));
+        if !repeated && !self.resolves(&reference) {
             self.references.push(reference);
         }
     }
 
     /// Where the top-level record with this id is, of this kind if there are several.
     pub fn position(&self, id: Id, message: &str) -> Option<usize> {
-        let apart =
-            [Kind, Profile, Good, Recipe].into_iter().find(|family| message.starts_with(family.noun()));
+        let apart = self.namespaces.iter().copied().find(|it| message.split(' ').next() == Some(it.noun()));
         self.first.get(&(apart, id)).map(|defined| defined.at)
     }
 
+    /// Whether anything may follow this route.
+    pub fn is_used(&self, route: Id) -> bool {
+        self.followed.contains(&route) || self.later.contains(&(Mentioned, route))
+    }
+
     fn resolves(&self, Reference { to, name, later, .. }: &Reference) -> bool {
+        let foreign = || self.first.get(&(None, name.id())).is_some_and(|it| matches!(it.family, Foreign(_)));
+        if (*later && self.later.contains(&(Mentioned, name.id()))) || (*to == RECORDS && foreign()) {
+            return true;
+        }
         to.iter().any(|&family| {
             self.first.get(&(family.namespace(), name.id())).is_some_and(|defined| defined.family == family)
-                || (*later && self.later.contains(&(family, name.id())))
+                || ((*later || family == Fleet) && self.later.contains(&(family, name.id())))
                 || (family == Kind && standard_kinds().any(|kind| Some(kind) == name.text()))
         })
     }
@@ -133,6 +161,7 @@ impl Catalogue {
             _ if to.iter().any(|&family| self.later.contains(&(family, name.id()))) => {
                 "is only defined later, by a command".into()
             }
+            _ if self.later.contains(&(Fleet, name.id())) => "is a fleet".into(),
             _ => "is not defined".into(),
         };
         let outcome = if *later { ", so it will be rejected" } else { "" };

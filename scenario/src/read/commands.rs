@@ -1,11 +1,14 @@
 //! The `[[command]]` tables: one function for each `do`.
 
-use farfield_core::{Command, Depart, Duty, Name, Observe, Order, Place, Report, Timer, Transfer, Update};
+use farfield_core::{
+    Command, Depart, Duty, Mechanics, Name, Observe, Order, Place, Report, Timer, Transfer, Update,
+};
 
 use super::{
     catalogue::{FORCES, Family, HOLDERS, RECORDS},
+    derived,
     fields::{Build, Fields},
-    records,
+    records, tracks,
     values::{self, amounts, count, flag, label, name, name_or_none, names, span, speed},
 };
 use crate::document::Value;
@@ -41,11 +44,24 @@ const VERBS: [(&str, Verb); 21] = [
 
 pub(super) fn command(fields: &mut Fields) -> Option<Command> {
     let time = fields.need("time", values::tick);
-    let Some(verb) = fields.need("do", |node| values::one_of(node, &VERBS)) else {
-        fields.abandon();
-        return None;
-    };
-    Some(verb(fields)?.at(time?))
+    let (cx, asked) = (fields.cx, fields.node.get("do").and_then(|node| values::text(node).ok()));
+    if let Some((_, verb)) = VERBS.iter().find(|(name, _)| Some(*name) == asked) {
+        fields.get("do", Ok);
+        return Some(verb(fields)?.at(time?));
+    }
+    let all: Vec<_> = verbs().chain(foreign_verbs(cx.mechanics)).map(|name| (name, name)).collect();
+    let verb = fields.need("do", |node| values::one_of(node, &all));
+    fields.abandon();
+    Some(derived::command(cx, verb?, fields.node)?.at(time?))
+}
+
+fn verbs() -> impl Iterator<Item = &'static str> {
+    VERBS.iter().map(|verb| verb.0)
+}
+
+/// The commands that have no reader here. A frame is only a host's way to send many at once.
+pub(crate) fn foreign_verbs(mechanics: &Mechanics) -> impl Iterator<Item = &'static str> {
+    mechanics.commands().filter(|name| *name != "frame" && verbs().all(|verb| verb != *name))
 }
 
 fn subject(fields: &mut Fields, families: &'static [Family]) -> Option<Name> {
@@ -159,10 +175,16 @@ fn pin(fields: &mut Fields) -> Option<(Name, String)> {
 /// A top-level observer, or an `observe` command.
 pub(super) fn observe(fields: &mut Fields) -> Option<Command> {
     let (cx, title, id) = (fields.cx, fields.title(), records::id(fields, Family::Observer));
-    fields.exclusive("at", "route");
+    for [first, second] in [["at", "route"], ["at", "gpx"], ["route", "gpx"], ["gpx", "speed"]] {
+        fields.exclusive(first, second);
+    }
     let route = fields.reference("route", "follows route", &[Family::Route]);
     let (speed, location) = (fields.get("speed", speed), fields.get("location", name));
-    let observe = if fields.has("route") {
+    let recorded = tracks::recorded(fields, id.clone(), location.clone());
+    let observe = if fields.has("gpx") {
+        fields.get("at", Ok);
+        return recorded;
+    } else if fields.has("route") {
         fields.get("at", Ok);
         Observe::following(id?, route?, speed.unwrap_or(WALK))
     } else {

@@ -29,6 +29,16 @@ pub(super) struct Fields<'a> {
 #[derive(Clone)]
 pub(super) struct Title(&'static str, Option<Name>);
 
+impl Title {
+    pub fn new(noun: &'static str, name: Option<Name>) -> Title {
+        Title(noun, name)
+    }
+
+    pub fn name(&self) -> Option<&Name> {
+        self.1.as_ref()
+    }
+}
+
 impl fmt::Display for Title {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -54,6 +64,8 @@ impl<'a> Fields<'a> {
         let mut fields = Fields { cx, node, title, entries, known, missing: Vec::new(), errors_before };
         let result = read(&mut fields);
         fields.report_keys();
+        #[cfg(test)]
+        crate::schema::tests::asked(noun, node, &fields.known);
         result.filter(|_| fields.is_sound())
     }
 
@@ -77,6 +89,11 @@ impl<'a> Fields<'a> {
 
     fn is_sound(&self) -> bool {
         self.cx.errors.borrow().count() == self.errors_before
+    }
+
+    /// Every key that has been asked for.
+    pub fn known(&self) -> &[&'static str] {
+        &self.known
     }
 
     /// Gives up on the other keys, when there is no telling which are right.

@@ -1,20 +1,27 @@
 //! From a tree to a scenario.
 
+mod advice;
 mod atlas;
 mod catalogue;
 mod commands;
+mod derived;
 mod fields;
+mod packs;
 mod records;
+mod scatter;
+mod tracks;
 mod trial;
 mod values;
 
 use std::{
     cell::{Cell, RefCell},
+    collections::HashSet,
     path::Path,
 };
 
 use farfield_core::{Command, Mechanics, Name, Settings, Tick};
 
+pub(crate) use self::commands::foreign_verbs;
 pub use self::values::parse_setting;
 use self::{
     atlas::Atlas,
@@ -24,36 +31,52 @@ use self::{
 };
 use crate::{
     Reader, Scenario, ScenarioError,
-    diagnostic::{Fault, Log},
-    document::{Entry, Node},
+    diagnostic::{Fault, Log, quoted},
+    document::{self, Entry, Node, Value},
+    sources::Sources,
 };
 
 /// What the readers of all tables share.
 struct Context<'a> {
-    file: &'a Path,
-    text: &'a str,
+    sources: &'a Sources<'a>,
     mechanics: &'a Mechanics,
+    advise: bool,
+    seed: u64,
     atlas: Atlas,
     catalogue: RefCell<Catalogue>,
     errors: RefCell<Log>,
     warnings: RefCell<Log>,
     /// Whether the top-level records are done, and commands are being read.
     later: Cell<bool>,
+    /// The rest of a recorded observer's positions, timed from its first.
+    followups: RefCell<Vec<Command>>,
+    /// The fields of other mechanics' types that serde has no default for, by the name of the type.
+    blanks: RefCell<HashSet<(&'static str, &'static str)>>,
+    // The counts that the limits are on.
     members: Cell<u64>,
+    scattered: Cell<u64>,
+    beat_points: Cell<usize>,
+    fixes: Cell<u64>,
 }
 
 impl<'a> Context<'a> {
-    fn new(reader: &'a Reader, file: &'a Path, text: &'a str, atlas: Atlas) -> Self {
+    fn new(reader: &'a Reader, sources: &'a Sources<'a>, [errors, warnings]: [Log; 2]) -> Self {
         Context {
-            file,
-            text,
+            sources,
             mechanics: &reader.mechanics,
-            atlas,
+            advise: reader.advise,
+            seed: 0,
+            atlas: Atlas::default(),
             catalogue: RefCell::default(),
-            errors: RefCell::default(),
-            warnings: RefCell::default(),
+            errors: errors.into(),
+            warnings: warnings.into(),
             later: false.into(),
+            followups: RefCell::default(),
+            blanks: RefCell::default(),
             members: 0.into(),
+            scattered: 0.into(),
+            beat_points: 0.into(),
+            fixes: 0.into(),
         }
     }
 
@@ -73,9 +96,17 @@ impl<'a> Context<'a> {
         self.error(|| {
             let (first, second) =
                 if other_at <= at { ((other, other_at), at) } else { ((family, at), other_at) };
-            let line = 1 + self.text.bytes().take(first.1).filter(|&byte| byte == b'\n').count();
-            let message =
-                format!("duplicate id {}: the {} on line {line} has it too", name.quoted(), first.0.noun());
+            let (line, file) = (self.sources.position(first.1).0, self.sources.file(first.1));
+            let of = if file == self.sources.file(second) {
+                String::new()
+            } else {
+                format!(" of {}", file.display())
+            };
+            let message = format!(
+                "duplicate id {}: the {} on line {line}{of} has it too",
+                name.quoted(),
+                first.0.noun()
+            );
             Fault::new(second, message).help("rename one of them")
         });
     }
@@ -96,23 +127,61 @@ impl<'a> Context<'a> {
     }
 }
 
-pub(crate) fn scenario<'a>(
-    reader: &'a Reader,
-    file: &'a Path,
+/// The scenario and its packs as one tree, and its map.
+fn assemble<'a>(
+    reader: &Reader,
     text: &'a str,
-    root: &'a Node<'a>,
-) -> Result<Scenario, ScenarioError> {
-    // Without its map every name of a place would be an error too, so a fault there ends the reading.
-    let mut cx = Context::new(reader, file, text, Atlas::default());
-    cx.atlas =
-        root.get("map").and_then(|node| Fields::read(&cx, "map", node, Atlas::read)).unwrap_or_default();
-    cx.errors.borrow().as_errors(file, text)?;
-    cx.atlas.survey(root);
+    sources: &mut Sources,
+) -> Result<(Node<'a>, Atlas, [Log; 2]), ScenarioError> {
+    let (mut errors, mut layers) = (Log::default(), Vec::new());
+    match document::parse(sources.file(0), text) {
+        Ok(root) => layers = packs::gather(root, sources, &mut errors),
+        Err(faults) => faults.into_iter().for_each(|fault| errors.add(|| fault)),
+    }
+    // Without one of its packs, all that the scenario takes from it would be an error too.
+    errors.as_errors(sources)?;
+
+    let maps = layers.iter_mut().filter_map(|layer| Some(Node::table("map", layer.take("map")?))).collect();
+    let maps = packs::combine(maps, &mut errors);
+    let cx = Context::new(reader, sources, [errors, Log::default()]);
+    let (mut atlas, mut forces) = (Atlas::default(), None);
+    if let Some(map) = maps.get("map") {
+        let sound = Fields::read(&cx, "map", map, |fields| {
+            (atlas, forces) = Atlas::read(fields);
+            Some(())
+        });
+        atlas.set_broken(sound.is_none());
+    }
+    let [mut errors, mut warnings] = [cx.errors.take(), cx.warnings.take()];
+
+    // The file of forces is the lowest layer, so that a scenario can adjust any of its rows.
+    if let Some((file, text, forces)) = forces {
+        let start = sources.end();
+        sources.add(file, text);
+        for (at, heading) in forces.ignored.into_iter().filter(|_| reader.advise) {
+            warnings.add(|| Fault::new(start + at, format!("the column {} is not read", quoted(&heading))));
+        }
+        layers.insert(
+            0,
+            Node::table("force", Node { at: 0, value: Value::List(forces.tables) }.detached(start)),
+        );
+    }
+    let root = packs::combine(layers, &mut errors);
+    Ok((root, atlas, [errors, warnings]))
+}
+
+pub(crate) fn scenario(reader: &Reader, file: &Path, text: &str) -> Result<Scenario, ScenarioError> {
+    let mut sources = Sources::new(file, text);
+    let (root, mut atlas, logs) = assemble(reader, text, &mut sources)?;
+    let (root, sources) = (&root, &sources);
+    atlas.survey(root);
+    let seed = reader.seed.or(root.get("seed").and_then(|seed| values::seed(seed).ok())).unwrap_or(0);
+    let cx = Context { atlas, seed, ..Context::new(reader, sources, logs) };
 
     let mut scenario = Scenario {
         file: file.into(),
         mechanics: reader.mechanics.clone(),
-        seed: 0,
+        seed,
         settings: Settings::default(),
         until: None,
         commands: Vec::new(),
@@ -120,17 +189,17 @@ pub(crate) fn scenario<'a>(
     };
     let opening =
         Fields::read(&cx, "scenario", root, |fields| Some(top_level(fields, reader, &mut scenario)));
-    let places = cx.atlas.place_names();
-    cx.catalogue.borrow().report_dangling(
-        &places,
-        &mut cx.errors.borrow_mut(),
-        &mut cx.warnings.borrow_mut(),
-    );
-    cx.errors.borrow().as_errors(file, text)?;
+    // What seems to be defined nowhere may be in the file of the map that could not be read.
+    if !cx.atlas.is_broken() {
+        let (mut errors, mut warnings) = (cx.errors.borrow_mut(), cx.warnings.borrow_mut());
+        cx.catalogue.borrow().report_dangling(&cx.atlas.place_names(), &mut errors, &mut warnings);
+    }
+    cx.errors.borrow().as_errors(sources)?;
 
-    trial::run(&cx, root, &scenario, &opening.unwrap_or_default());
-    cx.errors.borrow().as_errors(file, text)?;
-    scenario.warnings = cx.warnings.borrow().as_warnings(file, text);
+    let world = trial::run(&cx, root, &scenario, &opening.unwrap_or_default());
+    cx.errors.borrow().as_errors(sources)?;
+    world.iter().filter(|_| reader.advise).for_each(|world| advice::give(&cx, root, &scenario, world));
+    scenario.warnings = cx.warnings.borrow().as_warnings(sources);
     Ok(scenario)
 }
 
@@ -138,8 +207,11 @@ pub(crate) fn scenario<'a>(
 /// the definition, and then the observers.
 fn top_level(fields: &mut Fields, reader: &Reader, scenario: &mut Scenario) -> Vec<usize> {
     let cx = fields.cx;
-    fields.get("map", Ok);
-    scenario.seed = reader.seed.or(fields.get("seed", values::seed)).unwrap_or(0);
+    // These have been read, but a misspelt one must still be recognised.
+    for key in ["$schema", "packs", "map"] {
+        fields.get(key, Ok);
+    }
+    fields.get("seed", values::seed);
     scenario.until = fields.get("until", values::tick);
     let own = cx.settings(fields.get("settings", values::table).unwrap_or_default());
     scenario.settings = reader.settings.iter().fold(own, |settings, (key, value)| settings.set(key, value));
@@ -156,11 +228,19 @@ fn top_level(fields: &mut Fields, reader: &Reader, scenario: &mut Scenario) -> V
             .extend(Fields::read(cx, "observer", node, commands::observe).map(|it| it.at(Tick::ZERO)));
         opening.push(node.at);
     }
+    scenario.commands.extend(cx.followups.take());
     cx.later.set(true);
     for node in records::tables(fields, "command") {
-        let Some(command) = Fields::read(cx, "command", node, commands::command) else { continue };
+        let (command, followups) =
+            (Fields::read(cx, "command", node, commands::command), cx.followups.take());
+        let Some(command) = command else { continue };
+        let timed = |later: Command| {
+            let [start, after] = [&command, &later].map(|it| it.tick().unwrap_or(Tick::ZERO).0);
+            later.at(Tick(start.saturating_add(after)))
+        };
+        let followups: Vec<_> = followups.into_iter().map(timed).collect();
         match command.check(cx.mechanics) {
-            Ok(()) => scenario.commands.push(command),
+            Ok(()) => scenario.commands.extend([command].into_iter().chain(followups)),
             Err(refusal) => cx.error(|| node.fault(format!("command {:?}: {refusal}", command.name()))),
         }
     }

@@ -2,13 +2,16 @@
 
 use farfield_core::{
     CohortSpec, ForceSpec, GoodSpec, Goods, KindSpec, LocationSpec, Name, PersonSpec, Point, PolitySpec,
-    ProfileSpec, RecipeSpec, Records, RelationSpec, RouteSpec, SettlementSpec, Span, mechanic::Definition,
+    ProfileSpec, RecipeSpec, Records, RelationSpec, RoadsSpec, RouteSpec, SettlementSpec, Span,
+    mechanic::Definition,
 };
 
 use super::{
+    Context,
     catalogue::{Family, HOLDERS, RECORDS},
-    commands,
+    commands, derived,
     fields::{Build, Fields},
+    scatter, tracks,
     values::{self, Read, amounts, count, flag, metres, name, span, speed},
 };
 use crate::{document::Node, limits};
@@ -28,6 +31,17 @@ pub(super) fn batch(fields: &mut Fields) -> Records {
     each(fields, all, force);
     each(fields, all, |fields, _| person(fields));
     each(fields, all, |fields, _| cohort(fields));
+    let cx = fields.cx;
+    for node in tables(fields, "scatter") {
+        Fields::read(cx, "scatter", node, |fields| scatter::read(fields, all));
+    }
+    // Roads come from the map.
+    for (kind, owns_id) in cx.mechanics.definitions().filter(|(kind, _)| *kind != RoadsSpec::KIND) {
+        if !fields.known().contains(&kind) {
+            let family = if owns_id { Family::Foreign(kind) } else { Family::Content(kind) };
+            tables(fields, kind).iter().for_each(|node| derived::definition(cx, family, node, all));
+        }
+    }
     records
 }
 
@@ -42,15 +56,21 @@ fn each<D: Definition>(
     records: &mut Records,
     read: impl Fn(&mut Fields, &mut Records) -> Option<D>,
 ) {
-    let cx = fields.cx;
-    for node in tables(fields, D::KIND) {
-        let Some(spec) = Fields::read(cx, D::KIND, node, |fields| read(fields, records)) else { continue };
-        match spec.check() {
-            Ok(()) => records.push(spec),
-            Err(refusal) => {
-                cx.error(|| node.fault(format!("{} {}: {refusal}", D::KIND, spec.name().quoted())))
-            }
-        }
+    tables(fields, D::KIND).iter().for_each(|node| one(fields.cx, node, records, &read));
+}
+
+pub(super) fn one<D: Definition>(
+    cx: &Context,
+    node: &Node,
+    records: &mut Records,
+    read: impl Fn(&mut Fields, &mut Records) -> Option<D>,
+) {
+    let Some(spec) = Fields::read(cx, D::KIND, node, |fields| read(fields, records)) else { return };
+    match spec.check() {
+        Ok(()) => records.push(spec),
+        // It may only lack what the map would have given it.
+        Err(_) if cx.atlas.is_broken() => {}
+        Err(refusal) => cx.error(|| node.fault(format!("{} {}: {refusal}", D::KIND, spec.name().quoted()))),
     }
 }
 
@@ -99,7 +119,7 @@ fn good(fields: &mut Fields) -> Option<GoodSpec> {
     Some(GoodSpec::new(id?, empty?, full?))
 }
 
-fn interval(node: &Node) -> Read<Span> {
+pub(super) fn interval(node: &Node) -> Read<Span> {
     span(node)
         .and_then(|span| if span > Span::ZERO { Ok(span) } else { Err(node.expected("at least \"1ms\"")) })
 }
@@ -162,9 +182,12 @@ fn settlement(fields: &mut Fields, records: &mut Records) -> Option<SettlementSp
 fn route(fields: &mut Fields) -> Option<RouteSpec> {
     let (cx, id) = (fields.cx, or_unnamed(id(fields, Family::Route)));
     let looped = fields.get("loop", flag);
-    fields.exclusive("points", "via");
+    for [first, second] in [["points", "via"], ["points", "gpx"], ["via", "gpx"]] {
+        fields.exclusive(first, second);
+    }
     let via = fields.get("via", |node| cx.via(node, looped == Some(true)));
-    let points = fields.get("points", |node| cx.points(node)).or(via).unwrap_or_default();
+    let points =
+        fields.get("points", |node| cx.points(node)).or(via).or(tracks::points(fields)).unwrap_or_default();
     let location = fields.get("location", name);
     let stretches: Vec<_> = tables(fields, "stretches")
         .iter()
@@ -191,7 +214,7 @@ fn route(fields: &mut Fields) -> Option<RouteSpec> {
         for key in ["from", "to", "duration"] {
             fields.get(key, Ok);
         }
-        let Some(line) = fields.node.get("points").or(fields.node.get("via")) else {
+        let Some(line) = ["points", "via", "gpx"].into_iter().find_map(|key| fields.node.get(key)) else {
             fields.need("points", Ok);
             return None;
         };
@@ -207,7 +230,7 @@ fn stretch(fields: &mut Fields) -> Option<(Option<Name>, Vec<Point>, Span)> {
     Some((location, points?, duration?))
 }
 
-fn force(fields: &mut Fields, records: &mut Records) -> Option<ForceSpec> {
+pub(super) fn force(fields: &mut Fields, records: &mut Records) -> Option<ForceSpec> {
     let (cx, title, id) = (fields.cx, fields.title(), or_unnamed(id(fields, Family::Force)));
     let kind = or_unnamed(fields.need_reference("kind", "is of kind", &[Family::Kind]));
     let members = members(fields, &id, records);

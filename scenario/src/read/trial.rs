@@ -5,25 +5,22 @@ use farfield_core::{Budget, Refusal, Tick, World, fact::Rejected};
 use super::{Context, values};
 use crate::{Scenario, diagnostic::Fault, document::Node};
 
-/// `opening` is where each of the scenario's first commands is in the file.
-pub(super) fn run(cx: &Context, root: &Node, scenario: &Scenario, opening: &[usize]) {
+/// `opening` is where each of the scenario's first commands is in the file. It gives the world with
+/// those commands run, if they could all be tried.
+pub(super) fn run(cx: &Context, root: &Node, scenario: &Scenario, opening: &[usize]) -> Option<World> {
     let settings = root.get("settings").unwrap_or(root);
-    let empty = match World::with_mechanics(cx.mechanics.clone(), scenario.seed, scenario.settings.clone()) {
-        Ok(world) => world,
-        Err(refusal) => return cx.error(|| settings.fault(refusal.message()).within("settings")),
-    };
+    let empty = World::with_mechanics(cx.mechanics.clone(), scenario.seed, scenario.settings.clone());
+    let empty = cx.check(empty.map_err(|refusal| settings.fault(refusal.message()).within("settings")))?;
     let cap = |key| empty.settings().get(key).and_then(|cap| cap.parse().ok()).unwrap_or(usize::MAX);
     let (commands, most) = (scenario.commands.len(), cap("max_commands"));
     if commands > most {
         let message = format!("the scenario has {commands} commands, and the cap is {most}");
-        return cx.error(|| settings.fault(message).help("raise the setting max_commands"));
+        return cx.check(Err(settings.fault(message).help("raise the setting max_commands")));
     }
 
     let mut world = empty.clone();
     for (command, &at) in scenario.commands.iter().zip(opening) {
-        if let Err(error) = world.submit(command.clone()) {
-            return cx.error(|| Fault::new(at, error.to_string()));
-        }
+        cx.check(world.submit(command.clone()).map_err(|error| Fault::new(at, error.to_string())))?;
     }
     // Commands are the first jobs of a tick, so each unit of budget runs the next of them.
     for (command, &at) in scenario.commands.iter().zip(opening) {
@@ -34,17 +31,19 @@ pub(super) fn run(cx: &Context, root: &Node, scenario: &Scenario, opening: &[usi
         let Some(observer) = command.subject() else {
             let refusal =
                 empty.would_accept(command).err().unwrap_or_else(|| Refusal::malformed(rejected.message));
-            return cx.error(|| refused(cx, root, &refusal, cap("max_forces")));
+            return cx.check(Err(refused(cx, root, &refusal, cap("max_forces"))));
         };
         cx.error(|| Fault::new(at, format!("observer {}: {}", observer.quoted(), rejected.message)));
     }
+    Some(world)
 }
 
 fn refused(cx: &Context, root: &Node, refusal: &Refusal, max_forces: usize) -> Fault {
     let (catalogue, message) = (cx.catalogue.borrow(), refusal.message());
     let list = |key| root.get(key).and_then(|node| values::list(node).ok()).unwrap_or_default();
-    if let Some(first_too_many) = list("force").get(max_forces).filter(|_| message.contains("max_forces")) {
-        let forces = list("force").len();
+    let first_too_many = list("force").get(max_forces).or(list("scatter").last());
+    if let Some(first_too_many) = first_too_many.filter(|_| message.contains("max_forces")) {
+        let forces = list("force").len() as u64 + cx.scattered.get();
         let message =
             format!("the ledger is full: it holds {max_forces} forces, and the scenario has {forces}");
         return first_too_many.fault(message).help(format!("write max_forces = {forces} under [settings]"));

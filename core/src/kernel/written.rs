@@ -1,0 +1,61 @@
+//! Definitions and commands of any mechanic, read from a format that people write.
+
+use erased_serde::Deserializer as Erased;
+use serde::{Deserializer, de::Error};
+
+use super::registry::{Mechanics, unregistered};
+use crate::{
+    Command, Name, Records, Refusal,
+    codec::code,
+    mechanic::{Action, Definition},
+};
+
+type Read<T> = Result<T, erased_serde::Error>;
+pub(crate) type ReadDefinition = fn(&mut dyn Erased<'_>, &mut Records) -> Read<Result<Name, Refusal>>;
+pub(crate) type ReadCommand = fn(&mut dyn Erased<'_>) -> Read<Command>;
+
+pub(crate) fn definition<D: Definition>(
+    from: &mut dyn Erased<'_>,
+    into: &mut Records,
+) -> Read<Result<Name, Refusal>> {
+    let definition = D::deserialize(from)?;
+    let name = definition.name().clone();
+    Ok(definition.check().map(|()| into.push(definition)).map(|()| name))
+}
+
+pub(crate) fn command<A: Action>(from: &mut dyn Erased<'_>) -> Read<Command> {
+    A::deserialize(from).map(Command::new)
+}
+
+impl Mechanics {
+    /// Each kind of definition, as in `"force"`, and whether its ids are those of records.
+    pub fn definitions(&self) -> impl Iterator<Item = (&'static str, bool)> + '_ {
+        self.0.definitions.iter().map(|kind| (kind.name, kind.owns_id))
+    }
+
+    /// The name of each kind of command.
+    pub fn commands(&self) -> impl Iterator<Item = &'static str> + '_ {
+        self.0.actions.iter().map(|action| action.name)
+    }
+
+    /// Reads a definition of this kind as serde derives it, checks its shape, and adds it to `records`.
+    pub fn read_definition<'de, D: Deserializer<'de>>(
+        &self,
+        kind: &str,
+        from: D,
+        records: &mut Records,
+    ) -> Result<Result<Name, Refusal>, D::Error> {
+        match self.0.definitions.iter().find(|known| known.name == kind) {
+            Some(known) => (known.read)(&mut <dyn Erased>::erase(from), records).map_err(D::Error::custom),
+            None => Ok(Err(unregistered("kind of record", kind))),
+        }
+    }
+
+    /// Reads a command with this name as serde derives its action.
+    pub fn read_command<'de, D: Deserializer<'de>>(&self, name: &str, from: D) -> Result<Command, D::Error> {
+        match self.action(code(name)).filter(|action| action.name == name) {
+            Some(action) => (action.read)(&mut <dyn Erased>::erase(from)).map_err(D::Error::custom),
+            None => Err(D::Error::custom(unregistered("command", name))),
+        }
+    }
+}

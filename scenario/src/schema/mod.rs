@@ -1,0 +1,151 @@
+//! The JSON Schema of a scenario, for editors. A test holds its keys to those that the reader asks for.
+
+mod probe;
+mod tables;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use farfield_core::{
+    Mechanics, Records,
+    mechanic::{Setting, Unit},
+    standard_kinds,
+};
+use serde_json::{Map, Value, json};
+
+use self::tables::{COMMANDS, Key, RECORDS, TOP};
+use crate::read::foreign_verbs;
+
+/// A JSON Schema (draft 7) of the scenarios and packs that these mechanics can read, as JSON text.
+///
+/// It requires no key but a command's own, since a pack may give the rest.
+///
+/// ```
+/// let schema = farfield_scenario::schema(&farfield_core::Mechanics::standard());
+/// assert!(schema.contains("agent_budget"));
+/// ```
+pub fn schema(mechanics: &Mechanics) -> String {
+    let mut lists = Map::new();
+    for (list, about, keys) in RECORDS {
+        lists.insert((*list).into(), records(about, properties(keys.iter().copied().flatten())));
+    }
+    for (kind, _) in mechanics.definitions().filter(|(kind, _)| *kind != "roads") {
+        if !lists.contains_key(kind) {
+            let keys = probe::keys(|probe| drop(mechanics.read_definition(kind, probe, &mut Records::new())));
+            lists.insert(kind.into(), records(&format!("Definitions of the kind {kind}"), keys));
+        }
+    }
+    let linked = |(list, schema): (&String, &Value)| {
+        (
+            list.clone(),
+            json!({"description": schema["description"], "$ref": format!("#/definitions/list-of-{list}")}),
+        )
+    };
+    let links: Map<_, _> = lists.iter().map(linked).collect();
+
+    let ours = COMMANDS.iter().map(|(verb, keys)| match *verb {
+        "define" => (*verb, links.clone()),
+        _ => (*verb, properties(keys.iter().copied().flatten())),
+    });
+    let others = foreign_verbs(mechanics)
+        .map(|verb| (verb, probe::keys(|probe| drop(mechanics.read_command(verb, probe)))));
+    let commands: Vec<_> = ours.chain(others).collect();
+
+    let mut top = properties(TOP);
+    top.extend(links);
+    top.insert("map".into(), described("The files of the map", table(properties(tables::MAP))));
+    top.insert("observer".into(), records("Where the players are", properties(tables::OBSERVER)));
+    top.insert(
+        "command".into(),
+        json!({"description": "What happens, and when", "type": "array", "items": command(commands)}),
+    );
+
+    let mut definitions = forms(mechanics);
+    definitions.extend(lists.into_iter().map(|(list, schema)| (format!("list-of-{list}"), schema)));
+    let mut schema = table(top);
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    schema["title"] = "Farfield scenario".into();
+    schema["definitions"] = definitions.into();
+    format!("{schema:#}\n")
+}
+
+fn described(about: &str, mut schema: Value) -> Value {
+    schema["description"] = about.into();
+    schema
+}
+
+fn table(properties: Map<String, Value>) -> Value {
+    json!({"type": "object", "properties": properties, "additionalProperties": false})
+}
+
+fn records(about: &str, mut properties: Map<String, Value>) -> Value {
+    let way = json!({"enum": ["merge", "replace", "remove"]});
+    properties
+        .insert("override".into(), described("What to do with an earlier pack's record of this id", way));
+    json!({"description": about, "type": "array", "items": table(properties)})
+}
+
+/// One of the [`forms`] by name, or a choice of words with `|` between them.
+fn form(name: &str) -> Value {
+    match name.contains('|') {
+        true => json!({"enum": name.split('|').collect::<Vec<_>>()}),
+        // Draft 7 ignores all that stands beside a reference, descriptions included.
+        false => json!({"allOf": [{"$ref": format!("#/definitions/{name}")}]}),
+    }
+}
+
+fn properties<'k>(keys: impl IntoIterator<Item = &'k Key>) -> Map<String, Value> {
+    keys.into_iter().map(|(key, shape, about)| ((*key).into(), described(about, form(shape)))).collect()
+}
+
+fn command(commands: Vec<(&str, Map<String, Value>)>) -> Value {
+    let verbs: Vec<_> = commands.iter().map(|(verb, _)| *verb).collect();
+    let common = json!({"time": described("When it runs", form("time")), "do": {"description": "What it does", "enum": verbs}});
+    let case = |(verb, mut keys): (&str, Map<String, Value>)| {
+        keys.extend([("time".into(), true.into()), ("do".into(), true.into())]);
+        json!({"if": {"properties": {"do": {"const": verb}}, "required": ["do"]}, "then": table(keys)})
+    };
+    let cases: Vec<_> = commands.into_iter().map(case).collect();
+    json!({"type": "object", "required": ["time", "do"], "properties": common, "allOf": cases})
+}
+
+fn forms(mechanics: &Mechanics) -> Map<String, Value> {
+    let setting = |setting: &Setting| {
+        let shape = match setting.unit() {
+            Unit::Count => "count",
+            Unit::Time => "time",
+            Unit::Flag => "flag",
+            _ => "amount",
+        };
+        let about = format!("{}. Default: {}", setting.about(), setting.format(setting.default_value()));
+        (setting.key().to_owned(), described(&about, form(shape)))
+    };
+    let list = |of: &str| json!({"type": "array", "items": form(of)});
+    let pair = |of: &str| json!({"type": "array", "items": form(of), "minItems": 2, "maxItems": 2});
+    let coordinates = json!({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 3});
+    let forms = [
+        ("flag", json!({"type": "boolean"})),
+        ("text", json!({"type": "string"})),
+        ("texts", json!({"anyOf": [form("text"), list("text")]})),
+        ("number", json!({"type": "number"})),
+        ("amount", json!({"type": "number", "minimum": 0})),
+        ("whole", json!({"type": "integer"})),
+        ("count", json!({"type": "integer", "minimum": 0})),
+        ("counts", json!({"anyOf": [form("count"), pair("count")]})),
+        ("id", json!({"type": ["string", "integer"], "minLength": 1, "minimum": 0})),
+        ("ids", json!({"anyOf": [form("id"), list("id")]})),
+        ("id-or-false", json!({"anyOf": [form("id"), {"const": false}]})),
+        ("two-ids", pair("id")),
+        ("two-numbers", pair("number")),
+        ("kind", json!({"anyOf": [{"enum": standard_kinds().collect::<Vec<_>>()}, form("id")]})),
+        (
+            "time",
+            json!({"type": "string", "pattern": "^ *([0-9.]+ *[a-zA-Z]+ *)+$", "examples": ["30s", "1h30m", "7d"]}),
+        ),
+        ("position", json!({"anyOf": [coordinates, form("id")]})),
+        ("positions", list("position")),
+        ("amounts", json!({"type": "object", "additionalProperties": form("count")})),
+        ("stretches", json!({"type": "array", "items": table(properties(tables::STRETCH))})),
+        ("settings", table(mechanics.settings().map(setting).collect())),
+    ];
+    forms.into_iter().map(|(name, form)| (name.into(), form)).collect()
+}

@@ -1,0 +1,238 @@
+//! Every key of a scenario, with the form of its value and the line that an editor shows for it.
+
+pub(super) type Key = (&'static str, &'static str, &'static str);
+type Keys = &'static [Key];
+
+const ID: Key = ("id", "id", "A name, or a whole number");
+const LOCATION: Key = ("location", "id", "The location; by default that of its route or settlement");
+const AT: Key = ("at", "position", "[x, z] or [x, y, z] in metres, or a place or settlement");
+const SPEED: Key = ("speed", "amount", "Metres a second");
+const HEADING: Key = ("heading", "number", "Degrees clockwise from north");
+const IMPORTANCE: Key = ("importance", "whole", "Higher goes on stage first");
+const RADIO: Key = ("radio", "flag", "Whether it has a radio");
+const REACHED: Key =
+    ("eliminate_when_reached", "flag", "Eliminated if an observer reaches it while it is refused");
+const DATA: Key = ("data", "text", "Text for the host, returned when it materialises");
+const MEMBERS: Key = ("members", "ids", "New named persons; \"carter-{1..12}\" stands for twelve");
+const STANCE: Key = ("stance", "neutral|war|truce|alliance", "How they stand to each other");
+const TOKEN: Key = ("token", "count", "By default the force's current one");
+const WHO: Key = ("who", "ids", "Named persons among them");
+const SUBJECT: Key = ("id", "id", "The record that it is for");
+const ROUTE: Key = ("route", "id", "The route to follow");
+const PLACE: Key = ("place", "id", "The settlement or force that it is in");
+
+pub(super) const TOP: Keys = &[
+    ("$schema", "text", "This schema, for editors"),
+    ("packs", "texts", "Files that this one builds on, each overriding those before it"),
+    ("seed", "id", "The seed of all chance"),
+    ("until", "time", "The last tick of a run"),
+    ("settings", "settings", "The world's settings"),
+];
+
+pub(super) const MAP: Keys = &[
+    ("roads", "text", "A GeoJSON file"),
+    ("places", "text", "A CSV file of named positions, or a GPX file of waypoints"),
+    ("forces", "text", "A CSV file with a force on each row"),
+    ("crs", "lonlat|wgs84|metres|meters", "What the files' coordinates are"),
+    ("origin", "two-numbers", "The [longitude, latitude] of [0, 0]"),
+    ("oneway", "flag", "Obey the roads' oneway property"),
+    ("location", "id", "The location that has these roads"),
+];
+
+const GPX: Key = ("gpx", "text", "A GPX file");
+const TRACK: Key = ("track", "id", "Which of the file's tracks, by name or by number from 1");
+
+pub(super) const OBSERVER: Keys = &[
+    ID,
+    AT,
+    ROUTE,
+    SPEED,
+    LOCATION,
+    GPX,
+    TRACK,
+    ("every", "time", "The time between positions along a recorded track"),
+];
+
+pub(super) const STRETCH: Keys =
+    &[LOCATION, ("points", "positions", "Its line"), ("duration", "time", "How long it takes")];
+
+const ORDER: Keys = &[
+    ("duty", "hold|patrol_route|move_to|search|return", "What it does"),
+    ("to", "position", "The target of move_to or search"),
+    ("by_road", "flag", "Go there by the map's roads"),
+];
+
+/// What a force and a scatter of forces share.
+const TRAITS: Keys = &[
+    ("kind", "kind", "A standard kind, or one that is defined"),
+    LOCATION,
+    SPEED,
+    HEADING,
+    IMPORTANCE,
+    ("announce", "flag", "Record waypoint_reached at each point"),
+    REACHED,
+    RADIO,
+    ("home", "position", "Where return leads; by default where it starts"),
+    ("profile", "id", "Its presence profile"),
+    ("fleet", "id", "The fleet that it flips with"),
+    ("cargo", "amounts", "What it carries"),
+    ("capacity", "count", "The most units that it can carry"),
+    ("trader", "flag", "It chooses its own trades"),
+    DATA,
+];
+
+const FORCE: Keys = &[
+    ID,
+    ("strength", "count", "Heads"),
+    AT,
+    ROUTE,
+    ("offset_m", "amount", "How far along its route it starts"),
+    MEMBERS,
+];
+
+const SCATTER: Keys = &[
+    ("id", "id", "The forces are named ID-1, ID-2 and so on"),
+    ("count", "count", "How many forces"),
+    ("strength", "counts", "Heads, or [least, most]"),
+    ("over", "roads|places|area", "Where they start"),
+    ("near", "position", "The middle of the area that they start in"),
+    ("within_m", "amount", "The radius of that area"),
+    ("beat_m", "amount", "Each patrols up to this length of road, there and back"),
+];
+
+const LINE: Keys = &[
+    ID,
+    LOCATION,
+    ("points", "positions", "Its line"),
+    ("via", "positions", "Stops, joined by the shortest roads"),
+    GPX,
+    TRACK,
+    ("loop", "flag", "It closes from its last point to its first"),
+    ("from", "id", "The settlement at one end"),
+    ("to", "id", "The settlement at the other"),
+    ("duration", "time", "How long a journey on it takes"),
+    ("stretches", "stretches", "Its parts, if it crosses locations"),
+];
+
+const SETTLEMENT: Keys = &[
+    ID,
+    AT,
+    LOCATION,
+    MEMBERS,
+    ("population", "count", "Heads, named or not"),
+    ("polity", "id", "The polity that holds it"),
+    ("tier", "id", "Its tier"),
+    ("founded_by", "id", "The record that founded it"),
+    ("stock", "amounts", "What it has"),
+    ("storage", "amounts", "The size of each store; only a stored good has a price"),
+    ("works", "amounts", "How many works of each recipe"),
+];
+
+const KIND: Keys = &[
+    ID,
+    SPEED,
+    ("rank", "count", "Lower goes on stage first"),
+    ("patrols", "flag", "Whether it follows its route without an order"),
+    REACHED,
+    RADIO,
+];
+
+const PROFILE: Keys = &[
+    ID,
+    ("standby_m", "amount", "Standby with this radius"),
+    ("spawn_m", "amount", "Its spawn radius"),
+    ("despawn_m", "amount", "Its despawn radius"),
+    ("dwell", "time", "The least time between two flips"),
+    ("budgeted", "flag", "Whether its forces count against the agent budget"),
+    ("spherical", "flag", "Whether height counts in distances"),
+    ("freeze", "flag", "Whether motion and timers stop while dormant"),
+];
+
+const GOOD: Keys = &[
+    ID,
+    ("price_empty", "count", "Its price where a store is empty"),
+    ("price_full", "count", "Its price where a store is full"),
+];
+
+const RECIPE: Keys = &[
+    ID,
+    ("every", "time", "How long one run takes"),
+    ("takes", "amounts", "What one run uses"),
+    ("makes", "amounts", "What one run makes"),
+    ("per_people", "count", "It runs once for every so many people"),
+];
+
+pub(super) const RECORDS: &[(&str, &str, &[Keys])] = &[
+    ("force", "Garrisons, patrols, convoys, caravans, armies and ships", &[FORCE, ORDER, TRAITS]),
+    ("scatter", "Many forces, placed by keyed chance", &[SCATTER, ORDER, TRAITS]),
+    ("route", "Lines to follow, and ways between settlements", &[LINE]),
+    ("settlement", "Places with people, stock and works", &[SETTLEMENT]),
+    ("kind", "Kinds of force", &[KIND]),
+    ("profile", "Presence rules for some forces", &[PROFILE]),
+    ("good", "The prices of goods", &[GOOD]),
+    ("recipe", "What works make and use", &[RECIPE]),
+    ("location", "Locations outside the default world", &[&[ID, ("world", "id", "The world that it is in")]]),
+    ("polity", "Those who hold settlements", &[&[ID]]),
+    ("relation", "How two polities stand", &[&[("between", "two-ids", "The two polities"), STANCE]]),
+    ("person", "Named people", &[&[ID, PLACE]]),
+    ("cohort", "People with no names", &[&[ID, PLACE, ("count", "count", "How many")]]),
+];
+
+const MUSTER: Keys = &[SUBJECT, ("count", "count", "How many"), WHO];
+const PIN: Keys = &[SUBJECT, ("owner", "id", "Who holds the pin")];
+const TIMER: Keys = &[SUBJECT, ("name", "id", "The timer's name")];
+
+const UPDATE: Keys = &[
+    SUBJECT,
+    IMPORTANCE,
+    SPEED,
+    DATA,
+    ("profile", "id-or-false", "Its presence profile, or false for none"),
+    ("fleet", "id-or-false", "Its fleet, or false for none"),
+];
+
+const REPORT: Keys = &[
+    SUBJECT,
+    TOKEN,
+    AT,
+    HEADING,
+    ("next_point", "count", "The point of its route that it is making for"),
+    ("arrived", "flag", "It has reached the end of its way"),
+    ("in_combat", "flag", "It is in combat, and so stays on stage"),
+    ("has_player", "flag", "It holds a player, and so stays on stage"),
+];
+
+const TRANSFER: Keys = &[
+    SUBJECT,
+    ("to", "id", "The settlement or force that receives"),
+    ("goods", "amounts", "The goods"),
+    ("people", "ids", "A count, or persons and cohorts"),
+    WHO,
+];
+
+pub(super) const COMMANDS: &[(&str, &[Keys])] = &[
+    ("define", &[]),
+    ("order", &[&[SUBJECT, ROUTE], ORDER]),
+    ("casualties", &[MUSTER]),
+    ("reinforce", &[MUSTER]),
+    ("update", &[UPDATE]),
+    ("place", &[&[SUBJECT, AT, LOCATION]]),
+    ("report", &[REPORT]),
+    ("spawn_failed", &[&[SUBJECT, TOKEN]]),
+    ("pin", &[PIN]),
+    ("unpin", &[PIN]),
+    ("observe", &[OBSERVER]),
+    ("unobserve", &[&[SUBJECT, LOCATION]]),
+    ("set", &[&[("settings", "settings", "The new values")]]),
+    ("remove", &[&[SUBJECT]]),
+    ("depart", &[&[SUBJECT, ROUTE, ("cargo", "amounts", "What it loads")]]),
+    ("transfer", &[TRANSFER]),
+    ("standby_clear", &[&[LOCATION]]),
+    ("restage", &[]),
+    (
+        "timer",
+        &[TIMER, &[("after", "time", "When it first goes off"), ("every", "time", "How often it goes off")]],
+    ),
+    ("cancel_timer", &[TIMER]),
+    ("relate", &[&[SUBJECT, ("with", "id", "The other polity"), STANCE]]),
+];

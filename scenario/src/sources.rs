@@ -1,0 +1,80 @@
+//! The files of one scenario, laid end to end so that one offset names a file and a place in it.
+
+use std::{
+    borrow::Cow,
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use crate::diagnostic::Fault;
+
+struct Source<'a> {
+    file: PathBuf,
+    text: Cow<'a, str>,
+    start: usize,
+}
+
+/// The scenario itself is first, at offset 0.
+pub(crate) struct Sources<'a>(Vec<Source<'a>>);
+
+impl<'a> Sources<'a> {
+    pub fn new(file: &Path, text: &'a str) -> Self {
+        Sources(vec![Source { file: file.into(), text: text.into(), start: 0 }])
+    }
+
+    /// The offset that the next file will start at. The end of a file is a place in it too.
+    pub fn end(&self) -> usize {
+        self.0.last().map_or(0, |last| last.start + last.text.len() + 1)
+    }
+
+    pub fn add(&mut self, file: PathBuf, text: String) {
+        self.0.push(Source { file, text: text.into(), start: self.end() });
+    }
+
+    fn source(&self, at: usize) -> &Source<'a> {
+        &self.0[self.0.partition_point(|source| source.start <= at) - 1]
+    }
+
+    pub fn file(&self, at: usize) -> &Path {
+        &self.source(at).file
+    }
+
+    /// Whether an offset is in the scenario's own file.
+    pub fn is_own(&self, at: usize) -> bool {
+        self.source(at).start == 0
+    }
+
+    /// The line and the character in it, both from 1.
+    pub fn position(&self, at: usize) -> (usize, usize) {
+        let Source { text, start, .. } = self.source(at);
+        let before = &text[..text.floor_char_boundary(at - start)];
+        let line = 1 + before.bytes().filter(|&byte| byte == b'\n').count();
+        (line, 1 + before.rsplit('\n').next().unwrap_or_default().chars().count())
+    }
+
+    /// The file that a path written at this offset means. One written on Windows works everywhere.
+    pub fn resolve(&self, at: usize, path: &str) -> PathBuf {
+        self.file(at).parent().unwrap_or(Path::new("")).join(path.replace('\\', "/"))
+    }
+}
+
+/// Reads at most one byte more than `limit`, which is enough to refuse a file that is too long.
+pub(crate) fn read_file(file: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(file)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Reads a file that is named at the offset `at`.
+pub(crate) fn read_named(file: &Path, at: usize, limit: usize) -> Result<Vec<u8>, Fault> {
+    // A pipe or a device could keep the reader waiting for ever.
+    let bytes = file.metadata().and_then(|about| match about.is_file() {
+        true => read_file(file, limit),
+        false => Err(io::Error::other("it is not a file")),
+    });
+    bytes.map_err(|error| {
+        Fault::new(at, format!("cannot read {:.300}: {error}", file.display().to_string()))
+            .help("a path is relative to the file that gives it")
+    })
+}
