@@ -62,19 +62,28 @@ pub(crate) fn none_stalled(world: &World) -> Outcome {
     Ok(())
 }
 
+fn arrives(fact: &Fact) -> Option<Tick> {
+    fact.get::<fact::Departed>().map(|it| it.arrives).or(fact.get::<fact::TurnedBack>().map(|it| it.arrives))
+}
+
 /// Each fact of a journey cites the one before, and the arrival keeps to the timetable.
 pub(crate) fn journeys(scenario: &Scenario, plain: &Trace) -> Outcome<bool> {
     let punctual = !scenario.freezes() && !plain.facts.iter().any(Fact::is::<fact::JobFailed>);
     let (mut latest, mut any) = (BTreeMap::<Id, &Fact>::new(), false);
     for fact in &plain.facts {
         let before = latest.get(&fact.subject()).copied();
-        let due = before.and_then(Fact::get::<fact::Departed>).map(|departed| departed.arrives);
+        let due = before.and_then(arrives);
         let follows = match fact.name() {
             "cargo_loaded" => None,
             "departed" => Some("cargo_loaded"),
-            "arrived" if due.is_some() => Some("departed"),
+            "turned_back" => {
+                ensure!(due.is_some(), "a force turns back that is on no journey: {fact:?}");
+                latest.insert(fact.subject(), fact);
+                continue;
+            }
+            "arrived" if due.is_some() => before.map(Fact::name),
             "cargo_deposited" => Some("arrived"),
-            "eliminated" | "removed" => {
+            "eliminated" | "removed" | "journey_abandoned" => {
                 latest.remove(&fact.subject());
                 continue;
             }
@@ -89,8 +98,7 @@ pub(crate) fn journeys(scenario: &Scenario, plain: &Trace) -> Outcome<bool> {
         latest.insert(fact.subject(), fact);
         any = true;
     }
-    let overdue =
-        |fact: &&&Fact| fact.get::<fact::Departed>().is_some_and(|trip| trip.arrives.0 <= scenario.until);
+    let overdue = |fact: &&&Fact| arrives(fact).is_some_and(|tick| tick.0 <= scenario.until);
     let lost = latest.values().find(overdue).filter(|_| punctual);
     ensure!(lost.is_none(), "a journey never ends: {lost:?}");
     Ok(any)

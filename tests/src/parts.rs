@@ -1,7 +1,7 @@
 //! Saving a world as parts and loading it again.
 
 use farfield::{
-    Id, Mechanics, World,
+    Id, World,
     save::{Chunk, LoadError, Loader},
 };
 
@@ -31,7 +31,7 @@ impl Parts {
     }
 
     pub(crate) fn load(&self) -> Result<World, LoadError> {
-        let mut loader = Loader::new(Mechanics::standard(), &self.head)?;
+        let mut loader = Loader::new(farfield::campaign::mechanics(), &self.head)?;
         self.chunks.iter().try_for_each(|(family, version, bytes)| loader.chunk(family, *version, bytes))?;
         self.segments.iter().try_for_each(|bytes| loader.segment(bytes))?;
         loader.finish()

@@ -108,8 +108,12 @@ pub(crate) fn run(scenario: &Scenario, habits: Habits) -> Outcome<Trace> {
 
 impl<'a> Run<'a> {
     fn new(scenario: &'a Scenario, habits: Habits) -> Outcome<Run<'a>> {
-        let mut world = World::new(scenario.seed, script::settings(&scenario.settings))
-            .map_err(|refusal| format!("the settings are refused: {refusal}"))?;
+        let mut world = World::with_mechanics(
+            farfield::campaign::mechanics(),
+            scenario.seed,
+            script::settings(&scenario.settings),
+        )
+        .map_err(|refusal| format!("the settings are refused: {refusal}"))?;
         // After a late start it is switched on at the first checkpoint.
         if habits.thorough && scenario.steps.first().is_none_or(|step| step.tick == 0) {
             world.look_thoroughly(true);

@@ -1,8 +1,10 @@
 //! A scenario as plain data, which the engine and the model each read in their own way.
 
+use std::sync::Arc;
+
 use farfield::{
-    CohortSpec, Command, GoodSpec, LocationSpec, Name, PersonSpec, PolitySpec, RecipeSpec, RelationSpec,
-    RoadsSpec, RouteSpec, SettlementSpec,
+    CohortSpec, Command, GoodSpec, LocationSpec, Name, PersonSpec, PolitySpec, RecipeSpec, Records,
+    RelationSpec, RoadsSpec, RouteSpec, SettlementSpec,
 };
 
 /// Millimetres east, up and north.
@@ -90,6 +92,8 @@ pub(crate) enum Def {
     Cohort(CohortSpec),
     Polity(PolitySpec),
     Relation(RelationSpec),
+    /// Adds one of the campaign's many kinds of definition.
+    Campaign(Arc<dyn Fn(Records) -> Records + Send + Sync>),
 }
 
 #[derive(Clone)]

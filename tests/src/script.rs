@@ -3,8 +3,8 @@
 use std::fmt::{self, Write};
 
 use farfield::{
-    Command, ForceSpec, Frame, KindSpec, Mechanics, Observe, Order, Place, Point, ProfileSpec, Records,
-    Report, RouteSpec, Settings, Span, Spot, Tick, Timer, Update, Value,
+    Command, ForceSpec, Frame, KindSpec, Observe, Order, Place, Point, ProfileSpec, Records, Report,
+    RouteSpec, Settings, Span, Spot, Tick, Timer, Update, Value,
 };
 
 use crate::scenario::{
@@ -30,6 +30,7 @@ fn metres(mm: u64) -> f64 {
 pub(crate) fn settings(choices: &[Choice]) -> Settings {
     choices.iter().fold(Settings::default(), |settings, &(key, value)| match key {
         "dwell" | "review_every" | "search_time" | "trader_rest" => settings.set(key, Span(value)),
+        "fight_round" | "rout_time" | "season" => settings.set(key, Span(value)),
         "hold_reviews" => settings.hold_reviews(value != 0),
         _ if key.ends_with("_m") => settings.set(key, metres(value)),
         _ => settings.set(key, value),
@@ -110,6 +111,7 @@ fn add(records: Records, def: &Def) -> Records {
         Def::Cohort(spec) => records.with(spec),
         Def::Polity(spec) => records.with(spec),
         Def::Relation(spec) => records.with(spec),
+        Def::Campaign(add) => add(records),
     }
 }
 
@@ -217,7 +219,7 @@ pub(crate) fn brief(value: &Value) -> String {
 
 impl fmt::Display for Scenario {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mechanics = Mechanics::standard();
+        let mechanics = farfield::campaign::mechanics();
         let text = |deed: &Deed| brief(&deed.command().fields(&mechanics));
         writeln!(f, "  settings {}", text(&Deed::Set(self.settings.clone())))?;
         for Step { tick, source, deed } in &self.steps {

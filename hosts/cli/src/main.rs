@@ -1,5 +1,5 @@
 //! The `farfield` command, with the standard mechanics.
 
 fn main() -> std::process::ExitCode {
-    farfield_cli::main_with(farfield_core::Mechanics::standard())
+    farfield_cli::main_with(farfield_campaign::mechanics())
 }

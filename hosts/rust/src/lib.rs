@@ -4,7 +4,8 @@
 //! A host submits [`Command`]s to a [`World`], advances it under a [`Budget`], and drains its
 //! [`Fact`]s. [`save()`] and [`load`] turn a world into one byte string and back, and a [`Recorder`]
 //! keeps what is needed to replay it. Rules of your own are a [`Mechanic`](mechanic::Mechanic), and
-//! [`SyncTest`] checks that they are deterministic.
+//! [`SyncTest`] checks that they are deterministic. [`campaign`] adds fights, sieges and politics to a
+//! world that is made with its mechanics.
 //!
 //! ```
 #![doc = include_str!("../examples/embed.rs")]
@@ -18,6 +19,7 @@
 //!
 //! No feature changes a result.
 
+pub use farfield_campaign as campaign;
 pub use farfield_core::*;
 pub use farfield_replay::{self as replay, OpenError, Recorder, SyncTest, load, load_with, save};
 #[cfg(feature = "scenario")]

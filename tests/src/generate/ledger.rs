@@ -194,6 +194,9 @@ impl Author {
         }
         let most = if self.mix.caps { 8 } else { self.dice.pick(&[2, 6, 6, 20, 20, 50, 200]) };
         defs.extend(self.several(most / 2, most, |author| Def::Force(author.force_def().into())));
+        if self.mix.campaign {
+            defs.extend(self.campaign());
+        }
         Deed::Define(defs)
     }
 

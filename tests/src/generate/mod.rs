@@ -1,6 +1,7 @@
 //! Scenarios from seeds. Each seed first picks a scale and a mix of commands, since a world that has
 //! a little of everything seldom has enough of anything.
 
+mod campaign;
 mod ledger;
 mod malformed;
 mod region;
@@ -53,6 +54,8 @@ struct Mix {
     caps: bool,
     /// Few commands but those of observers, so that what reviews remember grows old.
     quiet: bool,
+    /// Fights, armies and politics, which only a scenario with a region can have.
+    campaign: bool,
 }
 
 type Maker = fn(&mut Author) -> Deed;
@@ -89,8 +92,10 @@ struct Author {
 impl Author {
     fn new(seed: u64) -> Author {
         let mut dice = Dice::new(seed, 0);
+        let modelled = !dice.one_in(3);
         let mix = Mix {
-            modelled: !dice.one_in(3),
+            modelled,
+            campaign: !modelled && Dice::new(seed, 300).one_in(2),
             meddling: dice.one_in(2),
             fleets: dice.one_in(2),
             profiles: dice.one_in(2),
@@ -264,6 +269,9 @@ impl Author {
                 ("trader_rest", self.span().max(self.beat).max(1_000)),
             ]);
         }
+        if self.mix.campaign {
+            settings.extend(self.campaign_settings());
+        }
         if self.mix.caps {
             settings.extend(self.several(0, 2, Author::cap));
         }
@@ -280,8 +288,9 @@ impl Author {
     /// Each maker as many times as its weight in this scenario.
     fn makers(&mut self) -> Vec<Maker> {
         let region = if self.mix.modelled { &[][..] } else { region::MAKERS };
+        let campaign = if self.mix.campaign { campaign::MAKERS } else { &[] };
         let mut makers: Vec<Maker> = vec![Author::observe];
-        for &(weight, maker) in ledger::MAKERS.iter().chain(region) {
+        for &(weight, maker) in ledger::MAKERS.iter().chain(region).chain(campaign) {
             let times = self.dice.pick(if self.mix.quiet { &[0, 0, 0, 1] } else { &[0, 1, 1, 4] });
             makers.extend(std::iter::repeat_n(maker, weight * times));
         }

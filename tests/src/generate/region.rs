@@ -65,7 +65,11 @@ impl Author {
         self.region.settlements.any(&mut self.dice)
     }
 
-    fn polity(&mut self) -> Name {
+    pub(super) fn fresh_settlement(&mut self) -> Key {
+        self.region.settlements.fresh()
+    }
+
+    pub(super) fn polity(&mut self) -> Name {
         name(self.region.polities.any(&mut self.dice))
     }
 
@@ -80,7 +84,7 @@ impl Author {
         self.focus
     }
 
-    fn holder(&mut self) -> Key {
+    pub(super) fn holder(&mut self) -> Key {
         if self.dice.one_in(2) { self.settlement() } else { self.carrier() }
     }
 
@@ -98,7 +102,7 @@ impl Author {
         8_000 + self.dice.below(3)
     }
 
-    fn good(&mut self) -> Key {
+    pub(super) fn good(&mut self) -> Key {
         if self.dice.one_in(3) { INERT_GOODS + self.dice.below(2) } else { self.worked_good() }
     }
 

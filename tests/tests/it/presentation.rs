@@ -60,3 +60,32 @@ fn a_third_navigation_request_in_a_frame_is_rejected_with_its_reason() {
         [(Id(3), Admitted), (Id(1), Admitted), (Id(2), UnderWay)]
     );
 }
+
+#[test]
+fn tiers_go_by_rank_room_and_distance() {
+    let context = context().limit(3).detailed_within(Millimetres(100_000)).proxies(2, Millimetres(500_000));
+    let elsewhere = Candidate::new(9, Address { world: Id::WORLD, location: Id(77) }, [0.0, 0.0]);
+    let candidates = [
+        here(1, 9_000.0).mandatory(Mandate::Leader),
+        here(2, 501.0).importance(9),
+        here(3, 500.0).importance(5),
+        here(4, 10.0),
+        here(5, 100.0),
+        here(6, 100.0),
+        here(7, 101.0),
+        elsewhere,
+    ];
+    let (detailed, proxy, none) = (Detail::Detailed, Detail::Proxy, Detail::None);
+    let expected = [
+        (1, detailed),
+        (2, none),
+        (3, proxy),
+        (4, detailed),
+        (5, detailed),
+        (6, proxy),
+        (7, none),
+        (9, none),
+    ];
+    assert_eq!(context.details(candidates).unwrap(), expected.map(|(id, detail)| (Id(id), detail)));
+    assert_eq!(context.details(candidates.into_iter().rev()), context.details(candidates));
+}

@@ -1,0 +1,174 @@
+//! Which polity a force serves. A force that serves none fights nobody and may go anywhere.
+
+use alloc::vec::Vec;
+
+use farfield_core::{
+    FactId, Force, Id, Mechanics, Name, Refusal, Stance, State, Totals,
+    mechanic::{Action, Definition, Mechanic, Pages, Record, Registrar, Transaction},
+    require,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{Outcome, declare};
+
+pub(crate) struct Allegiances;
+
+impl Mechanic for Allegiances {
+    const NAME: &'static str = "allegiance";
+    type Job = ();
+    /// Forces by polity.
+    type Index = Pages<(Id, Id), ()>;
+
+    fn register(mechanic: &mut Registrar<Self>) {
+        mechanic.record::<Allegiance>().definition::<AllegianceSpec>().command::<Enlist>().fact::<Enlisted>();
+        mechanic.watch::<Allegiance>(|index, _, change| {
+            index.refile(change.id, change.old.map(|it| it.polity), change.new.map(|it| it.polity));
+        });
+    }
+
+    fn index(state: &State) -> Self::Index {
+        state.all::<Allegiance>().map(|(id, it)| ((it.polity, id), ())).collect()
+    }
+
+    fn removing(tx: &mut Transaction<'_>, id: Id, _: &mut Totals) -> Outcome {
+        let forces: Vec<_> = serving(tx, id).collect();
+        tx.not_needed_by(id, forces.iter().copied().find(|&force| live(tx, force).is_some()))?;
+        for force in forces {
+            tx.remove::<Allegiance>(force);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Allegiance {
+    pub(crate) polity: Id,
+    /// The id of the name of the force's kind, which would cost a hash to work out at each use.
+    pub(crate) kind: Id,
+    pub(crate) cause: FactId,
+}
+
+impl Record for Allegiance {
+    const FAMILY: &'static str = "allegiance.allegiance";
+
+    fn validate(&self, id: Id, state: &State) -> Outcome {
+        state.force(id).ok_or_else(|| declare::unknown("force", &state.name(id)))?;
+        declare::polity(state, &state.name(self.polity)).map(drop)
+    }
+
+    fn cites(&self) -> Option<FactId> {
+        Some(self.cause)
+    }
+}
+
+pub(crate) fn live(state: &State, id: Id) -> Option<Force<'_>> {
+    state.force(id).filter(|force| !force.is_eliminated())
+}
+
+/// The live force that a command names.
+pub(crate) fn find_live<'a>(state: &'a State, name: &Name) -> Result<Force<'a>, Refusal> {
+    let force = state.force(name).ok_or_else(|| declare::unknown("force", name))?;
+    require!(!force.is_eliminated(), "eliminated", "force {} has been eliminated", name.quoted());
+    Ok(force)
+}
+
+pub(crate) fn polity_of(state: &State, force: Id) -> Option<Id> {
+    state.get::<Allegiance>(force).map(|it| it.polity)
+}
+
+/// The forces that served a polity when the job began, eliminated ones included.
+pub(crate) fn serving(state: &State, polity: Id) -> impl Iterator<Item = Id> {
+    state.index::<Allegiances>().into_iter().flat_map(move |index| index.under(polity))
+}
+
+/// The fact that set two polities at war, if they are.
+pub(crate) fn war_between(state: &State, a: Option<Id>, b: Option<Id>) -> Option<FactId> {
+    let (stance, cause) = a.zip(b).filter(|(a, b)| a != b).map(|(a, b)| state.stance(a, b))?;
+    cause.filter(|_| stance == Stance::War)
+}
+
+pub(crate) fn swear(tx: &mut Transaction<'_>, force: &Name, polity: &Name, cause: FactId) -> Outcome {
+    let (kind, polity) = (Id::named(find_live(tx, force)?.kind()), declare::polity(tx, polity)?);
+    tx.put(force.id(), Allegiance { polity, kind, cause })
+}
+
+/// The polity that a force serves. [`Enlist`] changes it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AllegianceSpec {
+    id: Name,
+    polity: Name,
+}
+
+impl AllegianceSpec {
+    /// This force serves this polity.
+    pub fn new(force: impl Into<Name>, polity: impl Into<Name>) -> AllegianceSpec {
+        AllegianceSpec { id: force.into(), polity: polity.into() }
+    }
+}
+
+impl Definition for AllegianceSpec {
+    const KIND: &'static str = "allegiance";
+    const STAGE: u8 = 80;
+    const OWNS_ID: bool = false;
+
+    fn name(&self) -> &Name {
+        &self.id
+    }
+
+    fn check(&self) -> Outcome {
+        self.polity.check()
+    }
+
+    fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
+        require!(polity_of(tx, self.id.id()).is_none(), "duplicate_id", "the force serves a polity already");
+        swear(tx, &self.id, &self.polity, defined)
+    }
+}
+
+facts! {
+    /// A force serves another polity.
+    Enlisted "enlisted" {
+        /// The polity, unless it serves none now.
+        polity: Option<Id>,
+    }
+}
+
+/// Has a force serve another polity, or none.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Enlist {
+    id: Name,
+    polity: Option<Name>,
+}
+
+impl Enlist {
+    /// It serves this polity from now on.
+    pub fn new(force: impl Into<Name>, polity: impl Into<Name>) -> Enlist {
+        Enlist { id: force.into(), polity: Some(polity.into()) }
+    }
+
+    /// It serves none.
+    pub fn with_none(force: impl Into<Name>) -> Enlist {
+        Enlist { id: force.into(), polity: None }
+    }
+}
+
+impl Action for Enlist {
+    const NAME: &'static str = "enlist";
+
+    fn subject(&self) -> Option<&Name> {
+        Some(&self.id)
+    }
+
+    fn check(&self, _: &Mechanics) -> Outcome {
+        self.polity.iter().try_for_each(Name::check)
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
+        let id = find_live(tx, &self.id)?.id();
+        match &self.polity {
+            Some(polity) => swear(tx, &self.id, polity, tx.next_fact())?,
+            None => _ = tx.remove::<Allegiance>(id),
+        }
+        tx.record(id, None, &Enlisted { polity: self.polity.as_ref().map(Name::id) }).map(drop)
+    }
+}

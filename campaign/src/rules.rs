@@ -1,0 +1,97 @@
+//! The campaign's named rules, each a pure function of its arguments and its draws.
+
+use alloc::vec::Vec;
+
+use farfield_core::{Span, mechanic::Random};
+
+use crate::Law;
+
+/// Expected losses are followed in these parts of a head.
+pub const HEAD: u128 = 1 << 20;
+
+/// The losses that a force is expected to cause in one round, in parts of a [`HEAD`].
+///
+/// Each of its `strength` who can fight puts one enemy out in `kill_time`. Under the square law all of
+/// them can. Under the linear law a side of `side` brings only as many to bear as there are `enemies`.
+///
+/// ```
+/// use farfield_campaign::{Law, rules::{HEAD, fire}};
+/// use farfield_core::Span;
+/// let (round, kill_time) = (Span::from_secs(10), Span::from_secs(100));
+/// assert_eq!(fire(Law::Square, 60, 60, 20, round, kill_time), 6 * HEAD);
+/// assert_eq!(fire(Law::Linear, 60, 60, 20, round, kill_time), 2 * HEAD);
+/// ```
+pub fn fire(law: Law, strength: u32, side: u64, enemies: u64, round: Span, kill_time: Span) -> u128 {
+    let all = u128::from(strength) * HEAD;
+    let fighting = match law {
+        Law::Linear if enemies < side => all * u128::from(enemies) / u128::from(side),
+        Law::Linear | Law::Square => all,
+    };
+    (fighting * u128::from(round.0) / u128::from(kill_time.0.max(1))).min(HEAD << 32)
+}
+
+/// Whole losses whose mean is `expected` parts of a [`HEAD`], and whose variance is near that mean.
+pub fn losses(expected: u128, random: &mut Random) -> u32 {
+    let expected = expected.min(HEAD * u128::from(u32::MAX)) as u64;
+    let head = HEAD as u64;
+    if expected < 64 * head {
+        let trials = 8 + 4 * (expected / head);
+        return (0..trials).filter(|_| random.chance(expected, trials * head)).count() as u32;
+    }
+    // The count of set bits in a word has a mean of 32 and a deviation of 4.
+    let step = (u128::from(expected) * HEAD).isqrt() as u64 / 4;
+    let drawn = expected + step * u64::from(random.word().count_ones()) - step * 32;
+    ((drawn + random.below(head)) / head).min(u32::MAX.into()) as u32
+}
+
+/// Whether a force that came with `began` and has `strength` left has lost `percent` of that.
+pub fn breaks(began: u32, strength: u32, percent: u32) -> bool {
+    u64::from(began.saturating_sub(strength)) * 100 >= u64::from(began) * u64::from(percent)
+}
+
+/// `count · parts / whole`, rounded up or down by chance so that small numbers keep their mean.
+pub fn portion(count: u32, parts: u128, whole: u128, random: &mut Random) -> u32 {
+    let exact = (u128::from(count) * HEAD).saturating_mul(parts.min(whole)) / whole.max(1);
+    ((exact + u128::from(random.below(HEAD as u64))) / HEAD).min(count.into()) as u32
+}
+
+/// Splits `count` in proportion to `weights`. The shares add up to it, unless every weight is 0.
+///
+/// ```
+/// assert_eq!(farfield_campaign::rules::apportion(10, &[100, 100, 50]), [4, 4, 2]);
+/// ```
+pub fn apportion(count: u32, weights: &[u32]) -> Vec<u32> {
+    let total: u128 = weights.iter().copied().map(u128::from).sum();
+    let (mut reached, mut given) = (0, 0);
+    let share = |&weight: &u32| {
+        reached += u128::from(weight);
+        let due = (u128::from(count) * reached).checked_div(total).unwrap_or(0) as u32;
+        due - core::mem::replace(&mut given, due)
+    };
+    weights.iter().map(share).collect()
+}
+
+/// The units that `people` eat in one meal or season at `ration` for every thousand, rounded up.
+pub fn rations(people: u32, ration: u32) -> u64 {
+    (u64::from(people) * u64::from(ration)).div_ceil(1000)
+}
+
+/// An assault on walls by the square law, until one side has lost half. It gives the losses of the
+/// attackers and of the defenders, and whether the place fell. `walls` is the percentage by which
+/// each defender is the deadlier.
+pub fn storm(attackers: u32, defenders: u32, walls: u32, random: &mut Random) -> ([u32; 2], bool) {
+    /// The deadlier side's people each put one enemy out in this many rounds.
+    const ROUNDS: u128 = 32;
+    let (mut left, deadliness) = ([attackers, defenders], 100 + u128::from(walls));
+    let spent = |left: [u32; 2]| [breaks(attackers, left[0], 50), breaks(defenders, left[1], 50)];
+    // The defenders' fire alone ends it in far fewer, unless they are so few that they are lost first.
+    for _ in 0..4096 {
+        if spent(left) != [false; 2] {
+            break;
+        }
+        let fire =
+            [u128::from(left[1]) * HEAD / ROUNDS, u128::from(left[0]) * HEAD * 100 / deadliness / ROUNDS];
+        left = [0, 1].map(|side| left[side].saturating_sub(losses(fire[side], random)));
+    }
+    ([attackers - left[0], defenders - left[1]], spent(left) == [false, true])
+}
