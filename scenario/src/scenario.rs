@@ -19,7 +19,7 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// Reads a file for the standard mechanics.
+    /// Reads a file for the standard mechanics and the campaign's.
     ///
     /// ```
     /// let error = farfield_scenario::Scenario::open("nowhere.toml").unwrap_err();
@@ -94,12 +94,17 @@ pub struct Reader {
 
 impl Default for Reader {
     fn default() -> Reader {
-        Reader { mechanics: Mechanics::standard(), seed: None, advise: false, settings: Settings::default() }
+        Reader {
+            mechanics: farfield_campaign::mechanics(),
+            seed: None,
+            advise: false,
+            settings: Settings::default(),
+        }
     }
 }
 
 impl Reader {
-    /// A reader for the standard mechanics.
+    /// A reader for the standard mechanics and the campaign's.
     pub fn new() -> Reader {
         Reader::default()
     }

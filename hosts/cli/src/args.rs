@@ -50,6 +50,16 @@ pub(crate) enum Verb {
         #[arg(long)]
         all: bool,
     },
+    /// Show the chain of facts by which a settlement changed hands, or that led to a record or a fact
+    Why {
+        /// A save
+        save: PathBuf,
+        /// A settlement, another record, or a fact's number such as w17
+        id: String,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
     /// Name the first command or job at which two recordings differ, or list how two states do
     Diff {
         /// A save

@@ -8,6 +8,7 @@ mod report;
 mod run;
 mod saves;
 mod terminal;
+mod why;
 
 use std::{ops::ControlFlow, path::Path, process::ExitCode};
 
@@ -29,7 +30,7 @@ use crate::{
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {
-///     farfield_cli::main_with(farfield_core::Mechanics::standard())
+///     farfield_cli::main_with(farfield_campaign::mechanics())
 /// }
 /// ```
 pub fn main_with(mechanics: Mechanics) -> ExitCode {
@@ -44,6 +45,7 @@ pub fn main_with(mechanics: Mechanics) -> ExitCode {
         Ok(Args { verb: Verb::Inspect { save, id: None, json, all } }) => {
             inspect(&save, json, all, mechanics)
         }
+        Ok(Args { verb: Verb::Why { save, id, json } }) => why::why(&save, &id, json, mechanics),
         Ok(Args { verb: Verb::Diff { first, second, max_work, json } }) => {
             diff([&first, &second], max_work, json, mechanics)
         }

@@ -1,5 +1,6 @@
 //! Lists of records, at the top level or in a `define` command.
 
+use farfield_campaign::AllegianceSpec;
 use farfield_core::{
     CohortSpec, ForceSpec, GoodSpec, Goods, KindSpec, LocationSpec, Name, PersonSpec, Point, PolitySpec,
     ProfileSpec, RecipeSpec, Records, RelationSpec, RoadsSpec, RouteSpec, SettlementSpec, Span,
@@ -246,6 +247,8 @@ pub(super) fn force(fields: &mut Fields, records: &mut Records) -> Option<ForceS
     if fields.has("offset_m") && fields.has("at") {
         fields.refuse::<()>("offset_m", "has an offset, but no route to be along");
     }
+    let polity = fields.reference("polity", "serves polity", &[Family::Polity]);
+    records.extend(polity.map(|polity| AllegianceSpec::new(&id, polity)));
     let force = ForceSpec::new(id, &kind.to_string(), strength)
         .maybe(commands::order(fields, route.clone(), true), ForceSpec::order)
         .maybe(route, ForceSpec::route)

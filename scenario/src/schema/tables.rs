@@ -75,6 +75,7 @@ const TRAITS: Keys = &[
     ("home", "position", "Where return leads; by default where it starts"),
     ("profile", "id", "Its presence profile"),
     ("fleet", "id", "The fleet that it flips with"),
+    ("polity", "id", "The polity that it serves, and so whom it fights"),
     ("cargo", "amounts", "What it carries"),
     ("capacity", "count", "The most units that it can carry"),
     ("trader", "flag", "It chooses its own trades"),

@@ -5,7 +5,6 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use farfield_core::Mechanics;
 use serde_json::{Value, json};
 
 use crate::{Reader, document::Node};
@@ -27,7 +26,7 @@ pub(crate) fn asked(noun: &str, node: &Node, keys: &[&str]) {
 
 #[test]
 fn the_schema_has_the_keys_that_the_reader_asks_for() {
-    let mechanics = Mechanics::standard();
+    let mechanics = farfield_campaign::mechanics();
     let schema: Value = serde_json::from_str(&super::schema(&mechanics)).unwrap();
     let keys = |table: &Value| -> BTreeSet<String> {
         table["properties"].as_object().unwrap().keys().filter(|key| *key != "override").cloned().collect()

@@ -2,6 +2,7 @@
 //!
 //! `cargo benchmarks` runs them all, and `cargo benchmarks world queue` only those.
 
+mod conflict;
 mod hour;
 mod jobs;
 mod live;
@@ -100,7 +101,7 @@ fn queue_rows() {
 }
 
 fn main() {
-    let groups: [(&str, fn()); 11] = [
+    let groups: [(&str, fn()); 12] = [
         ("world", hour::world_hour_and_frame),
         ("small", hour::small_world),
         ("far", hour::far_is_free),
@@ -112,6 +113,7 @@ fn main() {
         ("state", state::rows),
         ("memory", state::memory),
         ("region", region::region),
+        ("conflict", conflict::conflict),
     ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     if let Some(unknown) = wanted.iter().find(|word| groups.iter().all(|(name, _)| name != word)) {

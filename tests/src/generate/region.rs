@@ -27,7 +27,10 @@ pub(super) const MAKERS: &[(usize, Maker)] = &[
         let who = author.several(1, 2, |author| name(author.region.persons.fresh()));
         Deed::Other(Command::named_reinforcements(name(author.carrier()), author.dice.below(4) as u32, who))
     }),
-    (2, |author| Deed::Other(Command::relate(author.polity(), author.polity(), author.stance()))),
+    (2, |author| {
+        let with = if author.dice.one_in(6) { name(author.settlement()) } else { author.polity() };
+        Deed::Other(Command::relate(author.polity(), with, author.stance()))
+    }),
     (3, |author| {
         let to = Spot::settlement(name(author.settlement()));
         Deed::Other(Place::new(name(author.force_or_fleet()), to).into())

@@ -95,7 +95,7 @@ fn mean_outcomes_hand_to_hand_follow_the_linear_law() {
 #[test]
 fn two_walkers_meet_on_the_very_tick_and_the_winner_walks_on() {
     let mut story = campaign(
-        war().serving("red", walker(1, 40, 0.0, 9_000.0)).serving("blue", walker(2, 10, 5_000.0, 0.0)),
+        war().serving("red", walker(1, 40, 0.0, 3_000.0)).serving("blue", walker(2, 10, 5_000.0, 0.0)),
     );
     // 4,800 m close at 2 m/s.
     story.until(secs(2_400));
@@ -114,8 +114,7 @@ fn two_walkers_meet_on_the_very_tick_and_the_winner_walks_on() {
     let arrivals: BTreeMap<_, _> =
         story.each::<Arrived>().into_iter().map(|(tick, id, it)| (id.0, (tick, it.at))).collect();
     assert_eq!(arrivals[&2], (broke_at + Span::from_secs(2_400), point(5_000.0, 0.0)), "it runs home");
-    // It finds the loser at home, and so is held up a second time unless that has not rallied.
-    assert!(arrivals[&1].0 >= broke_at + Span::from_secs(6_600) && arrivals[&1].1 == point(9_000.0, 0.0));
+    assert_eq!(arrivals[&1], (broke_at + Span::from_secs(600), point(3_000.0, 0.0)));
 }
 
 #[test]

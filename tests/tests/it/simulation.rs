@@ -17,16 +17,19 @@ fn random_worlds_keep_every_promise() {
                     unobserve set remove depart transfer relate timer cancel_timer";
     let facts = "materialised dematerialised spawn_refused eliminated arrived waypoint_reached ledger_full \
                  departed cargo_deposited produced consumed store_empty store_full died timer_fired";
+    let campaign = "met broke fight_ended born famine mustered disbanded siege_began changed_hands succeeded \
+                    project_finished tier_changed declared promoted demoted turned_back";
     let groups = [
+        ("fact", campaign),
         ("accepted", "restage standby_clear"),
         ("accepted", commands),
         ("rejected", commands),
         ("fact", facts),
         ("trial", "model unobserved"),
     ];
-    for (group, names) in groups {
-        for name in names.split_whitespace() {
-            assert!(coverage.count(&format!("{group} {name}")) > 0, "no scenario had: {group} {name}");
-        }
-    }
+    let wanted = groups
+        .iter()
+        .flat_map(|(group, names)| names.split_whitespace().map(move |name| format!("{group} {name}")));
+    let missed: Vec<_> = wanted.filter(|what| coverage.count(what) == 0).collect();
+    assert!(missed.is_empty(), "no scenario had: {missed:?}");
 }

@@ -1,5 +1,6 @@
 //! What each command prints for a person.
 
+mod campaign;
 mod layout;
 mod records;
 mod story;
@@ -10,6 +11,7 @@ use farfield_core::{Force, World};
 use farfield_replay::Verdict;
 use farfield_scenario::Scenario;
 
+pub(crate) use self::campaign::of_chain;
 use self::layout::{counted, number, some_of};
 pub(crate) use self::story::{Story, stops};
 use crate::{args::Run, terminal::one_line};
@@ -23,6 +25,7 @@ pub(crate) fn of_run(options: &Run, world: &World, story: &Story) -> String {
     [
         format!("{}: ran to {} with seed {}\n", one_line(options.file.display()), world.now(), world.seed()),
         story.timeline(),
+        campaign::polities(world, MOST_ROWS),
         records::settlements(world, MOST_ROWS),
         records::forces(world, "Caravans", world.forces().filter(hauls), MOST_ROWS),
         story.shortages(world),
@@ -45,6 +48,7 @@ pub(crate) fn of_state(file: &Path, world: &World, all: bool) -> String {
     let most = if all { usize::MAX } else { MOST_ROWS };
     [
         format!("{}: at {} with seed {}\n", one_line(file.display()), world.now(), world.seed()),
+        campaign::polities(world, most),
         records::settlements(world, most),
         records::forces(world, "Forces", world.forces(), most),
         records::routes(world, most),

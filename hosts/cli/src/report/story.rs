@@ -5,8 +5,8 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use farfield_core::{
     Fact, Id, Span, State, Tick, World,
     fact::{
-        CargoDeposited, Casualties, Dematerialised, DormancyReason, Eliminated, JobFailed, Materialised,
-        Pinned, Reinforced, Rejected, SpawnRefused, StoreEmpty,
+        CargoDeposited, Casualties, ChangedHands, Dematerialised, DormancyReason, Eliminated,
+        EliminationReason, JobFailed, Materialised, Pinned, Reinforced, Rejected, SpawnRefused, StoreEmpty,
     },
 };
 
@@ -171,9 +171,12 @@ impl Story {
 
 fn is_event(fact: &Fact) -> bool {
     let flip = fact.is::<Materialised>() || fact.is::<Dematerialised>() || fact.is::<SpawnRefused>();
-    flip || fact.is::<Casualties>()
+    // The rounds of a fight would crowd out all else.
+    let given = fact.cause().is_none();
+    flip || (fact.is::<Casualties>() && given)
+        || fact.is::<ChangedHands>()
         || fact.is::<Reinforced>()
-        || fact.is::<Eliminated>()
+        || fact.get::<Eliminated>().is_some_and(|it| it.reason != EliminationReason::Disbanded)
         || fact.is::<Pinned>()
 }
 
@@ -187,6 +190,8 @@ fn event(state: &State, fact: &Fact) -> Option<String> {
         format!("{name} waits")
     } else if let Some(losses) = fact.get::<Casualties>() {
         format!("{name} loses {}", losses.count)
+    } else if let Some(polity) = fact.get::<ChangedHands>().and_then(|change| change.to) {
+        format!("{} gains {name}", state.name(polity))
     } else if let Some(gain) = fact.get::<Reinforced>() {
         format!("{name} gains {}", gain.count)
     } else {

@@ -1,5 +1,6 @@
 //! The `farfield` binary, driven as a user drives it.
 
+mod campaign;
 mod failures;
 mod fixtures;
 mod golden;
