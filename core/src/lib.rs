@@ -114,6 +114,9 @@ pub mod mechanic {
             transaction::Transaction,
         },
     };
+
+    /// What a handler returns. A refusal rolls back all that it did.
+    pub type Outcome = Result<(), crate::Refusal>;
 }
 
 /// The named rules, each a pure function.

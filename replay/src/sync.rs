@@ -170,7 +170,11 @@ impl SyncTest {
             let mut again = plain.clone();
             let job = step(&mut plain, until);
             for (trial, tried) in [(Trial::Rollback, &mut again), (Trial::Save, &mut loaded)] {
-                step(tried, until);
+                // With an index that is new, a world may have to search where the other knew the answer.
+                search(tried, until);
+                if job.is_some() {
+                    step(tried, until);
+                }
                 agree(trial, job.as_ref(), &plain, tried)?;
             }
             trail.push(plain.checksum());
@@ -232,21 +236,26 @@ fn level(plain: &mut World, tried: &World, budget: u64, until: Tick) -> Checked 
         last = step(plain, until).or(last);
     }
     let mut tried = tried.clone();
-    if tried.next_job().is_none() {
-        step(&mut tried, until);
-    }
+    search(&mut tried, until);
     agree(Trial::Budget(budget), last.as_ref(), plain, &tried)
 }
 
 /// Runs the next job and describes it, or else searches for work until there is one.
 fn step(world: &mut World, until: Tick) -> Option<Upcoming> {
     let job = world.next_job();
-    loop {
+    if job.is_some() {
         forget_facts(world);
         world.advance(until, Budget::jobs(1));
-        if job.is_some() || !is_due(world, until) || world.next_job().is_some() {
-            return job;
-        }
+    } else {
+        search(world, until);
+    }
+    job
+}
+
+fn search(world: &mut World, until: Tick) {
+    forget_facts(world);
+    while is_due(world, until) && world.next_job().is_none() {
+        world.advance(until, Budget::jobs(1));
     }
 }
 

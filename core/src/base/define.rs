@@ -49,6 +49,7 @@ type Outcome = Result<(), Refusal>;
 #[derive(Clone)]
 pub(crate) struct DefinitionKind {
     pub(crate) name: &'static str,
+    pub(crate) mechanic: usize,
     pub(crate) stage: u8,
     pub(crate) owns_id: bool,
     pub(crate) read: written::ReadDefinition,
@@ -72,9 +73,10 @@ fn each<D: Definition>(mut bytes: &[u8], mut visit: impl FnMut(&D) -> Outcome) -
 }
 
 impl DefinitionKind {
-    pub(crate) fn of<D: Definition>() -> DefinitionKind {
+    pub(crate) fn of<D: Definition>(mechanic: usize) -> DefinitionKind {
         DefinitionKind {
             name: D::KIND,
+            mechanic,
             stage: D::STAGE,
             owns_id: D::OWNS_ID,
             read: written::definition::<D>,
@@ -207,6 +209,11 @@ impl From<Records> for Define {
 }
 
 impl Define {
+    /// The mechanics whose definitions it holds.
+    pub(crate) fn owners(&self, mechanics: &Mechanics) -> Vec<usize> {
+        self.lists(mechanics).map(|(kind, _)| kind.mechanic).collect()
+    }
+
     fn lists<'a>(&'a self, mechanics: &'a Mechanics) -> impl Iterator<Item = (&'a DefinitionKind, &'a [u8])> {
         mechanics.0.definitions.iter().filter_map(|kind| Some((kind, &self.0.get(kind.name)?[..])))
     }

@@ -286,11 +286,11 @@ impl<M: Mechanic> Registrar<'_, M> {
 
     /// Declares something that [`Records`](crate::Records) can hold.
     pub fn definition<D: Definition>(&mut self) -> &mut Self {
-        self.declare(|registry, _| {
+        self.declare(|registry, mechanic| {
             registry.definition_codes.add("definition", D::KIND, LIMIT)?;
             let at =
                 registry.definitions.partition_point(|kind| (kind.stage, kind.name) < (D::STAGE, D::KIND));
-            registry.definitions.insert(at, DefinitionKind::of::<D>());
+            registry.definitions.insert(at, DefinitionKind::of::<D>(mechanic));
             Ok(())
         })
     }

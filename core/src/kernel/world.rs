@@ -17,7 +17,11 @@ use super::{
     table::Layer,
     transaction::Transaction,
 };
-use crate::{Refusal, base::Set, codec};
+use crate::{
+    Refusal,
+    base::{Define, Set},
+    codec,
+};
 
 /// Why a command was not taken. Nothing has changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -156,6 +160,13 @@ impl World {
         command.check(&self.mechanics).map_err(SubmitError::Malformed)?;
         if let Some(entry) = self.mechanics.action(AnyAction::code(&*command.action)) {
             self.state.tally.uses(entry.mechanic);
+        }
+        // A save with this command pending needs the mechanics that it names, too.
+        if let Some(define) = command.action::<Define>() {
+            define.owners(&self.mechanics).into_iter().for_each(|owner| self.state.tally.uses(owner));
+        } else if let Some(Set(settings)) = command.action() {
+            let known = settings.iter().filter_map(|(key, _)| self.mechanics.setting(key));
+            known.for_each(|(owner, _)| self.state.tally.uses(owner));
         }
         self.submitted += 1;
         self.commands.insert((tick, command.source, self.submitted), command.at(tick));

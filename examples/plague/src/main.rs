@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    farfield_cli::main_with(farfield::Mechanics::standard().with::<plague::Plague>().unwrap())
+}
