@@ -16,6 +16,7 @@ mod base;
 mod caravan;
 mod codec;
 mod economy;
+mod explain;
 mod force;
 mod id;
 mod kernel;
@@ -53,7 +54,7 @@ pub use kernel::{
 pub use people::{CohortSpec, PersonSpec, Transfer};
 pub use place::{Address, LocationSpec, PolitySpec, Relation, RelationSpec, Spot, Stance};
 pub use point::{Heading, Millimetres, Point, Speed};
-pub use presence::{Frame, Observe, Observer, ProfileSpec, Report};
+pub use presence::{ClassSpec, Frame, Observe, Observer, PinArea, ProfileSpec, Report};
 pub use refusal::Refusal;
 pub use road::{Road, RoadError, RoadNetwork, RoadsSpec};
 pub use roster::{
@@ -64,6 +65,14 @@ pub use route::Path;
 pub use timer::Timer;
 pub use totals::{Balance, Goods, Totals};
 pub use value::Value;
+
+/// What [`World::explain`] and [`State::verdict`] give.
+pub mod explanation {
+    pub use crate::{
+        explain::{Explanation, Precedent, Prospect},
+        presence::{Holder, Nearest, Reason, Verdict},
+    };
+}
 
 /// What each kind of fact says. [`Fact::get`] takes these types.
 pub mod fact {
@@ -77,7 +86,10 @@ pub mod fact {
         },
         people::{Born, Died, Mustered, Perished, Transferred},
         place::{ChangedHands, Related, TierChanged},
-        presence::{Dematerialised, DormancyReason, Materialised, Pinned, SpawnRefused, Unpinned},
+        presence::{
+            AreaPinned, AreaUnpinned, Dematerialised, DormancyReason, Materialised, Pinned, SpawnRefused,
+            Unpinned,
+        },
         timer::TimerFired,
     };
 }
@@ -125,8 +137,8 @@ pub mod rules {
         economy::rules::price,
         force::rules::due,
         presence::rules::{
-            Bands, Distance, Presence, Score, dwell_satisfied, next_review, protected, score, wants_physical,
-            within_budget,
+            Bands, Distance, Presence, Score, dwell_satisfied, lead_time, next_review, protected, score,
+            scouts, wants_physical, within_budget, within_spawn_cap,
         },
         route::{covered, time_to_cover},
     };

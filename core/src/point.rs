@@ -42,11 +42,13 @@ impl Point {
     }
 
     /// The squared distance in millimetres, height left out.
+    #[inline]
     pub fn ground_distance_squared(self, other: Point) -> u128 {
         square(self.0.x.abs_diff(other.0.x)).saturating_add(square(self.0.z.abs_diff(other.0.z)))
     }
 
     /// The squared distance in millimetres.
+    #[inline]
     pub fn distance_squared(self, other: Point) -> u128 {
         self.ground_distance_squared(other).saturating_add(square(self.0.y.abs_diff(other.0.y)))
     }
@@ -72,6 +74,18 @@ impl Point {
             if to < from { from.wrapping_sub_unsigned(step) } else { from.wrapping_add_unsigned(step) }
         };
         Point::from_mm([axis(self.0.x, end.0.x), axis(self.0.y, end.0.y), axis(self.0.z, end.0.z)])
+    }
+
+    /// [`toward`](Point::toward), where `length` is the [`leg_length`](Point::leg_length) and `done` is less.
+    #[inline(always)]
+    pub(crate) fn along_leg(self, end: Point, done: u64, length: u64) -> Point {
+        if length >= 1 << 31 {
+            return self.toward(end, done, length);
+        }
+        // No axis spans more than the length, so the products fit.
+        let axis = |from: i64, to: i64| from + (to - from) * done as i64 / (length as i64).max(1);
+        let y = if self.0.y == end.0.y { end.0.y } else { axis(self.0.y, end.0.y) };
+        Point::from_mm([axis(self.0.x, end.0.x), y, axis(self.0.z, end.0.z)])
     }
 
     /// The point moved by `mm`, and held within range.

@@ -51,6 +51,51 @@ impl Value {
     }
 }
 
+impl Serialize for Value {
+    fn serialize<S: ser::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Value::None => serializer.serialize_none(),
+            Value::Bool(flag) => flag.serialize(serializer),
+            Value::Integer(number) => number.serialize(serializer),
+            Value::Number(number) => number.serialize(serializer),
+            Value::Text(text) => text.serialize(serializer),
+            Value::Id(id) => id.serialize(serializer),
+            Value::List(values) => values.serialize(serializer),
+            Value::Map(entries) => serializer.collect_map(entries.iter().map(|(key, value)| (key, value))),
+            Value::Fields(fields) => {
+                let mut all = serializer.serialize_struct("Value", fields.len())?;
+                fields.iter().try_for_each(|(name, value)| {
+                    ser::SerializeStruct::serialize_field(&mut all, name, value)
+                })?;
+                ser::SerializeStruct::end(all)
+            }
+        }
+    }
+}
+
+/// On one line, with ids as numbers.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let joined = |parts: &mut dyn Iterator<Item = String>| parts.collect::<Vec<_>>().join(", ");
+        let entry = |key: &dyn fmt::Display, value: &Value| alloc::format!("{key}: {value}");
+        match self {
+            Value::None => f.write_str("none"),
+            Value::Bool(flag) => flag.fmt(f),
+            Value::Integer(number) => number.fmt(f),
+            Value::Number(number) => number.fmt(f),
+            Value::Text(text) => text.escape_debug().fmt(f),
+            Value::Id(id) => id.fmt(f),
+            Value::List(values) => write!(f, "[{}]", joined(&mut values.iter().map(Value::to_string))),
+            Value::Fields(fields) => {
+                write!(f, "{{{}}}", joined(&mut fields.iter().map(|(key, value)| entry(key, value))))
+            }
+            Value::Map(entries) => {
+                write!(f, "{{{}}}", joined(&mut entries.iter().map(|(key, value)| entry(key, value))))
+            }
+        }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct Undescribable(String);

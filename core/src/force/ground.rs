@@ -13,7 +13,7 @@ use super::row::ForceRow;
 use crate::{
     Id, Path, Point, Speed, State,
     mechanic::{Key, Pages},
-    route::{Pace, Track},
+    route::Track,
 };
 
 /// The grid's unit is 1,024 mm, so that a coordinate fits an `i32`.
@@ -237,6 +237,15 @@ pub(crate) struct Area {
     pub(crate) to: Tick,
 }
 
+/// A force of a lane, as a search finds it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Berthed<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) speed: Speed,
+    /// How far along it is at the start of the search's time.
+    pub(crate) micrometres: u64,
+}
+
 /// The buffers of a search, kept so that the next allocates nothing.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Trawl {
@@ -340,16 +349,15 @@ impl Ground {
         (filing.location == location).then_some(filing.owner)
     }
 
-    /// Shows `found` each force that may be in the area, once, with its track if it is in a lane. Those of a lane come together.
+    /// Shows `found` each force that may be in the area, once, with its berth if it is in a lane. Those of a lane come together.
     /// Returns whether the way of any moving force passes there, at whatever time.
-    ///
-    /// Such a track is anchored at `area.from`, and may be a millimetre behind the force's own.
+
     pub(crate) fn search<'a>(
         &self,
         state: &'a State,
         area: Area,
         trawl: &mut Trawl,
-        mut found: impl FnMut(Id, Option<Track<'a>>),
+        mut found: impl FnMut(Id, Option<Berthed<'a>>),
     ) -> bool {
         let mut traffic = false;
         self.each_piece(area, |owner, usage, [enters, leaves]| {
@@ -410,7 +418,7 @@ impl Ground {
         path: &'a Path,
         stretches: &[(Id, [u64; 2])],
         area: Area,
-        found: &mut impl FnMut(Id, Option<Track<'a>>),
+        found: &mut impl FnMut(Id, Option<Berthed<'a>>),
     ) {
         let (route, ring) = (stretches[0].0, Ring::of(path));
         let end_of = |span: [u64; 2]| {
@@ -440,13 +448,7 @@ impl Ground {
                     for (berth, ()) in berths.take_while(within) {
                         let along = berth.phase.wrapping_add(shift);
                         let along = if along >= ring.0 { along - ring.0 } else { along };
-                        found(
-                            berth.force,
-                            Some(Track {
-                                path,
-                                pace: Pace::new((along / 1000) as i64, area.from, Speed(speed)),
-                            }),
-                        );
+                        found(berth.force, Some(Berthed { path, speed: Speed(speed), micrometres: along }));
                     }
                 }
             }

@@ -1,6 +1,6 @@
 //! The trait that every mechanic implements, ours included.
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 use farfield_scheduler::{Budget, Phase, Tick};
 
@@ -106,6 +106,12 @@ pub trait Mechanic: Sized + 'static {
     fn names(state: &State, id: Id) -> Option<Id> {
         let _ = (state, id);
         None
+    }
+
+    /// Adds what it has to say of a record to [`World::explain`](crate::World::explain), a phrase each.
+    /// Its records, jobs and cited facts are there already.
+    fn explain(state: &State, id: Id, notes: &mut Vec<String>) {
+        let _ = (state, id, notes);
     }
 
     /// Runs after settings have taken new values.

@@ -1,11 +1,13 @@
-//! A sorted map in copy-on-write pages. Tables and indexes are made of it, so a snapshot copies
-//! one pointer a page.
+//! A sorted map in copy-on-write pages, on copy-on-write shelves. Tables and indexes are made of it,
+//! so a snapshot copies one pointer for thousands of entries, and a write then copies one shelf and one page.
 
 use alloc::{sync::Arc, vec::Vec};
 
 use crate::Id;
 
-const PAGE: usize = 128;
+/// The most entries in a page, and pages on a shelf.
+const PAGE: usize = 64;
+const SHELF: usize = if cfg!(test) { 4 } else { 128 };
 
 /// A key of [`Pages`].
 pub trait Key: Ord + Copy {
@@ -62,15 +64,36 @@ struct Page<K, V> {
     values: Vec<V>,
 }
 
+#[derive(Clone, Debug)]
+struct Shelf<K, V> {
+    /// No key of a page is below its floor, nor at or above the next. The first is the shelf's own floor.
+    floors: Vec<K>,
+    /// Only a lone page on a lone shelf may be empty.
+    pages: Vec<Arc<Page<K, V>>>,
+}
+
+impl<K: Key, V> Shelf<K, V> {
+    fn of(floor: K, page: Page<K, V>) -> Self {
+        Shelf { floors: alloc::vec![floor], pages: alloc::vec![Arc::new(page)] }
+    }
+
+    #[inline(always)]
+    fn place(&self, key: K) -> (usize, Result<usize, usize>) {
+        let page = page_of(&self.floors, key);
+        (page, place_in(&self.floors, page, &self.pages[page].keys, key))
+    }
+}
+
 /// Where a key is, or would go. These are not generic over the value, so each is compiled once for a key.
-#[inline]
+#[inline(always)]
 fn page_of<K: Key>(floors: &[K], key: K) -> usize {
+    #[inline]
+    fn among<K: Key>(first: K, rest: &[K], key: K) -> usize {
+        count_before(rest, guess(key, first, rest[rest.len() - 1], rest.len()), |floor| floor <= key)
+    }
     match floors {
         [] | [_] => 0,
-        [first, rest @ ..] => {
-            let guess = guess(key, *first, rest[rest.len() - 1], rest.len());
-            count_before(rest, guess, |floor| floor <= key)
-        }
+        [first, rest @ ..] => among(*first, rest, key),
     }
 }
 
@@ -95,16 +118,14 @@ fn place_in<K: Key>(floors: &[K], page: usize, keys: &[K], key: K) -> Result<usi
 /// A sorted map whose clone is cheap: the collection to keep a mechanic's index in.
 #[derive(Clone, Debug)]
 pub struct Pages<K, V> {
-    /// No key of a page is below its floor, except in the first page, nor at or above the next floor.
     floors: Vec<K>,
-    /// Only a lone page may be empty.
-    pages: Vec<Arc<Page<K, V>>>,
+    shelves: Vec<Arc<Shelf<K, V>>>,
     len: usize,
 }
 
 impl<K, V> Default for Pages<K, V> {
     fn default() -> Self {
-        Pages { floors: Vec::new(), pages: Vec::new(), len: 0 }
+        Pages { floors: Vec::new(), shelves: Vec::new(), len: 0 }
     }
 }
 
@@ -119,66 +140,87 @@ impl<K: Key, V: Clone> Pages<K, V> {
         self.len == 0
     }
 
+    /// The shelf, the page and the place of a key.
     #[inline(always)]
-    fn find(&self, key: K) -> Option<(usize, usize)> {
+    fn find(&self, key: K) -> Option<[usize; 3]> {
         match self.len {
             0 => None,
-            1 => (self.pages[0].keys[0] == key).then_some((0, 0)),
+            1 => (self.shelves[0].pages[0].keys[0] == key).then_some([0; 3]),
             _ => self.search(key),
         }
     }
 
-    fn search(&self, key: K) -> Option<(usize, usize)> {
-        let page = page_of(&self.floors, key);
-        Some((page, place_in(&self.floors, page, &self.pages[page].keys, key).ok()?))
+    fn search(&self, key: K) -> Option<[usize; 3]> {
+        let shelf = page_of(&self.floors, key);
+        let (page, at) = self.shelves[shelf].place(key);
+        Some([shelf, page, at.ok()?])
     }
 
     /// Brings up to 16 entries into the cache, by reading `touch` of each. Going stage by stage lets
     /// their misses overlap, which one look-up after another would not.
     #[inline]
     pub(crate) fn warm(&self, keys: impl Iterator<Item = K>, touch: impl Fn(&V) -> u64) {
-        let Some(first) = self.pages.first().filter(|_| self.len > 16 * PAGE) else { return };
-        let (mut batch, mut count) = ([(self.floors[0], 0, &**first, 0); 16], 0);
+        let Some(first) = self.shelves.first().filter(|_| self.len > 32 * PAGE) else { return };
+        let (mut batch, mut count) = ([(self.floors[0], &**first, 0, 0); 16], 0);
         for (slot, key) in batch.iter_mut().zip(keys) {
-            let page = page_of(&self.floors, key);
-            (*slot, count) = ((key, page, &*self.pages[page], 0), count + 1);
+            let shelf = &*self.shelves[page_of(&self.floors, key)];
+            (*slot, count) = ((key, shelf, page_of(&shelf.floors, key), 0), count + 1);
         }
-        let mut sum = batch[..count].iter().fold(0, |sum, slot| sum ^ slot.2.keys.len() as u64);
-        for (key, index, page, at) in &mut batch[..count] {
-            *at = guess_in(&self.floors, *index, &page.keys, *key).unwrap_or(0).min(page.keys.len() - 1);
+        for (key, shelf, page, at) in &mut batch[..count] {
+            let keys = &shelf.pages[*page].keys;
+            *at = guess_in(&shelf.floors, *page, keys, *key).unwrap_or(0).min(keys.len() - 1);
         }
-        for &(_, _, page, at) in &batch[..count] {
-            sum ^= page.keys[at].number().unwrap_or(0) ^ touch(&page.values[at]);
-        }
-        core::hint::black_box(sum);
+        let read = |sum: u64, &(_, shelf, page, at): &(K, &Shelf<K, V>, usize, usize)| {
+            sum ^ shelf.pages[page].keys[at].number().unwrap_or(0) ^ touch(&shelf.pages[page].values[at])
+        };
+        core::hint::black_box(batch[..count].iter().fold(0, read));
     }
 
     /// The value at `key`.
     #[inline]
     pub fn get(&self, key: K) -> Option<&V> {
-        self.find(key).map(|(page, at)| &self.pages[page].values[at])
+        if self.len == 0 { None } else { self.value(key) }
+    }
+
+    fn value(&self, key: K) -> Option<&V> {
+        let shelf = self.shelves.get(page_of(&self.floors, key))?;
+        if self.len == 1 {
+            return (shelf.pages[0].keys[0] == key).then(|| &shelf.pages[0].values[0]);
+        }
+        let (page, at) = shelf.place(key);
+        shelf.pages[page].values.get(at.ok()?)
+    }
+
+    #[inline(always)]
+    fn page_mut(&mut self, shelf: usize, page: usize) -> &mut Page<K, V> {
+        Arc::make_mut(&mut Arc::make_mut(&mut self.shelves[shelf]).pages[page])
     }
 
     /// The value at `key`, to change.
     #[inline]
     pub fn get_mut(&mut self, key: K) -> Option<&mut V> {
-        self.find(key).map(|(page, at)| &mut Arc::make_mut(&mut self.pages[page]).values[at])
+        self.find(key).map(|[shelf, page, at]| &mut self.page_mut(shelf, page).values[at])
     }
 
     /// Sets the value at `key`, and returns the one that was there.
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
-        if self.pages.is_empty() {
-            self.add_page(0, key, Page { keys: Vec::new(), values: Vec::new() });
+        if self.shelves.is_empty() {
+            self.push_page(key, Page { keys: Vec::new(), values: Vec::new() });
         }
         let index = page_of(&self.floors, key);
-        let is_last = index + 1 == self.pages.len();
-        let found = place_in(&self.floors, index, &self.pages[index].keys, key);
-        let page = Arc::make_mut(&mut self.pages[index]);
+        let on_last_shelf = index + 1 == self.shelves.len();
+        let shelf = Arc::make_mut(&mut self.shelves[index]);
+        let (position, found) = shelf.place(key);
+        let is_last = on_last_shelf && position + 1 == shelf.pages.len();
+        let page = Arc::make_mut(&mut shelf.pages[position]);
         let at = match found {
             Ok(at) => return Some(core::mem::replace(&mut page.values[at], value)),
             Err(at) => at,
         };
         self.len += 1;
+        if index + position + at == 0 {
+            (self.floors[0], shelf.floors[0]) = (key, key);
+        }
         if page.keys.len() < PAGE {
             if page.keys.len() == page.keys.capacity() {
                 let room = page.keys.len().max(4).min(PAGE - page.keys.len());
@@ -187,9 +229,6 @@ impl<K: Key, V: Clone> Pages<K, V> {
             }
             page.keys.insert(at, key);
             page.values.insert(at, value);
-            if index == 0 && at == 0 {
-                self.floors[0] = key;
-            }
             return None;
         }
         // Keys that arrive in order leave full pages behind them.
@@ -198,25 +237,45 @@ impl<K: Key, V: Clone> Pages<K, V> {
         let (half, at) = if at < cut { (page, at) } else { (&mut upper, at - cut) };
         half.keys.insert(at, key);
         half.values.insert(at, value);
-        self.add_page(index + 1, upper.keys[0], upper);
+        shelf.floors.insert(position + 1, upper.keys[0]);
+        shelf.pages.insert(position + 1, Arc::new(upper));
+        if shelf.pages.len() > SHELF {
+            let cut = if is_last { SHELF } else { SHELF / 2 };
+            let upper = Shelf { floors: shelf.floors.split_off(cut), pages: shelf.pages.split_off(cut) };
+            self.floors.insert(index + 1, upper.floors[0]);
+            self.shelves.insert(index + 1, Arc::new(upper));
+        }
         None
     }
 
-    fn add_page(&mut self, index: usize, floor: K, page: Page<K, V>) {
-        self.floors.insert(index, floor);
-        self.pages.insert(index, Arc::new(page));
+    fn push_page(&mut self, floor: K, page: Page<K, V>) {
+        if let Some(shelf) =
+            self.shelves.last_mut().filter(|shelf| shelf.pages.len() < SHELF).map(Arc::make_mut)
+        {
+            shelf.floors.push(floor);
+            shelf.pages.push(Arc::new(page));
+        } else {
+            self.floors.push(floor);
+            self.shelves.push(Arc::new(Shelf::of(floor, page)));
+        }
     }
 
     /// Takes the value at `key` out.
     pub fn remove(&mut self, key: K) -> Option<V> {
-        let (index, at) = self.find(key)?;
-        let page = Arc::make_mut(&mut self.pages[index]);
+        let [index, position, at] = self.find(key)?;
+        let shelf = Arc::make_mut(&mut self.shelves[index]);
+        let page = Arc::make_mut(&mut shelf.pages[position]);
         page.keys.remove(at);
         let value = page.values.remove(at);
         self.len -= 1;
         if page.keys.is_empty() && self.len > 0 {
-            self.floors.remove(index);
-            self.pages.remove(index);
+            // The shelf keeps its floor, and its next page takes that over.
+            shelf.floors.remove(position.max(1).min(shelf.floors.len() - 1));
+            shelf.pages.remove(position);
+            if shelf.pages.is_empty() {
+                self.floors.remove(index);
+                self.shelves.remove(index);
+            }
         } else if page.keys.len() > 8 && page.keys.len() * 4 < page.keys.capacity() {
             page.keys.shrink_to(page.keys.len() * 2);
             page.values.shrink_to(page.keys.len() * 2);
@@ -227,34 +286,34 @@ impl<K: Key, V: Clone> Pages<K, V> {
     /// The entry with the lowest key.
     #[inline]
     pub fn first(&self) -> Option<(K, &V)> {
-        let page = self.pages.first()?;
+        let page = self.shelves.first().filter(|_| self.len > 0)?.pages.first()?;
         Some((*page.keys.first()?, page.values.first()?))
     }
 
     /// The highest key.
     pub fn last_key(&self) -> Option<K> {
-        self.pages.last()?.keys.last().copied()
+        self.shelves.last()?.pages.last()?.keys.last().copied()
     }
 
     /// Every entry, in order.
     pub fn iter(&self) -> Cursor<'_, K, V> {
-        Cursor { map: self, page: 0, at: 0 }
+        Cursor { map: self, shelves: &self.shelves, pages: &[], keys: &[], values: &[] }
     }
 
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (K, &mut V)> {
-        self.pages
-            .iter_mut()
-            .map(Arc::make_mut)
-            .flat_map(|page| page.keys.iter().copied().zip(&mut page.values))
+        let pages = self.shelves.iter_mut().flat_map(|shelf| &mut Arc::make_mut(shelf).pages);
+        pages.map(Arc::make_mut).flat_map(|page| page.keys.iter().copied().zip(&mut page.values))
     }
 
     /// Every entry from `key` on, in order.
     pub fn iter_from(&self, key: K) -> Cursor<'_, K, V> {
-        if self.len == 0 {
+        let Some([shelf, shelves @ ..]) = self.shelves.get(page_of(&self.floors, key)..) else {
             return self.iter();
-        }
-        let page = page_of(&self.floors, key);
-        Cursor { map: self, page, at: self.pages[page].keys.partition_point(|&other| other < key) }
+        };
+        let mut cursor = Cursor { shelves, ..self.iter() };
+        cursor.open(&shelf.pages[page_of(&shelf.floors, key)..]);
+        cursor.skip_in_page(key);
+        cursor
     }
 
     /// Appends entries whose keys rise, from above every key in the map.
@@ -264,34 +323,48 @@ impl<K: Key, V: Clone> Pages<K, V> {
             *self = Pages::default();
         }
         while let Some(&(floor, _)) = entries.peek() {
-            if self.pages.last().is_none_or(|page| page.keys.len() == PAGE) {
+            if self
+                .shelves
+                .last()
+                .and_then(|shelf| shelf.pages.last())
+                .is_none_or(|page| page.keys.len() == PAGE)
+            {
                 let room = entries.size_hint().1.map_or(PAGE, |left| left.min(PAGE));
-                let page = Page { keys: Vec::with_capacity(room), values: Vec::with_capacity(room) };
-                self.add_page(self.pages.len(), floor, page);
+                self.push_page(
+                    floor,
+                    Page { keys: Vec::with_capacity(room), values: Vec::with_capacity(room) },
+                );
             }
-            let Some(page) = self.pages.last_mut().map(Arc::make_mut) else { return };
-            let room = PAGE - page.keys.len();
-            page.keys.reserve_exact(room.min(entries.size_hint().1.unwrap_or(PAGE)));
-            page.values.reserve_exact(page.keys.capacity() - page.keys.len());
-            for (key, value) in entries.by_ref().take(room) {
+            let shelf = self.shelves.len() - 1;
+            let page = self.page_mut(shelf, self.shelves[shelf].pages.len() - 1);
+            let before = page.keys.len();
+            page.keys.reserve_exact((PAGE - before).min(entries.size_hint().1.unwrap_or(PAGE)));
+            page.values.reserve_exact(page.keys.capacity() - before);
+            for (key, value) in entries.by_ref().take(PAGE - before) {
                 page.keys.push(key);
                 page.values.push(value);
-                self.len += 1;
             }
+            self.len += page.keys.len() - before;
         }
     }
 
     /// The first and last key of each page that `other` does not share.
     pub(crate) fn unshared<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (K, K)> + 'a {
-        let mut theirs = 0;
-        self.floors.iter().zip(&self.pages).filter_map(move |(floor, page)| {
-            while other.floors.get(theirs).is_some_and(|their_floor| their_floor < floor) {
-                theirs += 1;
-            }
-            if other.pages.get(theirs).is_some_and(|their_page| Arc::ptr_eq(page, their_page)) {
-                return None;
-            }
-            Some((*page.keys.first()?, *page.keys.last()?))
+        let theirs = |key: K| other.shelves.get(page_of(&other.floors, key));
+        let changed = move |shelf: &&Arc<Shelf<K, V>>| {
+            !theirs(shelf.floors[0]).is_some_and(|same| Arc::ptr_eq(shelf, same))
+        };
+        self.shelves.iter().filter(changed).flat_map(move |shelf| {
+            // Most pages of a changed shelf are where they were, and telling so takes no look inside them.
+            let twin = theirs(shelf.floors[0]).map_or(&[][..], |twin| &twin.pages);
+            let moved = move |(at, page): &(usize, &Arc<Page<K, V>>)| {
+                !twin.get(*at).is_some_and(|same| Arc::ptr_eq(page, same))
+            };
+            shelf.pages.iter().enumerate().filter(moved).filter_map(move |(_, page)| {
+                let (first, last) = (*page.keys.first()?, *page.keys.last()?);
+                let same = theirs(first).map(|shelf| &shelf.pages[page_of(&shelf.floors, first)]);
+                (!same.is_some_and(|same| Arc::ptr_eq(page, same))).then_some((first, last))
+            })
         })
     }
 }
@@ -326,20 +399,46 @@ impl<A: Ord + Copy> Pages<(A, Id), ()> {
 #[derive(Clone, Debug)]
 pub struct Cursor<'a, K, V> {
     map: &'a Pages<K, V>,
-    page: usize,
-    at: usize,
+    /// What is still to come of the map, of the present shelf and of the present page.
+    shelves: &'a [Arc<Shelf<K, V>>],
+    pages: &'a [Arc<Page<K, V>>],
+    keys: &'a [K],
+    values: &'a [V],
+}
+
+impl<'a, K, V> Cursor<'a, K, V> {
+    /// Goes to the start of the first of these pages.
+    #[inline]
+    fn open(&mut self, pages: &'a [Arc<Page<K, V>>]) {
+        if let [page, rest @ ..] = pages {
+            (self.pages, self.keys, self.values) = (rest, &page.keys, &page.values);
+        }
+    }
+
+    /// Goes to the next page, if there is one.
+    fn turn(&mut self) -> Option<()> {
+        if self.pages.is_empty() {
+            self.pages = &self.shelves.split_off_first()?.pages;
+        }
+        self.open(self.pages);
+        Some(())
+    }
 }
 
 impl<K: Key, V: Clone> Cursor<'_, K, V> {
-    /// Skips ahead to `key`. A short skip stays within the page.
+    #[inline]
+    fn skip_in_page(&mut self, key: K) {
+        let at = self.keys.partition_point(|&other| other < key);
+        (self.keys, self.values) = (&self.keys[at..], &self.values[at..]);
+    }
+
+    /// Skips ahead to `key`, which must be above every key given so far. A short skip stays within the page.
     #[inline]
     pub fn seek(&mut self, key: K) {
-        match self.map.pages.get(self.page) {
-            Some(page) if page.keys.last().is_some_and(|&last| key <= last) => {
-                self.at += page.keys[self.at..].partition_point(|&other| other < key);
-            }
-            Some(_) => *self = self.map.iter_from(key),
-            None => {}
+        if self.keys.last().is_some_and(|&last| key <= last) {
+            self.skip_in_page(key);
+        } else {
+            *self = self.map.iter_from(key);
         }
     }
 }
@@ -349,14 +448,10 @@ impl<'a, K: Copy, V> Iterator for Cursor<'a, K, V> {
 
     #[inline]
     fn next(&mut self) -> Option<(K, &'a V)> {
-        loop {
-            let page = self.map.pages.get(self.page)?;
-            if let (Some(&key), Some(value)) = (page.keys.get(self.at), page.values.get(self.at)) {
-                self.at += 1;
-                return Some((key, value));
-            }
-            (self.page, self.at) = (self.page + 1, 0);
+        while self.keys.is_empty() {
+            self.turn()?;
         }
+        Some((*self.keys.split_off_first()?, self.values.split_off_first()?))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The mechanics of a world, with their types erased so that [`World`](crate::World) can dispatch.
 
-use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use alloc::{boxed::Box, string::String, sync::Arc, vec::Vec};
 use core::{any::Any, fmt, marker::PhantomData};
 
 use farfield_scheduler::{Budget, Phase, Tick};
@@ -85,6 +85,7 @@ pub(crate) struct MechanicEntry {
     pub(crate) describe: fn(&[u8]) -> Option<Value>,
     pub(crate) index: fn(&State) -> Box<dyn AnyIndex>,
     pub(crate) validate: fn(&State) -> Outcome,
+    pub(crate) explain: fn(&State, Id, &mut Vec<String>),
     pub(crate) removing: fn(&mut Transaction<'_>, Id, &mut Totals) -> Outcome,
     pub(crate) names: fn(&State, Id) -> Option<Id>,
     pub(crate) settings_changed: fn(&mut Transaction<'_>, &[&Setting]) -> Outcome,
@@ -181,6 +182,7 @@ impl Mechanics {
             describe: |bytes| codec::decode_canonical::<M::Job>(bytes).map(|job| Value::of(&job)),
             index: |state| Box::new(M::index(state)),
             validate: M::validate,
+            explain: M::explain,
             removing: M::removing,
             names: M::names,
             settings_changed: M::settings_changed,

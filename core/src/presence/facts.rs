@@ -5,7 +5,7 @@ use alloc::{string::String, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Duty, Heading, Point, codec,
+    Duty, Heading, Millimetres, Name, Point, codec,
     mechanic::{Event, Layer},
 };
 
@@ -15,6 +15,8 @@ use crate::{
 pub struct Materialised {
     /// How many agents.
     pub strength: u32,
+    /// How many more people it has than `agents_per_force` lets it show. They stay in its record.
+    pub reserve: u32,
     /// Where. The height is the authored one; the host finds the ground.
     pub at: Point,
     /// Which way they face.
@@ -87,6 +89,26 @@ pub struct Unpinned {
     pub owner: String,
 }
 
+/// An area was pinned, or moved.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct AreaPinned {
+    /// Its name.
+    pub area: Name,
+    /// Its centre.
+    pub at: Point,
+    /// Its radius.
+    pub radius: Millimetres,
+}
+
+/// An area was let go.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct AreaUnpinned {
+    /// Its name.
+    pub area: Name,
+}
+
 macro_rules! presence_events {
     ($($event:ident $name:literal),+) => {$(
         impl Event for $event {
@@ -97,4 +119,4 @@ macro_rules! presence_events {
 }
 
 presence_events!(Materialised "materialised", Dematerialised "dematerialised", SpawnRefused "spawn_refused");
-presence_events!(Pinned "pinned", Unpinned "unpinned");
+presence_events!(Pinned "pinned", Unpinned "unpinned", AreaPinned "area_pinned", AreaUnpinned "area_unpinned");

@@ -2,11 +2,12 @@
 
 use farfield_scheduler::Phase;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{
     Dematerialised, DormancyReason, Materialised, SpawnRefused,
+    profile::{Profile, ProfileRow},
     records::{Pins, Stage, Staging, Wait},
-    settings::{Profile, ProfileRow},
 };
 use crate::{
     Id, Name, Refusal,
@@ -19,48 +20,88 @@ use crate::{
 
 type Outcome = Result<(), Refusal>;
 
+/// How many refusals share a job at most, and how many ends of waits. Either takes about as long as one flip.
+pub(super) const REFUSALS_A_JOB: usize = 8;
+pub(super) const ENDS_A_JOB: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Refused {
+    pub(super) force: Id,
+    pub(super) needed: u64,
+    pub(super) free: u64,
+}
+
+/// A job for several forces is keyed by the first.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Job {
     Release(DormancyReason),
     Admit { late: bool },
-    Refuse { needed: u64, free: u64 },
-    EndWait,
+    Refuse(SmallVec<[Refused; REFUSALS_A_JOB]>),
+    EndWaits(SmallVec<[Id; ENDS_A_JOB]>),
     Reach,
 }
 
 impl Job {
-    pub(crate) fn phase(self) -> Phase {
+    pub(crate) fn phase(&self) -> Phase {
         match self {
             Job::Release(_) => Phase::RELEASE,
-            Job::Admit { .. } | Job::Refuse { .. } | Job::EndWait => Phase::ADMIT,
+            Job::EndWaits(_) => Phase(Phase::ADMIT.0 - 1),
+            Job::Admit { .. } | Job::Refuse(_) => Phase::ADMIT,
             Job::Reach => Phase::REACH,
         }
     }
 }
 
-/// A job whose force has changed since the review, as another mechanic's job could make it, does nothing.
+/// The strength and presence of a force that is still live.
+#[inline]
+fn standing(tx: &Transaction<'_>, id: Id) -> Option<(u32, Staging)> {
+    tx.get::<ForceRow>(id).filter(|row| row.is_live()).map(|row| (row.strength, Staging::of(tx, id)))
+}
+
+/// A job does nothing to a force that has changed since the review, as another mechanic's job could make it.
 pub(crate) fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
-    if job == Job::EndWait {
-        tx.remove::<Wait>(id);
-        return Ok(());
-    }
-    let Some(strength) = tx.get::<ForceRow>(id).filter(|row| row.is_live()).map(|row| row.strength) else {
-        return Ok(());
-    };
-    // Only a profile can change what a refused force costs, or put it on stage between a review and its jobs.
-    let plain = matches!(job, Job::Refuse { .. }) && tx.count::<ProfileRow>() == 0;
-    let old = if plain { Staging::default() } else { Staging::of(tx, id) };
     match job {
-        Job::Release(reason) if old.physical => dematerialise(tx, id, old, reason),
-        Job::Admit { late } if !old.physical => materialise(tx, id, old, old, late),
-        Job::Refuse { needed, free } if !old.physical => {
-            tx.put(id, Wait { agents: old.cost(tx, strength), cause: tx.next_presence_fact() })?;
-            tx.modify(Id::WORLD, |stage: &mut Stage| stage.refusals += 1)?;
-            tx.record(id, None, &SpawnRefused { needed, free }).map(drop)
+        Job::Release(reason) => match standing(tx, id) {
+            Some((_, old)) if old.physical => dematerialise(tx, id, old, reason),
+            _ => Ok(()),
+        },
+        Job::Admit { late } => match standing(tx, id) {
+            Some((_, old)) if !old.physical => materialise(tx, id, old, old, late),
+            _ => Ok(()),
+        },
+        Job::Refuse(refused) => refuse(tx, &refused),
+        Job::EndWaits(forces) => {
+            for &force in &forces {
+                tx.remove::<Wait>(force);
+            }
+            Ok(())
         }
-        Job::Reach => force::eliminate(tx, id, EliminationReason::Reached, None),
-        _ => Ok(()),
+        Job::Reach if standing(tx, id).is_some() => {
+            force::eliminate(tx, id, EliminationReason::Reached, None)
+        }
+        Job::Reach => Ok(()),
+    }
+}
+
+fn refuse(tx: &mut Transaction<'_>, refused: &[Refused]) -> Outcome {
+    let mut count = 0;
+    for &Refused { force, needed, free } in refused {
+        if let Some((strength, old)) = standing(tx, force).filter(|(_, old)| !old.physical) {
+            tx.put(force, Wait { agents: old.cost(tx, strength), cause: tx.next_presence_fact() })?;
+            tx.record(force, None, &SpawnRefused { needed, free })?;
+            count += 1;
+        }
+    }
+    tx.modify(Id::WORLD, |stage: &mut Stage| stage.refusals += count)
+}
+
+/// Has the next review take up the forces of a job that failed.
+pub(crate) fn retry(tx: &mut Transaction<'_>, id: Id, job: Job) {
+    match job {
+        Job::Refuse(refused) => refused.iter().for_each(|refused| tx.touch::<Staging>(refused.force)),
+        Job::EndWaits(forces) => forces.iter().for_each(|&force| tx.touch::<Staging>(force)),
+        _ => tx.touch::<Staging>(id),
     }
 }
 
@@ -97,7 +138,7 @@ pub(crate) fn amend(tx: &mut Transaction<'_>, id: Id, change: impl FnOnce(&mut S
 
 /// Parks a force or wakes it, as its presence now requires.
 fn follow_profile(tx: &mut Transaction<'_>, id: Id, staging: Staging) -> Outcome {
-    let parked = !staging.physical && !staging.cleared && Profile::flags(tx, staging.profile).1;
+    let parked = !staging.physical && !staging.cleared && Profile::freezes(tx, staging.profile);
     let paused = tx.get::<ForceRow>(id).is_some_and(|row| row.paused);
     if parked {
         motion::freeze(tx, id)?;
@@ -123,8 +164,10 @@ pub(crate) fn materialise(
     follow_profile(tx, id, new)?;
     let row = tx.find::<ForceRow>("force", &id.into())?;
     let (remaining_route, looped) = duty::remaining(tx, id, row);
+    let (strength, shown) = (row.strength, Profile::of(tx, new.profile).shown(row.strength));
     let fact = Materialised {
-        strength: row.strength,
+        strength: shown,
+        reserve: strength - shown,
         at: row.position(tx, tx.now()),
         heading: row.heading(tx),
         duty: row.duty,
@@ -134,7 +177,7 @@ pub(crate) fn materialise(
         late,
         data: tx.get::<HostData>(id).map(|data| data.0.to_vec()).unwrap_or_default(),
     };
-    write(tx, id, old, new, fact.strength)?;
+    write(tx, id, old, new, strength)?;
     if late {
         tx.modify(Id::WORLD, |stage: &mut Stage| stage.late += 1)?;
     }
@@ -185,6 +228,13 @@ pub(crate) fn assign_profile(
 /// Brings the agents that a force holds or needs into step with its strength.
 pub(crate) fn recount(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     amend(tx, id, |_| ())
+}
+
+/// The same for every force that holds or needs any.
+pub(crate) fn recount_all(tx: &mut Transaction<'_>) -> Outcome {
+    let physical = tx.all::<Staging>().filter(|(_, staging)| staging.physical).map(|(id, _)| id);
+    let forces: alloc::vec::Vec<_> = physical.chain(tx.all::<Wait>().map(|(id, _)| id)).collect();
+    forces.into_iter().try_for_each(|id| recount(tx, id))
 }
 
 /// Releases the pins and agents of a force that is no more.

@@ -1,4 +1,4 @@
-//! What the host tells presence: where observers are, what is pinned, and how physical forces fare.
+//! What the host tells presence: what is pinned, and how physical forces fare.
 
 use alloc::{string::String, vec::Vec};
 
@@ -7,22 +7,19 @@ use serde::{Deserialize, Serialize};
 use super::{
     DormancyReason, Pinned, Unpinned,
     flip::{self, call_review},
-    records::{ObserverRow, Pins, Staging, Viewpoint},
-    rules::Distance,
-    settings::{MAX_OBSERVERS, MAX_PINS, Profile, SIGHT},
+    observer::{Observe, ObserverRow, Unobserve},
+    profile::Profile,
+    records::{Pins, Staging},
+    settings::{MAX_PINS, SIGHT},
 };
 use crate::{
-    Command, Heading, Layer, Mechanics, Millimetres, Name, Point, Refusal, Speed, Spot, State,
+    Command, Heading, Layer, Mechanics, Millimetres, Name, Point, Refusal, Spot, State,
     force::{duty, motion, row::ForceRow},
     mechanic::{Action, Transaction},
     require,
-    route::RouteRow,
 };
 
 type Outcome = Result<(), Refusal>;
-
-/// An observer that is placed farther than this from where it was calls a review.
-const JUMP: Millimetres = Millimetres(50_000);
 
 /// Implements [`Action`] for a command of the presence layer.
 macro_rules! presence_action {
@@ -49,99 +46,7 @@ macro_rules! presence_action {
     };
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Placing {
-    At(Spot),
-    Route(Name, Speed),
-}
-
-/// Puts an observer somewhere, adding it if it is new.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Observe {
-    id: Name,
-    placing: Placing,
-    location: Option<Name>,
-}
-
-presence_action!(Observe, "observe", subject = id, check = check_form);
-
-impl Observe {
-    /// It stands here until it is told otherwise.
-    pub fn at(observer: impl Into<Name>, at: impl Into<Spot>) -> Observe {
-        Observe { id: observer.into(), placing: Placing::At(at.into()), location: None }
-    }
-
-    /// It starts at the route's first point and follows it, at so many metres a second.
-    #[allow(clippy::disallowed_types, reason = "the edge of the API takes metres")]
-    pub fn following(observer: impl Into<Name>, route: impl Into<Name>, speed: f64) -> Observe {
-        let placing = Placing::Route(route.into(), Speed::from_metres_per_second(speed));
-        Observe { id: observer.into(), placing, location: None }
-    }
-
-    /// Its location. Without one it is that of the route or settlement, or else stays as it was.
-    #[must_use]
-    pub fn location(self, location: impl Into<Name>) -> Observe {
-        Observe { location: Some(location.into()), ..self }
-    }
-
-    fn check_form(&self) -> Outcome {
-        self.location.iter().chain([&self.id]).try_for_each(Name::check)?;
-        match &self.placing {
-            Placing::At(spot) => spot.check(),
-            Placing::Route(route, speed) => route.check().and(speed.check()),
-        }
-    }
-
-    fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
-        let (now, old) = (tx.now(), tx.get::<ObserverRow>(self.id.id()));
-        let asked = self.location.as_ref().map(Name::id);
-        let (location, viewpoint) = match &self.placing {
-            Placing::At(spot) => {
-                let kept = old.filter(|_| !spot.is_settlement()).map(|old| old.location.id());
-                spot.resolve(tx, asked.or(kept)).map(|(location, at)| (location, Viewpoint::At(at)))?
-            }
-            Placing::Route(name, speed) => {
-                let route = tx.find::<RouteRow>("route", name)?;
-                let here = asked.is_none_or(|asked| asked == route.location);
-                require!(here, "other_location", "route {} is in another location", name.quoted());
-                (route.location, Viewpoint::Following { path: route.path.clone(), since: now, speed: *speed })
-            }
-        };
-        let stayed = old.filter(|old| old.location.id() == location);
-        let from = |old: &ObserverRow| old.viewpoint.leg(now).position();
-        let near = stayed.is_some_and(|old| {
-            Distance::between(from(old), viewpoint.leg(now).position(), false) <= JUMP.into()
-        });
-        if stayed.is_some() {
-            tx.edit(self.id.id())
-                .into_iter()
-                .for_each(|row: &mut ObserverRow| row.viewpoint = viewpoint.clone());
-        } else {
-            if old.is_none() {
-                tx.room_for_one(tx.count::<ObserverRow>(), &MAX_OBSERVERS)?;
-            }
-            let location = self.location.clone().unwrap_or_else(|| tx.name(location));
-            tx.put(self.id.id(), ObserverRow { name: self.id.clone(), location, viewpoint })?;
-        }
-        if near { Ok(()) } else { call_review(tx) }
-    }
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Unobserve {
-    id: Name,
-}
-
-presence_action!(Unobserve, "unobserve", subject = id);
-
-impl Unobserve {
-    fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
-        tx.find::<ObserverRow>("observer", &self.id)?;
-        tx.remove::<ObserverRow>(self.id.id());
-        Ok(())
-    }
-}
+pub(super) use presence_action;
 
 /// The presence of a force that is physical under this token.
 fn on_stage(state: &State, force: &Name, token: Option<u32>) -> Result<Staging, Refusal> {
@@ -415,7 +320,7 @@ impl StandbyClear {
         };
         let freezing = tx
             .all::<Staging>()
-            .filter(|(id, staging)| Profile::flags(tx, staging.profile).1 && tx.get(*id).is_some_and(here));
+            .filter(|(id, staging)| Profile::freezes(tx, staging.profile) && tx.get(*id).is_some_and(here));
         for id in freezing.map(|(id, _)| id).collect::<Vec<_>>() {
             let old = Staging::of(tx, id);
             if old.physical {

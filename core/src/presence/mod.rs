@@ -1,25 +1,35 @@
 //! Presence: which forces must be physical now, under the agent budget.
 
+mod area;
+mod class;
 mod facts;
 pub(crate) mod flip;
 mod host;
+pub(crate) mod observer;
+pub(crate) mod profile;
 pub(crate) mod records;
 mod review;
 pub(crate) mod rules;
 pub(crate) mod settings;
+mod verdict;
 
+pub use area::PinArea;
+pub use class::ClassSpec;
 pub use facts::*;
 use farfield_scheduler::{Budget, Phase, Tick};
-pub use host::{Frame, Observe, Report};
-use records::{ObserverRow, Pins, Stage, Staging};
+pub use host::{Frame, Report};
+use observer::ObserverRow;
+pub use observer::{Observe, Observer};
+use profile::ProfileRow;
+pub use profile::ProfileSpec;
+use records::{Pins, Stage, Staging};
 use review::Reviewer;
-use rules::Distance;
-pub use settings::ProfileSpec;
-use settings::{DESPAWN, Profile, ProfileRow, SPAWN};
+use settings::{DESPAWN, SPAWN};
+pub use verdict::{Holder, Nearest, Reason, Verdict};
 
 use crate::{
-    Id, Name, Point, Refusal, State, Totals,
-    force::{Casualties, Eliminated, Reinforced, fleet, kind::KindRow, row::ForceRow},
+    Id, Refusal, State, Totals,
+    force::{Casualties, Eliminated, Reinforced, fleet, kind::KindRow},
     kernel::settings::Chosen,
     mechanic::{Lookout, Mechanic, Plan, Registrar, Setting, Transaction},
     require,
@@ -41,13 +51,16 @@ impl Mechanic for Presences {
             .record::<records::Wait>()
             .record::<Pins>()
             .record::<Stage>()
-            .record::<ObserverRow>();
+            .record::<ObserverRow>()
+            .record::<class::ClassRow>()
+            .record::<area::AreaRow>();
+        mechanic.definition::<ClassSpec>().command::<PinArea>().command::<area::UnpinArea>();
         mechanic.settings(&settings::REVIEWED).settings(&settings::CAPS).definition::<ProfileSpec>();
-        mechanic.command::<Observe>().command::<host::Unobserve>().command::<Report>().command::<Frame>();
+        mechanic.command::<Observe>().command::<observer::Unobserve>().command::<Report>().command::<Frame>();
         mechanic.command::<host::Pin<true>>().command::<host::Pin<false>>().command::<host::SpawnFailed>();
         mechanic.command::<host::Restage>().command::<host::StandbyClear>();
         mechanic.fact::<Materialised>().fact::<Dematerialised>().fact::<SpawnRefused>();
-        mechanic.fact::<Pinned>().fact::<Unpinned>();
+        mechanic.fact::<Pinned>().fact::<Unpinned>().fact::<AreaPinned>().fact::<AreaUnpinned>();
         mechanic.on::<Casualties>(|tx, _, id, _| flip::recount(tx, id));
         mechanic.on::<Reinforced>(|tx, _, id, _| flip::recount(tx, id));
         mechanic.on::<Eliminated>(|tx, _, id, _| flip::let_go(tx, id));
@@ -65,6 +78,8 @@ impl Mechanic for Presences {
         mechanic.watch::<Chosen<true>>(|reviewer, state, _| reviewer.start_afresh(state));
         mechanic.watch::<ProfileRow>(|reviewer, state, _| reviewer.start_afresh(state));
         mechanic.watch::<KindRow>(|reviewer, state, _| reviewer.start_afresh(state));
+        mechanic.watch::<class::ClassRow>(|reviewer, state, _| reviewer.start_afresh(state));
+        mechanic.watch::<area::AreaRow>(|reviewer, state, _| reviewer.start_afresh(state));
         mechanic.lookout();
     }
 
@@ -72,9 +87,8 @@ impl Mechanic for Presences {
         flip::run(tx, id, job)
     }
 
-    /// The next review takes the force up again.
-    fn retry(tx: &mut Transaction<'_>, id: Id, _: flip::Job) -> Outcome {
-        tx.touch::<Staging>(id);
+    fn retry(tx: &mut Transaction<'_>, id: Id, job: flip::Job) -> Outcome {
+        flip::retry(tx, id, job);
         Ok(())
     }
 
@@ -100,6 +114,9 @@ impl Mechanic for Presences {
 
     fn settings_changed(tx: &mut Transaction<'_>, changed: &[&Setting]) -> Outcome {
         check_bands(tx)?;
+        if changed.contains(&&settings::AGENTS_PER_FORCE) {
+            flip::recount_all(tx)?;
+        }
         if changed.iter().any(|setting| settings::REVIEWED.contains(setting)) {
             flip::call_review(tx)
         } else {
@@ -136,41 +153,6 @@ impl Lookout for Presences {
         budget: &mut Budget,
         plan: &mut Plan<'_, Self>,
     ) -> bool {
-        reviewer.review(state, now, budget, |id, job| plan.add(job.phase(), id, &job))
-    }
-}
-
-/// An observer as of now.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Observer {
-    /// Its id as the host wrote it.
-    pub name: Name,
-    /// Its location.
-    pub location: Name,
-    /// Where it is.
-    pub at: Point,
-}
-
-impl State {
-    /// Every observer, in order of id.
-    pub fn observers(&self) -> impl Iterator<Item = Observer> {
-        self.all::<ObserverRow>().map(|(_, row)| Observer {
-            name: row.name.clone(),
-            location: row.location.clone(),
-            at: row.viewpoint.leg(self.now()).position(),
-        })
-    }
-
-    /// The distance from one force to the nearest observer, as its profile measures it.
-    pub(crate) fn nearest_observer(&self, force: Id) -> Distance {
-        let Some(row) = self.get::<ForceRow>(force) else { return Distance::NO_OBSERVER };
-        let (at, spherical) =
-            (row.position(self, self.now()), Profile::of(self, Staging::of(self, force).profile).spherical);
-        let here = self.all::<ObserverRow>().filter(|(_, observer)| observer.location.id() == row.location);
-        let distances = here.map(|(_, observer)| {
-            Distance::between(at, observer.viewpoint.leg(self.now()).position(), spherical)
-        });
-        distances.min().unwrap_or(Distance::NO_OBSERVER)
+        reviewer.review(state, now, budget, |id, job| plan.add(job.phase(), id, job))
     }
 }

@@ -5,13 +5,12 @@ use alloc::{string::String, vec::Vec};
 use farfield_scheduler::Tick;
 use serde::{Deserialize, Serialize};
 
-use super::settings::{Profile, ProfileRow};
+use super::profile::{Profile, ProfileRow};
 use crate::{
-    FactId, Id, Name, Path, Point, Refusal, Speed, State,
+    FactId, Id, Refusal, State,
     force::row::{ForceRow, Paused},
     mechanic::{Layer, Record, Role},
     require,
-    route::{Leg, Pace, Track},
 };
 
 /// A refused force's wait for room. Waits begin and end far more often than forces flip, so they
@@ -76,7 +75,7 @@ impl Staging {
     /// The agents of the budget that a force of this strength takes.
     #[inline]
     pub(crate) fn cost(&self, state: &State, strength: u32) -> u32 {
-        if Profile::flags(state, self.profile).0 { strength } else { 0 }
+        Profile::of(state, self.profile).cost(strength)
     }
 }
 
@@ -88,7 +87,7 @@ impl Record for Staging {
         let row = state.needs::<ForceRow>(id, "is the presence of", id)?;
         self.profile.map(|profile| state.needs::<ProfileRow>(id, "has profile", profile)).transpose()?;
         let parked =
-            row.is_live() && !self.physical && !self.cleared && Profile::flags(state, self.profile).1;
+            row.is_live() && !self.physical && !self.cleared && Profile::freezes(state, self.profile);
         let pause_fits = state
             .get::<Paused>(id)
             .map_or(!parked, |pause| if pause.driven { self.physical } else { parked });
@@ -153,56 +152,5 @@ impl Record for Stage {
             && self.refusals.max(self.late) < 1 << 62;
         require!(sound, "malformed", "the counts of the stage are out of range");
         Ok(())
-    }
-}
-
-/// How an observer moves. It keeps its own copy of a route, so that looking never stops a removal.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Viewpoint {
-    At(Point),
-    Following { path: Path, since: Tick, speed: Speed },
-}
-
-impl Viewpoint {
-    #[inline]
-    pub(crate) fn leg(&self, tick: Tick) -> Leg {
-        match self {
-            Viewpoint::At(at) => Leg::still(*at),
-            Viewpoint::Following { path, since, speed } => {
-                Track { path, pace: Pace::new(0, *since, *speed) }.leg(tick)
-            }
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct ObserverRow {
-    pub(crate) name: Name,
-    pub(crate) location: Name,
-    pub(crate) viewpoint: Viewpoint,
-}
-
-impl Record for ObserverRow {
-    const FAMILY: &'static str = "presence.observer";
-    const LAYER: Layer = Layer::Presence;
-    const ROLE: Role = Role::Apart;
-
-    fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
-        let started = match &self.viewpoint {
-            Viewpoint::At(at) => at.check().map(|()| true)?,
-            Viewpoint::Following { since, speed, .. } => speed.check().map(|()| *since <= state.now())?,
-        };
-        require!(
-            started && id == self.name.id(),
-            "malformed",
-            "observer {} is out of place",
-            self.name.quoted()
-        );
-        Ok(())
-    }
-
-    fn location(&self) -> Option<Id> {
-        Some(self.location.id())
     }
 }

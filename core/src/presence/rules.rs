@@ -4,7 +4,7 @@ use core::cmp::Reverse;
 
 use farfield_scheduler::{Span, Tick};
 
-use crate::{Id, Millimetres, Point};
+use crate::{Id, Millimetres, Point, Speed, route::covered};
 
 /// A distance, held squared in millimetres so that comparing it is exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,14 +51,21 @@ pub struct Bands {
     pub despawn: Millimetres,
 }
 
+impl Bands {
+    /// The radius that matters to a force in this state.
+    #[inline]
+    pub fn of(self, state: Presence) -> Millimetres {
+        match state {
+            Presence::Dormant => self.spawn,
+            Presence::Physical => self.despawn,
+        }
+    }
+}
+
 /// Hysteresis: between the two bands a force stays as it is. A pin overrides both.
 #[inline]
 pub fn wants_physical(pinned: bool, nearest: Distance, state: Presence, bands: Bands) -> bool {
-    pinned
-        || match state {
-            Presence::Dormant => nearest <= bands.spawn.into(),
-            Presence::Physical => nearest <= bands.despawn.into(),
-        }
+    pinned || nearest <= bands.of(state).into()
 }
 
 /// A protected force is neither released nor evicted.
@@ -77,6 +84,25 @@ pub fn dwell_satisfied(flipped: Option<Tick>, now: Tick, dwell: Span) -> bool {
 #[inline]
 pub fn within_budget(active_agents: u64, strength: u64, agent_budget: u64) -> bool {
     active_agents.saturating_add(strength) <= agent_budget
+}
+
+/// Whether `forces` more may enter at a review that has given room to `earlier`. The first always may, so
+/// that a fleet larger than the cap is not shut out. A cap of 0 is none.
+#[inline]
+pub fn within_spawn_cap(earlier: u64, forces: u64, cap: u64) -> bool {
+    cap == 0 || earlier == 0 || earlier.saturating_add(forces) <= cap
+}
+
+/// How far ahead a review looks: a force that it passes over must still be in time at the next one.
+pub fn lead_time(spawn_time: Span, review_every: Span) -> Span {
+    if spawn_time == Span::ZERO { spawn_time } else { Span(spawn_time.0.saturating_add(review_every.0)) }
+}
+
+/// How far ahead of an observer its scouts are. They are spread evenly up to `lead`: as few as leave no
+/// more than `spacing` between two, but at most 8. Each counts as an observer, except for `late` and reach.
+pub fn scouts(speed: Speed, lead: Span, spacing: Millimetres) -> impl Iterator<Item = Span> {
+    let count = covered(speed, lead).div_ceil(spacing.0.max(1).into()).min(8);
+    (1..=count).map(move |scout| Span((u128::from(lead.0) * scout / count) as u64))
 }
 
 /// A force's place in the queue for the budget. The better of two sorts first.

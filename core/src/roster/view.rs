@@ -17,8 +17,10 @@ use crate::{
     people::{self, CohortRow, PersonRow},
     place::{Places, SettlementRow},
     presence::{
-        records::{ObserverRow, Pins, Stage, Staging, Wait},
-        settings::{AGENT_BUDGET, ProfileRow},
+        observer::ObserverRow,
+        profile::ProfileRow,
+        records::{Pins, Stage, Staging, Wait},
+        settings::AGENT_BUDGET,
     },
     route::RouteRow,
 };
@@ -237,7 +239,7 @@ impl<'a> Force<'a> {
         self.state.get::<ProfileRow>(Staging::of(self.state, self.id).profile?).map(ProfileRow::name)
     }
 
-    /// How far the nearest observer in its location is.
+    /// How far the nearest observer that it reacts to is, in its location.
     pub fn nearest_observer(self) -> Option<Millimetres> {
         self.state.nearest_observer(self.id).length()
     }

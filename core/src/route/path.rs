@@ -19,13 +19,15 @@ pub(crate) struct Node {
 pub struct Path {
     /// A loop repeats its first point at the end.
     nodes: Arc<[Node]>,
-    /// Its length and whether it closes, in one word so that a force's row stays small.
+    /// Its length, whether it has tiny legs and whether it closes, in one word so that a force's row stays small.
     shape: NonZeroU64,
 }
 
 impl Path {
     /// The most points in a path.
     pub const MAX_POINTS: usize = 1 << 20;
+    /// A leg of fewer millimetres is tiny.
+    pub(crate) const TINY_LEG: u64 = 64;
 
     /// A path through `points`, unless there are none, too many, or one is out of range.
     pub fn new(points: &[Point], looped: bool) -> Result<Path, Refusal> {
@@ -35,9 +37,13 @@ impl Path {
             along += core::mem::replace(&mut last, point).leg_length(point);
             Node { point, along }
         };
-        let nodes = points.iter().chain(&points[..usize::from(looped)]).map(node).collect();
+        let nodes: Arc<[Node]> = points.iter().chain(&points[..usize::from(looped)]).map(node).collect();
         Millimetres(along).check("the length of a route")?;
-        Ok(Path { nodes, shape: NonZeroU64::MIN | along << 2 | u64::from(looped) << 1 })
+        let tiny = nodes.windows(2).any(|leg| (1..Path::TINY_LEG).contains(&(leg[1].along - leg[0].along)));
+        Ok(Path {
+            nodes,
+            shape: NonZeroU64::MIN | along << 3 | u64::from(tiny) << 2 | u64::from(looped) << 1,
+        })
     }
 
     pub(crate) fn check(points: &[Point]) -> Result<(), Refusal> {
@@ -65,7 +71,11 @@ impl Path {
     /// Its length, the closing leg included.
     #[inline]
     pub fn length(&self) -> Millimetres {
-        Millimetres(self.shape.get() >> 2)
+        Millimetres(self.shape.get() >> 3)
+    }
+
+    pub(crate) fn has_tiny_legs(&self) -> bool {
+        self.shape.get() & 4 != 0
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -109,21 +119,27 @@ impl Path {
         ((along.min(length) >> 7) * legs / ((length >> 7) + 1)) as usize
     }
 
-    /// Reads the nodes about this distance, to have them in the cache.
-    #[inline]
-    pub(crate) fn warm(&self, along: u64) -> u64 {
-        let guess = self.guess(along);
-        self.nodes[guess].along ^ self.nodes.get(guess + 1).map_or(0, |node| node.along)
-    }
-
     /// The point this far along it.
     pub fn at(&self, along: Millimetres) -> Point {
-        let along = self.fold(along.0.into());
-        let next = self.node_after(along);
-        let from = self.nodes[next - 1];
-        self.nodes
-            .get(next)
-            .map_or(from.point, |to| from.point.toward(to.point, along - from.along, to.along - from.along))
+        self.at_from_leg(along.0, &mut 0)
+    }
+
+    /// The same, for a caller that remembers which leg the last such point was on.
+    #[inline(always)]
+    pub(crate) fn at_from_leg(&self, along: u64, leg: &mut u32) -> Point {
+        let along = if along < self.length().0 { along } else { self.fold(along.into()) };
+        let on = |leg: u32| match self.nodes.get(leg as usize..leg as usize + 2) {
+            Some([from, to]) if (from.along..to.along).contains(&along) => Some((from, to)),
+            _ => None,
+        };
+        let found = on(*leg).or_else(|| {
+            *leg = self.node_after(along) as u32 - 1;
+            on(*leg)
+        });
+        found.map_or_else(
+            || self.nodes[*leg as usize].point,
+            |(from, to)| from.point.along_leg(to.point, along - from.along, to.along - from.along),
+        )
     }
 
     pub(crate) fn reversed(&self) -> Result<Path, Refusal> {

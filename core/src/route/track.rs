@@ -47,12 +47,6 @@ impl Rate {
             .map_or_else(|_| product.div_ceil(self.mm.into()), |small| small.div_ceil(self.mm).into());
         u64::try_from(time).ok().map(Span)
     }
-
-    /// More than a point can move in `time`. Leg lengths are rounded down, so on the shortest legs it
-    /// outruns its rate by up to √3.
-    pub(crate) fn bound(self, time: Span) -> u64 {
-        if self.mm == 0 { 0 } else { (2 * scale(self.mm, time.0, self.ms) + 16).min(1 << 50) as u64 }
-    }
 }
 
 /// A straight way onto a path.
@@ -161,6 +155,28 @@ impl Track<'_> {
     #[inline]
     pub(crate) fn position(&self, tick: Tick) -> Point {
         self.leg(tick).position()
+    }
+
+    /// The same, for a caller that remembers which leg it was last on.
+    #[inline]
+    pub(crate) fn position_from_leg(&self, tick: Tick, leg: &mut u32) -> Point {
+        match u64::try_from(self.pace.along(tick)) {
+            Ok(along) if self.pace.lead.is_none() => self.path.at_from_leg(along, leg),
+            _ => self.position(tick),
+        }
+    }
+
+    /// More millimetres a second than its position moves, but for a few of rounding. Leg lengths are
+    /// rounded down, so on the shortest legs it outruns its rate by up to √3.
+    pub(crate) fn top_speed(&self) -> u64 {
+        let Rate { mm, ms } = self.pace.rate;
+        let speed = if ms == 1000 { mm } else { scale(mm, 1000, ms).min(1 << 60) as u64 + 1 };
+        speed + if self.path.has_tiny_legs() { speed } else { speed.div_ceil(Path::TINY_LEG) }
+    }
+
+    /// More than its position can move in `time`.
+    pub(crate) fn range(&self, time: Span) -> u64 {
+        (scale(self.top_speed(), time.0, 1000) + 32).min(1 << 50) as u64
     }
 
     /// At an open end, the heading of the last leg that has a length.

@@ -1,8 +1,12 @@
 //! The one integration binary.
 
+mod ahead;
+mod ahead_model;
 mod armies;
 mod cases;
+mod cases;
 mod conflict;
+mod explain;
 mod fidelity;
 mod kernel;
 mod ledger;

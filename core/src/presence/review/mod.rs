@@ -1,12 +1,14 @@
 //! Reviews, as derived work that costs what happens near observers and nothing else.
 //!
 //! Three steps narrow the world down. The ground index gives each [`watch`] the forces that could
-//! come near it in the next two minutes. The watch's [`sieve`] flags the few of those that may have
-//! crossed a radius. [`decide`] applies the rules to these in exact integers. When nothing can be
-//! flagged before some tick, the reviews up to it are left out.
+//! come near it in the next few minutes. The watch's [`sieve`] finds the few of those that have
+//! crossed a radius. [`examine`] and [`admit`] apply the rules to these. When nothing can cross
+//! before some tick, the reviews up to it are left out.
 
-mod decide;
-mod glide;
+mod admit;
+mod docket;
+mod examine;
+mod follow;
 mod id_map;
 mod sector;
 mod sieve;
@@ -16,34 +18,50 @@ use alloc::{
     collections::{BTreeMap, BTreeSet},
     vec::Vec,
 };
+use core::ops::Range;
 
-use decide::Docket;
+use docket::Docket;
 use farfield_scheduler::{Budget, Span, Tick};
-use glide::WINDOW;
 use id_map::IdMap;
-use sector::Sector;
-use sieve::{Cut, Zone};
-use watch::{Scratch, Sighting, Terms};
+use sector::{Sector, Source};
+use sieve::{Cut, Sighting, Zone};
+use watch::{Eye, Scratch, Terms, WINDOW};
 
 use super::{
+    area::AreaRow,
+    class::ClassRow,
     flip::Job,
-    records::{ObserverRow, Stage, Staging, Wait},
-    rules::next_review,
-    settings::{self, Profile, ProfileRow},
+    observer::{LookAhead, ObserverRow, Viewpoint},
+    profile::{Profile, ProfileRow},
+    records::{Stage, Staging, Wait},
+    rules::{Bands, Distance, next_review},
+    settings,
 };
 use crate::{
     Id, Millimetres, Point, State,
-    force::{
-        Forces,
-        fleet::{self, Fleet},
-        ground::Ground,
-        row::ForceRow,
-    },
-    mechanic::Change,
+    force::{Forces, fleet, ground::Ground, row::ForceRow},
 };
 
-/// A pair, by its sector, its watch and its place there.
-type PairAt = (usize, usize, usize);
+/// A pair in the spawn band whose force a review examines, and whose claim it must bring up to date.
+#[derive(Clone, Copy, Debug)]
+struct Touch {
+    id: Id,
+    sector: usize,
+    watch: usize,
+    pair: usize,
+    distance: Distance,
+    unit: Option<usize>,
+}
+
+/// A profile, and the sectors that have to do with its forces.
+#[derive(Clone, Debug)]
+struct Regime {
+    id: Option<Id>,
+    profile: Profile,
+    sectors: Range<usize>,
+    /// The least of their spawn radii.
+    narrowest: Millimetres,
+}
 
 /// How far a review has got. It may pause between any two watches or forces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,7 +72,9 @@ enum Step {
     Pair(usize),
     /// Scanning watches.
     Scan(usize, usize),
-    Examine(usize),
+    /// Examining the forces of touched pairs, and then the other suspects.
+    Touched(usize),
+    Suspects(usize),
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,6 +83,8 @@ struct Rules {
     review_every: Span,
     sight: Millimetres,
     reach: Millimetres,
+    look_ahead: LookAhead,
+    spawns_per_review: u64,
     on_hold: bool,
     thorough: bool,
 }
@@ -79,7 +101,10 @@ pub(crate) struct Reviewer {
 
     /// Whether all below is void, and the next review must build it again.
     afresh: bool,
+    regimes: Vec<Regime>,
     sectors: Vec<Sector>,
+    /// How many observers there were at the last review.
+    observers: usize,
     /// No review before this tick could change anything.
     wake: Tick,
     /// Observers that have changed since the last review.
@@ -96,11 +121,11 @@ pub(crate) struct Reviewer {
     cut: Cut,
 
     step: Step,
-    /// Pairs whose claims this review must bring up to date.
-    touched: Vec<PairAt>,
-    leaving: Vec<(Id, Point, u64)>,
-    /// Waiting forces that this review knows to be near no observer.
-    gone: Vec<Id>,
+    was_listed: BTreeSet<Id>,
+    touched: Vec<Touch>,
+    /// Forces with a claim that have just left a watch's spawn band, and where they are.
+    leaving: Vec<(Id, Point)>,
+    claims: admit::Claims,
     scratch: Scratch,
     docket: Docket,
 }
@@ -127,6 +152,8 @@ impl Reviewer {
             review_every: Span(state.setting(&settings::REVIEW_EVERY)),
             sight: Millimetres(state.setting(&settings::SIGHT)),
             reach: Millimetres(state.setting(&settings::REACH)),
+            look_ahead: LookAhead::of(state),
+            spawns_per_review: state.setting(&settings::SPAWNS_PER_REVIEW),
             on_hold: state.setting(&settings::HOLD_REVIEWS) != 0,
             thorough: state.is_thorough(),
         };
@@ -150,176 +177,19 @@ impl Reviewer {
     }
 
     #[inline]
-    fn count_need(&mut self, wait: &Wait, added: bool) {
-        let count = self.needs.entry(wait.agents).or_default();
-        *count = if added { *count + 1 } else { *count - 1 };
-        if *count == 0 {
-            self.needs.remove(&wait.agents);
-        }
-    }
-
-    pub(super) fn wait_changed(&mut self, _: &State, change: Change<'_, Wait>) {
-        change.new.inspect(|wait| self.count_need(wait, true));
-        change.old.inspect(|wait| self.count_need(wait, false));
-    }
-
-    /// Keeps a force in the ground index of its profile, whichever of the two has changed.
-    fn follow_profile(&mut self, state: &State, id: Id) {
-        let profile = |staging: Option<&Staging>| staging.and_then(|staging| staging.profile);
-        let (old, new) = (profile(state.before(id)), profile(state.get(id)));
-        let (old_row, new_row) = (state.before::<ForceRow>(id), state.get::<ForceRow>(id));
-        if let Some(ground) = old.filter(|_| old != new).and_then(|old| self.grounds.get_mut(&old)) {
-            ground.refile(state, id, old_row, None);
-        }
-        if let Some(profile) = new {
-            self.grounds.entry(profile).or_default().refile(
-                state,
-                id,
-                old_row.filter(|_| old == new),
-                new_row,
-            );
-        }
-    }
-
-    pub(super) fn force_changed(&mut self, state: &State, change: Change<'_, ForceRow>) {
-        if !self.grounds.is_empty() {
-            self.follow_profile(state, change.id);
-        }
-        self.unsettle_row(state, change.id, change.old, change.new, false);
-    }
-
-    pub(super) fn staging_changed(
-        &mut self,
-        state: &State,
-        Change { id, old, new, .. }: Change<'_, Staging>,
-    ) {
-        let (old, new) = (old.copied().unwrap_or_default(), new.copied().unwrap_or_default());
-
-        if old.profile != new.profile {
-            self.follow_profile(state, id);
-        }
-        // A review knows what its own jobs do, and they change nothing else.
-        let same_terms = (old.pinned, old.cleared, old.profile) == (new.pinned, new.cleared, new.profile);
-        let by_review = same_terms && state.cursor.phase > farfield_scheduler::Phase::REVIEW && !new.failed;
-        match (old.physical, new.physical) {
-            (false, true) if by_review => {}
-            (true, false) if by_review && new.flipped.is_some() => {}
-
-            _ => self.unsettle(state, id),
-        }
-    }
-
-    pub(super) fn observer_changed(&mut self, state: &State, change: Change<'_, ObserverRow>) {
-        // Standby takes no notice of an empty stage, so the first and last observers change everything.
-        let joined = change.old.is_none() && self.sectors.first().is_none_or(|sector| sector.is_empty());
-        if !self.grounds.is_empty() && (joined || state.count::<ObserverRow>() == 0) {
-            self.afresh = true;
-        }
-        if !self.afresh {
-            self.moved.insert(change.id, ());
-        }
-        self.wake = Tick::ZERO;
-    }
-
-    pub(super) fn fleet_changed(&mut self, state: &State, change: Change<'_, Fleet>) {
-        change
-            .new
-            .and_then(|fleet| fleet.0.first())
-            .into_iter()
-            .for_each(|&member| self.unsettle(state, member));
-    }
-
-    /// Has the next review examine a force, and its whole fleet, from the beginning.
-    pub(super) fn unsettle(&mut self, state: &State, id: Id) {
-        self.unsettle_row(state, id, state.before(id), state.get(id), true);
-    }
-
-    fn unsettle_row(
-        &mut self,
-        state: &State,
-        id: Id,
-        old: Option<&ForceRow>,
-        new: Option<&ForceRow>,
-        surely: bool,
-    ) {
-        if self.afresh {
-            return;
-        }
-        if new.is_some_and(|row| row.course().is_some())
-            && self.sectors.iter_mut().fold(false, |any, sector| sector.rouse() | any)
-        {
-            self.wake = Tick::ZERO;
-        }
-        if self.changed.get_mut(id).is_some() {
-            return;
-        }
-        let fleet = fleet::of(state, id).map_or(&[][..], |fleet| fleet::members(state, fleet));
-        let mut matters = old.is_some_and(|row| self.unpair(state, id, row, state.now()));
-        matters |= surely || !fleet.is_empty() || Staging::of(state, id).is_active();
-        matters = matters || state.get::<Wait>(id).is_some();
-        if let Some(row) = new.filter(|_| !matters) {
-            // Until the next review, a watch's centre and its window stay as they are.
-            self.each_in_range(state, row, state.now(), |_, _| matters = true);
-        }
-        if matters {
-            self.wake = Tick::ZERO;
-            self.changed.insert(id, ());
-        }
-        self.unsettle_all(state, fleet, state.now());
-    }
-
-    fn unsettle_all(&mut self, state: &State, forces: &[Id], now: Tick) {
-        for &id in forces {
-            if self.changed.insert(id, ())
-                && let Some(row) = state.before(id)
-            {
-                self.unpair(state, id, row, now);
-            }
-        }
-    }
-
-    /// Shows `each` every watch that a force could have to do with during that watch's window.
-    #[inline]
-    fn each_in_range(
-        &mut self,
-        state: &State,
-        row: &ForceRow,
-        now: Tick,
-        mut each: impl FnMut(&mut watch::Watch, &Terms),
-    ) {
-        let leg = row.leg(state, now);
-        let travel = row
-            .track(state)
-            .map_or(0, |track| track.pace.rate.bound(Span(WINDOW.0 + self.rules.review_every.0)));
-        for sector in &mut self.sectors {
-            let radius = sector.terms.profile.bands.despawn.0 + sector.terms.slack + travel;
-            // The sieve's margin is a few millionths of these lengths.
-            sector.each_near(
-                row.location,
-                leg.position(),
-                radius + radius / 1024 + 1000,
-                |_, watch, terms| each(watch, terms),
-            );
-        }
-    }
-
-    fn unpair(&mut self, state: &State, id: Id, row: &ForceRow, now: Tick) -> bool {
-        let mut had_pairs = false;
-        self.each_in_range(state, row, now, |watch, terms| had_pairs |= watch.forget(id, terms));
-        had_pairs
-    }
-
-    fn sector_of(&self, profile: Option<Id>) -> usize {
-        self.sectors.iter().position(|sector| sector.profile == profile).unwrap_or(0)
+    fn regime_of(&self, profile: Option<Id>) -> usize {
+        self.regimes.iter().position(|regime| regime.id == profile).unwrap_or(0)
     }
 
     /// Runs the review of `now` as far as the budget allows. Once it is done it gives up its jobs.
+    ///
+    /// A unit of budget buys about as much time here as a job takes.
     pub(super) fn review(
         &mut self,
         state: &State,
         now: Tick,
         budget: &mut Budget,
-        add: impl FnMut(Id, Job),
+        add: impl FnMut(Id, &Job),
     ) -> bool {
         loop {
             let cost;
@@ -329,36 +199,40 @@ impl Reviewer {
                     (Step::Pair(at + 1), self.pair(state, at, now))
                 }
                 Step::Pair(_) => (Step::Scan(0, 0), self.seat(state, now)),
-                Step::Scan(sector, _) if sector == self.sectors.len() => (Step::Examine(0), 0),
-                Step::Scan(sector, from) => {
-                    match self.sectors[sector].watches[from..].iter().position(|watch| watch.wake <= now) {
-                        Some(skipped) => (
-                            Step::Scan(sector, from + skipped + 1),
-                            self.scan(state, sector, from + skipped, now),
-                        ),
-                        None => (Step::Scan(sector + 1, 0), 0),
-                    }
+                Step::Scan(sector, from) if sector < self.sectors.len() => {
+                    self.scan_from(state, (sector, from), now, *budget)
                 }
-                Step::Examine(from) if from < self.suspects.len() => {
+                Step::Scan(..) if self.is_uneventful() => break,
+                Step::Scan(..) => (Step::Touched(0), 0),
+                Step::Touched(from) if from < self.touched.len() => {
+                    let to = self.touched.len().min(from + 16);
+                    self.examine_touched(state, from..to, now);
+                    (Step::Touched(to), (to - from) as u64 / 3)
+                }
+                Step::Touched(_) => (Step::Suspects(0), 0),
+                Step::Suspects(from) if from < self.suspects.len() => {
                     let to = self.suspects.len().min(from + 16);
                     self.examine_suspects(state, from..to, now);
-                    (Step::Examine(to), (to - from) as u64 / 2)
+                    (Step::Suspects(to), (to - from) as u64 / 2)
                 }
-                Step::Examine(_) => break,
+                Step::Suspects(_) => {
+                    self.share_out(state, now);
+                    budget.spend((self.docket.units.len() + self.docket.gone.len()) as u64 / 8);
+                    self.docket.close(state, add);
+                    self.suspects.clear();
+                    self.was_listed.clear();
+                    break;
+                }
             };
             budget.spend(cost);
             if cost > 0 && budget.is_spent() {
                 return false;
             }
         }
-        // With nobody to examine, the last review's decisions stand.
-        if !self.suspects.is_empty() || !self.gone.is_empty() {
-            budget.spend(self.decide(state, now, add) / 2);
+        self.wake = self.dwellers.first().map_or(Tick(u64::MAX), |dweller| dweller.0);
+        for sector in &self.sectors {
+            self.wake = sector.watches.iter().fold(self.wake, |wake, watch| wake.min(watch.wake));
         }
-        self.suspects.clear();
-        let watches = self.sectors.iter().flat_map(|sector| &sector.watches).map(|watch| watch.wake);
-        self.wake =
-            watches.chain(self.dwellers.first().map(|dweller| dweller.0)).min().unwrap_or(Tick(u64::MAX));
         self.step = Step::Start;
         if self.rules.thorough {
             self.start_afresh(state);
@@ -366,24 +240,15 @@ impl Reviewer {
         true
     }
 
+    /// With nobody to examine, the last review's decisions stand.
+    fn is_uneventful(&self) -> bool {
+        self.touched.is_empty() && self.suspects.is_empty() && self.docket.gone.is_empty()
+    }
+
+    #[inline]
     fn start(&mut self, state: &State, now: Tick) -> u64 {
         if core::mem::take(&mut self.afresh) {
-            let sector =
-                |profile| Sector::new(profile, Terms::new(Profile::of(state, profile), self.rules.reach));
-            self.sectors = [None]
-                .into_iter()
-                .chain(state.all::<ProfileRow>().map(|(id, _)| Some(id)))
-                .map(sector)
-                .collect();
-            self.moved.clear();
-            self.changed.clear();
-            (self.dwellers, self.loose, self.listed) = Default::default();
-            for (id, _) in state.all::<ObserverRow>() {
-                self.moved.insert(id, ());
-            }
-            self.suspects =
-                state.all::<Staging>().filter(|(_, staging)| staging.is_active()).map(|(id, _)| id).collect();
-            self.suspects.extend(state.all::<Wait>().map(|(id, _)| id));
+            self.rebuild(state, now);
             return state.count::<Staging>() as u64 / 256;
         }
         while let Some(&(_, id)) = self.dwellers.first().filter(|dweller| dweller.0 <= now) {
@@ -392,41 +257,131 @@ impl Reviewer {
             self.unsettle_all(state, fleet.unwrap_or(&[id]), now);
         }
         if !self.listed.is_empty() {
-            self.suspects.extend(core::mem::take(&mut self.listed));
+            self.was_listed = core::mem::take(&mut self.listed);
+            self.suspects.extend(&self.was_listed);
         }
         0
+    }
+
+    #[cold]
+    fn rebuild(&mut self, state: &State, now: Tick) {
+        (self.regimes, self.sectors, self.cut) = Default::default();
+        (self.dwellers, self.loose, self.listed) = Default::default();
+        for id in [None].into_iter().chain(state.all::<ProfileRow>().map(|(id, _)| Some(id))) {
+            self.add_regime(state, id, now);
+        }
+        self.moved.clear();
+        self.changed.clear();
+        self.observers = 0;
+        for (id, _) in state.all::<ObserverRow>() {
+            self.moved.insert(id, ());
+        }
+        let active = state.all::<Staging>().filter(|(_, staging)| staging.is_active());
+        self.suspects = active.map(|(id, _)| id).chain(state.all::<Wait>().map(|(id, _)| id)).collect();
+    }
+
+    fn add_regime(&mut self, state: &State, id: Option<Id>, now: Tick) {
+        let (profile, first, reach) = (Profile::of(state, id), self.sectors.len(), self.rules.reach);
+        for class in [None].into_iter().chain(state.all::<ClassRow>().map(|(id, _)| Some(id))) {
+            let terms =
+                Profile::bands(state, id, class).map(|bands| Terms::new(bands, profile.spherical, reach));
+            self.sectors.extend(terms.map(|terms| Sector::new(id, Source::Class(class), terms)));
+        }
+        let spawn_radii = self.sectors[first..].iter().map(|sector| sector.terms.bands.spawn);
+        let narrowest = spawn_radii.min().unwrap_or_default();
+        for (area, row) in state.all::<AreaRow>() {
+            let terms = Terms::new(Bands { spawn: row.radius, despawn: row.radius }, false, reach);
+            let mut sector = Sector::new(id, Source::Area, terms);
+            let eye = Eye { key: (area, 0), viewpoint: Viewpoint::At(row.at), ahead: Span::ZERO, leg: 0 };
+            sector.seat((area, row.location), [eye].into_iter(), now, &mut self.suspects);
+            self.sectors.push(sector);
+        }
+        // Every profile reacts to the observers that have no class, so a lone sector is theirs.
+        if let [sector] = &mut self.sectors[first..] {
+            sector.sole = true;
+        }
+        self.regimes.push(Regime { id, profile, sectors: first..self.sectors.len(), narrowest });
     }
 
     fn pair(&mut self, state: &State, at: usize, now: Tick) -> u64 {
         let id = self.changed.entries()[at].0;
         self.suspects.push(id);
         if let Some(row) = state.get::<ForceRow>(id).filter(|row| row.is_live()) {
-            let (track, sector) = (row.track(state), self.sector_of(Staging::of(state, id).profile));
-            let sector = &mut self.sectors[sector];
-            let radius = sector.terms.catchment() + track.map_or(0, |track| track.pace.rate.bound(WINDOW));
-            sector.each_near(row.location, row.position(state, now), radius, |_, watch, terms| {
-                watch.add(id, Zone::Outside, track, now, terms)
-            });
+            let (track, regime) = (row.track(state), self.regime_of(Staging::of(state, id).profile));
+            let (at, travel) = (row.position(state, now), track.map_or(0, |track| track.range(WINDOW)));
+            for sector in &mut self.sectors[self.regimes[regime].sectors.clone()] {
+                let radius = sector.terms.catchment() + travel;
+                sector.each_near(row.location, at, radius, |_, watch, _| {
+                    watch.add(id, Zone::Outside, track, now)
+                });
+            }
         }
         1
     }
 
+    #[inline]
     fn seat(&mut self, state: &State, now: Tick) -> u64 {
+        let cost = self.moved.entries().len() as u64 / 8;
+        if !self.moved.entries().is_empty() {
+            self.seat_moved(state, now);
+        }
         for sector in &mut self.sectors {
-            self.moved
-                .entries()
-                .iter()
-                .for_each(|&(id, ())| sector.seat(id, state.get(id), now, &mut self.suspects));
             for position in 0..sector.watches.len() {
                 if sector.watches[position].wake <= now {
                     sector.keep_seated(position, now, &mut self.suspects);
                 }
             }
         }
-        let cost = self.moved.entries().len() as u64 / 8;
-        self.moved.clear();
-        self.changed.clear();
+        if !self.changed.entries().is_empty() {
+            self.changed.clear();
+        }
         cost
+    }
+
+    fn seat_moved(&mut self, state: &State, now: Tick) {
+        let look_ahead = self.rules.look_ahead;
+        for sector in self.sectors.iter_mut().filter(|sector| sector.source != Source::Area) {
+            for &(id, ()) in self.moved.entries() {
+                let row =
+                    state.get::<ObserverRow>(id).filter(|row| Source::Class(row.class) == sector.source);
+                let views = row.into_iter().flat_map(|row| look_ahead.views(row));
+                let eyes = views.zip(0..).map(|((viewpoint, ahead), number)| Eye {
+                    key: (id, number),
+                    viewpoint,
+                    ahead,
+                    leg: 0,
+                });
+                sector.seat(
+                    (id, row.map_or(Id::WORLD, |row| row.location.id())),
+                    eyes,
+                    now,
+                    &mut self.suspects,
+                );
+            }
+        }
+        self.moved.clear();
+        self.observers = state.count::<ObserverRow>();
+    }
+
+    /// Scans a sector's watches that are due, until that has cost the budget.
+    #[inline]
+    fn scan_from(
+        &mut self,
+        state: &State,
+        (sector, from): (usize, usize),
+        now: Tick,
+        budget: Budget,
+    ) -> (Step, u64) {
+        let mut cost = 0;
+        for position in from..self.sectors[sector].watches.len() {
+            if self.sectors[sector].watches[position].wake <= now {
+                cost += self.scan(state, sector, position, now);
+                if cost >= budget.remaining() {
+                    return (Step::Scan(sector, position + 1), cost);
+                }
+            }
+        }
+        (Step::Scan(sector + 1, 0), cost)
     }
 
     fn scan(&mut self, state: &State, at: usize, position: usize, now: Tick) -> u64 {
@@ -437,34 +392,38 @@ impl Reviewer {
                 None => state.index::<Forces>().map(|index| (&index.ground, self.grounds.is_empty())),
                 Some(profile) => self.grounds.get(&profile).map(|ground| (ground, true)),
             };
-            watch.sweep(
-                state,
-                ground.unwrap_or((&Ground::default(), true)),
-                now,
-                &sector.terms,
-                &mut self.scratch,
-                &mut self.suspects,
-            );
+            let nowhere = Ground::default();
+            let ground = ground.unwrap_or((&nowhere, true));
+            watch.sweep(state, ground, now, &sector.terms, &mut self.scratch, &mut self.suspects);
             sector.sleepers |= watch.expires.is_none();
-            cost += watch.sieve.pairs.len() as u64 / 16;
+            cost += watch.pair_count() as u64 / 32;
         }
-        watch.scan(state, now, (&sector.terms, self.cut), &mut self.scratch, |id, sighting| match sighting {
-            Sighting::Gone(near, error) => self.leaving.push((id, near, error)),
-            Sighting::Suspect(pair) => {
-                self.suspects.push(id);
-                self.touched.extend(pair.map(|pair| (at, position, pair)));
+        let looks = watch.scan(now, (&sector.terms, self.cut), |id, sighting| match sighting {
+            Sighting::Near(pair, distance) => {
+                self.touched.push(Touch { id, sector: at, watch: position, pair, distance, unit: None });
             }
+            Sighting::Left(Some(claim), point) if claim.alone && sector.sole => {
+                self.leaving.push((id, point))
+            }
+            Sighting::Left(..) | Sighting::Lost => self.suspects.push(id),
         });
-        cost += (watch.sieve.pairs.len() * watch.eyes.len()) as u64 / 512;
-        // With no other watch about, a wait is over without a look at the force's row, which is far off in memory.
-        let (location, catchment) = (watch.location, sector.terms.catchment());
-        for (id, near, error) in self.leaving.drain(..) {
-            let mut others = false;
-            sector.each_near(location, near, catchment.saturating_add(error), |other, _, _| {
-                others |= other != position
-            });
-            if others { &mut self.suspects } else { &mut self.gone }.push(id);
+        if !self.leaving.is_empty() {
+            self.see_off(at, position, now);
         }
-        cost
+        cost + looks as u64 / 40
+    }
+
+    /// Where no other eye has a force in its band, its wait is over without a look at its row, which is
+    /// far off in memory.
+    fn see_off(&mut self, sector: usize, position: usize, now: Tick) {
+        let sector = &mut self.sectors[sector];
+        let (watch, spawn) = (&sector.watches[position], sector.terms.bands.spawn);
+        let (location, centre, lonely) = (watch.location, watch.centre, watch.neighbours == 0);
+        let catchment = Millimetres(sector.terms.catchment()).squared();
+        for (id, at) in self.leaving.drain(..) {
+            let gone = (lonely && centre.ground_distance_squared(at) <= catchment)
+                || sector.nearest(location, at, spawn.0, now).0.0 > spawn.into();
+            if gone { &mut self.docket.gone } else { &mut self.suspects }.push(id);
+        }
     }
 }

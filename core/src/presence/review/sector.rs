@@ -1,14 +1,11 @@
-//! The watches of one profile, filed in 500 m cells, and the seating of observers in them.
+//! The watches that share their bands, filed in 500 m cells, and the seating of eyes in them.
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
 use farfield_scheduler::Tick;
 
-use super::watch::{Eye, Terms, Watch};
-use crate::{
-    Id, Millimetres, Point,
-    presence::{records::ObserverRow, rules::Distance},
-};
+use super::watch::{Eye, EyeKey, Terms, Watch};
+use crate::{Id, Millimetres, Point, presence::rules::Distance};
 
 const CELL_MM: i64 = 500_000;
 
@@ -40,33 +37,44 @@ fn each_post(posts: &[Post], location: Id, at: Point, radius: u64, mut each: imp
     }
 }
 
+/// Whose eyes a sector has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Source {
+    /// The observers of a class, or those that have none.
+    Class(Option<Id>),
+    /// A pinned area, which is one still eye with the area's radius for its band.
+    Area,
+}
+
+/// The forces of one profile, as one source sees them.
 #[derive(Clone, Debug)]
 pub(super) struct Sector {
     pub(super) profile: Option<Id>,
+    pub(super) source: Source,
     pub(super) terms: Terms,
+    /// Whether no other sector has to do with these forces.
+    pub(super) sole: bool,
     pub(super) watches: Vec<Watch>,
     unused: Vec<usize>,
     posts: Vec<Post>,
-    seats: BTreeMap<Id, usize>,
+    seats: BTreeMap<EyeKey, usize>,
     /// Whether any watch may be asleep.
     pub(super) sleepers: bool,
 }
 
 impl Sector {
-    pub(super) fn new(profile: Option<Id>, terms: Terms) -> Sector {
+    pub(super) fn new(profile: Option<Id>, source: Source, terms: Terms) -> Sector {
         Sector {
             profile,
+            source,
             terms,
+            sole: false,
             watches: Vec::new(),
             unused: Vec::new(),
             posts: Vec::new(),
             seats: BTreeMap::new(),
             sleepers: false,
         }
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.seats.is_empty()
     }
 
     /// Shows `each` the watches whose centres are within `radius` of a point, by ground distance.
@@ -87,22 +95,30 @@ impl Sector {
         });
     }
 
-    /// The nearest observer and its watch, if one is within `radius`; it may find one that is farther.
+    /// The nearest eye with its watch, and the nearest that is not a scout. Either may be missed if it is
+    /// beyond `radius`.
     #[inline]
-    pub(super) fn nearest(&mut self, location: Id, at: Point, radius: u64, now: Tick) -> (Distance, usize) {
-        let mut best = (Distance::NO_OBSERVER, 0);
+    pub(super) fn nearest(
+        &mut self,
+        location: Id,
+        at: Point,
+        radius: u64,
+        now: Tick,
+    ) -> ((Distance, usize), Distance) {
+        let mut best = ((Distance::NO_OBSERVER, 0), Distance::NO_OBSERVER);
         self.each_near(location, at, radius + self.terms.slack, |position, watch, terms| {
-            best = best.min((watch.nearest(at, now, terms), position));
+            let [any, own] = watch.nearest(at, now, terms);
+            best = (best.0.min((any, position)), best.1.min(own));
         });
         best
     }
 
-    /// The nearest observer however far off, by a search that widens until it holds one.
+    /// The nearest eye however far off, by a search that widens until it holds one.
     pub(super) fn nearest_anywhere(&mut self, location: Id, at: Point, now: Tick) -> Distance {
         let first = self.posts.partition_point(|post| post.0 < location);
         let mut radius = 4 * self.terms.slack;
         while self.posts.get(first).is_some_and(|post| post.0 == location) {
-            match self.nearest(location, at, radius, now).0 {
+            match self.nearest(location, at, radius, now).0.0 {
                 nearest if nearest <= Millimetres(radius).into() => return nearest,
                 _ => radius *= 4,
             }
@@ -127,49 +143,60 @@ impl Sector {
         match self.posts.binary_search(&post) {
             Ok(at) if !wanted => drop(self.posts.remove(at)),
             Err(at) if wanted => self.posts.insert(at, post),
-            _ => {}
+            _ => return,
         }
-    }
-
-    /// Follows a change to an observer. `suspects` gets the forces that a closed watch leaves behind.
-    pub(super) fn seat(&mut self, id: Id, row: Option<&ObserverRow>, now: Tick, suspects: &mut Vec<Id>) {
-        if let Some(&position) = self.seats.get(&id) {
-            let watch = &mut self.watches[position];
-            let at = watch.eyes.partition_point(|eye| eye.id < id);
-            watch.stir();
-            if let Some(row) = row.filter(|row| row.location.id() == watch.location) {
-                watch.eyes[at].viewpoint = row.viewpoint.clone();
-                return;
+        let (centre, mut neighbours) = (self.watches[position].centre, 0);
+        self.each_near(post.0, centre, 2 * self.terms.catchment(), |other, watch, _| {
+            if other != position {
+                watch.neighbours = if wanted { watch.neighbours + 1 } else { watch.neighbours - 1 };
+                neighbours += 1;
             }
-            watch.eyes.remove(at);
-            self.seats.remove(&id);
-            self.close_if_empty(position, suspects);
-        }
-        if let Some(row) = row {
-            self.take_in(
-                row.location.id(),
-                Eye { id, viewpoint: row.viewpoint.clone(), at: row.viewpoint.leg(now).position() },
-            );
+        });
+        self.watches[position].neighbours = neighbours;
+    }
+
+    /// Gives an observer these eyes in this location, in the place of those that it had. `suspects` gets
+    /// the forces that a closed watch leaves behind.
+    pub(super) fn seat(
+        &mut self,
+        (id, location): (Id, Id),
+        mut eyes: impl Iterator<Item = Eye>,
+        now: Tick,
+        suspects: &mut Vec<Id>,
+    ) {
+        for key in (0..=u8::MAX).map(|number| (id, number)) {
+            match (self.seats.get(&key).copied(), eyes.next()) {
+                (None, None) => return,
+                (Some(position), Some(eye)) if self.watches[position].location == location => {
+                    self.watches[position].move_eye(eye, now);
+                }
+                (seat, eye) => {
+                    if let Some(position) = seat {
+                        self.watches[position].remove_eye(key);
+                        self.seats.remove(&key);
+                        self.close_if_empty(position, suspects);
+                    }
+                    eye.into_iter().for_each(|eye| self.take_in(location, eye, now));
+                }
+            }
         }
     }
 
-    /// A watch that has an observer at this point well within its slack.
+    /// A watch that has an eye at this point well within its slack.
     fn host_for(&mut self, location: Id, at: Point) -> Option<usize> {
         let (radius, mut host) = (self.terms.slack / 2, None);
         self.each_near(location, at, radius, |position, watch, terms| {
-            host = host
-                .or((terms.distance(watch.centre, at) <= Millimetres(watch.slack / 2).into())
-                    .then_some(position));
+            let roomy = terms.distance(watch.centre, at) <= Millimetres(watch.slack / 2).into();
+            host = host.or(roomy.then_some(position));
         });
         host
     }
 
-    fn take_in(&mut self, location: Id, eye: Eye) {
-        let position = self.host_for(location, eye.at).unwrap_or_else(|| {
-            let (position, watch) = (
-                self.unused.pop().unwrap_or(self.watches.len()),
-                Watch::new(location, eye.at, self.terms.slack),
-            );
+    fn take_in(&mut self, location: Id, mut eye: Eye, now: Tick) {
+        let at = eye.position(now);
+        let position = self.host_for(location, at).unwrap_or_else(|| {
+            let position = self.unused.pop().unwrap_or(self.watches.len());
+            let watch = Watch::new(location, at, self.terms.slack);
             match self.watches.get_mut(position) {
                 Some(unused) => *unused = watch,
                 None => self.watches.push(watch),
@@ -177,14 +204,12 @@ impl Sector {
             self.file(position, true);
             position
         });
-        self.seats.insert(eye.id, position);
-        let watch = &mut self.watches[position];
-        watch.eyes.insert(watch.eyes.partition_point(|other| other.id < eye.id), eye);
-        watch.stir();
+        self.seats.insert(eye.key, position);
+        self.watches[position].add_eye(eye, now);
     }
 
     fn close_if_empty(&mut self, position: usize, suspects: &mut Vec<Id>) {
-        if self.watches[position].eyes.is_empty() {
+        if self.watches[position].points().is_empty() {
             self.file(position, false);
             let watch = &mut self.watches[position];
             suspects.extend(watch.dependants());
@@ -194,28 +219,34 @@ impl Sector {
         }
     }
 
-    /// Moves a watch after its lone observer, or sends the observers that have strayed from it to others.
+    /// Moves a watch after its lone eye, or sends the eyes that have strayed from it to others.
+    #[inline]
     pub(super) fn keep_seated(&mut self, position: usize, now: Tick, suspects: &mut Vec<Id>) {
-        let (terms, watch) = (self.terms, &mut self.watches[position]);
-        watch.place_eyes(now, &terms);
-        let (location, centre, slack) = (watch.location, watch.centre, Millimetres(watch.slack));
-        let strays = |eye: &Eye| terms.distance(eye.at, centre) > slack.into();
-        let (strayed, expired) =
-            (watch.eyes.iter().any(strays), watch.expires.is_some_and(|expires| expires <= now));
-        if let [Eye { at, .. }] = watch.eyes[..]
-            && if strayed { self.host_for(location, at).is_none() } else { expired }
+        let (terms, watch) = (&self.terms, &mut self.watches[position]);
+        watch.place_eyes(now);
+        let strays = |&at: &Point| terms.distance(at, watch.centre) > Millimetres(watch.slack).into();
+        let strayed = watch.points().iter().any(strays);
+        if strayed || watch.expires.is_some_and(|expires| expires <= now) {
+            self.reseat(position, strayed, now, suspects);
+        }
+    }
+
+    fn reseat(&mut self, position: usize, strayed: bool, now: Tick, suspects: &mut Vec<Id>) {
+        let (terms, location) = (self.terms, self.watches[position].location);
+        if let [at] = *self.watches[position].points()
+            && (!strayed || self.host_for(location, at).is_none())
         {
             self.file(position, false);
             self.watches[position].follow(at, now, &terms);
             return self.file(position, true);
         }
-        if !strayed {
-            return;
-        }
         let watch = &mut self.watches[position];
-        let strayed: Vec<_> = watch.eyes.extract_if(.., |eye| strays(eye)).collect();
-        watch.stir();
+        let strays =
+            |&(_, &at): &(usize, &Point)| terms.distance(at, watch.centre) > Millimetres(watch.slack).into();
+        let keys: Vec<_> =
+            watch.points().iter().enumerate().filter(strays).map(|(at, _)| watch.key_of(at)).collect();
+        let eyes: Vec<_> = keys.into_iter().map(|key| watch.remove_eye(key)).collect();
         self.close_if_empty(position, suspects);
-        strayed.into_iter().for_each(|eye| self.take_in(location, eye));
+        eyes.into_iter().for_each(|eye| self.take_in(location, eye, now));
     }
 }

@@ -1,28 +1,32 @@
-//! A cheap, cautious model of the forces about one watch, which says whom a review must examine.
+//! The forces about one watch, each asleep for as long as it cannot cross a radius.
 //!
-//! Each force is a point in straight motion, in `f32` metres from the watch's centre, eight to a
-//! block so that one pass tests them all with vector instructions. Every threshold is widened by a
-//! bound on the rounding, and whatever comes within that margin is examined in integers. So floats
-//! decide how much work a review does, and never what it finds.
-
-#![allow(clippy::disallowed_types, reason = "a conservative filter; no result depends on it")]
+//! A pair that is `gap` from the nearest radius that matters to it, and closes on the watch's eyes no
+//! faster than `closing`, needs no look for `gap / closing`. A look is exact, so the bound decides
+//! how much work a review does and never what it finds.
 
 use alloc::vec::Vec;
-use core::cmp::Reverse;
+use core::cmp::{Ordering, Reverse};
 
-use super::glide::{Glide, NEVER, metres};
-use crate::Id;
+use farfield_scheduler::{Span, Tick};
 
-const LANES: usize = 8;
+use crate::{
+    Id, Millimetres, Path, Point,
+    force::ground::Berthed,
+    presence::rules::{Bands, Distance},
+    route::{Pace, Track},
+};
+
+/// More millimetres than the rounding of positions can add to a change of distance.
+pub(super) const SLOP: u64 = 32;
+const NEVER: i32 = i32::MAX;
+/// Wakes are tested this many at once.
+const BLOCK: usize = 16;
 
 /// Where a pair stands toward the radius that it is watched for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Zone {
-    /// Surely outside the spawn band.
     Outside,
-    /// Too near the spawn band's edge to tell.
-    Edge,
-    /// Surely inside the spawn band.
+    /// In the spawn band.
     Inside,
     /// A physical force that this watch keeps on stage, watched for leaving the despawn band.
     Kept,
@@ -41,417 +45,375 @@ pub(super) struct Claim {
     pub(super) alone: bool,
 }
 
-/// What a scan does not read of a pair.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Pair {
-    pub(super) id: Id,
-    /// Its offset on its track, which is one of the watch's, if it moves.
-    pub(super) offset: i64,
-    pub(super) track: u32,
-    pub(super) zone: Zone,
-    pub(super) claim: Option<Claim>,
-}
+/// A waiting force's place in the queue, or better.
+pub(super) type Bound = (Reverse<i32>, Distance);
 
-impl Pair {
-    /// The track of a force that stands still.
-    pub(super) const STILL: u32 = u32::MAX;
-}
-
-#[derive(Clone, Debug)]
-#[repr(C, align(64))]
-struct Block {
-    x: [f32; LANES],
-    z: [f32; LANES],
-    vx: [f32; LANES],
-    vz: [f32; LANES],
-    /// A pair is flagged when its squared distance leaves `low..=high`, or its motion runs out.
-    low: [f32; LANES],
-    high: [f32; LANES],
-    until: [f32; LANES],
-    /// The importance of a waiting force, and `i32::MIN` for the rest.
-    importance: [i32; LANES],
-    y: [f32; LANES],
-    vy: [f32; LANES],
-}
-
-const BLANK: Block = Block {
-    x: [0.0; LANES],
-    z: [0.0; LANES],
-    vx: [0.0; LANES],
-    vz: [0.0; LANES],
-    low: [-1.0; LANES],
-    high: [NEVER; LANES],
-    until: [NEVER; LANES],
-    importance: [i32::MIN; LANES],
-    y: [0.0; LANES],
-    vy: [0.0; LANES],
-};
-
-#[inline(always)]
-fn lanes<T: Copy + Default>(each: impl Fn(usize) -> T) -> [T; LANES] {
-    let mut all = [T::default(); LANES];
-    for (lane, slot) in all.iter_mut().enumerate() {
-        *slot = each(lane);
-    }
-    all
-}
-
-/// Calls `each` with every lane that is set.
-#[inline(always)]
-fn each_lane(picked: [bool; LANES], mut each: impl FnMut(usize)) {
-    let mut bytes = u64::from_le_bytes(lanes(|lane| u8::from(picked[lane])));
-    while bytes != 0 {
-        each(bytes.trailing_zeros() as usize / 8 % LANES);
-        bytes &= bytes - 1;
-    }
-}
-
-#[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
-
-impl Block {
-    #[inline(always)]
-    fn squared_to<const SPHERICAL: bool>(&self, eye: &Glide, time: f32) -> [f32; LANES] {
-        lanes(|lane| {
-            let x = self.x[lane] + self.vx[lane] * time - eye.at[0];
-            let z = self.z[lane] + self.vz[lane] * time - eye.at[2];
-            let y = if SPHERICAL { self.y[lane] + self.vy[lane] * time - eye.at[1] } else { 0.0 };
-            if SPHERICAL { x * x + z * z + y * y } else { x * x + z * z }
-        })
-    }
-
-    #[inline(always)]
-    fn nearest<const SPHERICAL: bool>(&self, first: &Glide, others: &[Glide], time: f32) -> [f32; LANES] {
-        let mut squared = self.squared_to::<SPHERICAL>(first, time);
-        for eye in others {
-            let other = self.squared_to::<SPHERICAL>(eye, time);
-            squared = lanes(|lane| lesser(other[lane], squared[lane]));
-        }
-        squared
-    }
-
-    /// For each lane, how long it surely stays beyond `low` of this eye, and how long within `high`.
-    ///
-    /// The squared distance is a parabola in time: it lies above its tangent, and below its chord up
-    /// to `most`. Where neither moves, nothing changes however near the edge it is.
-    #[inline(always)]
-    fn calms(&self, eye: &Glide, time: f32, most: f32) -> [[f32; LANES]; 2] {
-        let (mut apart, mut within) = ([0.0; LANES], [0.0; LANES]);
-        let eye_moves = eye.velocity != [0.0; 3];
-        for lane in 0..LANES {
-            let (vx, vy, vz) = (self.vx[lane], self.vy[lane], self.vz[lane]);
-            let (x, y, z) = (
-                self.x[lane] + vx * time - eye.at[0],
-                self.y[lane] + vy * time - eye.at[1],
-                self.z[lane] + vz * time - eye.at[2],
-            );
-            let moves = eye_moves | (vx != 0.0) | (vy != 0.0) | (vz != 0.0);
-            let (vx, vy, vz) = (vx - eye.velocity[0], vy - eye.velocity[1], vz - eye.velocity[2]);
-            let (squared, closing) = (x * x + y * y + z * z, -2.0 * (x * vx + y * vy + z * vz));
-            let (spare, room) = (squared - self.low[lane], self.high[lane] - squared);
-            let (speed, nears) = (vx * vx + vy * vy + vz * vz, spare / closing);
-            let most = if closing < 0.0 { lesser(room / -closing, most) } else { most };
-            let rise = speed * most - closing;
-            // What is closing in is no farther off than now until it has passed by.
-            let leaves = -lesser(-room / rise, -closing / speed);
-            let nears = if (closing > 0.0) & (self.low[lane] > 0.0) { nears } else { NEVER };
-            let leaves = if rise > 0.0 { lesser(leaves, most) } else { most };
-            apart[lane] = if !moves {
-                NEVER
-            } else if spare < 0.0 {
-                0.0
-            } else {
-                nears
-            };
-            within[lane] = if room < 0.0 {
-                -1.0
-            } else if moves & (self.high[lane] < NEVER) {
-                leaves
-            } else {
-                NEVER
-            };
-        }
-        [apart, within]
-    }
-}
-
-/// The radii of one profile, in metres.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Radii {
-    spawn: f32,
-    despawn: f32,
-    reach: f32,
-}
-
-impl Radii {
-    pub(super) fn new(spawn: u64, despawn: u64, reach: u64) -> Radii {
-        Radii { spawn: metres(spawn), despawn: metres(despawn), reach: metres(reach) }
-    }
-}
-
-#[inline(always)]
-fn outer(radius: f32, margin: f32) -> f32 {
-    (radius + margin) * (radius + margin)
-}
-
-/// Below zero if the margin is wider than the radius.
-#[inline(always)]
-fn inner(radius: f32, margin: f32) -> f32 {
-    (radius - margin) * (radius - margin).abs()
-}
-
-/// A waiting force's place in the queue, or better: importance, and no more than its squared distance in mm².
-pub(super) type Bound = (Reverse<i32>, u128);
-
-/// Splits the queue for the budget into a head that is gathered first, and the rest.
-#[derive(Clone, Copy, Debug, Default)]
+/// Splits the queue for the budget. The claims before it are listed, so that a review with room to
+/// give measures only those.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cut {
-    importance: i32,
-    squared: f32,
+    importance: Reverse<i32>,
+    radius: Millimetres,
 }
 
 impl Cut {
-    /// A cut somewhat behind the last force that a review had to reach.
-    pub(super) fn behind(importance: i32, squared_mm: u128) -> Cut {
-        let squared = (squared_mm.min(i64::MAX as u128) as i64 as f32) * 1.25e-6 + 1000.0;
-        Cut { importance: importance.max(i32::MIN + 1), squared }
+    /// Every claim is before it.
+    pub(super) const LAST: Cut = Cut { importance: Reverse(i32::MIN), radius: Millimetres::MAX };
+
+    pub(super) fn at((importance, distance): Bound) -> Cut {
+        Cut { importance, radius: Millimetres(root(distance)) }
     }
 
-    /// The best that a force behind the cut can be.
-    pub(super) fn bound<'a>(self, sieves: impl Iterator<Item = &'a Sieve>) -> Bound {
-        let worst_error = sieves.map(|sieve| sieve.worst_error).fold(0.0, f32::max);
-        (Reverse(self.importance), square_millimetres(self.squared - worst_error))
-    }
-
-    /// A pair with no claim has an importance below that of any cut.
-    #[inline(always)]
-    fn is_behind(self, importance: i32, squared: f32) -> bool {
-        (importance < self.importance) | ((importance == self.importance) & (squared > self.squared))
+    /// Better than any claim that is behind it.
+    pub(super) fn bound(self) -> Bound {
+        (self.importance, self.radius.into())
     }
 }
 
-fn square_millimetres(square_metres: f32) -> u128 {
-    (f64::from(square_metres) * 0.999_99e6) as u64 as u128
+impl Default for Cut {
+    fn default() -> Cut {
+        Cut::LAST
+    }
+}
+
+/// A distance to within a millimetre.
+#[inline(always)]
+#[allow(clippy::disallowed_types, reason = "it only bounds a sleep, with SLOP to spare")]
+pub(super) fn root(distance: Distance) -> u64 {
+    match i64::try_from(distance.0) {
+        Ok(small) => libm::sqrt(small as f64) as i64 as u64,
+        Err(_) => distance.0.isqrt() as u64,
+    }
+}
+
+/// The ticks for which a gap surely lasts, at so many millimetres a second.
+#[inline(always)]
+pub(super) fn time_to_close(gap: u64, speed: u64) -> Option<u64> {
+    (gap.saturating_sub(SLOP).min(1 << 50) * 1000).checked_div(speed)
+}
+
+/// How the forces of some pairs move. `top` is [`Track::top_speed`].
+#[derive(Clone, Debug)]
+pub(super) enum Mover {
+    Still(Point),
+    /// Shared by the pairs of one lane, each with its own start.
+    Lane {
+        path: Path,
+        speed: u64,
+        top: u64,
+    },
+    Own {
+        path: Path,
+        pace: Pace,
+        top: u64,
+    },
+}
+
+impl Mover {
+    pub(super) fn of(track: Result<Track<'_>, Point>, now: Tick) -> Mover {
+        match track.map(|track| (track, track.leg(now))) {
+            Ok((track, leg)) if leg.rate.mm > 0 => {
+                Mover::Own { path: track.path.clone(), pace: track.pace, top: track.top_speed() }
+            }
+            Ok((_, leg)) => Mover::Still(leg.position()),
+            Err(at) => Mover::Still(at),
+        }
+    }
+
+    pub(super) fn moves(&self) -> bool {
+        !matches!(self, Mover::Still(_))
+    }
+
+    fn top(&self) -> u64 {
+        match *self {
+            Mover::Still(_) => 0,
+            Mover::Lane { top, .. } | Mover::Own { top, .. } => top,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pair {
+    pub(super) id: Id,
+    /// In a lane, the micrometres along it at the epoch.
+    start: u64,
+    mover: u32,
+    /// The leg that it was last found on.
+    leg: u32,
+    pub(super) claim: Option<Claim>,
+    pub(super) zone: Zone,
+    /// Whether it is in the head.
+    listed: bool,
 }
 
 /// What the sieve is measured against.
 #[derive(Clone, Copy)]
 pub(super) struct Gaze<'a> {
-    pub(super) eyes: &'a [Glide],
-    pub(super) time: f32,
+    pub(super) now: Tick,
+    pub(super) eyes: &'a [Point],
+    /// The millimetres a second that no eye exceeds.
+    pub(super) pace: u64,
     pub(super) spherical: bool,
+    pub(super) bands: Bands,
+    pub(super) reach: Millimetres,
+    pub(super) cut: Cut,
 }
 
-/// The pairs of one watch. A pair keeps its position until the sieve is cleared.
+/// What a look has found of a pair that had to be looked at.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Sighting {
+    /// It has come into the spawn band, or may have been reached.
+    Near(usize, Distance),
+    /// It has left the spawn band, with the claim that it had, and is here.
+    Left(Option<Claim>, Point),
+    /// It was kept, and has left the despawn band. Its pair is no more.
+    Lost,
+}
+
+/// The pairs of one watch. A pair keeps its position until the sieve is reset.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sieve {
-    blocks: Vec<Block>,
-    pub(super) pairs: Vec<Pair>,
-    pub(super) blanks: usize,
-    pub(super) claims: usize,
-    /// The claims that were before the cut when last measured, and their squared distances.
-    head: Vec<(usize, f32)>,
-    /// The largest error in the squared distance of any claim.
-    worst_error: f32,
+    epoch: Tick,
+    /// For each pair, the ticks from the epoch to its next look. It is padded to whole blocks.
+    wakes: Vec<i32>,
+    pairs: Vec<Pair>,
+    movers: Vec<Mover>,
+    blanks: usize,
+    /// Includes every pair whose claim is before the cut.
+    head: Vec<u32>,
 }
 
 impl Sieve {
-    pub(super) fn clear(&mut self) {
-        self.blocks.clear();
+    pub(super) fn reset(&mut self, epoch: Tick) {
+        self.wakes.clear();
         self.pairs.clear();
+        self.movers.clear();
         self.head.clear();
-        (self.blanks, self.claims, self.worst_error) = (0, 0, 0.0);
+        (self.epoch, self.blanks) = (epoch, 0);
+    }
+
+    pub(super) fn epoch(&self) -> Tick {
+        self.epoch
+    }
+
+    pub(super) fn pairs(&self) -> &[Pair] {
+        &self.pairs
+    }
+
+    pub(super) fn mover_of(&self, pair: &Pair) -> &Mover {
+        &self.movers[pair.mover as usize]
+    }
+
+    pub(super) fn is_mostly_blank(&self) -> bool {
+        self.blanks > self.pairs.len() / 2 + 16
+    }
+
+    pub(super) fn has_head(&self) -> bool {
+        !self.head.is_empty()
+    }
+
+    /// Adds a pair that moves in a way of its own. The next scan looks at it.
+    pub(super) fn push(&mut self, id: Id, standing: (Zone, Option<Claim>), mover: Mover) {
+        self.movers.push(mover);
+        self.push_on_last_mover(id, standing, 0);
+    }
+
+    /// Adds a pair of a lane, as it is at the epoch. Those of one lane must come together.
+    #[inline(always)]
+    pub(super) fn push_berthed(&mut self, id: Id, standing: (Zone, Option<Claim>), berthed: Berthed<'_>) {
+        let Berthed { path, speed, micrometres } = berthed;
+        if !matches!(self.movers.last(), Some(Mover::Lane { path: last, speed: same, .. })
+            if *same == u64::from(speed.0) && core::ptr::eq(last.nodes(), path.nodes()))
+        {
+            let top = Track { path, pace: Pace::new(0, self.epoch, speed) }.top_speed();
+            self.movers.push(Mover::Lane { path: path.clone(), speed: speed.0.into(), top });
+        }
+        self.push_on_last_mover(id, standing, micrometres);
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, pair: Pair, glide: &Glide, radii: Radii) {
+    fn push_on_last_mover(&mut self, id: Id, (zone, claim): (Zone, Option<Claim>), start: u64) {
         let at = self.pairs.len();
-        if at.is_multiple_of(LANES) {
-            self.blocks.push(BLANK);
+        if at.is_multiple_of(BLOCK) {
+            self.wakes.extend([NEVER; BLOCK]);
         }
-        self.pairs.push(pair);
-        self.claims += usize::from(pair.claim.is_some());
-        self.set_glide(at, glide, radii);
+        self.wakes[at] = 0;
+        let mover = self.movers.len() as u32 - 1;
+        self.pairs.push(Pair { id, start, mover, leg: 0, claim, zone, listed: false });
     }
 
-    #[inline(always)]
-    pub(super) fn set_glide(&mut self, at: usize, glide: &Glide, radii: Radii) {
-        let (block, lane) = (&mut self.blocks[at / LANES], at % LANES);
-        [block.x[lane], block.y[lane], block.z[lane]] = glide.at;
-        [block.vx[lane], block.vy[lane], block.vz[lane]] = glide.velocity;
-        block.until[lane] = glide.until;
-        self.set_thresholds(at, glide.margin(radii.despawn), radii);
-    }
-
-    #[inline(always)]
-    fn glide(&self, at: usize) -> Glide {
-        let (block, lane) = (&self.blocks[at / LANES], at % LANES);
-        let velocity = [block.vx[lane], block.vy[lane], block.vz[lane]];
-        Glide { at: [block.x[lane], block.y[lane], block.z[lane]], velocity, until: block.until[lane] }
-    }
-
-    #[inline]
-    pub(super) fn set_standing(&mut self, at: usize, zone: Zone, claim: Option<Claim>, radii: Radii) {
-        let pair = &mut self.pairs[at];
-        self.claims = self.claims + usize::from(claim.is_some()) - usize::from(pair.claim.is_some());
-        (pair.zone, pair.claim) = (zone, claim);
-        self.set_thresholds(at, self.glide(at).margin(radii.despawn), radii);
-    }
-
-    #[inline(always)]
-    fn set_thresholds(&mut self, at: usize, margin: f32, radii: Radii) {
-        let (Pair { zone, claim, .. }, block, lane) =
-            (self.pairs[at], &mut self.blocks[at / LANES], at % LANES);
-        (block.low[lane], block.high[lane]) = match zone {
-            Zone::Outside => (outer(radii.spawn, margin), NEVER),
-            Zone::Edge => (NEVER, NEVER),
-            Zone::Inside if claim.is_some_and(|claim| claim.reachable) => {
-                (outer(radii.reach, margin), inner(radii.spawn, margin))
-            }
-            Zone::Inside => (-1.0, inner(radii.spawn, margin)),
-            Zone::Kept => (-1.0, inner(radii.despawn, margin)),
-            Zone::Blank => (-1.0, NEVER),
-        };
-        block.importance[lane] = claim.map_or(i32::MIN, |claim| claim.importance.max(i32::MIN + 1));
-        if claim.is_some() {
-            self.worst_error = -lesser(-self.worst_error, -2.0 * (radii.spawn + margin) * margin);
-        }
-    }
-
-    pub(super) fn blank(&mut self, at: usize, radii: Radii) {
-        self.pairs[at].track = Pair::STILL;
-        self.set_standing(at, Zone::Blank, None, radii);
-        self.set_glide(at, &Glide { until: NEVER, ..Glide::default() }, radii);
+    pub(super) fn blank(&mut self, at: usize) {
+        (self.pairs[at].zone, self.pairs[at].claim, self.wakes[at]) = (Zone::Blank, None, NEVER);
         self.blanks += 1;
     }
 
-    /// Adds to `flagged` the pairs that have left their thresholds or their motion, and notes the
-    /// claims that are before the cut.
-    pub(super) fn measure(&mut self, gaze: Gaze<'_>, cut: Cut, flagged: &mut Vec<usize>) {
-        self.head.clear();
-        if gaze.spherical {
-            self.measure_in::<true>(gaze, cut, flagged)
-        } else {
-            self.measure_in::<false>(gaze, cut, flagged)
+    /// Has the next scan look at every pair.
+    pub(super) fn wake_all(&mut self) {
+        for (wake, pair) in self.wakes.iter_mut().zip(&self.pairs) {
+            *wake = if pair.zone == Zone::Blank { NEVER } else { 0 };
         }
     }
 
-    #[inline(never)]
-    fn measure_in<const SPHERICAL: bool>(
-        &mut self,
-        Gaze { eyes, time, .. }: Gaze<'_>,
-        cut: Cut,
-        flagged: &mut Vec<usize>,
-    ) {
-        let Some((&first, others)) = eyes.split_first() else { return };
-        for (index, block) in self.blocks.iter().enumerate() {
-            let squared = block.nearest::<SPHERICAL>(&first, others, time);
-            let strayed = |lane: usize| {
-                (squared[lane] < block.low[lane])
-                    | (squared[lane] > block.high[lane])
-                    | (time >= block.until[lane])
-            };
-            let picked = lanes(|lane| strayed(lane) | !cut.is_behind(block.importance[lane], squared[lane]));
-            each_lane(picked, |lane| match strayed(lane) {
-                true => flagged.push(index * LANES + lane),
-                false => self.head.push((index * LANES + lane, squared[lane])),
-            });
-        }
+    /// Where nothing moves a sieve is kept for any length of time, and then no wake is finite.
+    #[inline(always)]
+    fn time(&self, now: Tick) -> i32 {
+        (now - self.epoch).0.min(1 << 29) as i32
     }
 
-    /// Where a pair is from the centre, and how far off that may be, in millimetres.
-    pub(super) fn whereabouts(&self, at: usize, time: f32, radii: Radii) -> ([i64; 3], u64) {
-        let glide = self.glide(at);
-        let [x, _, z] = glide.position(time);
-        ([(x * 1000.0) as i64, 0, (z * 1000.0) as i64], (glide.margin(radii.despawn) * 2000.0) as u64)
+    fn tick_of(&self, wake: i32) -> Tick {
+        if wake == NEVER { Tick(u64::MAX) } else { self.epoch + Span(wake as u64) }
     }
 
-    /// Reads the parts of a pair that a scan does not.
-    #[inline]
-    pub(super) fn warm(&self, at: usize) -> u64 {
-        self.pairs[at].id.0
-            ^ u64::from(self.pairs[at].track)
-            ^ u64::from(self.blocks[at / LANES].y[0].to_bits())
+    /// When it must next be scanned.
+    pub(super) fn wake(&self) -> Tick {
+        self.tick_of(self.wakes.iter().copied().fold(NEVER, i32::min))
     }
 
-    #[inline]
-    pub(super) fn has_run_out(&self, at: usize, time: f32) -> bool {
-        time >= self.blocks[at / LANES].until[at % LANES]
-    }
-
-    /// Measures a flagged pair on its own. If it has left its thresholds, gives the zone of the spawn band that it is in.
-    #[inline]
-    pub(super) fn strayed_to(&mut self, at: usize, gaze: Gaze<'_>, cut: Cut, radii: Radii) -> Option<Zone> {
-        let (block, lane, glide) = (&self.blocks[at / LANES], at % LANES, self.glide(at));
-        let squared =
-            gaze.eyes.iter().fold(NEVER, |least, eye| lesser(glide.squared_to(eye, gaze.time), least));
-        if (block.low[lane]..=block.high[lane]).contains(&squared) {
-            self.head.extend((!cut.is_behind(block.importance[lane], squared)).then_some((at, squared)));
-            return None;
-        }
-        let margin = glide.margin(radii.despawn);
-        Some(match squared {
-            _ if squared >= outer(radii.spawn, margin) => Zone::Outside,
-            _ if squared <= inner(radii.spawn, margin) => Zone::Inside,
-            _ => Zone::Edge,
-        })
-    }
-
-    fn show(&self, at: usize, squared: f32, each: &mut impl FnMut(usize, Claim, Bound)) {
-        if let Some(claim) = self.pairs[at].claim {
-            each(at, claim, (Reverse(claim.importance), square_millimetres(squared - self.worst_error)));
-        }
-    }
-
-    /// Shows `each` the claims that were before the cut when last measured.
-    pub(super) fn gather_head(&self, mut each: impl FnMut(usize, Claim, Bound)) {
-        self.head.iter().for_each(|&(at, squared)| self.show(at, squared, &mut each));
-    }
-
-    /// Shows `each` every claim.
-    pub(super) fn gather_all(
-        &self,
-        Gaze { eyes, time, .. }: Gaze<'_>,
-        mut each: impl FnMut(usize, Claim, Bound),
-    ) {
-        let Some((first, others)) = eyes.split_first() else { return };
-        for (index, block) in self.blocks.iter().enumerate() {
-            // Heights are all zero unless the profile is spherical.
-            let squared = block.nearest::<true>(first, others, time);
-            each_lane(lanes(|lane| block.importance[lane] != i32::MIN), |lane| {
-                self.show(index * LANES + lane, squared[lane], &mut each)
-            });
-        }
-    }
-
-    /// A time, up to `most`, for which no pair can be flagged while the eyes keep their motion.
-    #[inline(never)]
-    pub(super) fn calm(&self, Gaze { eyes, time, .. }: Gaze<'_>, most: f32) -> f32 {
-        // A chord needs an end. Where nothing moves, the calm has none all the same.
-        let (mut calm, chord) = ([most; LANES], lesser(most, 1e7));
-        for block in &self.blocks {
-            // Every eye must stay beyond `low`, and it is enough that one stays within `high`.
-            let (mut within, mut unsure) = ([-1.0; LANES], [NEVER; LANES]);
-            for eye in eyes {
-                let [apart, held] = block.calms(eye, time, chord);
-                calm = lanes(|lane| lesser(apart[lane], calm[lane]));
-                within = lanes(|lane| -lesser(-held[lane], -within[lane]));
-                unsure = if eye.velocity == [0.0; 3] { unsure } else { [0.0; LANES] };
+    /// Where a pair is, how far from the nearest eye, and its top speed.
+    #[inline(always)]
+    fn measure(&mut self, at: usize, gaze: &Gaze<'_>) -> (Point, Distance, u64) {
+        let pair = &mut self.pairs[at];
+        let (point, top) = match &self.movers[pair.mover as usize] {
+            Mover::Lane { path, speed, top } => {
+                let along = (pair.start + speed * (gaze.now - self.epoch).0) / 1000;
+                (path.at_from_leg(along, &mut pair.leg), *top)
             }
-            calm = lanes(|lane| {
-                let still = (block.vx[lane] == 0.0) & (block.vy[lane] == 0.0) & (block.vz[lane] == 0.0);
-                let held = if within[lane] >= 0.0 {
-                    within[lane]
-                } else if still {
-                    unsure[lane]
-                } else {
-                    0.0
-                };
-                lesser(lesser(held, block.until[lane] - time), calm[lane])
-            });
-        }
-        calm.into_iter().fold(most, lesser)
+            Mover::Still(point) => (*point, 0),
+            Mover::Own { path, pace, top } => {
+                (Track { path, pace: *pace }.position_from_leg(gaze.now, &mut pair.leg), *top)
+            }
+        };
+        let between = |eye: &Point| Distance::between(*eye, point, gaze.spherical);
+        let nearest = match gaze.eyes {
+            [eye] => between(eye),
+            eyes => eyes.iter().map(between).min().unwrap_or(Distance::NO_OBSERVER),
+        };
+        (point, nearest, top)
     }
+
+    /// Puts a pair to sleep at this distance, and lists it if its claim is before the cut.
+    #[inline(always)]
+    fn rest(&mut self, at: usize, distance: Distance, top: u64, gaze: &Gaze<'_>) {
+        let (time, pair, length) = (self.time(gaze.now), &mut self.pairs[at], root(distance));
+        let radius = if pair.zone == Zone::Kept { gaze.bands.despawn } else { gaze.bands.spawn };
+        let mut gap = length.abs_diff(radius.0);
+        if let Some(claim) = pair.claim {
+            if claim.reachable {
+                gap = gap.min(length.saturating_sub(gaze.reach.0));
+            }
+            match claim.importance.cmp(&gaze.cut.importance.0) {
+                _ if pair.listed => {}
+                Ordering::Less => {}
+                Ordering::Equal if distance > gaze.cut.radius.into() => {
+                    gap = gap.min(length.saturating_sub(gaze.cut.radius.0));
+                }
+                _ => {
+                    pair.listed = true;
+                    self.head.push(at as u32);
+                }
+            }
+        }
+        self.wakes[at] =
+            time_to_close(gap, top + gaze.pace).map_or(NEVER, |sleep| time + 1 + sleep.min(1 << 29) as i32);
+    }
+
+    /// Looks at the pairs that are due, shows `sighted` those that matter, and counts the looks.
+    #[inline]
+    pub(super) fn scan(&mut self, gaze: &Gaze<'_>, mut sighted: impl FnMut(Id, Sighting)) -> usize {
+        let (time, mut looks) = (self.time(gaze.now), 0);
+        for first in (0..self.wakes.len()).step_by(4 * BLOCK) {
+            let blocks = self.wakes[first..].as_chunks::<BLOCK>().0.iter().take(4).enumerate();
+            let mut due =
+                blocks.fold(0, |all, (at, block)| all | u64::from(due_in(block, time)) << (at * BLOCK));
+            while due != 0 {
+                self.look(first + due.trailing_zeros() as usize, gaze, &mut sighted);
+                (due, looks) = (due & (due - 1), looks + 1);
+            }
+        }
+        looks
+    }
+
+    #[inline(always)]
+    fn look(&mut self, at: usize, gaze: &Gaze<'_>, sighted: &mut impl FnMut(Id, Sighting)) {
+        let (point, distance, top) = self.measure(at, gaze);
+        let pair = &mut self.pairs[at];
+        if pair.zone == Zone::Kept {
+            if distance > gaze.bands.despawn.into() {
+                sighted(pair.id, Sighting::Lost);
+                return self.blank(at);
+            }
+        } else if (distance <= gaze.bands.spawn.into()) != (pair.zone == Zone::Inside) {
+            if pair.zone == Zone::Inside {
+                pair.zone = Zone::Outside;
+                sighted(pair.id, Sighting::Left(pair.claim.take(), point));
+            } else {
+                pair.zone = Zone::Inside;
+                sighted(pair.id, Sighting::Near(at, distance));
+            }
+        } else if pair.claim.is_some_and(|claim| claim.reachable) && distance <= gaze.reach.into() {
+            sighted(pair.id, Sighting::Near(at, distance));
+        }
+        self.rest(at, distance, top, gaze);
+    }
+
+    /// Gives a pair at this distance its claim, and says when it must be looked at.
+    #[inline]
+    pub(super) fn set_claim(
+        &mut self,
+        at: usize,
+        claim: Option<Claim>,
+        distance: Distance,
+        gaze: &Gaze<'_>,
+    ) -> Tick {
+        if core::mem::replace(&mut self.pairs[at].claim, claim) != claim {
+            self.rest(at, distance, self.mover_of(&self.pairs[at]).top(), gaze);
+        }
+        self.tick_of(self.wakes[at])
+    }
+
+    /// Lists every claim, for a review that has got past the cut.
+    pub(super) fn list_all(&mut self) {
+        for (pair, at) in self.pairs.iter_mut().zip(0..).filter(|(pair, _)| pair.claim.is_some()) {
+            self.head.extend((!core::mem::replace(&mut pair.listed, true)).then_some(at));
+        }
+    }
+
+    /// Shows `each` the claims before the cut that fit in `free` agents, and takes those that are now
+    /// behind it off the list. Says when one of those must be looked at.
+    pub(super) fn gather(
+        &mut self,
+        gaze: &Gaze<'_>,
+        free: u64,
+        mut each: impl FnMut(usize, Claim, Bound),
+    ) -> Tick {
+        let (mut head, mut wake) = (core::mem::take(&mut self.head), NEVER);
+        head.retain(|&at| {
+            let at = at as usize;
+            let Some(claim) = self.pairs[at].claim else {
+                self.pairs[at].listed = false;
+                return false;
+            };
+            if u64::from(claim.agents) > free {
+                return true;
+            }
+            let (_, distance, top) = self.measure(at, gaze);
+            let bound = (Reverse(claim.importance), distance);
+            if bound <= gaze.cut.bound() {
+                each(at, claim, bound);
+                return true;
+            }
+            self.pairs[at].listed = false;
+            self.rest(at, distance, top, gaze);
+            wake = wake.min(self.wakes[at]);
+            false
+        });
+        self.head = head;
+        self.tick_of(wake)
+    }
+}
+
+/// One bit for each wake that has come.
+#[inline(always)]
+fn due_in(wakes: &[i32; BLOCK], time: i32) -> u16 {
+    wakes.iter().enumerate().fold(0, |due, (at, &wake)| due | u16::from(wake <= time) << at)
 }

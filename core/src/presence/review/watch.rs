@@ -1,113 +1,123 @@
-//! A watch: a few observers near one centre, and the forces that could come within their bands.
-
-#![allow(clippy::disallowed_types, reason = "times and positions of the sieve")]
+//! A watch: a few eyes near one centre, and the forces that could come within their bands.
 
 use alloc::vec::Vec;
 
 use farfield_scheduler::{Span, Tick};
 
 use super::{
-    glide::{self, Glide, Ramp, WINDOW},
     id_map::IdMap,
-    sieve::{Bound, Claim, Cut, Gaze, Pair, Radii, Sieve, Zone},
+    sieve::{self, Bound, Claim, Cut, Gaze, Mover, Sieve, Sighting, Zone},
 };
 use crate::{
-    Id, Millimetres, Path, Point, State,
+    Id, Millimetres, Point, State,
     force::{
         ground::{Area, Ground, Trawl},
         row::ForceRow,
     },
     presence::{
-        records::{Staging, Viewpoint},
-        rules::Distance,
-        settings::Profile,
+        observer::Viewpoint,
+        records::Staging,
+        rules::{Bands, Distance},
     },
-    route::{Leg, Pace, Track},
+    route::Track,
 };
 
-/// What all the watches of one profile share.
+/// The longest that a watch's pairs are used before they are found again.
+pub(super) const WINDOW: Span = Span::from_secs(256);
+
+/// What all the watches of one sector share.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Terms {
-    pub(super) profile: Profile,
-    pub(super) radii: Radii,
-    /// The farthest from its watch's centre that an observer may be.
+    pub(super) bands: Bands,
+    pub(super) spherical: bool,
+    pub(super) reach: Millimetres,
+    /// The farthest from its watch's centre that an eye may be.
     pub(super) slack: u64,
 }
 
 impl Terms {
-    pub(super) fn new(profile: Profile, reach: Millimetres) -> Terms {
-        let (spawn, despawn) = (profile.bands.spawn.0, profile.bands.despawn.0);
-        Terms {
-            profile,
-            radii: Radii::new(spawn, despawn, reach.0),
-            slack: (spawn / 4).clamp(320_000, 1 << 42),
-        }
+    pub(super) fn new(bands: Bands, spherical: bool, reach: Millimetres) -> Terms {
+        Terms { bands, spherical, reach, slack: (bands.spawn.0 / 4).clamp(480_000, 1 << 42) }
     }
 
-    /// No force farther than this from a watch's centre is in the spawn band of its observers.
+    /// No force farther than this from a watch's centre is in the spawn band of its eyes.
     pub(super) fn catchment(&self) -> u64 {
-        self.profile.bands.spawn.0 + self.slack
+        self.bands.spawn.0 + self.slack
     }
 
+    #[inline]
     pub(super) fn distance(&self, a: Point, b: Point) -> Distance {
-        Distance::between(a, b, self.profile.spherical)
+        Distance::between(a, b, self.spherical)
     }
 }
+
+/// An observer or an area, and which of its scouts this is, from 1. Its own eye is 0.
+pub(super) type EyeKey = (Id, u8);
 
 #[derive(Clone, Debug)]
 pub(super) struct Eye {
-    pub(super) id: Id,
+    pub(super) key: EyeKey,
     pub(super) viewpoint: Viewpoint,
-    /// Where it was when the watch last placed its eyes.
-    pub(super) at: Point,
+    /// It is where the viewpoint will be this much later.
+    pub(super) ahead: Span,
+    /// The leg that it was last found on.
+    pub(super) leg: u32,
 }
 
-/// What a scan has found of one force.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Sighting {
-    /// It may have crossed a radius. Its pair is given if that is in the spawn band.
-    Suspect(Option<usize>),
-    /// It was waiting, and has surely left this watch's spawn band. It is within so many mm of this point.
-    Gone(Point, u64),
+impl Eye {
+    #[inline]
+    pub(super) fn position(&mut self, now: Tick) -> Point {
+        match self.viewpoint.track() {
+            Ok(track) => track.position_from_leg(now + self.ahead, &mut self.leg),
+            Err(at) => at,
+        }
+    }
+
+    /// How fast it may go without the host moving it.
+    fn top_speed(&self, now: Tick) -> u64 {
+        let moving = self.viewpoint.track().ok().filter(|track| track.leg(now + self.ahead).rate.mm > 0);
+        moving.map_or(0, |track| track.top_speed())
+    }
 }
 
 /// Buffers that every watch uses in turn.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scratch {
     trawl: Trawl,
-    flagged: Vec<usize>,
     /// The pairs that were in the band before a sweep, and whether it has found each again.
-    carried: IdMap<(Zone, Option<Claim>, bool)>,
-    kept: Vec<Pair>,
-    tracks: Vec<(Path, Pace)>,
+    carried: IdMap<(Option<Claim>, bool)>,
+    kept: Vec<(Id, Mover)>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Watch {
     pub(super) location: Id,
     pub(super) centre: Point,
-    /// How far from the centre its observers may be.
+    /// How far from the centre its eyes may be.
     pub(super) slack: u64,
-    /// Where its observer was when it was last centred.
+    /// Where its eye was when it was last centred.
     anchor: Point,
-    /// In order of id. A watch with none is not in use.
-    pub(super) eyes: Vec<Eye>,
-    glides: Vec<Glide>,
-    placed: Option<Tick>,
-    measured: Option<Tick>,
-    /// When it was last swept.
-    epoch: Tick,
+    /// In order of key. A watch with none is not in use.
+    eyes: Vec<Eye>,
+    /// Where each eye was at `placed`.
+    points: Vec<Point>,
+    placed: Tick,
+    /// The millimetres a second that its pairs sleep on no eye exceeding.
+    pace: u64,
+    /// The top speed of the eyes that follow routes, and the most that the host has moved one since the last sweep.
+    route_pace: u64,
+    host_pace: u64,
+    /// How many other watches could share a force in the spawn band with it.
+    pub(super) neighbours: u32,
     /// When it must be swept again. Where nothing moves, never: the watch is asleep.
     pub(super) expires: Option<Tick>,
     /// Something has begun to move somewhere, so the next sweep must not put it to sleep.
     pub(super) restless: bool,
-    /// No pair can be flagged before this tick.
+    /// Nothing can be sighted before this tick.
     pub(super) wake: Tick,
-    pub(super) sieve: Sieve,
+    sieve: Sieve,
     /// The forces of its [`Zone::Kept`] pairs.
     kept: Vec<Id>,
-    /// The tracks of its pairs. Those of one lane share one, and differ in their offsets.
-    tracks: Vec<(Path, Pace)>,
 }
 
 impl Watch {
@@ -118,124 +128,136 @@ impl Watch {
             slack,
             anchor: centre,
             eyes: Vec::new(),
-            glides: Vec::new(),
-            placed: None,
-            measured: None,
-            epoch: Tick::ZERO,
+            points: Vec::new(),
+            placed: Tick::ZERO,
+            pace: 0,
+            route_pace: 0,
+            host_pace: 0,
+            neighbours: 0,
             expires: Some(Tick::ZERO),
             restless: false,
             wake: Tick::ZERO,
             sieve: Sieve::default(),
             kept: Vec::new(),
-            tracks: Vec::new(),
         }
-    }
-
-    /// Has the next review look at it.
-    pub(super) fn stir(&mut self) {
-        (self.wake, self.placed, self.measured) = (Tick::ZERO, None, None);
     }
 
     /// Has the next review sweep it.
     pub(super) fn expire(&mut self) {
-        self.expires = Some(Tick::ZERO);
-        self.stir();
+        (self.expires, self.wake) = (Some(Tick::ZERO), Tick::ZERO);
     }
 
-    fn time(&self, now: Tick) -> f32 {
-        glide::time_of(now - self.epoch)
+    /// Where its eyes were when they were last placed.
+    pub(super) fn points(&self) -> &[Point] {
+        &self.points
     }
 
-    #[inline]
-    pub(super) fn place_eyes(&mut self, now: Tick, terms: &Terms) {
-        if self.placed != Some(now) {
-            self.placed = Some(now);
-            self.glides.clear();
-            for eye in &mut self.eyes {
-                let leg = eye.viewpoint.leg(now);
-                eye.at = leg.position();
-                // A watch may sleep for years, so an eye's motion is anchored now and not at the epoch.
-                self.glides.push(Ramp::new(&leg, self.centre, 0.0, terms.profile.spherical).glide(leg.done));
+    pub(super) fn pair_count(&self) -> usize {
+        self.sieve.pairs().len()
+    }
+
+    fn place_of(&self, key: EyeKey) -> usize {
+        self.eyes.partition_point(|eye| eye.key < key)
+    }
+
+    pub(super) fn add_eye(&mut self, mut eye: Eye, now: Tick) {
+        let at = self.place_of(eye.key);
+        self.route_pace = self.route_pace.max(eye.top_speed(now));
+        self.points.insert(at, eye.position(now));
+        self.eyes.insert(at, eye);
+        self.unsettle(self.route_pace);
+    }
+
+    pub(super) fn remove_eye(&mut self, key: EyeKey) -> Eye {
+        let at = self.place_of(key);
+        self.unsettle(0);
+        self.points.remove(at);
+        self.eyes.remove(at)
+    }
+
+    pub(super) fn key_of(&self, eye: usize) -> EyeKey {
+        self.eyes[eye].key
+    }
+
+    /// Follows a change to one of its eyes. The pairs sleep on if the host has kept it to the watch's pace.
+    pub(super) fn move_eye(&mut self, eye: Eye, now: Tick) {
+        let at = self.place_of(eye.key);
+        let (Err(from), Err(to)) = (self.eyes[at].viewpoint.track(), eye.viewpoint.track()) else {
+            self.remove_eye(eye.key);
+            return self.add_eye(eye, now);
+        };
+        (self.eyes[at], self.points[at], self.wake) = (eye, to, Tick::ZERO);
+        if from != to {
+            let moved = sieve::root(Distance::between(from, to, true)) + 2;
+            let pace = (moved * 1000).div_ceil((now - self.placed).0.max(1));
+            self.host_pace = self.host_pace.max(pace + pace / 4);
+            if pace > self.pace {
+                self.unsettle(self.host_pace);
             }
         }
     }
 
-    #[inline]
-    pub(super) fn nearest(&mut self, at: Point, now: Tick, terms: &Terms) -> Distance {
-        self.place_eyes(now, terms);
-        self.eyes.iter().map(|eye| terms.distance(eye.at, at)).min().unwrap_or(Distance::NO_OBSERVER)
-    }
-
-    #[inline]
-    fn glide(&self, leg: &Leg, zone: Zone, now: Tick, terms: &Terms) -> Glide {
-        let ramp = Ramp::new(leg, self.centre, self.time(now), terms.profile.spherical);
-        if zone == Zone::Kept {
-            ramp.glide(leg.done)
-        } else {
-            ramp.glide_or_doze(leg.done, glide::metres(self.catchment(terms)))
+    /// Wakes every pair, to sleep again on at least this pace.
+    fn unsettle(&mut self, pace: u64) {
+        (self.pace, self.wake) = (self.pace.max(pace), Tick::ZERO);
+        if self.expires.is_none() && self.pace > 0 {
+            self.expire();
+        } else if self.expires != Some(Tick::ZERO) {
+            self.sieve.wake_all();
         }
     }
 
-    /// Adds a pair with a track of its own.
-    fn push(&mut self, mut pair: Pair, track: Result<Track<'_>, Point>, now: Tick, terms: &Terms) {
-        let leg = track.map_or_else(Leg::still, |track| track.leg(now));
-        pair.track = Pair::STILL;
-        if let Some(Track { path, pace }) = track.ok().filter(|_| leg.rate.mm > 0) {
-            (pair.track, pair.offset) = (self.tracks.len() as u32, pace.offset);
-            self.tracks.push((path.clone(), pace));
+    #[inline]
+    pub(super) fn place_eyes(&mut self, now: Tick) {
+        if core::mem::replace(&mut self.placed, now) != now && self.route_pace > 0 {
+            self.points.iter_mut().zip(&mut self.eyes).for_each(|(point, eye)| *point = eye.position(now));
         }
-        self.sieve.push(pair, &self.glide(&leg, pair.zone, now, terms), terms.radii);
+    }
+
+    /// The distance to its nearest eye, and to the nearest that is not a scout.
+    #[inline]
+    pub(super) fn nearest(&mut self, at: Point, now: Tick, terms: &Terms) -> [Distance; 2] {
+        self.place_eyes(now);
+        self.points.iter().zip(&self.eyes).fold([Distance::NO_OBSERVER; 2], |[any, own], (&point, eye)| {
+            let distance = terms.distance(point, at);
+            [any.min(distance), if eye.key.1 == 0 { own.min(distance) } else { own }]
+        })
     }
 
     /// Adds a force between sweeps.
-    pub(super) fn add(
-        &mut self,
-        id: Id,
-        zone: Zone,
-        track: Result<Track<'_>, Point>,
-        now: Tick,
-        terms: &Terms,
-    ) {
+    pub(super) fn add(&mut self, id: Id, zone: Zone, track: Result<Track<'_>, Point>, now: Tick) {
         if zone == Zone::Kept && self.kept.contains(&id) {
             return;
         }
         self.kept.extend((zone == Zone::Kept).then_some(id));
-        self.push(Pair { id, offset: 0, track: Pair::STILL, zone, claim: None }, track, now, terms);
+        self.sieve.push(id, (zone, None), Mover::of(track, now));
         self.wake = Tick::ZERO;
         let sleeps_through_it = self.expires.is_none() && track.is_ok();
-        if sleeps_through_it || self.sieve.blanks > self.sieve.pairs.len() / 2 + 16 {
-            self.expires = Some(Tick::ZERO);
+        if sleeps_through_it || self.sieve.is_mostly_blank() {
+            self.expire();
         }
-    }
-
-    fn blank(&mut self, at: usize, terms: &Terms) {
-        let Pair { id, zone, .. } = self.sieve.pairs[at];
-        if let Some(kept) = self.kept.iter().position(|&other| other == id && zone == Zone::Kept) {
-            self.kept.swap_remove(kept);
-        }
-        self.sieve.blank(at, terms.radii);
     }
 
     /// Takes out a force's pairs, and says whether it had any.
-    pub(super) fn forget(&mut self, id: Id, terms: &Terms) -> bool {
-        let (mut from, is_its) = (0, |pair: &Pair| pair.id == id && pair.zone != Zone::Blank);
-        while let Some(at) = self.sieve.pairs[from..].iter().position(is_its).map(|at| from + at) {
-            self.blank(at, terms);
+    pub(super) fn forget(&mut self, id: Id) -> bool {
+        let (mut from, is_its) = (0, |pair: &sieve::Pair| pair.id == id && pair.zone != Zone::Blank);
+        while let Some(at) = self.sieve.pairs()[from..].iter().position(is_its).map(|at| from + at) {
+            self.sieve.blank(at);
             from = at + 1;
+        }
+        if from > 0 {
+            self.kept.retain(|&other| other != id);
         }
         from > 0
     }
 
     /// The forces whose presence may rest on this watch.
     pub(super) fn dependants(&self) -> impl Iterator<Item = Id> + '_ {
-        self.sieve
-            .pairs
-            .iter()
-            .filter(|pair| !matches!(pair.zone, Zone::Outside | Zone::Blank))
-            .map(|pair| pair.id)
+        let near = self.sieve.pairs().iter().filter(|pair| matches!(pair.zone, Zone::Inside | Zone::Kept));
+        near.map(|pair| pair.id)
     }
 
-    /// Finds the forces that could come within the band in the next [`WINDOW`]. Those that were in it
+    /// Finds the forces that could come within the band before the next sweep. Those that were in it
     /// keep their zone, so only a real crossing is examined. Unless the ground is `unmixed`, forces
     /// that have a profile are left out.
     pub(super) fn sweep(
@@ -247,163 +269,143 @@ impl Watch {
         scratch: &mut Scratch,
         suspects: &mut Vec<Id>,
     ) {
-        let (Scratch { trawl, carried, kept, tracks, .. }, to) = (scratch, now + self.window());
-        for pair in &self.sieve.pairs {
+        self.route_pace = self.eyes.iter().map(|eye| eye.top_speed(now)).max().unwrap_or(0);
+        self.pace = self.route_pace.max(core::mem::take(&mut self.host_pace));
+        let (Scratch { trawl, carried, kept }, to) = (scratch, now + self.window(self.pace, terms));
+        for pair in self.sieve.pairs() {
             match pair.zone {
-                Zone::Kept => kept.push(*pair),
-                Zone::Inside | Zone::Edge => {
-                    carried.insert(pair.id, (pair.zone, pair.claim, false));
-                }
+                Zone::Kept => kept.push((pair.id, self.sieve.mover_of(pair).clone())),
+                Zone::Inside => drop(carried.insert(pair.id, (pair.claim, false))),
                 Zone::Outside | Zone::Blank => {}
             }
         }
-        self.sieve.clear();
-        tracks.append(&mut self.tracks);
-        self.epoch = now;
-        let own_track = |id| state.get::<ForceRow>(id).map(|row| row.track(state));
-        let mut traffic = core::mem::take(&mut self.restless);
-        for pair in kept.drain(..) {
-            let track = track_of(tracks, &pair);
-            traffic |= track.is_some();
-            track
-                .map(Ok)
-                .or_else(|| own_track(pair.id))
-                .into_iter()
-                .for_each(|track| self.push(pair, track, now, terms));
+        self.sieve.reset(now);
+        let mut traffic = core::mem::take(&mut self.restless) || self.pace > 0;
+        for (id, mover) in kept.drain(..) {
+            traffic |= mover.moves();
+            self.sieve.push(id, (Zone::Kept, None), mover);
         }
-        tracks.clear();
-
-        let radius = self.catchment(terms);
+        let radius = terms.bands.spawn.0 + self.slack;
         let area = Area { location: self.location, centre: self.centre, radius, from: now, to };
-        // The last lane's path and speed, and the last leg of it with the distance at which that starts.
-        let (mut lane, mut ramp, mut start, radius) = (None, Ramp::default(), 0, glide::metres(radius));
-        traffic |= ground.search(state, area, trawl, |id, track| {
+        traffic |= ground.search(state, area, trawl, |id, berthed| {
             if !unmixed && Staging::of(state, id).profile.is_some() {
                 return;
             }
-            let (zone, claim) = carried.get_mut(id).map_or((Zone::Outside, None), |(zone, claim, found)| {
+            let standing = carried.get_mut(id).map_or((Zone::Outside, None), |(claim, found)| {
                 *found = true;
-                (*zone, *claim)
+                (Zone::Inside, *claim)
             });
-            let Some(Track { path, pace }) = track else {
-                let pair = Pair { id, offset: 0, track: Pair::STILL, zone, claim };
-                return own_track(id).into_iter().for_each(|track| self.push(pair, track, now, terms));
-            };
-            if lane.replace((path.nodes().as_ptr(), pace.rate.mm)) != lane {
-                self.tracks.push((path.clone(), pace));
-                ramp.length = 0;
+            if let Some(berthed) = berthed {
+                self.sieve.push_berthed(id, standing, berthed);
+            } else if let Some(row) = state.get::<ForceRow>(id) {
+                self.sieve.push(id, standing, Mover::of(row.track(state), now));
             }
-            if (pace.offset as u64).wrapping_sub(start) >= ramp.length {
-                let leg = Track { path, pace }.leg(now);
-                (ramp, start) = (
-                    Ramp::new(&leg, self.centre, 0.0, terms.profile.spherical),
-                    pace.offset as u64 - leg.done,
-                );
-            }
-            let pair = Pair { id, offset: pace.offset, track: self.tracks.len() as u32 - 1, zone, claim };
-            self.sieve.push(pair, &ramp.glide_or_doze(pace.offset as u64 - start, radius), terms.radii);
         });
-        suspects.extend(carried.entries().iter().filter(|(_, (.., found))| !found).map(|(id, _)| *id));
+        suspects.extend(carried.entries().iter().filter(|(_, (_, found))| !found).map(|(id, _)| *id));
         carried.clear();
         self.expires = traffic.then_some(to);
     }
 
-    /// Shows `each` at least the claims that are before the cut if `head`, and otherwise all of them.
+    #[inline(always)]
+    fn with_gaze<T>(
+        &mut self,
+        now: Tick,
+        (&Terms { bands, spherical, reach, .. }, cut): (&Terms, Cut),
+        work: impl FnOnce(&mut Sieve, &Gaze<'_>) -> T,
+    ) -> T {
+        self.place_eyes(now);
+        work(
+            &mut self.sieve,
+            &Gaze { now, eyes: &self.points, pace: self.pace, spherical, bands, reach, cut },
+        )
+    }
+
+    /// Shows `sighted` each force that has crossed a radius, and counts the distances that it measured.
+    #[inline]
+    pub(super) fn scan(
+        &mut self,
+        now: Tick,
+        terms: (&Terms, Cut),
+        mut sighted: impl FnMut(Id, Sighting),
+    ) -> usize {
+        let mut kept = core::mem::take(&mut self.kept);
+        let looks = self.with_gaze(now, terms, |sieve, gaze| {
+            sieve.scan(gaze, |id, sighting| {
+                if let Sighting::Lost = sighting {
+                    kept.retain(|&other| other != id);
+                }
+                sighted(id, sighting);
+            })
+        });
+        self.kept = kept;
+        // In a crowd something is due at nearly every review, so finding the soonest would be wasted.
+        self.wake = if looks > 16 { now.next() } else { self.calm_until(now, terms.0) };
+        looks * self.points.len()
+    }
+
+    fn calm_until(&self, now: Tick, terms: &Terms) -> Tick {
+        let calm = self.sieve.wake().min(self.expires.unwrap_or(Tick(u64::MAX)));
+        if self.route_pace == 0 {
+            return calm;
+        }
+        let farthest = self.points.iter().map(|&point| terms.distance(point, self.centre)).max();
+        let gap = self.slack.saturating_sub(farthest.map_or(0, sieve::root));
+        calm.min(now + Span(1 + sieve::time_to_close(gap, self.route_pace).unwrap_or(0)))
+    }
+
+    /// Tells a pair at this distance whether its force is waiting.
+    #[inline]
+    pub(super) fn set_claim(
+        &mut self,
+        (pair, distance): (usize, Distance),
+        claim: Option<Claim>,
+        now: Tick,
+        terms: (&Terms, Cut),
+    ) {
+        let wake = self.with_gaze(now, terms, |sieve, gaze| sieve.set_claim(pair, claim, distance, gaze));
+        self.wake = self.wake.min(wake);
+    }
+
+    /// Shows `each` the claims before the cut that fit in `free` agents. If the cut has been moved back,
+    /// `relist` must be set.
+    #[inline]
     pub(super) fn gather(
         &mut self,
         now: Tick,
-        terms: &Terms,
-        head: bool,
+        terms: (&Terms, Cut),
+        (free, relist): (u64, bool),
         each: impl FnMut(usize, Claim, Bound),
     ) {
-        self.place_eyes(now, terms);
-        let gaze = Gaze { eyes: &self.glides, time: self.time(now), spherical: terms.profile.spherical };
-        // A watch that was not scanned at this review is calm, so its model still holds.
-        if head && self.measured == Some(now) {
-            self.sieve.gather_head(each)
-        } else {
-            self.sieve.gather_all(gaze, each)
+        if relist {
+            self.sieve.list_all();
+        }
+        if self.sieve.has_head() {
+            let wake = self.with_gaze(now, terms, |sieve, gaze| sieve.gather(gaze, free, each));
+            self.wake = self.wake.min(wake);
         }
     }
 
-    /// Shows `sighted` each force that may have crossed a radius.
-    pub(super) fn scan(
-        &mut self,
-        state: &State,
-        now: Tick,
-        (terms, cut): (&Terms, Cut),
-        scratch: &mut Scratch,
-        mut sighted: impl FnMut(Id, Sighting),
-    ) {
-        self.place_eyes(now, terms);
-        self.measured = Some(now);
-        let eyes = core::mem::take(&mut self.glides);
-        let gaze = Gaze { eyes: &eyes, time: self.time(now), spherical: terms.profile.spherical };
-        let mut stirring = false;
-        self.sieve.measure(gaze, cut, &mut scratch.flagged);
-        if self.is_crowded() {
-            self.warm(&scratch.flagged, now);
-        }
-        for at in scratch.flagged.drain(..) {
-            let pair = self.sieve.pairs[at];
-            if self.sieve.has_run_out(at, gaze.time)
-                && let Some(track) = track_of(&self.tracks, &pair)
-            {
-                let glide = self.glide(&track.leg(now), pair.zone, now, terms);
-                self.sieve.set_glide(at, &glide, terms.radii);
-            }
-            stirring |= pair.track != Pair::STILL;
-            let Some(zone) = self.sieve.strayed_to(at, gaze, cut, terms.radii) else { continue };
-            if pair.zone != Zone::Kept {
-                stirring |= zone != pair.zone;
-                self.sieve.set_standing(at, zone, None, terms.radii);
-                if zone == Zone::Outside && pair.claim.is_some_and(|claim| claim.alone) {
-                    let (offset, error) = self.sieve.whereabouts(at, gaze.time, terms.radii);
-                    sighted(pair.id, Sighting::Gone(self.centre.shifted(offset), error));
-                } else {
-                    sighted(pair.id, Sighting::Suspect(Some(at).filter(|_| zone != Zone::Outside)));
-                }
-            } else if !self.keeps(state, pair.id, now, terms) {
-                self.blank(at, terms);
-                sighted(pair.id, Sighting::Suspect(None));
-            }
-        }
-        // In a crowd something is flagged at nearly every review, so working out a calm would be wasted.
-        self.wake = if stirring && self.is_crowded() { now.next() } else { self.calm_until(now, gaze) };
-        self.glides = eyes;
+    pub(super) fn force_of(&self, pair: usize) -> Id {
+        self.sieve.pairs()[pair].id
     }
 
-    fn is_crowded(&self) -> bool {
-        self.sieve.pairs.len() > 64
-    }
-
-    /// Reads what the flagged pairs will need, stage by stage, so that the cache misses overlap.
-    fn warm(&self, flagged: &[usize], now: Tick) {
-        let pairs = || flagged.iter().map(|&at| &self.sieve.pairs[at]);
-        let mut sum = flagged.iter().fold(0, |sum, &at| sum ^ self.sieve.warm(at));
-        sum ^= pairs()
-            .filter_map(|pair| self.tracks.get(pair.track as usize))
-            .fold(0, |sum, (path, pace)| sum ^ path.length().0 ^ pace.rate.mm);
-        for Track { path, pace } in pairs().filter_map(|pair| track_of(&self.tracks, pair)) {
-            sum ^= path.warm(path.fold(pace.along(now)));
-        }
-        core::hint::black_box(sum);
-    }
-
-    /// Centres the watch on its lone observer, or ahead of one that is on the move. In a crowd every
-    /// metre of slack costs pairs, so it takes only what the observer's pace calls for.
+    /// Centres the watch on its lone eye, or ahead of one that is on the move. In a crowd every
+    /// metre of slack costs pairs, so it takes only what the eye's pace calls for.
     pub(super) fn follow(&mut self, at: Point, now: Tick, terms: &Terms) {
-        let (from, walked, elapsed) =
-            (self.anchor.mm(), self.anchor.leg_length(at), (now - self.epoch).0.max(1));
-        let steady = walked < 2 * terms.slack;
-        let expected = (u128::from(walked) * u128::from(self.window().0) / u128::from(elapsed))
-            .min((2 * terms.slack).into()) as u64;
-        self.slack = if steady && self.is_crowded() {
-            (expected * 5 / 8 + terms.slack / 8).min(terms.slack)
-        } else {
-            terms.slack
+        let (from, elapsed) = (self.anchor.mm(), (now - self.sieve.epoch()).0.max(1));
+        let walked = sieve::root(Distance::between(self.anchor, at, true));
+        if walked >= 3 * terms.slack {
+            // A leap says nothing of how it will go on.
+            self.host_pace = 0;
+        }
+        let steady = (1..3 * terms.slack).contains(&walked);
+        let expected =
+            (walked.saturating_mul(self.window(self.pace, terms).0) / elapsed).min(2 * terms.slack);
+        self.slack = match walked < 3 * terms.slack && self.is_crowded() {
+            true => (expected * 5 / 8 + terms.slack / 8).min(terms.slack),
+            false => terms.slack,
         };
-        let lead = if steady { (expected / 2).min(self.slack * 7 / 8) } else { 0 };
+        let lead = if steady { (expected / 2).min(self.slack * 3 / 4) } else { 0 };
         let ahead = [0, 1, 2].map(|axis| {
             (i128::from(at.mm()[axis] - from[axis]) * i128::from(lead) / i128::from(walked.max(1))) as i64
         });
@@ -411,31 +413,13 @@ impl Watch {
         self.expire();
     }
 
-    fn window(&self) -> Span {
-        if self.is_crowded() { Span(WINDOW.0 / 2) } else { WINDOW }
+    fn is_crowded(&self) -> bool {
+        self.pair_count() > 64
     }
 
-    /// No force farther than this from its centre is in the spawn band of its observers.
-    fn catchment(&self, terms: &Terms) -> u64 {
-        terms.profile.bands.spawn.0 + self.slack
+    /// Forces that an eye at this pace will have left behind by the time that they come are not worth a pair.
+    fn window(&self, pace: u64, terms: &Terms) -> Span {
+        let longest = if self.is_crowded() { WINDOW.0 / 2 } else { WINDOW.0 };
+        Span((2000 * terms.slack / pace.max(1)).clamp(WINDOW.0 / 8, longest))
     }
-
-    fn keeps(&mut self, state: &State, id: Id, now: Tick, terms: &Terms) -> bool {
-        let at = state.get::<ForceRow>(id).map(|row| row.position(state, now));
-        at.is_some_and(|at| self.nearest(at, now, terms) <= terms.profile.bands.despawn.into())
-    }
-
-    fn calm_until(&self, now: Tick, gaze: Gaze<'_>) -> Tick {
-        let most = self.expires.map_or(glide::NEVER, |expires| glide::time_of(expires - now));
-        let most = gaze.eyes.iter().fold(most, |most, eye| eye.stays_within(self.slack, most));
-        let calm = now + glide::span_of(self.sieve.calm(gaze, most)).max(Span(1));
-        self.expires.map_or(calm, |expires| calm.min(expires))
-    }
-}
-
-#[inline]
-fn track_of<'a>(tracks: &'a [(Path, Pace)], pair: &Pair) -> Option<Track<'a>> {
-    tracks
-        .get(pair.track as usize)
-        .map(|(path, pace)| Track { path, pace: Pace { offset: pair.offset, ..*pace } })
 }

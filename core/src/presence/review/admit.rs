@@ -1,0 +1,193 @@
+//! The rules of a review that share out the budget: who is evicted, admitted and refused.
+
+use alloc::{collections::BinaryHeap, vec::Vec};
+use core::cmp::Reverse;
+
+use farfield_scheduler::Tick;
+
+use super::{
+    Reviewer, Touch,
+    docket::Docket,
+    examine::warm,
+    sieve::{Bound, Claim, Cut},
+};
+use crate::{
+    State,
+    presence::{DormancyReason, records::Stage, rules},
+};
+
+/// Waiting forces that have not been examined, by the best that their turn could be: each with its
+/// agents, sector, watch and pair.
+pub(super) type Claims = BinaryHeap<Reverse<(Bound, [u32; 4])>>;
+
+/// How far a review has got down the line of forces that were waiting already.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Line {
+    Untouched,
+    /// The claims before the cut have been gathered.
+    Head,
+    Whole,
+}
+
+impl Reviewer {
+    /// Evicts, admits and refuses.
+    pub(super) fn share_out(&mut self, state: &State, now: Tick) {
+        let (stage, budget) = (Stage::of(state).active_agents, self.rules.agent_budget);
+        let active = |docket: &Docket| stage + docket.taken - docket.freed;
+        while active(&self.docket) > budget && self.evict_worst(state, now) {}
+
+        let least_waiting = self.needs.first_key_value().map_or(u64::MAX, |(&agents, _)| agents.into());
+        let (mut line, mut starving, mut spawns) = (Line::Untouched, false, 0);
+        loop {
+            let free = budget.saturating_sub(active(&self.docket));
+            if !starving && least_waiting <= free {
+                self.call_up(state, now, (free, least_waiting), &mut line);
+            }
+            let Some(Reverse((score, unit))) = self.docket.queue.pop() else { break };
+            let (needed, Reverse(pinned)) = (self.docket.units[unit].needed, score.pinned);
+            let fits = |docket: &Docket| needed == 0 || rules::within_budget(active(docket), needed, budget);
+            if pinned && !fits(&self.docket) {
+                let spare = self.evictable_agents(state, now);
+                if rules::within_budget(active(&self.docket) - spare, needed, budget) {
+                    while !fits(&self.docket) && self.evict_worst(state, now) {}
+                }
+            }
+            if fits(&self.docket) && (pinned || !starving || needed == 0) {
+                self.give_room(state, unit, now, &mut spawns);
+                continue;
+            }
+            starving |= pinned && needed <= budget;
+            self.docket.refuse(unit, free);
+            // Once nobody can fit, the order of the rest makes no difference.
+            if !pinned && free < least_waiting && Some(free) < self.docket.least_queued {
+                let mut rest = core::mem::take(&mut self.docket.queue);
+                rest.drain().for_each(|Reverse((_, unit))| self.docket.refuse(unit, free));
+                self.docket.queue = rest;
+            }
+        }
+        self.move_cut(spawns);
+        self.renew_claims(now);
+    }
+
+    /// A unit that comes after the cap on spawns is given its room all the same, so that the cap changes
+    /// nobody's turn, and enters at a later review.
+    fn give_room(&mut self, state: &State, unit: usize, now: Tick, spawns: &mut u64) {
+        let members = self.docket.members_of(unit);
+        let (first, count) = (members[0].id, members.iter().filter(|member| !member.physical).count() as u64);
+        if rules::within_spawn_cap(*spawns, count, self.rules.spawns_per_review) {
+            self.keep(state, unit, now);
+            self.docket.admit(unit);
+        } else {
+            self.dwellers.insert((now.next(), first));
+        }
+        *spawns += count;
+        self.docket.taken += self.docket.units[unit].needed;
+        self.docket.units[unit].asking = false;
+    }
+
+    /// The loose units that hold agents, worst last.
+    fn evictable(&mut self, state: &State, now: Tick) -> &mut Vec<usize> {
+        if self.docket.evictable.is_none() {
+            let ids: Vec<_> = self.loose.iter().copied().collect();
+            let mut units: Vec<_> =
+                ids.into_iter().filter_map(|id| self.examine(state, id, None, now)).collect();
+            units.retain(|&unit| self.docket.units[unit].loose && self.docket.units[unit].held > 0);
+            units.sort_unstable_by_key(|&unit| self.docket.units[unit].score);
+            units.dedup();
+            self.docket.evictable = Some(units);
+        }
+        self.docket.evictable.get_or_insert_default()
+    }
+
+    fn evictable_agents(&mut self, state: &State, now: Tick) -> u64 {
+        self.evictable(state, now);
+        self.docket.evictable.iter().flatten().map(|&unit| self.docket.units[unit].held).sum()
+    }
+
+    fn evict_worst(&mut self, state: &State, now: Tick) -> bool {
+        let worst = self.evictable(state, now).pop();
+        worst.map(|unit| self.docket.release(unit, DormancyReason::Evicted)).is_some()
+    }
+
+    /// Examines those waiting forces that could fit in `free` agents and have their turn before the
+    /// best unit in the queue. The rest would only be refused again, which changes nothing.
+    fn call_up(&mut self, state: &State, now: Tick, (free, least): (u64, u64), line: &mut Line) {
+        loop {
+            let best = match self.docket.queue.peek() {
+                Some(Reverse((score, _))) if score.pinned.0 => return,
+                best => best.map(|Reverse((score, _))| (score.importance, score.nearest)),
+            };
+            let comes_first = |bound: Bound| best.is_none_or(|best| bound <= best);
+            match self.claims.peek().copied() {
+                _ if *line == Line::Untouched => {
+                    self.gather(state, now, (free, least), false);
+                    *line = Line::Head;
+                }
+                None if *line == Line::Head && comes_first(self.cut.bound()) => {
+                    if core::mem::replace(&mut self.cut, Cut::LAST) != Cut::LAST {
+                        self.gather(state, now, (free, least), true);
+                    }
+                    *line = Line::Whole;
+                }
+                Some(Reverse((bound, place))) if comes_first(bound) => {
+                    self.claims.pop();
+                    let [agents, sector, watch, pair] = place.map(|part| part as usize);
+                    if agents as u64 <= free {
+                        let id = self.sectors[sector].watches[watch].force_of(pair);
+                        let touch = Touch { id, sector, watch, pair, distance: bound.1, unit: None };
+                        let unit = self.examine(state, id, Some(touch), now);
+                        self.touched.push(Touch { unit, ..touch });
+                    }
+                }
+                _ => return,
+            }
+        }
+    }
+
+    fn gather(&mut self, state: &State, now: Tick, (free, least): (u64, u64), relist: bool) {
+        let mut claims = core::mem::take(&mut self.claims).into_vec();
+        for (sector, at) in self.sectors.iter_mut().zip(0..) {
+            for (watch, position) in sector.watches.iter_mut().zip(0..) {
+                watch.gather(now, (&sector.terms, self.cut), (free, relist), |pair, claim, bound| {
+                    claims.push(Reverse((bound, [claim.agents, at, position, pair as u32])));
+                });
+            }
+        }
+        self.claims = claims.into();
+        // The top of a heap holds most of its best, which are about to be examined.
+        for best in self.claims.as_slice().chunks(16).take((free / least.max(1)).div_ceil(16).min(8) as usize)
+        {
+            let force = |Reverse((_, [_, sector, watch, pair])): &Reverse<(Bound, [u32; 4])>| {
+                self.sectors[*sector as usize].watches[*watch as usize].force_of(*pair as usize)
+            };
+            warm(state, best.iter().map(force));
+        }
+    }
+
+    /// Brings the cut forward, if many more claims are before it than a few reviews could admit.
+    fn move_cut(&mut self, admitted: u64) {
+        let (mut left, enough) = (core::mem::take(&mut self.claims).into_vec(), 48 + 2 * admitted as usize);
+        if left.len() > 2 * enough {
+            let Reverse((bound, _)) = *left.select_nth_unstable_by_key(enough, |claim| claim.0.0).1;
+            self.cut = self.cut.min(Cut::at(bound));
+        }
+        left.clear();
+        self.claims = left.into();
+    }
+
+    /// Tells the pairs that this review has touched whether their forces are waiting now.
+    fn renew_claims(&mut self, now: Tick) {
+        for Touch { sector, watch, pair, distance, unit, .. } in self.touched.drain(..) {
+            let waiting =
+                unit.map(|unit| &self.docket.units[unit]).filter(|unit| unit.asking && !unit.score.pinned.0);
+            let claim = waiting.map(|unit| Claim {
+                importance: unit.score.importance.0,
+                agents: unit.needed.min(u32::MAX.into()) as u32,
+                alone: unit.members.len() == 1 && !unit.held_anyway,
+                reachable: self.docket.members[unit.members.clone()].iter().any(|member| member.reachable),
+            });
+            let sector = &mut self.sectors[sector];
+            sector.watches[watch].set_claim((pair, distance), claim, now, (&sector.terms, self.cut));
+        }
+    }
+}

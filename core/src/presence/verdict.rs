@@ -1,0 +1,320 @@
+//! Why a force is or is not on stage, with the numbers.
+
+use alloc::{string::String, vec::Vec};
+use core::{cmp::Reverse, fmt};
+
+use farfield_scheduler::{Span, Tick};
+use serde::Serialize;
+
+use super::{
+    area::AreaRow,
+    observer::{LookAhead, ObserverRow},
+    profile::Profile,
+    records::{Pins, Stage, Staging, Wait},
+    rules::{self, Distance, Presence},
+    settings::{AGENT_BUDGET, HOLD_REVIEWS, REVIEW_EVERY},
+};
+use crate::{
+    Id, Millimetres, Name, State,
+    force::{fleet, row::ForceRow},
+};
+
+/// How many holders of the budget a verdict names.
+const HOLDERS: usize = 5;
+
+/// The observer that matters most to a force: the nearest whose band it is in, or else the nearest.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Nearest {
+    /// The observer.
+    pub observer: Name,
+    /// How far off it is.
+    pub distance: Millimetres,
+    /// The radius that applies: the spawn band's if the force is dormant, and the despawn band's if not.
+    pub band: Millimetres,
+    /// Whether the force is within it.
+    pub in_band: bool,
+    /// Whether the distance is to where the observer is about to be.
+    pub ahead: bool,
+    /// The other member of the force's fleet that it is measured from.
+    pub member: Option<Name>,
+}
+
+/// A force that has agents of the budget.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Holder {
+    /// The force.
+    pub force: Name,
+    /// How many.
+    pub agents: u32,
+}
+
+/// The rule that decides a force's presence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// It is no more.
+    Eliminated,
+    /// It is physical because it, or its fleet, is pinned.
+    #[non_exhaustive]
+    Pinned {
+        /// The owners of the pins.
+        owners: Vec<String>,
+        /// The pinned areas that it is in.
+        areas: Vec<Name>,
+    },
+    /// It is physical, and within the despawn band.
+    InBand,
+    /// It is physical because the host says that it is in combat.
+    InCombat,
+    /// It is physical because the host says that it holds a player.
+    HasPlayer,
+    /// It is physical because `standby_clear` took it out of standby.
+    Cleared,
+    /// It is physical because standby changes nothing while there is no observer.
+    Unobserved,
+    /// It is dormant, and in no spawn band.
+    OutOfBand,
+    /// It would flip, but flipped too lately.
+    #[non_exhaustive]
+    Dwelling {
+        /// When its dwell ends.
+        until: Tick,
+    },
+    /// It wants to be physical, and was refused.
+    #[non_exhaustive]
+    Refused {
+        /// The agents that it needs, with its fleet.
+        needed: u64,
+        /// The agents that are free now.
+        free: u64,
+        /// The whole budget.
+        budget: u64,
+        /// The forces that hold the most of it.
+        holders: Vec<Holder>,
+        /// How many more hold some.
+        other_holders: u64,
+        /// A pinned force that is waiting too, and that no unpinned one may pass.
+        behind: Option<Name>,
+    },
+    /// No review has acted on where it is now.
+    #[non_exhaustive]
+    Undecided {
+        /// When the next review is, unless they are on hold.
+        review: Option<Tick>,
+    },
+}
+
+/// Why a force is or is not on stage. It prints as a sentence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Whether it is on stage.
+    pub physical: bool,
+    /// The rule that decides.
+    pub reason: Reason,
+    /// The observer that matters most, if it reacts to any in its location.
+    pub nearest: Option<Nearest>,
+}
+
+/// One observer's eye as one force sees it. The one that matters most is the least.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Sight<'a> {
+    out_of_band: bool,
+    distance: Distance,
+    ahead: bool,
+    observer: &'a Name,
+    band: Millimetres,
+    member: Id,
+}
+
+impl State {
+    /// Every eye that a force reacts to, by brute force.
+    fn sights(&self, member: Id, presence: Presence) -> impl Iterator<Item = Sight<'_>> {
+        let (profile, look_ahead) = (Staging::of(self, member).profile, LookAhead::of(self));
+        let place = self.get::<ForceRow>(member).map(|row| (row.location, row.position(self, self.now())));
+        let spherical = Profile::of(self, profile).spherical;
+        let heeded = self.all::<ObserverRow>().filter_map(move |(_, row)| {
+            let (_, at) = place.filter(|(location, _)| *location == row.location.id())?;
+            Some((row, at, Profile::bands(self, profile, row.class)?.of(presence)))
+        });
+        heeded.flat_map(move |(row, at, band)| {
+            look_ahead.views(row).enumerate().map(move |(scout, (viewpoint, later))| {
+                let distance = Distance::between(at, viewpoint.position(self.now() + later), spherical);
+                let out_of_band = distance > band.into();
+                Sight { out_of_band, distance, ahead: scout > 0, observer: &row.name, band, member }
+            })
+        })
+    }
+
+    /// The distance from one force to the nearest observer that it reacts to, as its profile measures it.
+    pub(crate) fn nearest_observer(&self, force: Id) -> Distance {
+        let own = self.sights(force, Presence::Dormant).filter(|sight| !sight.ahead);
+        own.map(|sight| sight.distance).min().unwrap_or(Distance::NO_OBSERVER)
+    }
+
+    /// The owners and the areas that pin any of these forces.
+    fn pins_on(&self, forces: &[Id]) -> (Vec<String>, Vec<Name>) {
+        let pins = forces.iter().filter_map(|&id| self.get::<Pins>(id));
+        let mut owners: Vec<_> = pins.flat_map(|pins| pins.0.clone()).collect();
+        owners.sort_unstable();
+        owners.dedup();
+        let rows = || forces.iter().filter_map(|&id| self.get::<ForceRow>(id));
+        let holds =
+            |area: &AreaRow| rows().any(|row| area.holds(row.location, row.position(self, self.now())));
+        let areas = self.all::<AreaRow>().filter(|(_, area)| holds(area));
+        (owners, areas.map(|(_, area)| area.name.clone()).collect())
+    }
+
+    fn is_pinned(&self, forces: &[Id]) -> bool {
+        let (owners, areas) = self.pins_on(forces);
+        !owners.is_empty() || !areas.is_empty()
+    }
+
+    /// The forces that flip with this one, itself included.
+    fn unit_of<'a>(&'a self, force: &'a Id) -> &'a [Id] {
+        fleet::of(self, *force).map_or(core::slice::from_ref(force), |fleet| fleet::members(self, fleet))
+    }
+
+    /// Why a force is or is not on stage, if there is such a force. It visits every observer, and for a
+    /// force that is waiting, every force that has been on stage.
+    pub fn verdict(&self, force: impl Into<Id>) -> Option<Verdict> {
+        let id = force.into();
+        if !self.get::<ForceRow>(id)?.is_live() {
+            return Some(Verdict { physical: false, reason: Reason::Eliminated, nearest: None });
+        }
+        let (unit, physical) = (self.unit_of(&id), Staging::of(self, id).physical);
+        let any = |test: &dyn Fn(Staging) -> bool| unit.iter().any(|&member| test(Staging::of(self, member)));
+        let presence = if any(&|staging| staging.physical) { Presence::Physical } else { Presence::Dormant };
+        let sight = unit.iter().flat_map(|&member| self.sights(member, presence)).min();
+        let (owners, areas) = self.pins_on(unit);
+        let pinned = !owners.is_empty() || !areas.is_empty();
+        let standby = |staging: Staging| staging.physical && Profile::of(self, staging.profile).is_standby();
+        let wanted = match () {
+            () if pinned => Some(Reason::Pinned { owners, areas }),
+            () if sight.as_ref().is_some_and(|sight| !sight.out_of_band) => Some(Reason::InBand),
+            () if any(&|staging| staging.cleared) => Some(Reason::Cleared),
+            () => (self.count::<ObserverRow>() == 0 && any(&standby)).then_some(Reason::Unobserved),
+        };
+        let dwell_ends = |&member: &Id| {
+            let staging = Staging::of(self, member);
+            let counts = staging.physical == physical && (physical || staging.failed || !pinned);
+            Some(staging.flipped.filter(|_| counts)? + Profile::of(self, staging.profile).dwell)
+        };
+        let dwell = unit.iter().filter_map(dwell_ends).max().filter(|&until| until > self.now());
+        let reason = match (physical, wanted, dwell) {
+            (true, Some(reason), _) => reason,
+            (true, None, _) if any(&|staging| staging.in_combat) => Reason::InCombat,
+            (true, None, _) if any(&|staging| staging.has_player) => Reason::HasPlayer,
+            (false, None, _) => Reason::OutOfBand,
+            (_, _, Some(until)) => Reason::Dwelling { until },
+            (false, ..) => self.refusal(id, unit, pinned).unwrap_or_else(|| self.undecided()),
+            (true, ..) => self.undecided(),
+        };
+        let nearest = sight.map(|sight| Nearest {
+            observer: sight.observer.clone(),
+            distance: sight.distance.length().unwrap_or_default(),
+            band: sight.band,
+            in_band: !sight.out_of_band,
+            ahead: sight.ahead,
+            member: (sight.member != id).then(|| self.name(sight.member)),
+        });
+        Some(Verdict { physical, reason, nearest })
+    }
+
+    fn undecided(&self) -> Reason {
+        let review = rules::next_review(self.now().next(), Span(self.setting(&REVIEW_EVERY)));
+        Reason::Undecided { review: Some(review).filter(|_| self.setting(&HOLD_REVIEWS) == 0) }
+    }
+
+    /// What stands in a waiting force's way, unless that has cleared since the last review.
+    fn refusal(&self, id: Id, unit: &[Id], pinned: bool) -> Option<Reason> {
+        self.get::<Wait>(id)?;
+        let needs = |unit: &[Id]| {
+            unit.iter().filter_map(|&id| self.get::<Wait>(id)).map(|wait| u64::from(wait.agents)).sum()
+        };
+        let (needed, budget): (u64, _) = (needs(unit), self.setting(&AGENT_BUDGET));
+        let free = budget.saturating_sub(Stage::of(self).active_agents);
+        let blocks = |other: &Id| self.is_pinned(self.unit_of(other)) && needs(self.unit_of(other)) <= budget;
+        let behind =
+            (!pinned && needed <= free).then(|| self.all::<Wait>().map(|(id, _)| id).find(blocks)).flatten();
+        if needed <= free && behind.is_none() {
+            return None;
+        }
+        let holding = self.all::<Staging>().filter(|(_, staging)| staging.agents > 0);
+        let mut holding: Vec<_> = holding.map(|(id, staging)| (Reverse(staging.agents), id)).collect();
+        holding.sort_unstable();
+        let holders = holding
+            .iter()
+            .take(HOLDERS)
+            .map(|&(Reverse(agents), id)| Holder { force: self.name(id), agents });
+        let other_holders = holding.len().saturating_sub(HOLDERS) as u64;
+        let behind = behind.map(|id| self.name(id));
+        Some(Reason::Refused { needed, free, budget, holders: holders.collect(), other_holders, behind })
+    }
+}
+
+impl fmt::Display for Nearest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (observer, verb) = (self.observer.quoted(), if self.ahead { "will be" } else { "is" });
+        write!(f, "observer {observer} {verb} {} m ", self.distance.metres())?;
+        match &self.member {
+            Some(member) => write!(f, "from {} of its fleet", member.quoted()),
+            None => f.write_str("away"),
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (state, band) = if self.physical { ("physical", "despawn") } else { ("dormant", "spawn") };
+        let nearest = |f: &mut fmt::Formatter<'_>| match &self.nearest {
+            Some(nearest) => {
+                let side = if nearest.in_band { "within" } else { "beyond" };
+                write!(f, "{nearest}, {side} the {band} band of {} m", nearest.band.metres())
+            }
+            None => f.write_str("no observer that it reacts to is in its location"),
+        };
+        if self.reason != Reason::Eliminated {
+            write!(f, "{state}: ")?;
+        }
+        match &self.reason {
+            Reason::Eliminated => f.write_str("eliminated"),
+            Reason::InBand | Reason::OutOfBand => nearest(f),
+            Reason::InCombat => f.write_str("the host says that it is in combat"),
+            Reason::HasPlayer => f.write_str("the host says that it holds a player"),
+            Reason::Cleared => f.write_str("standby_clear took it out of standby"),
+            Reason::Unobserved => f.write_str("standby changes nothing while there is no observer"),
+            Reason::Pinned { owners, areas } => {
+                let areas = areas.iter().map(|area| alloc::format!("the area {}", area.quoted()));
+                let all: Vec<_> =
+                    owners.iter().map(|owner| alloc::format!("{owner:?}")).chain(areas).collect();
+                write!(f, "pinned by {}", all.join(", "))
+            }
+            Reason::Dwelling { until } => {
+                write!(f, "its dwell lasts until {until}; ").and_then(|()| nearest(f))
+            }
+            Reason::Undecided { review: Some(review) } => {
+                write!(f, "the review at {review} will take it up; ").and_then(|()| nearest(f))
+            }
+            Reason::Undecided { review: None } => {
+                f.write_str("reviews are on hold; ").and_then(|()| nearest(f))
+            }
+            Reason::Refused { needed, budget, .. } if needed > budget => {
+                write!(f, "needs {needed} agents, and the whole budget is {budget}")
+            }
+            Reason::Refused { needed, free, holders, other_holders, behind, .. } => {
+                write!(f, "needs {needed} agents, {free} {} free", if *free == 1 { "is" } else { "are" })?;
+                behind
+                    .iter()
+                    .try_for_each(|first| write!(f, ", but {} is pinned and waits first", first.quoted()))?;
+                for (at, Holder { force, agents }) in holders.iter().enumerate() {
+                    write!(f, "{} {} ({agents})", if at == 0 { "; held by" } else { "," }, force.quoted())?;
+                }
+                if *other_holders > 0 { write!(f, " and {other_holders} more") } else { Ok(()) }
+            }
+        }
+    }
+}
