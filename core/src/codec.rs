@@ -97,13 +97,18 @@ pub(crate) fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
     None
 }
 
-/// A list of points as steps from one to the next, which are short where the points are not.
+/// A list of points as one string of bytes: the zigzag varints of the steps from each to the next, which
+/// are short where the points are not.
 pub(crate) mod points {
     use alloc::vec::Vec;
 
-    use serde::{Deserialize, Deserializer, Serializer};
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+    use smallvec::SmallVec;
 
     use crate::Point;
+
+    /// The most bytes of one point.
+    const MOST: usize = 30;
 
     pub(crate) fn serialize<S: Serializer>(points: &[Point], serializer: S) -> Result<S::Ok, S::Error> {
         serialize_each(points.iter().copied(), serializer)
@@ -116,22 +121,35 @@ pub(crate) mod points {
         if serializer.is_human_readable() {
             return serializer.collect_seq(points);
         }
-        let mut last = [0; 3];
-        serializer.collect_seq(points.map(|point| {
-            let from = core::mem::replace(&mut last, point.mm());
-            [0, 1, 2].map(|axis| last[axis].wrapping_sub(from[axis]))
-        }))
+        let mut buffer = SmallVec::<[u8; 512]>::from_elem(0, points.len() * MOST);
+        let (bytes, mut end, mut last) = (&mut buffer[..], 0, [0; 3]);
+        for point in points {
+            for (to, from) in point.mm().into_iter().zip(&mut last) {
+                let step = to.wrapping_sub(core::mem::replace(from, to));
+                let mut rest = (step << 1 ^ step >> 63) as u64;
+                while rest >= 0x80 {
+                    (bytes[end], rest, end) = (rest as u8 | 0x80, rest >> 7, end + 1);
+                }
+                (bytes[end], end) = (rest as u8, end + 1);
+            }
+        }
+        serializer.serialize_bytes(&bytes[..end])
     }
 
     pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Point>, D::Error> {
-        let readable = deserializer.is_human_readable();
-        let mut points = Vec::<Point>::deserialize(deserializer)?;
-        if !readable {
-            let mut last = [0_i64; 3];
-            for point in &mut points {
-                last = [0, 1, 2].map(|axis| last[axis].wrapping_add(point.mm()[axis]));
-                *point = Point::from_mm(last);
+        if deserializer.is_human_readable() {
+            return Vec::deserialize(deserializer);
+        }
+        let mut bytes = <&[u8]>::deserialize(deserializer)?;
+        let mut points = Vec::with_capacity(bytes.iter().filter(|&&byte| byte < 0x80).count() / 3);
+        let mut last = [0_i64; 3];
+        while !bytes.is_empty() {
+            for axis in &mut last {
+                let step =
+                    super::take_varint(&mut bytes).ok_or_else(|| D::Error::custom("a point is cut short"))?;
+                *axis = axis.wrapping_add((step >> 1) as i64 ^ -((step & 1) as i64));
             }
+            points.push(Point::from_mm(last));
         }
         Ok(points)
     }

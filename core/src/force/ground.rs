@@ -105,7 +105,15 @@ impl Piece {
             return None;
         }
         let (mut enters, mut leaves) = (0, WHOLE);
-        for axis in (0..2).filter(|_| self.straight) {
+        // Clipping a piece that is short beside the radius would spare less than it costs.
+        let long = |axis: usize| i64::from(self.ends[0][axis].abs_diff(self.ends[1][axis])) > radius / 3;
+        if !(self.straight && (long(0) || long(1))) {
+            return Some([
+                self.span[0].saturating_sub(1),
+                if self.last { u64::MAX } else { self.span[1].saturating_add(1) },
+            ]);
+        }
+        for axis in 0..2 {
             let start = i64::from(self.ends[0][axis]);
             let (step, ahead) = (i64::from(self.ends[1][axis]) - start, i64::from(centre[axis]) - start);
             let (step, ahead) = if step < 0 { (-step, -ahead) } else { (step, ahead) };
@@ -199,20 +207,22 @@ impl Ring {
     }
 }
 
+/// Packed, since every force on a route has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Berth {
-    route: Id,
+    route: u64,
     speed: u32,
     /// Where the force would have been at tick 0.
     phase: u64,
-    force: Id,
+    force: u64,
 }
 
 impl Key for Berth {}
 
 impl Berth {
     fn first(route: Id, speed: u32, phase: u64) -> Berth {
-        Berth { route, speed, phase, force: Id(0) }
+        Berth { route: route.0, speed, phase, force: 0 }
     }
 }
 
@@ -223,7 +233,7 @@ pub(crate) fn lane_of(state: &State, force: Id, row: &ForceRow) -> Option<Berth>
     let route = course.route()?;
     let path = state.path_of(route).filter(|path| path.length().0 > 0)?;
     let phase = i128::from(course.offset) * 1000 - i128::from(row.speed.0) * i128::from(course.since.0);
-    Some(Berth { route, speed: row.speed.0, phase: Ring::of(path).wrap(phase), force })
+    Some(Berth { route: route.0, speed: row.speed.0, phase: Ring::of(path).wrap(phase), force: force.0 })
 }
 
 /// What a search is for: all that may be within `radius` mm of `centre`, by ground distance, at
@@ -240,6 +250,7 @@ pub(crate) struct Area {
 /// A force of a lane, as a search finds it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Berthed<'a> {
+    pub(crate) route: Id,
     pub(crate) path: &'a Path,
     pub(crate) speed: Speed,
     /// How far along it is at the start of the search's time.
@@ -251,6 +262,14 @@ pub(crate) struct Berthed<'a> {
 pub(crate) struct Trawl {
     forces: Vec<Id>,
     stretches: Vec<(Id, [u64; 2])>,
+}
+
+impl Trawl {
+    /// The millimetres of a route that the last search found near, in order.
+    pub(crate) fn stretches_of(&self, route: Id) -> impl Iterator<Item = [u64; 2]> + '_ {
+        let from = self.stretches.partition_point(|stretch| stretch.0 < route);
+        self.stretches[from..].iter().take_while(move |stretch| stretch.0 == route).map(|stretch| stretch.1)
+    }
 }
 
 /// Live forces by where they are and will be.
@@ -283,7 +302,7 @@ impl Ground {
             lane.sort_unstable_by_key(|berth| {
                 (u128::from(berth.speed) << 64 | u128::from(berth.phase), berth.force)
             });
-            Ground::each_stretch(state, lane[0].route, |filing, piece| pieces.push((filing, piece)));
+            Ground::each_stretch(state, Id(lane[0].route), |filing, piece| pieces.push((filing, piece)));
         }
         let mut ground = Ground::default();
         pieces.iter().for_each(|(filing, _)| ground.levels[filing.level()] += 1);
@@ -319,15 +338,15 @@ impl Ground {
             [old, new].map(|row| row.filter(|row| row.is_live()).map(|row| (row, lane_of(state, id, row))));
         let [old_lane, new_lane] = [old, new].map(|force| force.and_then(|(_, lane)| lane));
         if let Some(berth) = new_lane.filter(|_| new_lane != old_lane) {
-            if self.any_on(berth.route).is_none() {
-                Ground::each_stretch(state, berth.route, |filing, piece| self.file(filing, piece, true));
+            if self.any_on(Id(berth.route)).is_none() {
+                Ground::each_stretch(state, Id(berth.route), |filing, piece| self.file(filing, piece, true));
             }
             self.lanes.insert(berth, ());
         }
         if let Some(berth) = old_lane.filter(|_| new_lane != old_lane) {
             self.lanes.remove(berth);
-            if self.any_on(berth.route).is_none() {
-                Ground::each_stretch(state, berth.route, |filing, piece| self.file(filing, piece, false));
+            if self.any_on(Id(berth.route)).is_none() {
+                Ground::each_stretch(state, Id(berth.route), |filing, piece| self.file(filing, piece, false));
             }
         }
         for (force, wanted) in [(old, false), (new, true)] {
@@ -340,7 +359,7 @@ impl Ground {
     /// A force that is moving along this route.
     pub(crate) fn any_on(&self, route: Id) -> Option<Id> {
         let (berth, ()) = self.lanes.iter_from(Berth::first(route, 0, 0)).next()?;
-        (berth.route == route).then_some(berth.force)
+        (berth.route == route.0).then_some(Id(berth.force))
     }
 
     /// A force, or a route with forces on it, in this location.
@@ -360,6 +379,7 @@ impl Ground {
         mut found: impl FnMut(Id, Option<Berthed<'a>>),
     ) -> bool {
         let mut traffic = false;
+        trawl.stretches.clear();
         self.each_piece(area, |owner, usage, [enters, leaves]| {
             traffic |= usage != Use::Still;
             match usage {
@@ -371,7 +391,9 @@ impl Ground {
         trawl.forces.sort_unstable();
         trawl.forces.dedup();
         trawl.forces.drain(..).for_each(|force| found(force, None));
-        trawl.stretches.sort_unstable();
+        trawl
+            .stretches
+            .sort_unstable_by_key(|&(route, [from, _])| u128::from(route.0) << 64 | u128::from(from));
         trawl.stretches.dedup_by(|(route, next), (same, kept)| {
             let joins = route == same && next[0] <= kept[1];
             kept[1] = if joins { kept[1].max(next[1]) } else { kept[1] };
@@ -382,7 +404,6 @@ impl Ground {
                 self.search_lanes(path, stretches, area, &mut found);
             }
         }
-        trawl.stretches.clear();
         traffic
     }
 
@@ -426,7 +447,7 @@ impl Ground {
         };
         let mut speeds = self.lanes.iter_from(Berth::first(route, 0, 0));
         while let Some((Berth { speed, .. }, ())) =
-            speeds.clone().next().filter(|(berth, ())| berth.route == route)
+            speeds.clone().next().filter(|(berth, ())| berth.route == route.0)
         {
             let lane = &speeds;
             let shift = ring.wrap(i128::from(speed) * i128::from(area.from.0));
@@ -441,14 +462,17 @@ impl Ground {
                 let ranges = if low <= high { [(low, high), (1, 0)] } else { [(low, u64::MAX), (0, high)] };
                 for (low, high) in ranges.into_iter().filter(|(low, high)| low <= high && start <= end) {
                     let within = |(berth, _): &(Berth, &())| {
-                        berth.phase <= high && berth.speed == speed && berth.route == route
+                        berth.phase <= high && berth.speed == speed && berth.route == route.0
                     };
                     let mut berths = lane.clone();
                     berths.seek(Berth::first(route, speed, low));
                     for (berth, ()) in berths.take_while(within) {
                         let along = berth.phase.wrapping_add(shift);
                         let along = if along >= ring.0 { along - ring.0 } else { along };
-                        found(berth.force, Some(Berthed { path, speed: Speed(speed), micrometres: along }));
+                        found(
+                            Id(berth.force),
+                            Some(Berthed { route, path, speed: Speed(speed), micrometres: along }),
+                        );
                     }
                 }
             }

@@ -25,107 +25,131 @@ impl Key for Id {
     }
 }
 
+impl<A: Ord + Copy, B: Ord + Copy> Key for (A, B) {}
+impl<A: Ord + Copy, B: Ord + Copy, C: Ord + Copy> Key for (A, B, C) {}
+
 /// Where `key` would be among `count` keys spread evenly from `low` up to `high`.
 #[inline(always)]
 fn guess<K: Key>(key: K, low: K, high: K, count: usize) -> Option<usize> {
     let low = low.number()?;
     let (ahead, span) = (key.number()?.saturating_sub(low), high.number()?.saturating_sub(low));
     let spare = 32_u32.saturating_sub(span.leading_zeros());
-    Some(match ahead < span {
-        true if span == count as u64 => ahead as usize,
-        true => ((ahead >> spare) * count as u64 / (span >> spare)) as usize,
-        false => count,
-    })
+    Some(if ahead < span { ((ahead >> spare) * count as u64 / (span >> spare)) as usize } else { count })
 }
 
-/// How many of the sorted `keys` are `before`, found by a few steps from a guess if that is enough.
+/// How many of the sorted `items` are `before`, found by a few steps from a guess if that is enough.
 #[inline(always)]
-fn count_before<K: Copy>(keys: &[K], guess: Option<usize>, before: impl Fn(K) -> bool) -> usize {
-    if let Some(mut at) = guess.map(|guess| guess.min(keys.len())) {
-        for _ in 0..12 {
-            if keys.get(at).is_some_and(|&key| before(key)) {
-                at += 1;
-            } else if at > 0 && !before(keys[at - 1]) {
-                at -= 1;
-            } else {
-                return at;
-            }
-        }
+fn count_before<T>(items: &[T], guess: Option<usize>, before: impl Fn(&T) -> bool) -> usize {
+    const STEPS: usize = 12;
+    let Some((behind, ahead)) = guess.and_then(|guess| items.split_at_checked(guess)) else {
+        return items.partition_point(before);
+    };
+    if behind.last().is_some_and(|last| !before(last)) {
+        let far = &behind[..behind.len().saturating_sub(STEPS)];
+        let near = behind[far.len()..].iter().rposition(&before);
+        near.map_or_else(|| far.partition_point(&before), |at| far.len() + at + 1)
+    } else {
+        let (near, far) = ahead.split_at(ahead.len().min(STEPS));
+        let at = near.iter().position(|item| !before(item));
+        behind.len() + at.unwrap_or_else(|| near.len() + far.partition_point(&before))
     }
-    keys.partition_point(|&key| before(key))
 }
 
-impl<A: Ord + Copy, B: Ord + Copy> Key for (A, B) {}
-impl<A: Ord + Copy, B: Ord + Copy, C: Ord + Copy> Key for (A, B, C) {}
+/// Which of these shelves or pages a key belongs to. The first takes all that is below its floor.
+#[inline(always)]
+fn holder_of<T, K: Key>(holders: &[T], floor: impl Fn(&T) -> K, key: K) -> usize {
+    match holders {
+        [_, rest @ ..] if rest.len() < 8 => rest.iter().filter(|holder| floor(holder) <= key).count(),
+        [first, rest @ .., last] => {
+            let guess = guess(key, floor(first), floor(last), rest.len() + 1);
+            count_before(&holders[1..], guess, |holder| floor(holder) <= key)
+        }
+        _ => 0,
+    }
+}
+
+/// An entry, or a spare place after the last. Keys lie beside their values, and a page is one
+/// allocation, so that a look-up in a large table misses the cache twice and not five times.
+type Slot<K, V> = (K, Option<V>);
 
 #[derive(Clone, Debug)]
 struct Page<K, V> {
-    keys: Vec<K>,
-    values: Vec<V>,
+    /// No key of a page is below its floor, nor at or above the next.
+    floor: K,
+    len: usize,
+    slots: Arc<[Slot<K, V>]>,
+}
+
+impl<K: Key, V: Clone> Page<K, V> {
+    /// A page with room for `capacity`, that takes these entries.
+    #[inline(never)]
+    fn taking(floor: K, entries: &mut [Slot<K, V>], capacity: usize) -> Self {
+        let len = entries.len();
+        let slot = |at: usize| entries.get_mut(at).map_or((floor, None), |slot| (slot.0, slot.1.take()));
+        Page { floor, len, slots: (0..capacity).map(slot).collect() }
+    }
+
+    #[inline]
+    fn slots_mut(&mut self) -> &mut [Slot<K, V>] {
+        Arc::make_mut(&mut self.slots)
+    }
+
+    fn resize(&mut self, capacity: usize) {
+        let (floor, len) = (self.floor, self.len);
+        *self = Page::taking(floor, &mut self.slots_mut()[..len], capacity);
+    }
+
+    /// It must not be full.
+    fn insert(&mut self, at: usize, key: K, value: V) {
+        let len = self.len;
+        if len == self.slots.len() {
+            self.resize((2 * len).clamp(2, PAGE));
+        }
+        let slots = &mut self.slots_mut()[at..=len];
+        slots.rotate_right(1);
+        slots[0] = (key, Some(value));
+        self.len += 1;
+    }
+}
+
+impl<K: Copy, V> Page<K, V> {
+    #[inline(always)]
+    fn entries(&self) -> &[Slot<K, V>] {
+        &self.slots[..self.len]
+    }
 }
 
 #[derive(Clone, Debug)]
 struct Shelf<K, V> {
-    /// No key of a page is below its floor, nor at or above the next. The first is the shelf's own floor.
-    floors: Vec<K>,
+    /// That of its first page.
+    floor: K,
     /// Only a lone page on a lone shelf may be empty.
-    pages: Vec<Arc<Page<K, V>>>,
+    pages: Arc<Vec<Page<K, V>>>,
 }
 
-impl<K: Key, V> Shelf<K, V> {
-    fn of(floor: K, page: Page<K, V>) -> Self {
-        Shelf { floors: alloc::vec![floor], pages: alloc::vec![Arc::new(page)] }
-    }
-
-    #[inline(always)]
-    fn place(&self, key: K) -> (usize, Result<usize, usize>) {
-        let page = page_of(&self.floors, key);
-        (page, place_in(&self.floors, page, &self.pages[page].keys, key))
-    }
-}
-
-/// Where a key is, or would go. These are not generic over the value, so each is compiled once for a key.
+/// Where a key would be in one of a shelf's pages.
 #[inline(always)]
-fn page_of<K: Key>(floors: &[K], key: K) -> usize {
-    #[inline]
-    fn among<K: Key>(first: K, rest: &[K], key: K) -> usize {
-        count_before(rest, guess(key, first, rest[rest.len() - 1], rest.len()), |floor| floor <= key)
-    }
-    match floors {
-        [] | [_] => 0,
-        [first, rest @ ..] => among(*first, rest, key),
+fn guess_in<K: Key, V>(pages: &[Page<K, V>], page: usize, key: K) -> Option<usize> {
+    let (entries, floor) = (pages[page].entries(), pages[page].floor);
+    match pages.get(page + 1) {
+        Some(next) => guess(key, floor, next.floor, entries.len()),
+        None => guess(key, floor, entries.last()?.0, entries.len() - 1),
     }
 }
 
-#[inline]
-fn guess_in<K: Key>(floors: &[K], page: usize, keys: &[K], key: K) -> Option<usize> {
-    match floors.get(page + 1) {
-        Some(&next) => guess(key, floors[page], next, keys.len()),
-        None => guess(key, *keys.first()?, *keys.last()?, keys.len() - 1),
-    }
-}
-
-#[inline]
-fn place_in<K: Key>(floors: &[K], page: usize, keys: &[K], key: K) -> Result<usize, usize> {
-    let guess = guess_in(floors, page, keys, key);
-    if let Some(at) = guess.filter(|&at| keys.get(at) == Some(&key)) {
-        return Ok(at);
-    }
-    let at = count_before(keys, guess, |other| other < key);
-    if keys.get(at) == Some(&key) { Ok(at) } else { Err(at) }
-}
+/// A shelf, a page and a slot.
+type Place = [usize; 3];
 
 /// A sorted map whose clone is cheap: the collection to keep a mechanic's index in.
 #[derive(Clone, Debug)]
 pub struct Pages<K, V> {
-    floors: Vec<K>,
-    shelves: Vec<Arc<Shelf<K, V>>>,
+    shelves: Vec<Shelf<K, V>>,
     len: usize,
 }
 
 impl<K, V> Default for Pages<K, V> {
     fn default() -> Self {
-        Pages { floors: Vec::new(), shelves: Vec::new(), len: 0 }
+        Pages { shelves: Vec::new(), len: 0 }
     }
 }
 
@@ -140,40 +164,72 @@ impl<K: Key, V: Clone> Pages<K, V> {
         self.len == 0
     }
 
-    /// The shelf, the page and the place of a key.
+    /// Finds a key with no search if the keys up to it are numbers in a row that came in order.
     #[inline(always)]
-    fn find(&self, key: K) -> Option<[usize; 3]> {
-        match self.len {
-            0 => None,
-            1 => (self.shelves[0].pages[0].keys[0] == key).then_some([0; 3]),
-            _ => self.search(key),
-        }
+    fn counted(&self, key: K) -> Option<(Place, &V)> {
+        let rank = key.number()?.wrapping_sub(self.shelves.first()?.floor.number()?);
+        let rank = usize::try_from(rank).ok().filter(|&rank| rank < self.len)?;
+        let [shelf, page, at] = [rank / PAGE / SHELF, rank / PAGE % SHELF, rank % PAGE];
+        let (found, value) = self.shelves.get(shelf)?.pages.get(page)?.slots.get(at)?;
+        Some(([shelf, page, at], value.as_ref().filter(|_| *found == key)?))
     }
 
-    fn search(&self, key: K) -> Option<[usize; 3]> {
-        let shelf = page_of(&self.floors, key);
-        let (page, at) = self.shelves[shelf].place(key);
-        Some([shelf, page, at.ok()?])
+    /// The shelf and the page that a key belongs to. There must be a shelf.
+    #[inline(always)]
+    fn page_of(&self, key: K) -> [usize; 2] {
+        let shelf = holder_of(&self.shelves, |shelf| shelf.floor, key);
+        [shelf, holder_of(&self.shelves[shelf].pages, |page| page.floor, key)]
+    }
+
+    /// Where a key is or would go, and its value. There must be a shelf.
+    #[inline(never)]
+    fn search(&self, key: K) -> (Place, Option<&V>) {
+        let [shelf, page] = self.page_of(key);
+        let pages = &self.shelves[shelf].pages[..];
+        let entries = pages[page].entries();
+        let at = count_before(entries, guess_in(pages, page, key), |slot| slot.0 < key);
+        ([shelf, page, at], entries.get(at).filter(|slot| slot.0 == key).and_then(|slot| slot.1.as_ref()))
+    }
+
+    #[inline(always)]
+    fn find(&self, key: K) -> Option<(Place, &V)> {
+        if self.len == 0 {
+            return None;
+        }
+        self.counted(key).or_else(|| {
+            let (place, value) = self.search(key);
+            Some((place, value?))
+        })
     }
 
     /// Brings up to 16 entries into the cache, by reading `touch` of each. Going stage by stage lets
     /// their misses overlap, which one look-up after another would not.
     #[inline]
     pub(crate) fn warm(&self, keys: impl Iterator<Item = K>, touch: impl Fn(&V) -> u64) {
-        let Some(first) = self.shelves.first().filter(|_| self.len > 32 * PAGE) else { return };
-        let (mut batch, mut count) = ([(self.floors[0], &**first, 0, 0); 16], 0);
+        if self.len < 32 * PAGE {
+            return;
+        }
+        let mut batch: [Option<&Slot<K, V>>; 16] = [None; 16];
         for (slot, key) in batch.iter_mut().zip(keys) {
-            let shelf = &*self.shelves[page_of(&self.floors, key)];
-            (*slot, count) = ((key, shelf, page_of(&shelf.floors, key), 0), count + 1);
+            let first = self.shelves[0].floor.number();
+            let rank = key
+                .number()
+                .zip(first)
+                .and_then(|(key, first)| usize::try_from(key.wrapping_sub(first)).ok());
+            let counted = rank.filter(|&rank| rank < self.len).and_then(|rank| {
+                let page = self.shelves.get(rank / PAGE / SHELF)?.pages.get(rank / PAGE % SHELF)?;
+                page.slots
+                    .get(rank % PAGE)
+                    .filter(|_| page.floor.number() == first.map(|first| first + (rank - rank % PAGE) as u64))
+            });
+            *slot = counted.or_else(|| {
+                let [shelf, page] = self.page_of(key);
+                let pages = &self.shelves[shelf].pages[..];
+                pages[page].entries().get(guess_in(pages, page, key)?)
+            });
         }
-        for (key, shelf, page, at) in &mut batch[..count] {
-            let keys = &shelf.pages[*page].keys;
-            *at = guess_in(&shelf.floors, *page, keys, *key).unwrap_or(0).min(keys.len() - 1);
-        }
-        let read = |sum: u64, &(_, shelf, page, at): &(K, &Shelf<K, V>, usize, usize)| {
-            sum ^ shelf.pages[page].keys[at].number().unwrap_or(0) ^ touch(&shelf.pages[page].values[at])
-        };
-        core::hint::black_box(batch[..count].iter().fold(0, read));
+        let read = |(key, value): &Slot<K, V>| key.number().unwrap_or(0) ^ value.as_ref().map_or(0, &touch);
+        core::hint::black_box(batch.into_iter().flatten().fold(0, |sum, slot| sum ^ read(slot)));
     }
 
     /// The value at `key`.
@@ -183,189 +239,179 @@ impl<K: Key, V: Clone> Pages<K, V> {
     }
 
     fn value(&self, key: K) -> Option<&V> {
-        let shelf = self.shelves.get(page_of(&self.floors, key))?;
-        if self.len == 1 {
-            return (shelf.pages[0].keys[0] == key).then(|| &shelf.pages[0].values[0]);
-        }
-        let (page, at) = shelf.place(key);
-        shelf.pages[page].values.get(at.ok()?)
+        self.find(key).map(|(_, value)| value)
     }
 
-    #[inline(always)]
-    fn page_mut(&mut self, shelf: usize, page: usize) -> &mut Page<K, V> {
-        Arc::make_mut(&mut Arc::make_mut(&mut self.shelves[shelf]).pages[page])
+    #[inline]
+    fn pages_mut(&mut self, shelf: usize) -> &mut Vec<Page<K, V>> {
+        Arc::make_mut(&mut self.shelves[shelf].pages)
     }
 
     /// The value at `key`, to change.
-    #[inline]
     pub fn get_mut(&mut self, key: K) -> Option<&mut V> {
-        self.find(key).map(|[shelf, page, at]| &mut self.page_mut(shelf, page).values[at])
+        let ([shelf, page, at], _) = self.find(key)?;
+        self.pages_mut(shelf)[page].slots_mut()[at].1.as_mut()
     }
 
     /// Sets the value at `key`, and returns the one that was there.
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
         if self.shelves.is_empty() {
-            self.push_page(key, Page { keys: Vec::new(), values: Vec::new() });
+            self.push_page(Page::taking(key, &mut [], 1));
         }
-        let index = page_of(&self.floors, key);
-        let on_last_shelf = index + 1 == self.shelves.len();
-        let shelf = Arc::make_mut(&mut self.shelves[index]);
-        let (position, found) = shelf.place(key);
-        let is_last = on_last_shelf && position + 1 == shelf.pages.len();
-        let page = Arc::make_mut(&mut shelf.pages[position]);
-        let at = match found {
-            Ok(at) => return Some(core::mem::replace(&mut page.values[at], value)),
-            Err(at) => at,
-        };
+        let ([shelf, position, at], old) =
+            self.counted(key).map_or_else(|| self.search(key), |(place, old)| (place, Some(old)));
+        if old.is_some() {
+            return self.pages_mut(shelf)[position].slots_mut()[at].1.replace(value);
+        }
         self.len += 1;
-        if index + position + at == 0 {
-            (self.floors[0], shelf.floors[0]) = (key, key);
+        if shelf + position + at == 0 {
+            (self.shelves[0].floor, self.pages_mut(0)[0].floor) = (key, key);
         }
-        if page.keys.len() < PAGE {
-            if page.keys.len() == page.keys.capacity() {
-                let room = page.keys.len().max(4).min(PAGE - page.keys.len());
-                page.keys.reserve_exact(room);
-                page.values.reserve_exact(room);
-            }
-            page.keys.insert(at, key);
-            page.values.insert(at, value);
-            return None;
-        }
-        // Keys that arrive in order leave full pages behind them.
-        let cut = if is_last && at == PAGE { PAGE } else { PAGE / 2 };
-        let mut upper = Page { keys: page.keys.split_off(cut), values: page.values.split_off(cut) };
-        let (half, at) = if at < cut { (page, at) } else { (&mut upper, at - cut) };
-        half.keys.insert(at, key);
-        half.values.insert(at, value);
-        shelf.floors.insert(position + 1, upper.keys[0]);
-        shelf.pages.insert(position + 1, Arc::new(upper));
-        if shelf.pages.len() > SHELF {
-            let cut = if is_last { SHELF } else { SHELF / 2 };
-            let upper = Shelf { floors: shelf.floors.split_off(cut), pages: shelf.pages.split_off(cut) };
-            self.floors.insert(index + 1, upper.floors[0]);
-            self.shelves.insert(index + 1, Arc::new(upper));
+        let page = &mut self.pages_mut(shelf)[position];
+        if page.len < PAGE {
+            page.insert(at, key, value);
+        } else {
+            self.split([shelf, position, at], key, value);
         }
         None
     }
 
-    fn push_page(&mut self, floor: K, page: Page<K, V>) {
-        if let Some(shelf) =
-            self.shelves.last_mut().filter(|shelf| shelf.pages.len() < SHELF).map(Arc::make_mut)
-        {
-            shelf.floors.push(floor);
-            shelf.pages.push(Arc::new(page));
+    /// Inserts into a full page. Keys that arrive in order leave full pages and shelves behind them.
+    #[cold]
+    fn split(&mut self, [shelf, position, at]: Place, key: K, value: V) {
+        let on_last_shelf = shelf + 1 == self.shelves.len();
+        let pages = self.pages_mut(shelf);
+        let in_order = on_last_shelf && position + 1 == pages.len() && at == PAGE;
+        let (page, cut) = (&mut pages[position], if in_order { PAGE } else { PAGE / 2 });
+        let mut upper = Page::taking(key, &mut page.slots_mut()[cut..], PAGE);
+        page.len = cut;
+        if at < cut {
+            page.insert(at, key, value)
         } else {
-            self.floors.push(floor);
-            self.shelves.push(Arc::new(Shelf::of(floor, page)));
+            upper.insert(at - cut, key, value)
         }
+        upper.floor = upper.slots[0].0;
+        pages.insert(position + 1, upper);
+        if pages.len() > SHELF {
+            let upper = pages.split_off(if in_order { SHELF } else { SHELF / 2 });
+            pages.shrink_to(SHELF);
+            self.shelves.insert(shelf + 1, Shelf { floor: upper[0].floor, pages: Arc::new(upper) });
+        }
+    }
+
+    #[cold]
+    fn push_page(&mut self, page: Page<K, V>) {
+        if self.shelves.last().is_none_or(|shelf| shelf.pages.len() == SHELF) {
+            self.shelves.push(Shelf { floor: page.floor, pages: Arc::default() });
+        }
+        self.pages_mut(self.shelves.len() - 1).push(page);
     }
 
     /// Takes the value at `key` out.
     pub fn remove(&mut self, key: K) -> Option<V> {
-        let [index, position, at] = self.find(key)?;
-        let shelf = Arc::make_mut(&mut self.shelves[index]);
-        let page = Arc::make_mut(&mut shelf.pages[position]);
-        page.keys.remove(at);
-        let value = page.values.remove(at);
+        let ([shelf, position, at], _) = self.find(key)?;
         self.len -= 1;
-        if page.keys.is_empty() && self.len > 0 {
-            // The shelf keeps its floor, and its next page takes that over.
-            shelf.floors.remove(position.max(1).min(shelf.floors.len() - 1));
-            shelf.pages.remove(position);
-            if shelf.pages.is_empty() {
-                self.floors.remove(index);
-                self.shelves.remove(index);
+        let (others, pages) = (self.len > 0, self.pages_mut(shelf));
+        let (len, page) = (pages[position].len - 1, &mut pages[position]);
+        let slots = &mut page.slots_mut()[at..=len];
+        let value = slots[0].1.take();
+        slots.rotate_left(1);
+        page.len = len;
+        if len == 0 && others {
+            let floor = pages.remove(position).floor;
+            match pages.first_mut() {
+                Some(first) => first.floor = first.floor.min(floor),
+                None => drop(self.shelves.remove(shelf)),
             }
-        } else if page.keys.len() > 8 && page.keys.len() * 4 < page.keys.capacity() {
-            page.keys.shrink_to(page.keys.len() * 2);
-            page.values.shrink_to(page.keys.len() * 2);
+        } else if len > 4 && len * 6 < page.slots.len() {
+            page.resize(2 * len);
         }
-        Some(value)
+        value
     }
 
     /// The entry with the lowest key.
     #[inline]
     pub fn first(&self) -> Option<(K, &V)> {
-        let page = self.shelves.first().filter(|_| self.len > 0)?.pages.first()?;
-        Some((*page.keys.first()?, page.values.first()?))
+        let (key, value) = self.shelves.first().filter(|_| self.len > 0)?.pages.first()?.slots.first()?;
+        Some((*key, value.as_ref()?))
     }
 
     /// The highest key.
     pub fn last_key(&self) -> Option<K> {
-        self.shelves.last()?.pages.last()?.keys.last().copied()
+        Some(self.shelves.last()?.pages.last()?.entries().last()?.0)
     }
 
     /// Every entry, in order.
     pub fn iter(&self) -> Cursor<'_, K, V> {
-        Cursor { map: self, shelves: &self.shelves, pages: &[], keys: &[], values: &[] }
+        Cursor { map: self, shelves: &self.shelves, pages: &[], entries: &[] }
     }
 
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (K, &mut V)> {
-        let pages = self.shelves.iter_mut().flat_map(|shelf| &mut Arc::make_mut(shelf).pages);
-        pages.map(Arc::make_mut).flat_map(|page| page.keys.iter().copied().zip(&mut page.values))
+        let pages = self.shelves.iter_mut().flat_map(|shelf| Arc::make_mut(&mut shelf.pages));
+        pages.flat_map(Page::slots_mut).filter_map(|(key, value)| Some((*key, value.as_mut()?)))
     }
 
     /// Every entry from `key` on, in order.
     pub fn iter_from(&self, key: K) -> Cursor<'_, K, V> {
-        let Some([shelf, shelves @ ..]) = self.shelves.get(page_of(&self.floors, key)..) else {
+        if self.len == 0 {
             return self.iter();
-        };
-        let mut cursor = Cursor { shelves, ..self.iter() };
-        cursor.open(&shelf.pages[page_of(&shelf.floors, key)..]);
-        cursor.skip_in_page(key);
-        cursor
+        }
+        let ([shelf, page, at], _) = self.search(key);
+        let pages = &self.shelves[shelf].pages[page..];
+        Cursor {
+            map: self,
+            shelves: &self.shelves[shelf + 1..],
+            pages: &pages[1..],
+            entries: &pages[0].entries()[at..],
+        }
     }
 
     /// Appends entries whose keys rise, from above every key in the map.
-    pub(crate) fn extend_sorted(&mut self, entries: impl IntoIterator<Item = (K, V)>) {
+    pub(crate) fn extend_sorted(
+        &mut self,
+        entries: impl IntoIterator<Item = (K, V), IntoIter: ExactSizeIterator>,
+    ) {
         let mut entries = entries.into_iter().peekable();
         if self.len == 0 {
-            *self = Pages::default();
+            self.shelves.clear();
         }
+        self.len += entries.len();
         while let Some(&(floor, _)) = entries.peek() {
-            if self
-                .shelves
-                .last()
-                .and_then(|shelf| shelf.pages.last())
-                .is_none_or(|page| page.keys.len() == PAGE)
-            {
-                let room = entries.size_hint().1.map_or(PAGE, |left| left.min(PAGE));
-                self.push_page(
-                    floor,
-                    Page { keys: Vec::with_capacity(room), values: Vec::with_capacity(room) },
-                );
+            if self.shelves.last().and_then(|shelf| shelf.pages.last()).is_none_or(|page| page.len == PAGE) {
+                let capacity = if self.shelves.is_empty() { entries.len().min(PAGE) } else { PAGE };
+                self.push_page(Page::taking(floor, &mut [], capacity));
             }
-            let shelf = self.shelves.len() - 1;
-            let page = self.page_mut(shelf, self.shelves[shelf].pages.len() - 1);
-            let before = page.keys.len();
-            page.keys.reserve_exact((PAGE - before).min(entries.size_hint().1.unwrap_or(PAGE)));
-            page.values.reserve_exact(page.keys.capacity() - before);
-            for (key, value) in entries.by_ref().take(PAGE - before) {
-                page.keys.push(key);
-                page.values.push(value);
+            let Some(page) = self.pages_mut(self.shelves.len() - 1).last_mut() else { return };
+            let (before, after) = (page.len, PAGE.min(page.len + entries.len()));
+            if page.slots.len() < after {
+                page.resize(PAGE);
             }
-            self.len += page.keys.len() - before;
+            page.len = after;
+            for (slot, (key, value)) in page.slots_mut()[before..after].iter_mut().zip(&mut entries) {
+                *slot = (key, Some(value));
+            }
         }
     }
 
     /// The first and last key of each page that `other` does not share.
-    pub(crate) fn unshared<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (K, K)> + 'a {
-        let theirs = |key: K| other.shelves.get(page_of(&other.floors, key));
-        let changed = move |shelf: &&Arc<Shelf<K, V>>| {
-            !theirs(shelf.floors[0]).is_some_and(|same| Arc::ptr_eq(shelf, same))
-        };
-        self.shelves.iter().filter(changed).flat_map(move |shelf| {
-            // Most pages of a changed shelf are where they were, and telling so takes no look inside them.
-            let twin = theirs(shelf.floors[0]).map_or(&[][..], |twin| &twin.pages);
-            let moved = move |(at, page): &(usize, &Arc<Page<K, V>>)| {
-                !twin.get(*at).is_some_and(|same| Arc::ptr_eq(page, same))
-            };
-            shelf.pages.iter().enumerate().filter(moved).filter_map(move |(_, page)| {
-                let (first, last) = (*page.keys.first()?, *page.keys.last()?);
-                let same = theirs(first).map(|shelf| &shelf.pages[page_of(&shelf.floors, first)]);
-                (!same.is_some_and(|same| Arc::ptr_eq(page, same))).then_some((first, last))
-            })
-        })
+    pub(crate) fn unshared(&self, other: &Self) -> Vec<(K, K)> {
+        let (mut ranges, mut theirs) = (Vec::new(), &other.shelves[..]);
+        for shelf in &self.shelves {
+            while theirs.get(1).is_some_and(|next| next.floor <= shelf.floor) {
+                theirs = &theirs[1..];
+            }
+            if theirs.first().is_some_and(|same| Arc::ptr_eq(&shelf.pages, &same.pages)) {
+                continue;
+            }
+            let mut twins = theirs.iter().flat_map(|shelf| &*shelf.pages).peekable();
+            for page in &*shelf.pages {
+                while twins.next_if(|twin| twin.floor < page.floor).is_some() {}
+                if !twins.peek().is_some_and(|twin| Arc::ptr_eq(&page.slots, &twin.slots)) {
+                    ranges.extend(page.entries().first().zip(page.entries().last()).map(|(a, b)| (a.0, b.0)));
+                }
+            }
+        }
+        ranges
     }
 }
 
@@ -400,43 +446,29 @@ impl<A: Ord + Copy> Pages<(A, Id), ()> {
 pub struct Cursor<'a, K, V> {
     map: &'a Pages<K, V>,
     /// What is still to come of the map, of the present shelf and of the present page.
-    shelves: &'a [Arc<Shelf<K, V>>],
-    pages: &'a [Arc<Page<K, V>>],
-    keys: &'a [K],
-    values: &'a [V],
+    shelves: &'a [Shelf<K, V>],
+    pages: &'a [Page<K, V>],
+    entries: &'a [Slot<K, V>],
 }
 
-impl<'a, K, V> Cursor<'a, K, V> {
-    /// Goes to the start of the first of these pages.
-    #[inline]
-    fn open(&mut self, pages: &'a [Arc<Page<K, V>>]) {
-        if let [page, rest @ ..] = pages {
-            (self.pages, self.keys, self.values) = (rest, &page.keys, &page.values);
-        }
-    }
-
+impl<K: Copy, V> Cursor<'_, K, V> {
     /// Goes to the next page, if there is one.
+    #[inline(never)]
     fn turn(&mut self) -> Option<()> {
         if self.pages.is_empty() {
             self.pages = &self.shelves.split_off_first()?.pages;
         }
-        self.open(self.pages);
+        self.entries = self.pages.split_off_first()?.entries();
         Some(())
     }
 }
 
 impl<K: Key, V: Clone> Cursor<'_, K, V> {
-    #[inline]
-    fn skip_in_page(&mut self, key: K) {
-        let at = self.keys.partition_point(|&other| other < key);
-        (self.keys, self.values) = (&self.keys[at..], &self.values[at..]);
-    }
-
     /// Skips ahead to `key`, which must be above every key given so far. A short skip stays within the page.
     #[inline]
     pub fn seek(&mut self, key: K) {
-        if self.keys.last().is_some_and(|&last| key <= last) {
-            self.skip_in_page(key);
+        if self.entries.last().is_some_and(|last| key <= last.0) {
+            self.entries = &self.entries[count_before(self.entries, Some(0), |slot| slot.0 < key)..];
         } else {
             *self = self.map.iter_from(key);
         }
@@ -448,10 +480,11 @@ impl<'a, K: Copy, V> Iterator for Cursor<'a, K, V> {
 
     #[inline]
     fn next(&mut self) -> Option<(K, &'a V)> {
-        while self.keys.is_empty() {
+        if self.entries.is_empty() {
             self.turn()?;
         }
-        Some((*self.keys.split_off_first()?, self.values.split_off_first()?))
+        let (key, value) = self.entries.split_off_first()?;
+        Some((*key, value.as_ref()?))
     }
 }
 
@@ -484,7 +517,7 @@ mod tests {
                 if step % 100 == 0 {
                     let (old, old_model) = core::mem::replace(&mut snapshot, (map.clone(), model.clone()));
                     assert!(old.iter().eq(old_model.iter().map(|(&k, v)| (k, v))));
-                    let ranges: Vec<_> = map.unshared(&old).chain(old.unshared(&map)).collect();
+                    let ranges: Vec<_> = [map.unshared(&old), old.unshared(&map)].concat();
                     for key in
                         model.keys().chain(old_model.keys()).filter(|k| model.get(k) != old_model.get(k))
                     {

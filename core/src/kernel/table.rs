@@ -160,6 +160,8 @@ struct Digest<R> {
 pub(crate) struct Table<R> {
     pub(crate) records: Pages<Id, R>,
     undo: Log<R>,
+    /// Whether the transaction has done more to it than remove records.
+    written: bool,
     /// Behind a lock only so that a checksum can take `&self`; writers hold `&mut` and never wait.
     digest: SpinMutex<Digest<R>>,
 }
@@ -167,16 +169,18 @@ pub(crate) struct Table<R> {
 impl<R: Record> Table<R> {
     pub(crate) fn new() -> Self {
         let digest = SpinMutex::new(Digest { sum: None, stale: Vec::new() });
-        Table { records: Pages::default(), undo: Vec::new(), digest }
+        Table { records: Pages::default(), undo: Vec::new(), written: false, digest }
     }
 
     pub(crate) fn put(&mut self, id: Id, record: R) {
+        self.written = true;
         self.undo.push((id, self.records.insert(id, record)));
     }
 
     #[inline]
     pub(crate) fn edit(&mut self, id: Id) -> Option<&mut R> {
         let record = self.records.get_mut(id)?;
+        self.written = true;
         self.undo.push((id, Some(record.clone())));
         Some(record)
     }
@@ -186,12 +190,14 @@ impl<R: Record> Table<R> {
     }
 
     pub(crate) fn touch(&mut self, id: Id) {
+        self.written = true;
         self.undo.push((id, self.records.get(id).cloned()));
     }
 
     /// Valid once [`AnyTable::gather`] has run.
     pub(crate) fn changes(&self) -> impl Iterator<Item = Change<'_, R>> {
-        self.undo.iter().map(|(id, old)| Change { id: *id, old: old.as_ref(), new: self.records.get(*id) })
+        let new = |id: Id| if self.written { self.records.get(id) } else { None };
+        self.undo.iter().map(move |(id, old)| Change { id: *id, old: old.as_ref(), new: new(*id) })
     }
 
     /// The record as it was before the transaction. Valid once [`AnyTable::gather`] has run.
@@ -297,7 +303,7 @@ impl<R: Record> AnyTable for Table<R> {
 
     fn duplicate(&self) -> Box<dyn AnyTable> {
         let digest = SpinMutex::new(self.digest.lock().clone());
-        Box::new(Table { records: self.records.clone(), undo: Vec::new(), digest })
+        Box::new(Table { records: self.records.clone(), undo: Vec::new(), written: false, digest })
     }
 
     fn len(&self) -> usize {
@@ -362,6 +368,7 @@ impl<R: Record> AnyTable for Table<R> {
             }
         }
         self.undo.clear();
+        self.written = false;
         if self.undo.capacity() > 1024 {
             self.undo = Vec::new();
         }
@@ -447,6 +454,6 @@ impl<R: Record> AnyTable for Table<R> {
     fn unshared(&self, other: &dyn AnyTable) -> Vec<(Id, Id)> {
         let empty = Pages::default();
         let other = (other as &dyn Any).downcast_ref::<Self>().map_or(&empty, |table| &table.records);
-        self.records.unshared(other).chain(other.unshared(&self.records)).collect()
+        [self.records.unshared(other), other.unshared(&self.records)].concat()
     }
 }

@@ -132,6 +132,12 @@ impl<'a> Transaction<'a> {
         self.table_mut::<R>().is_some_and(|table| table.remove(id))
     }
 
+    /// Whether this job may have changed a record of the family.
+    #[inline]
+    pub(crate) fn has_written<R: Record>(&self) -> bool {
+        self.scratch.touched.contains(&Tables::position::<R>(self.mechanics))
+    }
+
     /// Shows a record to its watchers as if it had changed.
     pub fn touch<R: Record>(&mut self, id: Id) {
         self.table_mut::<R>().into_iter().for_each(|table| table.touch(id));
@@ -243,8 +249,10 @@ impl<'a> Transaction<'a> {
 
     #[inline]
     pub(crate) fn savepoint(&self) -> Savepoint {
+        let mut writes = SmallVec::new();
+        self.scratch.touched.iter().for_each(|&position| writes.push(self.tables.0[position].writes()));
         Savepoint {
-            writes: self.scratch.touched.iter().map(|&position| self.tables.0[position].writes()).collect(),
+            writes,
             facts: [self.logs[0].open.mark(), self.logs[1].open.mark()],
             scheduled: self.scratch.scheduled.len(),
             cancelled: self.scratch.cancelled.len(),

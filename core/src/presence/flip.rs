@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{
-    Dematerialised, DormancyReason, Materialised, SpawnRefused,
+    Dematerialised, DormancyReason, Materialised, Presences, SpawnRefused,
     profile::{Profile, ProfileRow},
     records::{Pins, Stage, Staging, Wait},
+    review::Reviewer,
 };
 use crate::{
     Id, Name, Refusal,
@@ -87,8 +88,18 @@ pub(crate) fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
 fn refuse(tx: &mut Transaction<'_>, refused: &[Refused]) -> Outcome {
     let mut count = 0;
     for &Refused { force, needed, free } in refused {
-        if let Some((strength, old)) = standing(tx, force).filter(|(_, old)| !old.physical) {
-            tx.put(force, Wait { agents: old.cost(tx, strength), cause: tx.next_presence_fact() })?;
+        // If nothing has changed since the review, a force that it refused on its own needs what it said.
+        let settled = tx.index::<Presences>().is_some_and(Reviewer::is_settled)
+            && !tx.has_written::<ForceRow>()
+            && !tx.has_written::<Staging>();
+        let agents = match u32::try_from(needed) {
+            Ok(agents) if settled && fleet::of(tx, force).is_none() => Some(agents),
+            _ => standing(tx, force)
+                .filter(|(_, old)| !old.physical)
+                .map(|(strength, old)| old.cost(tx, strength)),
+        };
+        if let Some(agents) = agents {
+            tx.put(force, Wait { agents, cause: tx.next_presence_fact() })?;
             tx.record(force, None, &SpawnRefused { needed, free })?;
             count += 1;
         }

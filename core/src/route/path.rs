@@ -127,19 +127,32 @@ impl Path {
     /// The same, for a caller that remembers which leg the last such point was on.
     #[inline(always)]
     pub(crate) fn at_from_leg(&self, along: u64, leg: &mut u32) -> Point {
-        let along = if along < self.length().0 { along } else { self.fold(along.into()) };
-        let on = |leg: u32| match self.nodes.get(leg as usize..leg as usize + 2) {
-            Some([from, to]) if (from.along..to.along).contains(&along) => Some((from, to)),
-            _ => None,
+        let on_leg = |(from, to, done): (&Node, &Node, u64)| {
+            from.point.along_leg(to.point, done, to.along - from.along)
         };
-        let found = on(*leg).or_else(|| {
-            *leg = self.node_after(along) as u32 - 1;
-            on(*leg)
-        });
-        found.map_or_else(
-            || self.nodes[*leg as usize].point,
-            |(from, to)| from.point.along_leg(to.point, along - from.along, to.along - from.along),
-        )
+        self.leg_from(along, leg).map_or_else(|end| end, on_leg)
+    }
+
+    /// The ends of the leg that is this far along and how much of it is done, or the point at an open end.
+    /// `leg` is where to look first.
+    #[inline(always)]
+    pub(crate) fn leg_from(&self, along: u64, leg: &mut u32) -> Result<(&Node, &Node, u64), Point> {
+        let length = self.length().0;
+        let along = match along.checked_sub(length) {
+            None => along,
+            Some(over) if over < length && self.is_loop() => over,
+            Some(_) => self.fold(along.into()),
+        };
+        let at = match self.nodes.get(*leg as usize..) {
+            Some([from, to, ..]) if from.along <= along && along < to.along => {
+                return Ok((from, to, along - from.along));
+            }
+            Some([_, from, to, ..]) if from.along <= along && along < to.along => *leg as usize + 1,
+            _ => self.node_after(along) - 1,
+        };
+        *leg = at as u32;
+        let from = &self.nodes[at];
+        Ok((from, self.nodes.get(at + 1).ok_or(from.point)?, along - from.along))
     }
 
     pub(crate) fn reversed(&self) -> Result<Path, Refusal> {

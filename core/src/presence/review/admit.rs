@@ -8,17 +8,29 @@ use farfield_scheduler::Tick;
 use super::{
     Reviewer, Touch,
     docket::Docket,
-    examine::warm,
+    examine::{warm, warm_stagings},
     sieve::{Bound, Claim, Cut},
 };
 use crate::{
     State,
-    presence::{DormancyReason, records::Stage, rules},
+    presence::{
+        DormancyReason,
+        records::{Stage, Wait},
+        rules::{self, Score},
+    },
 };
 
 /// Waiting forces that have not been examined, by the best that their turn could be: each with its
 /// agents, sector, watch and pair.
 pub(super) type Claims = BinaryHeap<Reverse<(Bound, [u32; 4])>>;
+
+/// A force that asks for room from behind the cut. Unless room is left when the line gets there, it is
+/// refused without being examined.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Newcomer {
+    pub(super) touch: usize,
+    pub(super) claim: Claim,
+}
 
 /// How far a review has got down the line of forces that were waiting already.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,11 +49,18 @@ impl Reviewer {
         while active(&self.docket) > budget && self.evict_worst(state, now) {}
 
         let least_waiting = self.needs.first_key_value().map_or(u64::MAX, |(&agents, _)| agents.into());
-        let (mut line, mut starving, mut spawns) = (Line::Untouched, false, 0);
+        let least_new =
+            self.newcomers.iter().map(|newcomer| newcomer.claim.agents.into()).min().unwrap_or(u64::MAX);
+        let (cut, mut line, mut starving, mut spawns) = (self.cut, Line::Untouched, false, 0);
         loop {
             let free = budget.saturating_sub(active(&self.docket));
             if !starving && least_waiting <= free {
                 self.call_up(state, now, (free, least_waiting), &mut line);
+            }
+            let least = least_new.min(least_waiting).min(self.docket.least_queued.unwrap_or(u64::MAX));
+            if least <= free && !self.newcomers.is_empty() && self.is_at_cut(cut) {
+                self.examine_newcomers(state, now);
+                continue;
             }
             let Some(Reverse((score, unit))) = self.docket.queue.pop() else { break };
             let (needed, Reverse(pinned)) = (self.docket.units[unit].needed, score.pinned);
@@ -59,14 +78,49 @@ impl Reviewer {
             starving |= pinned && needed <= budget;
             self.docket.refuse(unit, free);
             // Once nobody can fit, the order of the rest makes no difference.
-            if !pinned && free < least_waiting && Some(free) < self.docket.least_queued {
+            if !pinned && free < least {
                 let mut rest = core::mem::take(&mut self.docket.queue);
                 rest.drain().for_each(|Reverse((_, unit))| self.docket.refuse(unit, free));
                 self.docket.queue = rest;
             }
         }
         self.move_cut(spawns);
+        self.refuse_newcomers(state, now, budget.saturating_sub(active(&self.docket)));
         self.renew_claims(now);
+    }
+
+    /// Whether nobody in the queue comes before the cut as it was when the review began.
+    fn is_at_cut(&self, cut: Cut) -> bool {
+        let behind = |Reverse((score, _)): &Reverse<(Score, usize)>| {
+            !score.pinned.0 && (score.importance, score.nearest) > cut.bound()
+        };
+        self.docket.queue.peek().is_none_or(behind)
+    }
+
+    fn examine_newcomers(&mut self, state: &State, now: Tick) {
+        while let Some(Newcomer { touch: at, .. }) = self.newcomers.pop() {
+            self.touched[at].unit = self.examine(state, self.touched[at].id, Some(self.touched[at]), now);
+        }
+    }
+
+    fn refuse_newcomers(&mut self, state: &State, now: Tick, free: u64) {
+        for Newcomer { touch: at, claim } in self.newcomers.drain(..) {
+            let touch = &mut self.touched[at];
+            // It may have been examined for another reason all the same.
+            touch.unit = self.docket.examined.get_mut(touch.id).copied();
+            if touch.unit.is_none() {
+                if state.get::<Wait>(touch.id).is_none() {
+                    self.docket.refuse_alone(touch.id, claim.agents.into(), free);
+                }
+                let sector = &mut self.sectors[touch.sector];
+                sector.watches[touch.watch].set_claim(
+                    (touch.pair, touch.distance),
+                    Some(claim),
+                    now,
+                    (&sector.terms, self.cut),
+                );
+            }
+        }
     }
 
     /// A unit that comes after the cap on spawns is given its room all the same, so that the cap changes
@@ -161,6 +215,7 @@ impl Reviewer {
                 self.sectors[*sector as usize].watches[*watch as usize].force_of(*pair as usize)
             };
             warm(state, best.iter().map(force));
+            warm_stagings(state, best.iter().map(force));
         }
     }
 
@@ -178,8 +233,8 @@ impl Reviewer {
     /// Tells the pairs that this review has touched whether their forces are waiting now.
     fn renew_claims(&mut self, now: Tick) {
         for Touch { sector, watch, pair, distance, unit, .. } in self.touched.drain(..) {
-            let waiting =
-                unit.map(|unit| &self.docket.units[unit]).filter(|unit| unit.asking && !unit.score.pinned.0);
+            let Some(unit) = unit else { continue };
+            let waiting = Some(&self.docket.units[unit]).filter(|unit| unit.asking && !unit.score.pinned.0);
             let claim = waiting.map(|unit| Claim {
                 importance: unit.score.importance.0,
                 agents: unit.needed.min(u32::MAX.into()) as u32,

@@ -116,6 +116,11 @@ impl Docket {
         }
     }
 
+    #[inline]
+    pub(super) fn refuse_alone(&mut self, id: Id, needed: u64, free: u64) {
+        self.answers.push((id, Answer::Refuse { needed, free }));
+    }
+
     /// Gives up the jobs in the order in which they will run, and is ready for the next review.
     ///
     /// Waits begin and end far more often than forces flip, and cost far less, so several share a job.
@@ -133,6 +138,7 @@ impl Docket {
         self.ended.clear();
 
         self.answers.sort_unstable_by_key(|(id, _)| *id);
+        self.answers.dedup_by_key(|(id, _)| *id);
         let refusal = |&(force, answer): &(Id, Answer)| match answer {
             Answer::Refuse { needed, free } => Some(Refused { force, needed, free }),
             Answer::Admit { .. } => None,

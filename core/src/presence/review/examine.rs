@@ -6,9 +6,10 @@ use farfield_scheduler::Tick;
 
 use super::{
     Reviewer, Touch,
+    admit::Newcomer,
     docket::{Member, Unit},
     sector::Source,
-    sieve::Zone,
+    sieve::{Claim, Zone},
 };
 use crate::{
     Id, State,
@@ -48,10 +49,16 @@ struct Findings {
 }
 
 /// Rows are far apart in memory, so up to 16 are fetched together before any is examined.
-pub(super) fn warm(state: &State, ids: impl Iterator<Item = Id> + Clone) {
-    if let Some((rows, stagings)) = state.table::<ForceRow>().zip(state.table::<Staging>()) {
-        rows.records.warm(ids.clone(), |row| row.kind.0 ^ row.cause.number() ^ u64::from(row.duty as u8));
-        stagings.records.warm(ids, |_| 0);
+pub(super) fn warm(state: &State, ids: impl Iterator<Item = Id>) {
+    if let Some(rows) = state.table::<ForceRow>() {
+        rows.records.warm(ids, |row| row.kind.0 ^ row.cause.number() ^ u64::from(row.duty as u8));
+    }
+}
+
+/// The same for their places on the stage.
+pub(super) fn warm_stagings(state: &State, ids: impl Iterator<Item = Id>) {
+    if let Some(stagings) = state.table::<Staging>() {
+        stagings.records.warm(ids, |staging| staging.token.into());
     }
 }
 
@@ -59,12 +66,35 @@ impl Reviewer {
     pub(super) fn examine_touched(&mut self, state: &State, range: Range<usize>, now: Tick) {
         warm(state, self.touched[range.clone()].iter().map(|touch| touch.id));
         for at in range {
-            self.touched[at].unit = self.examine(state, self.touched[at].id, Some(self.touched[at]), now);
+            match self.newcomer(state, at) {
+                Some(newcomer) => self.newcomers.push(newcomer),
+                None => {
+                    self.touched[at].unit =
+                        self.examine(state, self.touched[at].id, Some(self.touched[at]), now)
+                }
+            }
         }
+    }
+
+    /// The force of a touched pair, if all that there is to say of it is that it asks for room from behind the cut.
+    #[inline]
+    fn newcomer(&self, state: &State, at: usize) -> Option<Newcomer> {
+        let touch = &self.touched[at];
+        let plain = self.cast.lacks(touch.id)
+            && self.sectors[touch.sector].profile.is_none()
+            && self.tells_all(touch);
+        let row = state.get::<ForceRow>(touch.id).filter(|row| plain && row.is_live())?;
+        let (importance, reachable) = (row.importance, row.eliminate_when_reached);
+        let behind = (Reverse(importance), touch.distance) > self.cut.bound()
+            && !(reachable && touch.distance <= self.rules.reach.into())
+            && fleet::of(state, touch.id).is_none();
+        let agents = self.regimes[0].profile.cost(row.strength);
+        behind.then_some(Newcomer { touch: at, claim: Claim { importance, agents, reachable, alone: true } })
     }
 
     pub(super) fn examine_suspects(&mut self, state: &State, range: Range<usize>, now: Tick) {
         warm(state, self.suspects[range.clone()].iter().copied());
+        warm_stagings(state, self.suspects[range.clone()].iter().copied());
         for at in range {
             self.examine(state, self.suspects[at], None, now);
         }

@@ -66,6 +66,7 @@ impl Reviewer {
     ) {
         let (old, new) = (old.copied().unwrap_or_default(), new.copied().unwrap_or_default());
 
+        self.cast.follow(id, &old, &new, state.now());
         if old.profile != new.profile {
             self.follow_profile(state, id);
         }

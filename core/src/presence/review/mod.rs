@@ -6,9 +6,12 @@
 //! before some tick, the reviews up to it are left out.
 
 mod admit;
+mod belt;
+mod cast;
 mod docket;
 mod examine;
 mod follow;
+mod forecast;
 mod id_map;
 mod sector;
 mod sieve;
@@ -20,6 +23,7 @@ use alloc::{
 };
 use core::ops::Range;
 
+use cast::Cast;
 use docket::Docket;
 use farfield_scheduler::{Budget, Span, Tick};
 use id_map::IdMap;
@@ -119,10 +123,12 @@ pub(crate) struct Reviewer {
     /// Includes every waiting force that no pair stands for, such as a pinned one far away.
     listed: BTreeSet<Id>,
     cut: Cut,
+    cast: Cast,
 
     step: Step,
     was_listed: BTreeSet<Id>,
     touched: Vec<Touch>,
+    newcomers: Vec<admit::Newcomer>,
     /// Forces with a claim that have just left a watch's spawn band, and where they are.
     leaving: Vec<(Id, Point)>,
     claims: admit::Claims,
@@ -157,12 +163,18 @@ impl Reviewer {
             on_hold: state.setting(&settings::HOLD_REVIEWS) != 0,
             thorough: state.is_thorough(),
         };
-        (self.afresh, self.wake) = (true, Tick::ZERO);
+        (self.afresh, self.wake, self.cast) = (true, Tick::ZERO, Cast::default());
     }
 
     /// How many forces are waiting for room.
     pub(crate) fn waiting(&self) -> u64 {
         self.needs.values().sum()
+    }
+
+    /// Whether nothing but its own jobs has changed a force that the last review had to do with.
+    #[inline]
+    pub(super) fn is_settled(&self) -> bool {
+        self.changed.entries().is_empty() && !self.afresh
     }
 
     pub(super) fn called_at(&mut self, tick: Option<Tick>) {
@@ -203,7 +215,10 @@ impl Reviewer {
                     self.scan_from(state, (sector, from), now, *budget)
                 }
                 Step::Scan(..) if self.is_uneventful() => break,
-                Step::Scan(..) => (Step::Touched(0), 0),
+                Step::Scan(..) => {
+                    self.cast.update(state, self.regimes[0].profile.dwell, now);
+                    (Step::Touched(0), 0)
+                }
                 Step::Touched(from) if from < self.touched.len() => {
                     let to = self.touched.len().min(from + 16);
                     self.examine_touched(state, from..to, now);
@@ -216,8 +231,11 @@ impl Reviewer {
                     (Step::Suspects(to), (to - from) as u64 / 2)
                 }
                 Step::Suspects(_) => {
+                    budget.spend(
+                        (self.touched.len() + self.suspects.len() + self.docket.gone.len()) as u64 / 8,
+                    );
                     self.share_out(state, now);
-                    budget.spend((self.docket.units.len() + self.docket.gone.len()) as u64 / 8);
+
                     self.docket.close(state, add);
                     self.suspects.clear();
                     self.was_listed.clear();
@@ -394,23 +412,24 @@ impl Reviewer {
             };
             let nowhere = Ground::default();
             let ground = ground.unwrap_or((&nowhere, true));
-            watch.sweep(state, ground, now, &sector.terms, &mut self.scratch, &mut self.suspects);
+            watch.sweep(state, ground, now, (&sector.terms, self.cut), &mut self.scratch, &mut self.suspects);
             sector.sleepers |= watch.expires.is_none();
             cost += watch.pair_count() as u64 / 32;
         }
-        let looks = watch.scan(now, (&sector.terms, self.cut), |id, sighting| match sighting {
-            Sighting::Near(pair, distance) => {
-                self.touched.push(Touch { id, sector: at, watch: position, pair, distance, unit: None });
-            }
-            Sighting::Left(Some(claim), point) if claim.alone && sector.sole => {
-                self.leaving.push((id, point))
-            }
-            Sighting::Left(..) | Sighting::Lost => self.suspects.push(id),
-        });
+        let looks =
+            watch.scan(now, (&sector.terms, self.cut), &mut self.scratch, |id, sighting| match sighting {
+                Sighting::Near(pair, distance) => {
+                    self.touched.push(Touch { id, sector: at, watch: position, pair, distance, unit: None });
+                }
+                Sighting::Left(Some(claim), point) if claim.alone && sector.sole => {
+                    self.leaving.push((id, point))
+                }
+                Sighting::Left(..) | Sighting::Lost => self.suspects.push(id),
+            });
         if !self.leaving.is_empty() {
             self.see_off(at, position, now);
         }
-        cost + looks as u64 / 40
+        cost + looks as u64 / 16
     }
 
     /// Where no other eye has a force in its band, its wait is over without a look at its row, which is

@@ -222,10 +222,8 @@ impl Sector {
     /// Moves a watch after its lone eye, or sends the eyes that have strayed from it to others.
     #[inline]
     pub(super) fn keep_seated(&mut self, position: usize, now: Tick, suspects: &mut Vec<Id>) {
-        let (terms, watch) = (&self.terms, &mut self.watches[position]);
-        watch.place_eyes(now);
-        let strays = |&at: &Point| terms.distance(at, watch.centre) > Millimetres(watch.slack).into();
-        let strayed = watch.points().iter().any(strays);
+        let watch = &mut self.watches[position];
+        let strayed = watch.has_strays(now, &self.terms);
         if strayed || watch.expires.is_some_and(|expires| expires <= now) {
             self.reseat(position, strayed, now, suspects);
         }
@@ -233,11 +231,13 @@ impl Sector {
 
     fn reseat(&mut self, position: usize, strayed: bool, now: Tick, suspects: &mut Vec<Id>) {
         let (terms, location) = (self.terms, self.watches[position].location);
+        self.watches[position].place_eyes(now);
         if let [at] = *self.watches[position].points()
             && (!strayed || self.host_for(location, at).is_none())
         {
             self.file(position, false);
             self.watches[position].follow(at, now, &terms);
+            self.watches[position].has_strays(now, &terms);
             return self.file(position, true);
         }
         let watch = &mut self.watches[position];

@@ -1,17 +1,23 @@
 //! The forces about one watch, each asleep for as long as it cannot cross a radius.
 //!
 //! A pair that is `gap` from the nearest radius that matters to it, and closes on the watch's eyes no
-//! faster than `closing`, needs no look for `gap / closing`. A look is exact, so the bound decides
-//! how much work a review does and never what it finds.
+//! faster than `closing`, needs no look for `gap / closing`, or for longer if a
+//! [`forecast`](super::forecast) says so. The pairs of a crowded lane are woken by its [`belt`]
+//! instead. A look is exact, so all this decides how much work a review does and never what it finds.
 
 use alloc::vec::Vec;
 use core::cmp::{Ordering, Reverse};
 
 use farfield_scheduler::{Span, Tick};
 
+use super::{
+    belt::{self, Belts, Circles, Cover},
+    forecast::{Corridor, Stride},
+    watch::Eye,
+};
 use crate::{
     Id, Millimetres, Path, Point,
-    force::ground::Berthed,
+    force::ground::{Berthed, Trawl},
     presence::rules::{Bands, Distance},
     route::{Pace, Track},
 };
@@ -19,8 +25,7 @@ use crate::{
 /// More millimetres than the rounding of positions can add to a change of distance.
 pub(super) const SLOP: u64 = 32;
 const NEVER: i32 = i32::MAX;
-/// Wakes are tested this many at once.
-const BLOCK: usize = 16;
+const BELTED: u32 = u32::MAX;
 
 /// Where a pair stands toward the radius that it is watched for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,18 +91,13 @@ pub(super) fn root(distance: Distance) -> u64 {
     }
 }
 
-/// The ticks for which a gap surely lasts, at so many millimetres a second.
-#[inline(always)]
-pub(super) fn time_to_close(gap: u64, speed: u64) -> Option<u64> {
-    (gap.saturating_sub(SLOP).min(1 << 50) * 1000).checked_div(speed)
-}
-
 /// How the forces of some pairs move. `top` is [`Track::top_speed`].
 #[derive(Clone, Debug)]
 pub(super) enum Mover {
     Still(Point),
     /// Shared by the pairs of one lane, each with its own start.
     Lane {
+        route: Id,
         path: Path,
         speed: u64,
         top: u64,
@@ -140,10 +140,38 @@ pub(super) struct Pair {
     mover: u32,
     /// The leg that it was last found on.
     leg: u32,
+    /// Its place among the sleepers, or [`BELTED`].
+    bed: u32,
     pub(super) claim: Option<Claim>,
     pub(super) zone: Zone,
     /// Whether it is in the head.
     listed: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Sleeper {
+    /// The ticks from the epoch to its next look.
+    wake: i32,
+    pair: u32,
+}
+
+/// For 64 pairs, one bit each: which of those on a belt it must look at on which side of a circle.
+#[derive(Clone, Copy, Debug, Default)]
+struct Marks {
+    inside: u64,
+    /// It has a claim, and is not in the head.
+    unlisted: u64,
+    reachable: u64,
+}
+
+impl Marks {
+    #[inline(always)]
+    fn note(&mut self, at: usize, pair: &Pair) {
+        let put = |bits: u64, set: bool| bits & !(1 << (at % 64)) | u64::from(set) << (at % 64);
+        self.inside = put(self.inside, pair.zone == Zone::Inside);
+        self.unlisted = put(self.unlisted, pair.claim.is_some() && !pair.listed);
+        self.reachable = put(self.reachable, pair.claim.is_some_and(|claim| claim.reachable));
+    }
 }
 
 /// What the sieve is measured against.
@@ -153,6 +181,10 @@ pub(super) struct Gaze<'a> {
     pub(super) eyes: &'a [Point],
     /// The millimetres a second that no eye exceeds.
     pub(super) pace: u64,
+    /// The only eye, unless the host is moving it.
+    pub(super) lone: Option<&'a Eye>,
+    /// The ticks until the sieve is reset.
+    pub(super) horizon: u64,
     pub(super) spherical: bool,
     pub(super) bands: Bands,
     pub(super) reach: Millimetres,
@@ -174,18 +206,22 @@ pub(super) enum Sighting {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sieve {
     epoch: Tick,
-    /// For each pair, the ticks from the epoch to its next look. It is padded to whole blocks.
-    wakes: Vec<i32>,
+    sleepers: Vec<Sleeper>,
     pairs: Vec<Pair>,
     movers: Vec<Mover>,
     blanks: usize,
     /// Includes every pair whose claim is before the cut.
     head: Vec<u32>,
+    belts: Belts,
+    marks: Vec<Marks>,
+    cover: Vec<Cover>,
 }
 
 impl Sieve {
     pub(super) fn reset(&mut self, epoch: Tick) {
-        self.wakes.clear();
+        self.sleepers.clear();
+        self.belts.clear();
+        self.marks.clear();
         self.pairs.clear();
         self.movers.clear();
         self.head.clear();
@@ -213,44 +249,97 @@ impl Sieve {
     }
 
     /// Adds a pair that moves in a way of its own. The next scan looks at it.
-    pub(super) fn push(&mut self, id: Id, standing: (Zone, Option<Claim>), mover: Mover) {
+    pub(super) fn push(&mut self, id: Id, (zone, claim): (Zone, Option<Claim>), mover: Mover) {
+        let (pair, bed) = (self.pairs.len() as u32, self.sleepers.len() as u32);
+        self.pairs.push(Pair {
+            id,
+            start: 0,
+            mover: self.movers.len() as u32,
+            leg: 0,
+            bed,
+            claim,
+            zone,
+            listed: false,
+        });
+        self.sleepers.push(Sleeper { wake: 0, pair });
         self.movers.push(mover);
-        self.push_on_last_mover(id, standing, 0);
     }
 
-    /// Adds a pair of a lane, as it is at the epoch. Those of one lane must come together.
+    /// Adds a pair of a lane, as it is at the epoch. Those of one lane must come together, and after
+    /// all others. [`fasten`](Sieve::fasten) must follow.
     #[inline(always)]
-    pub(super) fn push_berthed(&mut self, id: Id, standing: (Zone, Option<Claim>), berthed: Berthed<'_>) {
-        let Berthed { path, speed, micrometres } = berthed;
-        if !matches!(self.movers.last(), Some(Mover::Lane { path: last, speed: same, .. })
-            if *same == u64::from(speed.0) && core::ptr::eq(last.nodes(), path.nodes()))
+    pub(super) fn push_berthed(
+        &mut self,
+        id: Id,
+        (zone, claim): (Zone, Option<Claim>),
+        berthed: Berthed<'_>,
+    ) {
+        let Berthed { route, path, speed, micrometres: start } = berthed;
+        if !matches!(self.movers.last(), Some(Mover::Lane { route: last, speed: same, .. }) if (*last, *same) == (route, speed.0.into()))
         {
             let top = Track { path, pace: Pace::new(0, self.epoch, speed) }.top_speed();
-            self.movers.push(Mover::Lane { path: path.clone(), speed: speed.0.into(), top });
+            self.movers.push(Mover::Lane { route, path: path.clone(), speed: speed.0.into(), top });
         }
-        self.push_on_last_mover(id, standing, micrometres);
+        let mover = self.movers.len() as u32 - 1;
+        self.pairs.push(Pair { id, start, mover, leg: 0, bed: BELTED, claim, zone, listed: false });
     }
 
-    #[inline(always)]
-    fn push_on_last_mover(&mut self, id: Id, (zone, claim): (Zone, Option<Claim>), start: u64) {
-        let at = self.pairs.len();
-        if at.is_multiple_of(BLOCK) {
-            self.wakes.extend([NEVER; BLOCK]);
+    /// Puts the crowded routes of the search that has just filled it on belts, and gives the pairs of
+    /// the rest their beds.
+    pub(super) fn fasten(&mut self, trawl: &Trawl, spherical: bool, cut: Cut) {
+        let lane_of = |pair: &Pair| match &self.movers[pair.mover as usize] {
+            Mover::Lane { route, path, speed, .. } => Some((*route, path, *speed)),
+            _ => None,
+        };
+        let mut at = self.sleepers.len();
+        while let Some((route, path, _)) = self.pairs.get(at).and_then(lane_of) {
+            let on_route = |pair: &Pair| lane_of(pair).is_some_and(|lane| lane.0 == route);
+            let pairs = &mut self.pairs[at..];
+            let count = match pairs.get(belt::CROWD - 1).is_some_and(on_route) {
+                true => pairs.partition_point(on_route),
+                false => pairs.iter().take_while(|pair| on_route(pair)).count(),
+            };
+            if count < belt::CROWD || spherical || !self.belts.begin(path, trawl.stretches_of(route), count) {
+                for pair in &mut pairs[..count] {
+                    pair.bed = self.sleepers.len() as u32;
+                    self.sleepers.push(Sleeper { wake: 0, pair: at as u32 });
+                    at += 1;
+                }
+                continue;
+            }
+            self.marks.resize((at + count).div_ceil(64), Marks::default());
+            let mut rest = &mut pairs[..count];
+            while let Some((mover, (.., speed))) =
+                rest.first().and_then(|pair| Some((pair.mover, lane_of(pair)?)))
+            {
+                let lane;
+                (lane, rest) = rest.split_at_mut(rest.partition_point(|pair| pair.mover == mover));
+                self.belts.add_lane(at, speed, lane.iter().map(|pair| pair.start));
+                for (pair, at) in lane.iter_mut().zip(at..).filter(|(pair, _)| pair.zone == Zone::Inside) {
+                    // A belt shows only the claims that come before the cut by coming near.
+                    pair.listed = pair.claim.is_some_and(|claim| claim.importance > cut.importance.0);
+                    self.head.extend(pair.listed.then_some(at as u32));
+                    self.marks[at / 64].note(at, pair);
+                }
+                at += lane.len();
+            }
         }
-        self.wakes[at] = 0;
-        let mover = self.movers.len() as u32 - 1;
-        self.pairs.push(Pair { id, start, mover, leg: 0, claim, zone, listed: false });
     }
 
     pub(super) fn blank(&mut self, at: usize) {
-        (self.pairs[at].zone, self.pairs[at].claim, self.wakes[at]) = (Zone::Blank, None, NEVER);
+        let pair = &mut self.pairs[at];
+        (pair.zone, pair.claim) = (Zone::Blank, None);
+        match self.sleepers.get_mut(pair.bed as usize) {
+            Some(sleeper) => sleeper.wake = NEVER,
+            None => self.marks[at / 64].note(at, pair),
+        }
         self.blanks += 1;
     }
 
-    /// Has the next scan look at every pair.
+    /// Has the next scan look at every pair that sleeps.
     pub(super) fn wake_all(&mut self) {
-        for (wake, pair) in self.wakes.iter_mut().zip(&self.pairs) {
-            *wake = if pair.zone == Zone::Blank { NEVER } else { 0 };
+        for sleeper in &mut self.sleepers {
+            sleeper.wake = 0;
         }
     }
 
@@ -264,23 +353,17 @@ impl Sieve {
         if wake == NEVER { Tick(u64::MAX) } else { self.epoch + Span(wake as u64) }
     }
 
-    /// When it must next be scanned.
-    pub(super) fn wake(&self) -> Tick {
-        self.tick_of(self.wakes.iter().copied().fold(NEVER, i32::min))
-    }
-
-    /// Where a pair is, how far from the nearest eye, and its top speed.
+    /// Where a pair is, and how far from the nearest eye.
     #[inline(always)]
-    fn measure(&mut self, at: usize, gaze: &Gaze<'_>) -> (Point, Distance, u64) {
+    fn measure(&mut self, at: usize, gaze: &Gaze<'_>) -> (Point, Distance) {
         let pair = &mut self.pairs[at];
-        let (point, top) = match &self.movers[pair.mover as usize] {
-            Mover::Lane { path, speed, top } => {
-                let along = (pair.start + speed * (gaze.now - self.epoch).0) / 1000;
-                (path.at_from_leg(along, &mut pair.leg), *top)
+        let point = match &self.movers[pair.mover as usize] {
+            Mover::Lane { path, speed, .. } => {
+                path.at_from_leg((pair.start + speed * (gaze.now - self.epoch).0) / 1000, &mut pair.leg)
             }
-            Mover::Still(point) => (*point, 0),
-            Mover::Own { path, pace, top } => {
-                (Track { path, pace: *pace }.position_from_leg(gaze.now, &mut pair.leg), *top)
+            Mover::Still(point) => *point,
+            Mover::Own { path, pace, .. } => {
+                Track { path, pace: *pace }.position_from_leg(gaze.now, &mut pair.leg)
             }
         };
         let between = |eye: &Point| Distance::between(*eye, point, gaze.spherical);
@@ -288,24 +371,22 @@ impl Sieve {
             [eye] => between(eye),
             eyes => eyes.iter().map(between).min().unwrap_or(Distance::NO_OBSERVER),
         };
-        (point, nearest, top)
+        (point, nearest)
     }
 
-    /// Puts a pair to sleep at this distance, and lists it if its claim is before the cut.
+    /// Puts a pair to sleep at this distance, lists it if its claim is before the cut, and gives its wake.
     #[inline(always)]
-    fn rest(&mut self, at: usize, distance: Distance, top: u64, gaze: &Gaze<'_>) {
-        let (time, pair, length) = (self.time(gaze.now), &mut self.pairs[at], root(distance));
-        let radius = if pair.zone == Zone::Kept { gaze.bands.despawn } else { gaze.bands.spawn };
-        let mut gap = length.abs_diff(radius.0);
+    fn rest(&mut self, at: usize, distance: Distance, gaze: &Gaze<'_>) -> i32 {
+        let pair = &mut self.pairs[at];
+        // The widest radius that it must be looked at within, besides the band.
+        let mut inner = None;
         if let Some(claim) = pair.claim {
-            if claim.reachable {
-                gap = gap.min(length.saturating_sub(gaze.reach.0));
-            }
+            inner = claim.reachable.then_some(gaze.reach);
             match claim.importance.cmp(&gaze.cut.importance.0) {
                 _ if pair.listed => {}
                 Ordering::Less => {}
                 Ordering::Equal if distance > gaze.cut.radius.into() => {
-                    gap = gap.min(length.saturating_sub(gaze.cut.radius.0));
+                    inner = inner.max(Some(gaze.cut.radius))
                 }
                 _ => {
                     pair.listed = true;
@@ -313,34 +394,103 @@ impl Sieve {
                 }
             }
         }
-        self.wakes[at] =
-            time_to_close(gap, top + gaze.pace).map_or(NEVER, |sleep| time + 1 + sleep.min(1 << 29) as i32);
+        if pair.bed == BELTED {
+            self.marks[at / 64].note(at, pair);
+            return NEVER;
+        }
+        self.put_to_sleep(at, inner, distance, gaze)
     }
 
-    /// Looks at the pairs that are due, shows `sighted` those that matter, and counts the looks.
-    #[inline]
-    pub(super) fn scan(&mut self, gaze: &Gaze<'_>, mut sighted: impl FnMut(Id, Sighting)) -> usize {
-        let (time, mut looks) = (self.time(gaze.now), 0);
-        for first in (0..self.wakes.len()).step_by(4 * BLOCK) {
-            let blocks = self.wakes[first..].as_chunks::<BLOCK>().0.iter().take(4).enumerate();
-            let mut due =
-                blocks.fold(0, |all, (at, block)| all | u64::from(due_in(block, time)) << (at * BLOCK));
-            while due != 0 {
-                self.look(first + due.trailing_zeros() as usize, gaze, &mut sighted);
-                (due, looks) = (due & (due - 1), looks + 1);
+    fn put_to_sleep(
+        &mut self,
+        at: usize,
+        inner: Option<Millimetres>,
+        distance: Distance,
+        gaze: &Gaze<'_>,
+    ) -> i32 {
+        let (pair, time) = (&self.pairs[at], self.time(gaze.now));
+        let (inner, outer) = match pair.zone {
+            Zone::Kept => (None, Some(gaze.bands.despawn)),
+            Zone::Inside => (inner, Some(gaze.bands.spawn)),
+            Zone::Outside | Zone::Blank => (Some(gaze.bands.spawn), None),
+        };
+        let mover = self.mover_of(pair);
+        let stride = || match mover {
+            Mover::Still(at) => Some(Stride::Still(*at)),
+            Mover::Lane { path, speed, .. } => {
+                Some(Stride::in_lane(path, (pair.start + speed * time as u64) / 1000, *speed, pair.leg))
             }
+            Mover::Own { path, pace, .. } => Stride::of(Ok(Track { path, pace: *pace }), gaze.now, pair.leg),
+        };
+        let (closing, spherical, horizon) = (mover.top() + gaze.pace, gaze.spherical, gaze.horizon);
+        let calm = Corridor { inner, outer, spherical, closing, horizon }
+            .calm(root(distance), || Some([gaze.lone?.stride(gaze.now)?, stride()?]));
+        let wake = calm.map_or(NEVER, |calm| time + 1 + calm.min(1 << 29) as i32);
+        self.sleepers[pair.bed as usize].wake = wake;
+        wake
+    }
+
+    /// Looks at the pairs that are due, and shows `sighted` those that matter. Says when it must next be
+    /// scanned, and how much work this was, in looks.
+    #[inline]
+    pub(super) fn scan(
+        &mut self,
+        gaze: &Gaze<'_>,
+        due: &mut Vec<u32>,
+        mut sighted: impl FnMut(Id, Sighting),
+    ) -> (Tick, usize) {
+        let (time, mut soonest, mut work) = (self.time(gaze.now), NEVER, 0);
+        for &Sleeper { wake, pair } in &self.sleepers {
+            if wake <= time { due.push(pair) } else { soonest = soonest.min(wake) }
         }
-        looks
+        if !self.belts.is_empty() {
+            self.turn_belts(gaze, due);
+            (soonest, work) = (time + 1, 12);
+            // Their pairs are seldom in the cache, and reading them all first lets the misses overlap.
+            let read = |sum, &at: &u32| {
+                sum ^ self.pairs[at as usize].start ^ u64::from(self.pairs[at as usize].listed)
+            };
+            core::hint::black_box(due.iter().fold(0, read));
+        }
+        for &at in due.iter() {
+            soonest = soonest.min(self.look(at as usize, gaze, &mut sighted));
+        }
+        work += due.len();
+        due.clear();
+        (self.tick_of(soonest), work * gaze.eyes.len())
+    }
+
+    /// Adds to `due` the pairs on belts that may be on the other side of a circle than they were.
+    fn turn_belts(&mut self, gaze: &Gaze<'_>, due: &mut Vec<u32>) {
+        let any = |bits: fn(&Marks) -> u64| self.marks.iter().any(|marks| bits(marks) != 0);
+        let cut = any(|marks| marks.unlisted).then_some(gaze.cut.radius);
+        let circles = Circles::new(gaze.bands.spawn, cut, any(|marks| marks.reachable).then_some(gaze.reach));
+        self.cover.clear();
+        self.cover.resize(self.marks.len(), [0; 4]);
+        for &eye in gaze.eyes {
+            self.belts.cover(eye, circles, gaze.now - self.epoch, &mut self.cover);
+        }
+
+        for ((marks, [maybe, surely, cut, reach]), first) in
+            self.marks.iter().zip(&self.cover).zip((0..).step_by(64))
+        {
+            let crossed = maybe & !marks.inside | marks.inside & !surely;
+            each_bit(crossed | marks.unlisted & cut | marks.reachable & reach, |at| due.push(first + at));
+        }
     }
 
     #[inline(always)]
-    fn look(&mut self, at: usize, gaze: &Gaze<'_>, sighted: &mut impl FnMut(Id, Sighting)) {
-        let (point, distance, top) = self.measure(at, gaze);
+    fn look(&mut self, at: usize, gaze: &Gaze<'_>, sighted: &mut impl FnMut(Id, Sighting)) -> i32 {
+        let (point, distance) = self.measure(at, gaze);
         let pair = &mut self.pairs[at];
-        if pair.zone == Zone::Kept {
+        if pair.zone == Zone::Blank {
+            self.sleepers.get_mut(pair.bed as usize).into_iter().for_each(|sleeper| sleeper.wake = NEVER);
+            return NEVER;
+        } else if pair.zone == Zone::Kept {
             if distance > gaze.bands.despawn.into() {
                 sighted(pair.id, Sighting::Lost);
-                return self.blank(at);
+                self.blank(at);
+                return NEVER;
             }
         } else if (distance <= gaze.bands.spawn.into()) != (pair.zone == Zone::Inside) {
             if pair.zone == Zone::Inside {
@@ -353,7 +503,7 @@ impl Sieve {
         } else if pair.claim.is_some_and(|claim| claim.reachable) && distance <= gaze.reach.into() {
             sighted(pair.id, Sighting::Near(at, distance));
         }
-        self.rest(at, distance, top, gaze);
+        self.rest(at, distance, gaze)
     }
 
     /// Gives a pair at this distance its claim, and says when it must be looked at.
@@ -365,10 +515,9 @@ impl Sieve {
         distance: Distance,
         gaze: &Gaze<'_>,
     ) -> Tick {
-        if core::mem::replace(&mut self.pairs[at].claim, claim) != claim {
-            self.rest(at, distance, self.mover_of(&self.pairs[at]).top(), gaze);
-        }
-        self.tick_of(self.wakes[at])
+        self.pairs[at].claim = claim;
+        let wake = self.rest(at, distance, gaze);
+        self.tick_of(wake)
     }
 
     /// Lists every claim, for a review that has got past the cut.
@@ -396,15 +545,14 @@ impl Sieve {
             if u64::from(claim.agents) > free {
                 return true;
             }
-            let (_, distance, top) = self.measure(at, gaze);
+            let (_, distance) = self.measure(at, gaze);
             let bound = (Reverse(claim.importance), distance);
             if bound <= gaze.cut.bound() {
                 each(at, claim, bound);
                 return true;
             }
             self.pairs[at].listed = false;
-            self.rest(at, distance, top, gaze);
-            wake = wake.min(self.wakes[at]);
+            wake = wake.min(self.rest(at, distance, gaze));
             false
         });
         self.head = head;
@@ -412,8 +560,10 @@ impl Sieve {
     }
 }
 
-/// One bit for each wake that has come.
 #[inline(always)]
-fn due_in(wakes: &[i32; BLOCK], time: i32) -> u16 {
-    wakes.iter().enumerate().fold(0, |due, (at, &wake)| due | u16::from(wake <= time) << at)
+fn each_bit(mut bits: u64, mut each: impl FnMut(u32)) {
+    while bits != 0 {
+        each(bits.trailing_zeros());
+        bits &= bits - 1;
+    }
 }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use farfield_scheduler::{Span, Tick};
 
 use super::{
+    forecast::{Corridor, Stride},
     id_map::IdMap,
     sieve::{self, Bound, Claim, Cut, Gaze, Mover, Sieve, Sighting, Zone},
 };
@@ -73,6 +74,11 @@ impl Eye {
         }
     }
 
+    #[inline]
+    pub(super) fn stride(&self, now: Tick) -> Option<Stride<'_>> {
+        Stride::of(self.viewpoint.track(), now + self.ahead, self.leg)
+    }
+
     /// How fast it may go without the host moving it.
     fn top_speed(&self, now: Tick) -> u64 {
         let moving = self.viewpoint.track().ok().filter(|track| track.leg(now + self.ahead).rate.mm > 0);
@@ -87,6 +93,7 @@ pub(super) struct Scratch {
     /// The pairs that were in the band before a sweep, and whether it has found each again.
     carried: IdMap<(Option<Claim>, bool)>,
     kept: Vec<(Id, Mover)>,
+    due: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -113,6 +120,8 @@ pub(super) struct Watch {
     pub(super) expires: Option<Tick>,
     /// Something has begun to move somewhere, so the next sweep must not put it to sleep.
     pub(super) restless: bool,
+    /// No eye can stray before this tick, unless the host moves it.
+    seated_until: Tick,
     /// Nothing can be sighted before this tick.
     pub(super) wake: Tick,
     sieve: Sieve,
@@ -136,6 +145,7 @@ impl Watch {
             neighbours: 0,
             expires: Some(Tick::ZERO),
             restless: false,
+            seated_until: Tick::ZERO,
             wake: Tick::ZERO,
             sieve: Sieve::default(),
             kept: Vec::new(),
@@ -186,7 +196,7 @@ impl Watch {
             self.remove_eye(eye.key);
             return self.add_eye(eye, now);
         };
-        (self.eyes[at], self.points[at], self.wake) = (eye, to, Tick::ZERO);
+        (self.eyes[at], self.points[at], self.wake, self.seated_until) = (eye, to, Tick::ZERO, Tick::ZERO);
         if from != to {
             let moved = sieve::root(Distance::between(from, to, true)) + 2;
             let pace = (moved * 1000).div_ceil((now - self.placed).0.max(1));
@@ -199,7 +209,7 @@ impl Watch {
 
     /// Wakes every pair, to sleep again on at least this pace.
     fn unsettle(&mut self, pace: u64) {
-        (self.pace, self.wake) = (self.pace.max(pace), Tick::ZERO);
+        (self.pace, self.wake, self.seated_until) = (self.pace.max(pace), Tick::ZERO, Tick::ZERO);
         if self.expires.is_none() && self.pace > 0 {
             self.expire();
         } else if self.expires != Some(Tick::ZERO) {
@@ -265,13 +275,13 @@ impl Watch {
         state: &State,
         (ground, unmixed): (&Ground, bool),
         now: Tick,
-        terms: &Terms,
+        (terms, cut): (&Terms, Cut),
         scratch: &mut Scratch,
         suspects: &mut Vec<Id>,
     ) {
         self.route_pace = self.eyes.iter().map(|eye| eye.top_speed(now)).max().unwrap_or(0);
         self.pace = self.route_pace.max(core::mem::take(&mut self.host_pace));
-        let (Scratch { trawl, carried, kept }, to) = (scratch, now + self.window(self.pace, terms));
+        let (Scratch { trawl, carried, kept, .. }, to) = (scratch, now + self.window(self.pace, terms));
         for pair in self.sieve.pairs() {
             match pair.zone {
                 Zone::Kept => kept.push((pair.id, self.sieve.mover_of(pair).clone())),
@@ -301,22 +311,26 @@ impl Watch {
                 self.sieve.push(id, standing, Mover::of(row.track(state), now));
             }
         });
+        self.sieve.fasten(trawl, terms.spherical, cut);
         suspects.extend(carried.entries().iter().filter(|(_, (_, found))| !found).map(|(id, _)| *id));
         carried.clear();
         self.expires = traffic.then_some(to);
     }
 
+    /// The sieve and the kept forces, to change, and what they are measured against.
     #[inline(always)]
-    fn with_gaze<T>(
-        &mut self,
-        now: Tick,
-        (&Terms { bands, spherical, reach, .. }, cut): (&Terms, Cut),
-        work: impl FnOnce(&mut Sieve, &Gaze<'_>) -> T,
-    ) -> T {
+    fn gaze(&mut self, now: Tick, terms: &Terms, cut: Cut) -> (&mut Sieve, &mut Vec<Id>, Gaze<'_>) {
         self.place_eyes(now);
-        work(
+        let (Terms { bands, spherical, reach, .. }, pace) = (*terms, self.pace);
+        let (eyes, horizon) = (&self.points, self.expires.map_or(0, |expires| (expires - now).0));
+        let lone = match &self.eyes[..] {
+            [eye] if pace == 0 || eye.viewpoint.track().is_ok() => Some(eye),
+            _ => None,
+        };
+        (
             &mut self.sieve,
-            &Gaze { now, eyes: &self.points, pace: self.pace, spherical, bands, reach, cut },
+            &mut self.kept,
+            Gaze { now, eyes, pace, lone, horizon, spherical, bands, reach, cut },
         )
     }
 
@@ -325,32 +339,38 @@ impl Watch {
     pub(super) fn scan(
         &mut self,
         now: Tick,
-        terms: (&Terms, Cut),
+        (terms, cut): (&Terms, Cut),
+        scratch: &mut Scratch,
         mut sighted: impl FnMut(Id, Sighting),
     ) -> usize {
-        let mut kept = core::mem::take(&mut self.kept);
-        let looks = self.with_gaze(now, terms, |sieve, gaze| {
-            sieve.scan(gaze, |id, sighting| {
-                if let Sighting::Lost = sighting {
-                    kept.retain(|&other| other != id);
-                }
-                sighted(id, sighting);
-            })
+        let (sieve, kept, gaze) = self.gaze(now, terms, cut);
+        let (wake, looks) = sieve.scan(&gaze, &mut scratch.due, |id, sighting| {
+            if let Sighting::Lost = sighting {
+                kept.retain(|&other| other != id);
+            }
+            sighted(id, sighting);
         });
-        self.kept = kept;
-        // In a crowd something is due at nearly every review, so finding the soonest would be wasted.
-        self.wake = if looks > 16 { now.next() } else { self.calm_until(now, terms.0) };
-        looks * self.points.len()
+        self.wake = wake.min(self.seated_until).min(self.expires.unwrap_or(wake));
+        looks
     }
 
-    fn calm_until(&self, now: Tick, terms: &Terms) -> Tick {
-        let calm = self.sieve.wake().min(self.expires.unwrap_or(Tick(u64::MAX)));
-        if self.route_pace == 0 {
-            return calm;
+    /// Whether an eye is beyond its slack. If none is, it works out for how long none can be.
+    #[inline]
+    pub(super) fn has_strays(&mut self, now: Tick, terms: &Terms) -> bool {
+        if now < self.seated_until {
+            return false;
         }
+        self.place_eyes(now);
         let farthest = self.points.iter().map(|&point| terms.distance(point, self.centre)).max();
-        let gap = self.slack.saturating_sub(farthest.map_or(0, sieve::root));
-        calm.min(now + Span(1 + sieve::time_to_close(gap, self.route_pace).unwrap_or(0)))
+        let (outer, spherical) = (Some(Millimetres(self.slack)), terms.spherical);
+        let corridor =
+            Corridor { inner: None, outer, spherical, closing: self.route_pace, horizon: WINDOW.0 };
+        let calm = corridor.calm(farthest.map_or(0, sieve::root), || match &self.eyes[..] {
+            [eye] => Some([eye.stride(now)?, Stride::Still(self.centre)]),
+            _ => None,
+        });
+        self.seated_until = calm.map_or(Tick(u64::MAX), |calm| now + Span(1 + calm));
+        farthest > Some(Millimetres(self.slack).into())
     }
 
     /// Tells a pair at this distance whether its force is waiting.
@@ -360,9 +380,13 @@ impl Watch {
         (pair, distance): (usize, Distance),
         claim: Option<Claim>,
         now: Tick,
-        terms: (&Terms, Cut),
+        (terms, cut): (&Terms, Cut),
     ) {
-        let wake = self.with_gaze(now, terms, |sieve, gaze| sieve.set_claim(pair, claim, distance, gaze));
+        if self.sieve.pairs()[pair].claim == claim {
+            return;
+        }
+        let (sieve, _, gaze) = self.gaze(now, terms, cut);
+        let wake = sieve.set_claim(pair, claim, distance, &gaze);
         self.wake = self.wake.min(wake);
     }
 
@@ -372,7 +396,7 @@ impl Watch {
     pub(super) fn gather(
         &mut self,
         now: Tick,
-        terms: (&Terms, Cut),
+        (terms, cut): (&Terms, Cut),
         (free, relist): (u64, bool),
         each: impl FnMut(usize, Claim, Bound),
     ) {
@@ -380,7 +404,8 @@ impl Watch {
             self.sieve.list_all();
         }
         if self.sieve.has_head() {
-            let wake = self.with_gaze(now, terms, |sieve, gaze| sieve.gather(gaze, free, each));
+            let (sieve, _, gaze) = self.gaze(now, terms, cut);
+            let wake = sieve.gather(&gaze, free, each);
             self.wake = self.wake.min(wake);
         }
     }
@@ -409,7 +434,7 @@ impl Watch {
         let ahead = [0, 1, 2].map(|axis| {
             (i128::from(at.mm()[axis] - from[axis]) * i128::from(lead) / i128::from(walked.max(1))) as i64
         });
-        (self.centre, self.anchor) = (at.shifted(ahead), at);
+        (self.centre, self.anchor, self.seated_until) = (at.shifted(ahead), at, Tick::ZERO);
         self.expire();
     }
 

@@ -1,0 +1,256 @@
+//! Crowded lanes, whose pairs need no sleep of their own.
+//!
+//! The forces of a lane keep their order, so those within a radius of an eye are a few runs of it: cut
+//! the lane's legs with the circle, and look the ends up. That costs the same however many there are.
+//! It is done on the ground, in floats with a margin, and only says whom to measure.
+
+#![allow(clippy::disallowed_types, reason = "a conservative filter; no result depends on it")]
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use farfield_scheduler::Span;
+
+use super::forecast::{greater, lesser};
+use crate::{Millimetres, Path, Point};
+
+/// More millimetres than a position, and a distance along a lane, are rounded by.
+const MARGIN: f64 = 16.0;
+/// A route is belted if the watch has this many pairs on it, and one more for every two legs.
+pub(super) const CROWD: usize = 16;
+
+/// The radii that a scan asks about, with the margin on the side that makes the answer safe.
+#[derive(Clone, Copy)]
+pub(super) struct Circles([f64; 4]);
+
+impl Circles {
+    /// In this order: maybe in the spawn band, surely in it, maybe within the cut and maybe within reach.
+    pub(super) fn new(spawn: Millimetres, cut: Option<Millimetres>, reach: Option<Millimetres>) -> Circles {
+        let squared = |radius: Millimetres, margin: f64| {
+            let radius = radius.min(spawn).0 as i64 as f64 + margin;
+            radius * radius.abs()
+        };
+        let [cut, reach] = [cut, reach].map(|radius| radius.map_or(-1.0, |radius| squared(radius, MARGIN)));
+        Circles([squared(spawn, MARGIN), squared(spawn, -MARGIN), cut, reach])
+    }
+}
+
+/// For each of the [`Circles`], one bit for each of 64 pairs.
+pub(super) type Cover = [u64; 4];
+
+#[derive(Clone, Copy, Debug)]
+struct Leg {
+    from: [f64; 2],
+    /// How far each axis goes for a millimetre along it, and 1 over the square of that.
+    slope: [f64; 2],
+    flatness: f64,
+    along: u32,
+    length: u32,
+}
+
+#[derive(Clone, Debug)]
+struct Lane {
+    pairs: Range<u32>,
+    /// Where its first pair was at the epoch, in micrometres, and its millimetres a second.
+    start: u64,
+    speed: u64,
+    /// For each circle, where in the lane the ends of its last run were.
+    ends: [[u16; 2]; 4],
+}
+
+#[derive(Clone, Debug)]
+struct Belt {
+    legs: Range<usize>,
+    lanes: Range<usize>,
+    /// The length of its route.
+    length: i64,
+    looped: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Belts {
+    belts: Vec<Belt>,
+    legs: Vec<Leg>,
+    lanes: Vec<Lane>,
+    /// For each pair of a lane, the millimetres that it is ahead of the lane's first.
+    leads: Vec<u32>,
+}
+
+fn floats(point: Point) -> [f64; 2] {
+    let [x, _, z] = point.mm();
+    [x as f64, z as f64]
+}
+
+#[inline(always)]
+fn dot(a: [f64; 2], b: [f64; 2]) -> f64 {
+    a[0] * b[0] + a[1] * b[1]
+}
+
+impl Belts {
+    pub(super) fn clear(&mut self) {
+        self.belts.clear();
+        self.legs.clear();
+        self.lanes.clear();
+        self.leads.clear();
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.belts.is_empty()
+    }
+
+    /// Begins a belt on these stretches of a route, unless that would not pay for so many pairs.
+    pub(super) fn begin(
+        &mut self,
+        path: &Path,
+        stretches: impl Iterator<Item = [u64; 2]>,
+        pairs: usize,
+    ) -> bool {
+        let (first, nodes) = (self.legs.len(), path.nodes());
+        let ends = stretches.flat_map(|[from, to]| {
+            nodes[path.node_after(from) - 1..].windows(2).take_while(move |ends| ends[0].along <= to)
+        });
+        let mut sound = path.length().0 <= u32::MAX.into();
+        for ends in ends.filter(|ends| ends[0].along < ends[1].along) {
+            let [from, to] = [0, 1].map(|end| floats(ends[end].point));
+            let length = (ends[1].along - ends[0].along) as u32;
+            let slope = [0, 1].map(|axis| (to[axis] - from[axis]) / f64::from(length));
+            // Seen from above, a leg that is nearly upright is too short to cut.
+            sound &= dot(slope, slope) > 1e-4 && CROWD + (self.legs.len() - first) / 2 <= pairs;
+            if !sound {
+                break;
+            }
+            self.legs.push(Leg {
+                from,
+                slope,
+                flatness: 1.0 / dot(slope, slope),
+                along: ends[0].along as u32,
+                length,
+            });
+        }
+        if !sound {
+            self.legs.truncate(first);
+            return false;
+        }
+        let (legs, lanes) = (first..self.legs.len(), self.lanes.len()..self.lanes.len());
+        self.belts.push(Belt { legs, lanes, length: path.length().0 as i64, looped: path.is_loop() });
+        true
+    }
+
+    /// Adds a lane to the last belt: the pairs from `first` on, at these micrometres, which are in
+    /// order along the route.
+    pub(super) fn add_lane(&mut self, first: usize, speed: u64, starts: impl Iterator<Item = u64>) {
+        let (Some(belt), mut starts) = (self.belts.last_mut(), starts.peekable()) else { return };
+        let (Some(&start), lap) = (starts.peek(), belt.length as u64 * 1000) else { return };
+        self.leads.resize(first, 0);
+        // What has run past the end of an open route is all in one place.
+        let lead = |other: u64| if other < start { other + lap - start } else { other - start };
+        self.leads.extend(starts.map(|other| (lead(other) / 1000).min(u32::MAX.into()) as u32));
+        self.lanes.push(Lane {
+            pairs: first as u32..self.leads.len() as u32,
+            start,
+            speed,
+            ends: [[0; 2]; 4],
+        });
+        belt.lanes.end += 1;
+    }
+
+    /// Sets the bits of the pairs that are within each circle of an eye, so long after the epoch.
+    pub(super) fn cover(&mut self, eye: Point, circles: Circles, elapsed: Span, cover: &mut [Cover]) {
+        let eye = floats(eye);
+        for belt in &self.belts {
+            let lanes = &mut self.lanes[belt.lanes.clone()];
+            let mut mark = |circle: usize, run: [f64; 2]| {
+                for lane in &mut *lanes {
+                    lane.mark(belt, &self.leads, (run.map(|end| end as i64), elapsed), (circle, cover));
+                }
+            };
+            // For each circle, the stretch within it that has been followed so far.
+            let mut runs = [[f64::MIN; 2]; 4];
+            for leg in &self.legs[belt.legs.clone()] {
+                let (from, length) = ([leg.from[0] - eye[0], leg.from[1] - eye[1]], f64::from(leg.length));
+                let abreast = -dot(from, leg.slope) * leg.flatness;
+                let squared_at = |done: f64| {
+                    let at = [from[0] + leg.slope[0] * done, from[1] + leg.slope[1] * done];
+                    dot(at, at)
+                };
+                let least = squared_at(greater(lesser(abreast, length), 0.0));
+                if least > circles.0[0] {
+                    continue;
+                }
+                let (most, along) = (greater(dot(from, from), squared_at(length)), f64::from(leg.along));
+                for (circle, (run, squared)) in runs.iter_mut().zip(circles.0).enumerate() {
+                    if least > squared {
+                        continue;
+                    }
+                    let (mut enters, mut leaves) = (along, along + length);
+                    if most > squared {
+                        let half = libm::sqrt(greater(squared - squared_at(abreast), 0.0) * leg.flatness);
+                        (enters, leaves) =
+                            (along + greater(abreast - half, 0.0), along + lesser(abreast + half, length));
+                    }
+                    if enters > run[1] {
+                        if run[1] >= 0.0 {
+                            mark(circle, *run);
+                        }
+                        run[0] = enters;
+                    }
+                    run[1] = leaves;
+                }
+            }
+            for (circle, run) in runs.into_iter().enumerate().filter(|(_, run)| run[1] >= 0.0) {
+                mark(circle, run);
+            }
+        }
+    }
+}
+
+impl Lane {
+    /// Sets the bits of its pairs that are on a stretch.
+    #[inline(always)]
+    fn mark(
+        &mut self,
+        belt: &Belt,
+        leads: &[u32],
+        ([from, to], elapsed): ([i64; 2], Span),
+        (circle, cover): (usize, &mut [Cover]),
+    ) {
+        let (first, leads) =
+            (self.pairs.start as usize, &leads[self.pairs.start as usize..self.pairs.end as usize]);
+        let mut low = from - ((self.start + self.speed * elapsed.0) / 1000) as i64;
+        if belt.looped && low < 0 {
+            low = if low >= -belt.length { low + belt.length } else { low.rem_euclid(belt.length) };
+        }
+        let high = if !belt.looped && to >= belt.length { i64::MAX } else { low + to - from + 1 };
+        let wraps = belt.looped && high > belt.length;
+        let [start, end] = &mut self.ends[circle];
+        let start = first + count_below(leads, low, start);
+        let end = first + count_below(leads, if wraps { high - belt.length } else { high }, end);
+        if wraps {
+            set(cover, circle, first..end);
+        }
+        set(cover, circle, start..if wraps { first + leads.len() } else { end });
+    }
+}
+
+/// How many of the leads are below `lead`. From one review to the next, that is at or next to `hint`.
+#[inline(always)]
+fn count_below(leads: &[u32], lead: i64, hint: &mut u16) -> usize {
+    let below = |other: &u32| i64::from(*other) < lead;
+    let start = usize::from(*hint).saturating_sub(2).min(leads.len().saturating_sub(4));
+    let near = leads[start..].first_chunk::<4>().map(|near| near.iter().filter(|other| below(other)).count());
+    let count = match near {
+        Some(near) if (near > 0 || start == 0) && (near < 4 || start + 4 == leads.len()) => start + near,
+        _ => leads.partition_point(below),
+    };
+    *hint = count as u16;
+    count
+}
+
+#[inline(always)]
+fn set(cover: &mut [Cover], circle: usize, Range { start: mut at, end }: Range<usize>) {
+    while at < end {
+        let count = (end - at).min(64 - at % 64);
+        cover[at / 64][circle] |= u64::MAX >> (64 - count) << (at % 64);
+        at += count;
+    }
+}
