@@ -7,7 +7,7 @@ use crate::story::*;
 /// When a garrison at x = 5,000 m materialises for an observer that the host flies toward it at 70 m/s.
 fn spawned_for_a_flyer(settings: Settings, start_m: f64) -> Tick {
     let mut story = Story::with(settings, Records::new().with(garrison(1, 6, 5_000.0)));
-    for tenth in 0..750 {
+    for tenth in 0..750_u32 {
         let at = [start_m + 7.0 * f64::from(tenth), 0.0];
         story.world.submit(Observe::at(PLAYER, at).velocity([70.0, 0.0])).unwrap();
         story.world.advance(Tick(u64::from(tenth) * 100 + 99), Budget::UNLIMITED);
