@@ -197,6 +197,9 @@ impl<K: Key, V: Clone> Pages<K, V> {
             return None;
         }
         self.counted(key).or_else(|| {
+            if self.len == 1 {
+                return self.first().filter(|(only, _)| *only == key).map(|(_, value)| ([0; 3], value));
+            }
             let (place, value) = self.search(key);
             Some((place, value?))
         })

@@ -14,7 +14,7 @@ use crate::{
     Id, Name, Refusal,
     force::{
         self, EliminationReason, duty, fleet, motion,
-        row::{ForceRow, HostData},
+        row::{ForceRow, HostData, Paused},
     },
     mechanic::Transaction,
 };
@@ -150,7 +150,7 @@ pub(crate) fn amend(tx: &mut Transaction<'_>, id: Id, change: impl FnOnce(&mut S
 /// Parks a force or wakes it, as its presence now requires.
 fn follow_profile(tx: &mut Transaction<'_>, id: Id, staging: Staging) -> Outcome {
     let parked = !staging.physical && !staging.cleared && Profile::freezes(tx, staging.profile);
-    let paused = tx.get::<ForceRow>(id).is_some_and(|row| row.paused);
+    let paused = tx.get::<Paused>(id).is_some();
     if parked {
         motion::freeze(tx, id)?;
     } else if paused && !(staging.physical && motion::is_driven(tx, id)) {
@@ -175,7 +175,7 @@ pub(crate) fn materialise(
     follow_profile(tx, id, new)?;
     let row = tx.find::<ForceRow>("force", &id.into())?;
     let (remaining_route, looped) = duty::remaining(tx, id, row);
-    let (strength, shown) = (row.strength, Profile::of(tx, new.profile).shown(row.strength));
+    let (strength, shown) = (row.strength, row.strength.min(Profile::most_shown(tx, new.profile)));
     let fact = Materialised {
         strength: shown,
         reserve: strength - shown,
@@ -193,7 +193,9 @@ pub(crate) fn materialise(
         tx.modify(Id::WORLD, |stage: &mut Stage| stage.late += 1)?;
     }
     let refusal = tx.get::<Wait>(id).map(|wait| wait.cause);
-    tx.remove::<Wait>(id);
+    if refusal.is_some() {
+        tx.remove::<Wait>(id);
+    }
     tx.record(id, refusal, &fact).map(drop)
 }
 

@@ -200,16 +200,28 @@ impl Profile {
     #[inline]
     pub(crate) fn of(state: &State, profile: Option<Id>) -> Profile {
         let own = Profile::spec(state, profile);
-        let most = own
-            .and_then(|own| own.agents_per_force)
-            .unwrap_or_else(|| state.setting(&AGENTS_PER_FORCE) as u32);
         Profile {
             dwell: own.and_then(|own| own.dwell).unwrap_or_else(|| Span(state.setting(&DWELL))),
             budgeted: own.is_none_or(|own| own.budgeted),
             spherical: own.is_some_and(|own| own.spherical),
             freeze: own.is_some_and(|own| own.freeze),
-            most_shown: if most == 0 { u32::MAX } else { most },
+            most_shown: Profile::most_shown(state, profile),
         }
+    }
+
+    #[inline]
+    pub(crate) fn most_shown(state: &State, profile: Option<Id>) -> u32 {
+        let own = Profile::spec(state, profile).and_then(|own| own.agents_per_force);
+        Some(own.unwrap_or_else(|| state.setting(&AGENTS_PER_FORCE) as u32))
+            .filter(|&most| most > 0)
+            .unwrap_or(u32::MAX)
+    }
+
+    /// [`cost`](Profile::cost), quicker than making the whole profile.
+    #[inline]
+    pub(crate) fn cost_in(state: &State, profile: Option<Id>, strength: u32) -> u32 {
+        let budgeted = Profile::spec(state, profile).is_none_or(|own| own.budgeted);
+        if budgeted { strength.min(Profile::most_shown(state, profile)) } else { 0 }
     }
 
     #[inline]
@@ -239,16 +251,10 @@ impl Profile {
         Some(Bands { spawn, despawn: despawn.max(spawn) })
     }
 
-    /// The agents that a force of this strength has on stage.
-    #[inline]
-    pub(crate) fn shown(&self, strength: u32) -> u32 {
-        strength.min(self.most_shown)
-    }
-
-    /// The agents of the budget that it takes.
+    /// The agents of the budget that a force of this strength takes.
     #[inline]
     pub(crate) fn cost(&self, strength: u32) -> u32 {
-        if self.budgeted { self.shown(strength) } else { 0 }
+        if self.budgeted { strength.min(self.most_shown) } else { 0 }
     }
 
     pub(crate) fn is_standby(&self) -> bool {

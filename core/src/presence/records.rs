@@ -75,7 +75,7 @@ impl Staging {
     /// The agents of the budget that a force of this strength takes.
     #[inline]
     pub(crate) fn cost(&self, state: &State, strength: u32) -> u32 {
-        Profile::of(state, self.profile).cost(strength)
+        Profile::cost_in(state, self.profile, strength)
     }
 }
 

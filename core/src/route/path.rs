@@ -119,6 +119,13 @@ impl Path {
         ((along.min(length) >> 7) * legs / ((length >> 7) + 1)) as usize
     }
 
+    /// Reads the nodes about this distance, to have them in the cache.
+    #[inline]
+    pub(crate) fn warm(&self, along: u64) -> u64 {
+        let guess = self.guess(self.fold(along.into()));
+        self.nodes[guess].along ^ self.nodes.get(guess + 1).map_or(0, |node| node.along)
+    }
+
     /// The point this far along it.
     pub fn at(&self, along: Millimetres) -> Point {
         self.at_from_leg(along.0, &mut 0)

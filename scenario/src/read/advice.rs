@@ -25,7 +25,7 @@ pub(super) fn give(cx: &Context, root: &Node, scenario: &Scenario, world: &World
     adviser.idle_routes();
     adviser.forces_off_their_routes();
     adviser.goods_from_nowhere();
-    if !has(&["observe", "pin"]) {
+    if !has(&["observe", "pin", "pin_area"]) {
         return adviser.nobody_looks();
     }
     adviser.lonely_observers();
@@ -168,12 +168,17 @@ impl Adviser<'_> {
                 format!("spawn_m ({spawn}) is within sight_m ({sight}), so every spawn will be late");
             return self.warn(|| self.root.get("settings").unwrap_or(self.root).fault(message));
         }
-        // Profiles have bands of their own.
-        if self.world.forces().all(|force| force.profile().is_some()) {
+        // Profiles have bands of their own, and look-ahead makes up for speed.
+        if self.setting("spawn_time") > 0 || self.world.forces().all(|force| force.profile().is_some()) {
             return;
         }
         let every = Span(self.setting("review_every"));
-        for node in self.list("observer").iter().filter_map(|observer| observer.get("speed")) {
+        for node in self
+            .list("observer")
+            .iter()
+            .filter(|observer| observer.get("class").is_none())
+            .filter_map(|observer| observer.get("speed"))
+        {
             let stride = values::speed(node).unwrap_or(0.0) * every.0 as f64 / 1000.0;
             if stride > spawn - sight {
                 self.warn(|| {

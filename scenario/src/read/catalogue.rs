@@ -12,6 +12,7 @@ use crate::diagnostic::{Fault, Log, similar};
 pub(super) enum Family {
     Kind,
     Profile,
+    Class,
     Good,
     Recipe,
     Observer,
@@ -43,6 +44,7 @@ impl Family {
         match self {
             Kind => "kind",
             Profile => "profile",
+            Class => "class",
             Good => "good",
             Recipe => "recipe",
             Observer => "observer",
@@ -60,7 +62,7 @@ impl Family {
     }
 
     fn namespace(self) -> Option<Family> {
-        matches!(self, Kind | Profile | Good | Recipe | Observer | Fleet | Content(_)).then_some(self)
+        matches!(self, Kind | Profile | Class | Good | Recipe | Observer | Fleet | Content(_)).then_some(self)
     }
 }
 

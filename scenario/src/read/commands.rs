@@ -1,7 +1,7 @@
 //! The `[[command]]` tables: one function for each `do`.
 
 use farfield_core::{
-    Command, Depart, Duty, Mechanics, Name, Observe, Order, Place, Report, Timer, Transfer, Update,
+    Command, Depart, Duty, Mechanics, Name, Observe, Order, PinArea, Place, Report, Timer, Transfer, Update,
 };
 
 use super::{
@@ -18,7 +18,7 @@ const WALK: f64 = 1.4;
 
 type Verb = fn(&mut Fields) -> Option<Command>;
 
-const VERBS: [(&str, Verb); 21] = [
+const VERBS: [(&str, Verb); 23] = [
     ("define", |fields| Some(Command::define(records::batch(fields)))),
     ("order", give_order),
     ("casualties", |fields| muster(fields).map(|(id, count, who)| Command::named_casualties(id, count, who))),
@@ -29,6 +29,8 @@ const VERBS: [(&str, Verb); 21] = [
     ("spawn_failed", spawn_failed),
     ("pin", |fields| pin(fields).map(|(id, owner)| Command::pin(id, &owner))),
     ("unpin", |fields| pin(fields).map(|(id, owner)| Command::unpin(id, &owner))),
+    ("pin_area", pin_area),
+    ("unpin_area", |fields| fields.need("id", name).map(Command::unpin_area)),
     ("observe", observe),
     ("unobserve", unobserve),
     ("set", set),
@@ -173,14 +175,36 @@ fn pin(fields: &mut Fields) -> Option<(Name, String)> {
 }
 
 /// A top-level observer, or an `observe` command.
+fn pin_area(fields: &mut Fields) -> Option<Command> {
+    let (cx, title, id) = (fields.cx, fields.title(), fields.need("id", name));
+    let (at, radius) =
+        (fields.need("at", |node| cx.spot(&title, node)), fields.need("radius_m", values::metres));
+    let location = fields.get("location", name);
+    Some(PinArea::new(id?, at?, radius?).maybe(location, PinArea::location).into())
+}
+
 pub(super) fn observe(fields: &mut Fields) -> Option<Command> {
     let (cx, title, id) = (fields.cx, fields.title(), records::id(fields, Family::Observer));
-    for [first, second] in [["at", "route"], ["at", "gpx"], ["route", "gpx"], ["gpx", "speed"]] {
+    for [first, second] in [
+        ["at", "route"],
+        ["at", "gpx"],
+        ["route", "gpx"],
+        ["gpx", "speed"],
+        ["route", "velocity"],
+        ["gpx", "velocity"],
+    ] {
         fields.exclusive(first, second);
     }
     let route = fields.reference("route", "follows route", &[Family::Route]);
     let (speed, location) = (fields.get("speed", speed), fields.get("location", name));
-    let recorded = tracks::recorded(fields, id.clone(), location.clone());
+    let (class, velocity) = (
+        fields.reference("class", "is of class", &[Family::Class]),
+        fields.get("velocity", values::coordinates),
+    );
+    let dress = |observe: Observe| {
+        observe.maybe(location.clone(), Observe::location).maybe(class.clone(), Observe::class)
+    };
+    let recorded = tracks::recorded(fields, id.clone(), dress);
     let observe = if fields.has("gpx") {
         fields.get("at", Ok);
         return recorded;
@@ -194,7 +218,7 @@ pub(super) fn observe(fields: &mut Fields) -> Option<Command> {
         }
         Observe::at(id?, at)
     };
-    Some(observe.maybe(location, Observe::location).into())
+    Some(dress(observe).maybe(velocity, Observe::velocity).into())
 }
 
 /// An observer is in one location at a time, so naming it is allowed and adds nothing.

@@ -4,11 +4,7 @@ use std::{path::PathBuf, rc::Rc};
 
 use farfield_core::{Command, Name, Observe, Point, Span, Tick};
 
-use super::{
-    fields::{Build, Fields},
-    records::interval,
-    values,
-};
+use super::{fields::Fields, records::interval, values};
 use crate::{
     diagnostic::{quoted, similar},
     document::{Node, Value},
@@ -70,14 +66,18 @@ pub(super) fn points(fields: &mut Fields) -> Option<Vec<Point>> {
 
 /// An observer that goes where a track went, when it did. This gives its first position, and leaves
 /// the rest in the context, timed from that.
-pub(super) fn recorded(fields: &mut Fields, id: Option<Name>, location: Option<Name>) -> Option<Command> {
+pub(super) fn recorded(
+    fields: &mut Fields,
+    id: Option<Name>,
+    dress: impl Fn(Observe) -> Observe,
+) -> Option<Command> {
     let (cx, every) = (fields.cx, fields.get("every", interval));
     if every.is_some() && !fields.has("gpx") {
         fields.refuse::<()>("every", "has \"every\", but no \"gpx\" file to follow");
     }
     let (file, gpx, index) = chosen(fields)?;
     let (id, every) = (id?, every.unwrap_or(Span::from_secs(1)).0);
-    let observe = |at: Point| Command::from(Observe::at(&id, at).maybe(location.clone(), Observe::location));
+    let observe = |at: Point| Command::from(dress(Observe::at(&id, at)));
 
     let segments = lines(&gpx).nth(index)?.segments.iter().enumerate();
     let fixes = segments.flat_map(|(segment, points)| {

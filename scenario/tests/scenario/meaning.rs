@@ -225,3 +225,33 @@ fn no_cut_or_changed_byte_makes_the_reader_panic() {
     }
     assert!(refused > bytes.len());
 }
+
+#[test]
+fn classes_look_ahead_and_areas_mean_what_the_api_does() {
+    let text = r#"
+class = [{ id = "air", spawn_m = 4000, despawn_m = 4500, opt_in = true }, { id = "car" }, { id = "boat" }]
+profile = [{ id = "flak", agents_per_force = 9, reacts_to = ["air"], ignores = ["car"], reacts_within = { boat = [1, 2] } }]
+observer = [{ id = "jet", at = [0, 0], class = "air", velocity = [250, 0] }]
+command = [
+  { time = "1s", do = "pin_area", id = "raid", at = [5, 6], radius_m = 300, location = "moon" },
+  { time = "2s", do = "unpin_area", id = "raid" },
+]"#;
+    let flak = ProfileSpec::new("flak").agents_per_force(9).reacts_to("air").ignores("car");
+    let mut records = Records::new().with(flak.reacts_within("boat", 1.0, 2.0));
+    let air = ClassSpec::new("air").spawn_m(4000.0).despawn_m(4500.0).opt_in(true);
+    records.extend([air, ClassSpec::new("car"), ClassSpec::new("boat")]);
+    let expected = [
+        Command::define(records).at(Tick::ZERO),
+        Command::from(Observe::at("jet", [0.0, 0.0]).class("air").velocity([250.0, 0.0])).at(Tick::ZERO),
+        Command::from(PinArea::new("raid", [5.0, 6.0], 300.0).location("moon")).at(Tick(1_000)),
+        Command::unpin_area("raid").at(Tick(2_000)),
+    ];
+    let world = read(text).unwrap().world().unwrap();
+    assert!(world.pending_commands().map(identity).eq(expected.iter().map(identity)));
+
+    let error = read(&text.replace(r#"["car"]"#, r#"["cars", "air"]"#)).unwrap_err().to_string();
+    assert!(
+        error.contains("did you mean \"car\"?") && error.contains("class \"air\" is named twice"),
+        "{error}"
+    );
+}

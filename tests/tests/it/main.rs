@@ -4,7 +4,6 @@ mod ahead;
 mod ahead_model;
 mod armies;
 mod cases;
-mod cases;
 mod conflict;
 mod explain;
 mod fidelity;

@@ -8,7 +8,7 @@ use farfield_scheduler::Tick;
 use super::{
     Reviewer, Touch,
     docket::Docket,
-    examine::{warm, warm_stagings},
+    examine::{warm, warm_stagings, warm_waits},
     sieve::{Bound, Claim, Cut},
 };
 use crate::{
@@ -104,6 +104,9 @@ impl Reviewer {
     }
 
     fn refuse_newcomers(&mut self, state: &State, now: Tick, free: u64) {
+        for some in self.newcomers.chunks(16) {
+            warm_waits(state, some.iter().map(|newcomer| self.touched[newcomer.touch].id));
+        }
         for Newcomer { touch: at, claim } in self.newcomers.drain(..) {
             let touch = &mut self.touched[at];
             // It may have been examined for another reason all the same.

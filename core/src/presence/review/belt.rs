@@ -154,6 +154,15 @@ impl Belts {
         belt.lanes.end += 1;
     }
 
+    /// Reads what a scan will, so that the cache misses overlap.
+    #[inline]
+    pub(super) fn warm(&self) -> u64 {
+        let sum = self.legs.iter().fold(0, |sum, leg| sum ^ leg.along)
+            ^ self.leads.iter().step_by(16).fold(0, |sum, lead| sum ^ lead);
+        let sum = self.belts.iter().fold(sum.into(), |sum, belt| sum ^ belt.length as u64);
+        self.lanes.iter().fold(sum, |sum, lane| sum ^ lane.start)
+    }
+
     /// Sets the bits of the pairs that are within each circle of an eye, so long after the epoch.
     pub(super) fn cover(&mut self, eye: Point, circles: Circles, elapsed: Span, cover: &mut [Cover]) {
         let eye = floats(eye);

@@ -3,7 +3,7 @@
 use alloc::{collections::BinaryHeap, vec::Vec};
 use core::{cmp::Reverse, ops::Range};
 
-use super::id_map::IdMap;
+use super::{examine::warm_waits, id_map::IdMap};
 use crate::{
     Id, State,
     presence::{
@@ -67,7 +67,7 @@ pub(super) struct Docket {
     /// The agents that the decisions so far have freed and taken.
     pub(super) freed: u64,
     pub(super) taken: u64,
-    /// Forces with a claim that this review knows to be in no band.
+    /// Forces that may be waiting, and that this review knows to be in no band.
     pub(super) gone: Vec<Id>,
     released: Vec<(Id, DormancyReason)>,
     ended: Vec<Id>,
@@ -129,7 +129,7 @@ impl Docket {
         self.released.sort_unstable_by_key(|(id, _)| *id);
         self.released.drain(..).for_each(|(id, reason)| add(id, &Job::Release(reason)));
 
-        // A claim outlives its wait if the force was admitted through another of its pairs.
+        self.gone.chunks(16).for_each(|gone| warm_waits(state, gone.iter().copied()));
         let over = |&id: &Id| self.examined.get_mut(id).is_none() && state.get::<Wait>(id).is_some();
         self.ended.extend(self.gone.drain(..).filter(over));
         self.ended.sort_unstable();

@@ -62,6 +62,13 @@ pub(super) fn warm_stagings(state: &State, ids: impl Iterator<Item = Id>) {
     }
 }
 
+/// The same for their waits.
+pub(super) fn warm_waits(state: &State, ids: impl Iterator<Item = Id>) {
+    if let Some(waits) = state.table::<Wait>() {
+        waits.records.warm(ids, |_| 0);
+    }
+}
+
 impl Reviewer {
     pub(super) fn examine_touched(&mut self, state: &State, range: Range<usize>, now: Tick) {
         warm(state, self.touched[range.clone()].iter().map(|touch| touch.id));

@@ -93,6 +93,7 @@ impl Reviewer {
     }
 
     pub(crate) fn fleet_changed(&mut self, state: &State, change: Change<'_, Fleet>) {
+        self.fleetless = false;
         change
             .new
             .and_then(|fleet| fleet.0.first())

@@ -28,11 +28,12 @@ pub(super) enum Stride<'a> {
     },
 }
 
-/// Straight motion, in millimetres and ticks.
+/// Straight motion, in millimetres and ticks from now.
 struct Glide {
+    /// Where that would have it now.
     at: [f64; 3],
     velocity: [f64; 3],
-    lasts: f64,
+    until: f64,
 }
 
 impl<'a> Stride<'a> {
@@ -61,7 +62,7 @@ impl<'a> Stride<'a> {
             let [x, y, z] = point.mm();
             [x as f64, y as f64, z as f64]
         };
-        let still = |at| Glide { at: floats(at), velocity: [0.0; 3], lasts: f64::INFINITY };
+        let still = |at| Glide { at: floats(at), velocity: [0.0; 3], until: f64::INFINITY };
         let (path, along, rate, leg) = match self {
             Stride::Still(at) => return still(*at),
             Stride::Along { path, along, rate, leg } => (path, along, rate, leg),
@@ -73,10 +74,11 @@ impl<'a> Stride<'a> {
                 let (from, to, per_mm) = (floats(from.point), floats(to.point), 1.0 / length);
                 let slope =
                     [(to[0] - from[0]) * per_mm, (to[1] - from[1]) * per_mm, (to[2] - from[2]) * per_mm];
+                let back = done - *rate * time;
                 Glide {
-                    at: [from[0] + slope[0] * done, from[1] + slope[1] * done, from[2] + slope[2] * done],
+                    at: [from[0] + slope[0] * back, from[1] + slope[1] * back, from[2] + slope[2] * back],
                     velocity: [slope[0] * *rate, slope[1] * *rate, slope[2] * *rate],
-                    lasts: (length - done) / *rate,
+                    until: (length - back) / *rate,
                 }
             }
         }
@@ -124,11 +126,13 @@ impl Corridor {
         let (low, high) = (inner * inner.abs(), outer * outer.abs());
         let (horizon, ticks_per_mm) = (self.horizon as i64 as f64, 1000.0 / self.closing as i64 as f64);
         let height = f64::from(u8::from(self.spherical));
+        let mut glides = [one.glide(time), other.glide(time)];
         for _ in 0..STEPS {
-            let (one, other) = (one.glide(time), other.glide(time));
             let between = |a: [f64; 3], b: [f64; 3]| [a[0] - b[0], (a[1] - b[1]) * height, a[2] - b[2]];
-            let (at, velocity) = (between(one.at, other.at), between(one.velocity, other.velocity));
-            let lasts = lesser(lesser(one.lasts, other.lasts), horizon - time);
+            let (at, velocity) =
+                (between(glides[0].at, glides[1].at), between(glides[0].velocity, glides[1].velocity));
+            let at = [at[0] + velocity[0] * time, at[1] + velocity[1] * time, at[2] + velocity[2] * time];
+            let lasts = greater(lesser(lesser(glides[0].until, glides[1].until), horizon) - time, 0.0);
             // Until either turns, the squared distance is `now + 2·rise·t + curve·t²`.
             let (now, rise, curve) = (dot(at, at), dot(at, velocity), dot(velocity, velocity));
             let after = |time: f64| now + time * (2.0 * rise + curve * time);
@@ -148,6 +152,12 @@ impl Corridor {
             time += lasts + greater(lesser(apart - inner, outer - apart), 0.0) * ticks_per_mm;
             if time >= horizon {
                 return horizon;
+            }
+            if glides[0].until <= time {
+                glides[0] = one.glide(time);
+            }
+            if glides[1].until <= time {
+                glides[1] = other.glide(time);
             }
         }
         time

@@ -41,7 +41,8 @@ impl<V> IdMap<V> {
     /// Adds an entry unless the id has one, and says whether it did.
     #[inline]
     pub(super) fn insert(&mut self, id: Id, value: V) -> bool {
-        if self.entries.len() * 4 >= self.slots.len() {
+        // A lookup that meets another id is a mispredicted branch, so small maps are kept very sparse.
+        if self.entries.len() * if self.slots.len() < 4096 { 16 } else { 4 } >= self.slots.len() {
             self.grow();
         }
         let at = self.slot(id);
@@ -70,7 +71,7 @@ impl<V> IdMap<V> {
 
     /// Costs what was in it, however large it once grew.
     pub(super) fn clear(&mut self) {
-        if self.entries.len() * 32 > self.slots.len() {
+        if self.entries.len() * 64 > self.slots.len() {
             self.slots.fill(0);
             return self.entries.clear();
         }

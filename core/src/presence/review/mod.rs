@@ -109,6 +109,8 @@ pub(crate) struct Reviewer {
     sectors: Vec<Sector>,
     /// How many observers there were at the last review.
     observers: usize,
+    /// Whether no force has been in a fleet since it last started afresh.
+    fleetless: bool,
     /// No review before this tick could change anything.
     wake: Tick,
     /// Observers that have changed since the last review.
@@ -129,7 +131,7 @@ pub(crate) struct Reviewer {
     was_listed: BTreeSet<Id>,
     touched: Vec<Touch>,
     newcomers: Vec<admit::Newcomer>,
-    /// Forces with a claim that have just left a watch's spawn band, and where they are.
+    /// Forces that may be waiting and have just left a watch's spawn band, and where they are.
     leaving: Vec<(Id, Point)>,
     claims: admit::Claims,
     scratch: Scratch,
@@ -290,7 +292,7 @@ impl Reviewer {
         }
         self.moved.clear();
         self.changed.clear();
-        self.observers = 0;
+        (self.observers, self.fleetless) = (0, state.count::<fleet::Fleet>() == 0);
         for (id, _) in state.all::<ObserverRow>() {
             self.moved.insert(id, ());
         }
@@ -416,12 +418,16 @@ impl Reviewer {
             sector.sleepers |= watch.expires.is_none();
             cost += watch.pair_count() as u64 / 32;
         }
+        let fleetless = self.fleetless;
         let looks =
             watch.scan(now, (&sector.terms, self.cut), &mut self.scratch, |id, sighting| match sighting {
                 Sighting::Near(pair, distance) => {
                     self.touched.push(Touch { id, sector: at, watch: position, pair, distance, unit: None });
                 }
-                Sighting::Left(Some(claim), point) if claim.alone && sector.sole => {
+                // With no claim, a force that is in no fleet is either not waiting or has only that to end.
+                Sighting::Left(claim, point)
+                    if sector.sole && claim.map_or(fleetless, |claim| claim.alone) =>
+                {
                     self.leaving.push((id, point))
                 }
                 Sighting::Left(..) | Sighting::Lost => self.suspects.push(id),

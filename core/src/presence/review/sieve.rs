@@ -202,6 +202,13 @@ pub(super) enum Sighting {
     Lost,
 }
 
+/// The buffers of a scan.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sheet {
+    due: Vec<u32>,
+    cover: Vec<Cover>,
+}
+
 /// The pairs of one watch. A pair keeps its position until the sieve is reset.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sieve {
@@ -214,7 +221,6 @@ pub(super) struct Sieve {
     head: Vec<u32>,
     belts: Belts,
     marks: Vec<Marks>,
-    cover: Vec<Cover>,
 }
 
 impl Sieve {
@@ -436,7 +442,7 @@ impl Sieve {
     pub(super) fn scan(
         &mut self,
         gaze: &Gaze<'_>,
-        due: &mut Vec<u32>,
+        Sheet { due, cover }: &mut Sheet,
         mut sighted: impl FnMut(Id, Sighting),
     ) -> (Tick, usize) {
         let (time, mut soonest, mut work) = (self.time(gaze.now), NEVER, 0);
@@ -444,13 +450,9 @@ impl Sieve {
             if wake <= time { due.push(pair) } else { soonest = soonest.min(wake) }
         }
         if !self.belts.is_empty() {
-            self.turn_belts(gaze, due);
+            self.turn_belts(gaze, cover, due);
             (soonest, work) = (time + 1, 12);
-            // Their pairs are seldom in the cache, and reading them all first lets the misses overlap.
-            let read = |sum, &at: &u32| {
-                sum ^ self.pairs[at as usize].start ^ u64::from(self.pairs[at as usize].listed)
-            };
-            core::hint::black_box(due.iter().fold(0, read));
+            self.warm_pairs(due, time);
         }
         for &at in due.iter() {
             soonest = soonest.min(self.look(at as usize, gaze, &mut sighted));
@@ -460,19 +462,44 @@ impl Sieve {
         (self.tick_of(soonest), work * gaze.eyes.len())
     }
 
+    /// Where there are crowds, little stays in the cache from one review to the next. Reading what a scan
+    /// will, before any branch depends on it, lets the misses overlap.
+    #[inline]
+    pub(super) fn warm(&self) {
+        if !self.belts.is_empty() {
+            let sum = self.sleepers.iter().step_by(8).fold(0, |sum, sleeper| sum ^ u64::from(sleeper.pair));
+            core::hint::black_box(
+                self.marks.iter().fold(sum, |sum, marks| sum ^ marks.inside) ^ self.belts.warm(),
+            );
+        }
+    }
+
+    /// The same for some pairs, their movers and their legs, stage by stage.
+    fn warm_pairs(&self, pairs: &[u32], time: i32) {
+        let pairs = || pairs.iter().map(|&at| &self.pairs[at as usize]);
+        let sum = pairs().fold(0, |sum, pair| sum ^ pair.start ^ u64::from(pair.listed));
+        let sum = pairs().fold(sum, |sum, pair| sum ^ self.mover_of(pair).top());
+        let leg = |pair: &Pair| match self.mover_of(pair) {
+            Mover::Lane { path, speed, .. } => path.warm((pair.start + speed * time as u64) / 1000),
+            Mover::Own { path, .. } => path.nodes().get(pair.leg as usize).map_or(0, |node| node.along),
+            Mover::Still(_) => 0,
+        };
+        core::hint::black_box(pairs().fold(sum, |sum, pair| sum ^ leg(pair)));
+    }
+
     /// Adds to `due` the pairs on belts that may be on the other side of a circle than they were.
-    fn turn_belts(&mut self, gaze: &Gaze<'_>, due: &mut Vec<u32>) {
+    fn turn_belts(&mut self, gaze: &Gaze<'_>, cover: &mut Vec<Cover>, due: &mut Vec<u32>) {
         let any = |bits: fn(&Marks) -> u64| self.marks.iter().any(|marks| bits(marks) != 0);
         let cut = any(|marks| marks.unlisted).then_some(gaze.cut.radius);
         let circles = Circles::new(gaze.bands.spawn, cut, any(|marks| marks.reachable).then_some(gaze.reach));
-        self.cover.clear();
-        self.cover.resize(self.marks.len(), [0; 4]);
+        cover.clear();
+        cover.resize(self.marks.len(), [0; 4]);
         for &eye in gaze.eyes {
-            self.belts.cover(eye, circles, gaze.now - self.epoch, &mut self.cover);
+            self.belts.cover(eye, circles, gaze.now - self.epoch, cover);
         }
 
         for ((marks, [maybe, surely, cut, reach]), first) in
-            self.marks.iter().zip(&self.cover).zip((0..).step_by(64))
+            self.marks.iter().zip(&*cover).zip((0..).step_by(64))
         {
             let crossed = maybe & !marks.inside | marks.inside & !surely;
             each_bit(crossed | marks.unlisted & cut | marks.reachable & reach, |at| due.push(first + at));

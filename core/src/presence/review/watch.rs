@@ -3,11 +3,12 @@
 use alloc::vec::Vec;
 
 use farfield_scheduler::{Span, Tick};
+use smallvec::SmallVec;
 
 use super::{
     forecast::{Corridor, Stride},
     id_map::IdMap,
-    sieve::{self, Bound, Claim, Cut, Gaze, Mover, Sieve, Sighting, Zone},
+    sieve::{self, Bound, Claim, Cut, Gaze, Mover, Sheet, Sieve, Sighting, Zone},
 };
 use crate::{
     Id, Millimetres, Point, State,
@@ -93,7 +94,7 @@ pub(super) struct Scratch {
     /// The pairs that were in the band before a sweep, and whether it has found each again.
     carried: IdMap<(Option<Claim>, bool)>,
     kept: Vec<(Id, Mover)>,
-    due: Vec<u32>,
+    sheet: Sheet,
 }
 
 #[derive(Clone, Debug)]
@@ -105,9 +106,9 @@ pub(super) struct Watch {
     /// Where its eye was when it was last centred.
     anchor: Point,
     /// In order of key. A watch with none is not in use.
-    eyes: Vec<Eye>,
+    eyes: SmallVec<[Eye; 1]>,
     /// Where each eye was at `placed`.
-    points: Vec<Point>,
+    points: SmallVec<[Point; 1]>,
     placed: Tick,
     /// The millimetres a second that its pairs sleep on no eye exceeding.
     pace: u64,
@@ -136,8 +137,8 @@ impl Watch {
             centre,
             slack,
             anchor: centre,
-            eyes: Vec::new(),
-            points: Vec::new(),
+            eyes: SmallVec::new(),
+            points: SmallVec::new(),
             placed: Tick::ZERO,
             pace: 0,
             route_pace: 0,
@@ -343,8 +344,9 @@ impl Watch {
         scratch: &mut Scratch,
         mut sighted: impl FnMut(Id, Sighting),
     ) -> usize {
+        self.sieve.warm();
         let (sieve, kept, gaze) = self.gaze(now, terms, cut);
-        let (wake, looks) = sieve.scan(&gaze, &mut scratch.due, |id, sighting| {
+        let (wake, looks) = sieve.scan(&gaze, &mut scratch.sheet, |id, sighting| {
             if let Sighting::Lost = sighting {
                 kept.retain(|&other| other != id);
             }
@@ -444,7 +446,6 @@ impl Watch {
 
     /// Forces that an eye at this pace will have left behind by the time that they come are not worth a pair.
     fn window(&self, pace: u64, terms: &Terms) -> Span {
-        let longest = if self.is_crowded() { WINDOW.0 / 2 } else { WINDOW.0 };
-        Span((2000 * terms.slack / pace.max(1)).clamp(WINDOW.0 / 8, longest))
+        Span((2000 * terms.slack / pace.max(1)).clamp(WINDOW.0 / 8, WINDOW.0))
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::{BUDGETS, Desk, fixture, of_kind, outcome};
 
 /// The campaign has no golden recording, which would take megabytes. A change of rules changes this.
-const FIFTY_YEARS: &str = "1c904ea174b1eabfa325a031c963a6f5788945ee189e709d12879ea03eb42dfd";
+const FIFTY_YEARS: &str = "7828806f5035c06628b6f111a4f10d4344eedc39b3fbbe9cfe4981abd0ec6dbb";
 
 fn names(chain: &Value) -> Vec<&str> {
     chain["chain"].as_array().unwrap().iter().map(|fact| fact["fact"].as_str().unwrap()).collect()
