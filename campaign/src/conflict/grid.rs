@@ -41,8 +41,18 @@ impl Bounds {
         self.high[0].abs_diff(self.low[0]).max(self.high[1].abs_diff(self.low[1]))
     }
 
-    fn overlaps(self, other: Bounds) -> bool {
-        (0..2).all(|axis| self.low[axis] <= other.high[axis] && other.low[axis] <= self.high[axis])
+    fn rough(self) -> Rough {
+        Rough([self.low, self.high].map(|corner| corner.map(|edge| (edge >> 10) as i32)))
+    }
+}
+
+/// A box in units of 1,024 mm, which halves what a search must read. Boxes that overlap still do.
+#[derive(Clone, Copy)]
+struct Rough([[i32; 2]; 2]);
+
+impl Rough {
+    fn overlaps(self, Rough([low, high]): Rough) -> bool {
+        (0..2).all(|axis| self.0[0][axis] <= high[axis] && low[axis] <= self.0[1][axis])
     }
 }
 
@@ -60,7 +70,7 @@ pub(super) type Group = (Id, Id);
 pub(super) struct Grid<T> {
     /// Each group's number, which keeps a key short, and a bit for each level that it has used.
     groups: BTreeMap<Group, (u32, u64)>,
-    boxes: Pages<(Cell, Id), (Bounds, T)>,
+    boxes: Pages<(Cell, Id), (Rough, T)>,
 }
 
 impl<T> Default for Grid<T> {
@@ -76,7 +86,7 @@ impl<T: Copy> Grid<T> {
         let (number, levels) = self.groups.entry(group).or_insert((next, 0));
         *levels |= 1 << level;
         let cell = ((*number, level), bounds.low.map(|edge| (edge >> level) as i32));
-        self.boxes.insert((cell, id), (bounds, value));
+        self.boxes.insert((cell, id), (bounds.rough(), value));
         cell
     }
 
@@ -110,7 +120,7 @@ impl<T: Copy> Grid<T> {
                     break;
                 } else if z > north {
                     cursor.seek(start(x + 1));
-                } else if bounds.overlaps(area) {
+                } else if bounds.overlaps(area.rough()) {
                     visit(id, value);
                 }
             }

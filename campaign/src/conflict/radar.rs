@@ -10,10 +10,10 @@
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
-use farfield_core::{Budget, Force, Id, Point, Span, Stance, State, Tick, mechanic::Pages};
+use farfield_core::{Budget, Force, Id, Millimetres, Point, Span, Stance, State, Tick, mechanic::Pages};
 
 use super::{
-    Arms, Fighter,
+    Fighter,
     contact::first_contact,
     fight_of,
     grid::{Bounds, COARSEST, Cell, Grid, level_for},
@@ -30,7 +30,9 @@ const LOOP_POINTS: usize = 256;
 #[derive(Clone, Copy)]
 struct Sweep {
     until: Tick,
-    arms: Arms,
+    /// Its range in millimetres, which is 0 if it is unarmed.
+    range: u32,
+    armed: bool,
     engaged: bool,
 }
 
@@ -94,14 +96,20 @@ impl Radar {
             return;
         }
         let Some(tracked) = self.tracked.get(id) else { return };
-        let stands = Fighter::on_ledger(state, id).and_then(|it| stand_of(it.force, state.now()));
-        if stands.is_none() || stands != tracked.stands {
+        let stays = |stood| {
+            let force = allegiance::live(state, id).filter(|it| !it.is_driven() && !it.is_parked());
+            force.and_then(|force| stand_of(force, state.now())) == Some(stood)
+        };
+        if !tracked.stands.is_some_and(stays) {
             self.unsettle(id);
         }
     }
 
     /// Forgets what is known of a force, and has it swept at the next chance.
     pub(super) fn unsettle(&mut self, id: Id) {
+        if self.due.get((Tick::ZERO, id)).is_some() {
+            return;
+        }
         let level = self.forget(id).map_or(0, |old| old.level);
         self.keep(id, Tracked { cell: None, due: Some(Tick::ZERO), level, until: Tick::MAX, stands: None });
     }
@@ -176,8 +184,10 @@ impl Radar {
         };
 
         let (engaged, mut due) = (fight_of(state, id).is_some(), until.next());
+        let ours = Sweep { until, range: margin as u32, armed: arms.is_armed(), engaged };
         for &(other, theirs) in near.iter().filter(|(_, theirs)| !(engaged && theirs.engaged)) {
-            let Some((range, enemy)) = arms.reach(theirs.arms).zip(state.force(other)) else { continue };
+            let Some(enemy) = state.force(other).filter(|_| ours.armed || theirs.armed) else { continue };
+            let range = Millimetres(ours.range.max(theirs.range).into());
             let last = Tick(due.0 - 1).min(theirs.until);
             let Some(contact) = first_contact([force, enemy], range, now, last) else { continue };
             due = contact.max(now.next());
@@ -188,7 +198,7 @@ impl Radar {
                 }
             }
         }
-        let cell = self.grid.insert((location, polity), id, bounds, least, Sweep { until, arms, engaged });
+        let cell = self.grid.insert((location, polity), id, bounds, least, ours);
         self.keep(
             id,
             Tracked {

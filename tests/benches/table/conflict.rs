@@ -58,9 +58,12 @@ fn hour(mut world: World) -> (Duration, usize) {
 pub fn conflict() {
     let mut met = [0; 2];
     let [small, large] = best_of(3, || {
-        let runs = [10_000, 100_000].map(|forces| hour(world(campaign::mechanics(), forces, true)));
-        met = runs.map(|(_, met)| met);
-        runs.map(|(time, _)| time)
+        // The small world is run ten times, so that both sides are open to the machine's noise for as long.
+        [(0, 10_000, 10), (1, 100_000, 1)].map(|(side, forces, times)| {
+            let runs: Vec<_> = (0..times).map(|_| hour(world(campaign::mechanics(), forces, true))).collect();
+            met[side] = runs[0].1;
+            runs.iter().map(|run| run.0).sum::<Duration>() / times
+        })
     });
     assert!(
         met[0] > 1_000 && (9 * met[0]..11 * met[0]).contains(&met[1]),

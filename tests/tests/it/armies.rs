@@ -1,5 +1,7 @@
 //! Raising, feeding and disbanding armies; sieges; and the engine's own agent.
 
+use std::collections::BTreeSet;
+
 use farfield::{
     campaign::{fact::*, *},
     fact::*,
@@ -171,4 +173,25 @@ fn a_polity_without_its_king_decides_nothing() {
         .with(CourtSpec::new("north").office("king"));
     // Its council sits on every tenth day, and its second king comes on day 95.
     assert_eq!(campaign(records).until(day(150)).ticks::<Declared>(), [day(100)]);
+}
+
+#[test]
+fn every_person_and_unit_of_goods_is_accounted_for_through_fifty_years() {
+    let scenario =
+        scenario::Scenario::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/campaign.toml")).unwrap();
+    let (mut world, mut balance, mut seen) = (scenario.world().unwrap(), Balance::default(), BTreeSet::new());
+    for season in 0..=600 {
+        assert!(!world.advance(day(season * 30), Budget::UNLIMITED).backlog);
+        for fact in world.drain_facts() {
+            fact.account(&mut balance);
+            seen.insert(fact.name());
+        }
+        let mut accounted = world.totals();
+        accounted.add_all(&balance.used);
+        assert_eq!(accounted, balance.made, "in season {season}");
+        world.validate().unwrap();
+    }
+    let expected =
+        ["casualties", "famine", "went_hungry", "promoted", "demoted", "mustered", "disbanded", "died"];
+    assert_eq!(expected.map(|name| seen.get(name).copied()), expected.map(Some));
 }
