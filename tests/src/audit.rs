@@ -56,12 +56,12 @@ impl Auditor {
         } else if facts.iter().any(Fact::is::<fact::JobFailed>) {
             self.failures = true;
             ensure!(facts.len() == 1, "a failed job gives facts: {facts:?}");
-            unchanged(
-                before,
-                after,
-                |family| family.starts_with("world.") && family.contains("job"),
-                "a failed job",
-            )?;
+            // A meeting is found and not queued, so its retry is the time until which the force is left alone.
+            let retry = |family: &str| {
+                (family.starts_with("world.") && family.contains("job"))
+                    || (job.name == "conflict" && family == "conflict.routed")
+            };
+            unchanged(before, after, retry, "a failed job")?;
         }
         self.conserved(after)?;
         let small = after.forces().nth(VALIDATE_EVERY_JOB_UP_TO).is_none();

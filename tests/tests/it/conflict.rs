@@ -178,13 +178,13 @@ fn meetings_by_brute_force(seed: u64) -> Vec<(Tick, Id, Id)> {
         .into_iter()
         .chain(commands)
         .for_each(|command| _ = peace.submit(command).unwrap());
-    let (all, mut stopped) = (0..SKIRMISHERS as usize, [None; SKIRMISHERS as usize]);
+    let (all, mut stopped) = (0_usize..SKIRMISHERS as usize, [None; SKIRMISHERS as usize]);
     for tick in (0..=SKIRMISH.0).map(Tick) {
         peace.advance(tick, Budget::UNLIMITED);
         let at: Vec<Point> =
             peace.forces().zip(stopped).map(|(force, stop)| stop.unwrap_or(force.position())).collect();
         for a in all.clone() {
-            let hostile = |b: usize| (a % 3 == 0) != (b % 3 == 0);
+            let hostile = |b: usize| a.is_multiple_of(3) != b.is_multiple_of(3);
             let near = |b: usize| {
                 let ([ax, _, az], [bx, _, bz], range) =
                     (at[a].mm(), at[b].mm(), KINDS[a % 2].1.max(KINDS[b % 2].1));
