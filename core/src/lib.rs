@@ -30,6 +30,7 @@ mod road;
 mod roster;
 mod route;
 pub mod save;
+pub mod sketch;
 mod timer;
 mod totals;
 mod value;

@@ -5,6 +5,7 @@
 
 mod change;
 pub(crate) mod content;
+pub(crate) mod flow;
 pub(crate) mod rules;
 
 use alloc::{collections::BTreeMap, vec::Vec};

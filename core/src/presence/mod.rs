@@ -1,7 +1,7 @@
 //! Presence: which forces must be physical now, under the agent budget.
 
-mod area;
-mod class;
+pub(crate) mod area;
+pub(crate) mod class;
 mod facts;
 pub(crate) mod flip;
 mod host;

@@ -34,7 +34,7 @@ impl Mechanic for Roads {
 
 /// Keyed by location.
 #[derive(Clone, Serialize, Deserialize)]
-struct RoadsRow(RoadNetwork);
+pub(crate) struct RoadsRow(RoadNetwork);
 
 impl Record for RoadsRow {
     const FAMILY: &'static str = "road.network";

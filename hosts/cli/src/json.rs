@@ -3,7 +3,7 @@
 
 use std::fmt::Display;
 
-use farfield_core::{Fact, Force, Route, Settlement, State, Upcoming, Value, World};
+use farfield_core::{Fact, Force, Observer, Route, Settlement, State, Upcoming, Value, World};
 use farfield_replay::{Checkpoint, Difference, Mismatch, Origin, SavedRecord, Verdict};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
@@ -56,6 +56,19 @@ fn key_text(state: Option<&State>, key: &Value) -> String {
         Value::Text(text) => text.clone(),
         Value::Id(id) => state.map_or((*id).into(), |state| state.name(*id)).to_string(),
         other => serde_json::to_string(&Named(state, other)).unwrap_or_default(),
+    }
+}
+
+/// Turns each id into its name, for what prints a value without the world at hand.
+pub(crate) fn name_ids(state: &State, value: &mut Value) {
+    match value {
+        Value::Id(id) => *value = text(state.name(*id)),
+        Value::List(items) => items.iter_mut().for_each(|item| name_ids(state, item)),
+        Value::Fields(fields) => fields.iter_mut().for_each(|(_, field)| name_ids(state, field)),
+        Value::Map(entries) => {
+            entries.iter_mut().flat_map(|(key, it)| [key, it]).for_each(|it| name_ids(state, it))
+        }
+        _ => {}
     }
 }
 
@@ -169,6 +182,7 @@ pub(crate) fn saved_record(record: SavedRecord) -> Value {
 pub(crate) fn records(world: &World) -> Fields {
     vec![
         ("forces", Value::List(world.forces().map(force).collect())),
+        ("observers", Value::List(world.observers().map(observer).collect())),
         ("routes", Value::List(world.routes().map(route).collect())),
         ("settlements", Value::List(world.settlements().map(|it| settlement(world, it)).collect())),
     ]
@@ -203,6 +217,12 @@ fn force(force: Force) -> Value {
         force.voyage().map(|it| Value::Fields(fields! { route: it.route, to: it.to, arrives: it.arrives }));
     all.push(("voyage", voyage.unwrap_or(Value::None)));
     Value::Fields(all)
+}
+
+fn observer(observer: Observer) -> Value {
+    Value::Fields(
+        fields! { id: observer.name, at: observer.at, location: observer.location, class: observer.class },
+    )
 }
 
 fn route(route: Route) -> Value {

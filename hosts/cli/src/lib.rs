@@ -1,21 +1,29 @@
 //! The `farfield` command as a library, so that a game can build it with mechanics of its own.
 
 mod args;
+mod explain;
 mod failure;
 mod json;
+mod new;
+mod output;
 mod progress;
 mod report;
+mod retune;
 mod run;
 mod saves;
+mod script;
+mod sweep;
+mod tally;
 mod terminal;
+mod view;
 mod why;
 
 use std::{ops::ControlFlow, path::Path, process::ExitCode};
 
-use clap::Parser;
-use farfield_core::{Budget, Mechanics, Value};
+use clap::{CommandFactory, Parser};
+use farfield_core::{Budget, Mechanics, Settings, Value, World};
 use farfield_replay::Side;
-use farfield_scenario::{Reader, Scenario};
+use farfield_scenario::{Reader, Scenario, parse_setting, schema};
 
 use crate::{
     args::{Args, Verb},
@@ -35,21 +43,7 @@ use crate::{
 /// ```
 pub fn main_with(mechanics: Mechanics) -> ExitCode {
     let outcome = match Args::try_parse() {
-        Ok(Args { verb: Verb::Run(options) }) => run::run(&options, mechanics),
-        Ok(Args { verb: Verb::Replay { save, budget, max_work, json } }) => {
-            replay(&save, budget, max_work, json, mechanics)
-        }
-        Ok(Args { verb: Verb::Inspect { save, id: Some(id), json, .. } }) => {
-            inspect_one(&save, &id, json, mechanics)
-        }
-        Ok(Args { verb: Verb::Inspect { save, id: None, json, all } }) => {
-            inspect(&save, json, all, mechanics)
-        }
-        Ok(Args { verb: Verb::Why { save, id, json } }) => why::why(&save, &id, json, mechanics),
-        Ok(Args { verb: Verb::Diff { first, second, max_work, json } }) => {
-            diff([&first, &second], max_work, json, mechanics)
-        }
-        Ok(Args { verb: Verb::Check { scenario } }) => check(&scenario, mechanics),
+        Ok(Args { verb }) => perform(verb, mechanics),
         Err(usage) if usage.use_stderr() => Err(Failure::Explained(usage.to_string().trim_end().into())),
         Err(help) => terminal::print(&help.to_string()),
     };
@@ -60,6 +54,54 @@ pub fn main_with(mechanics: Mechanics) -> ExitCode {
             failure.code().into()
         }
     }
+}
+
+fn perform(verb: Verb, mechanics: Mechanics) -> Result<(), Failure> {
+    match verb {
+        Verb::New { scenario, roads } => new::run(&scenario, roads.as_deref(), mechanics),
+        Verb::Run(options) => run::run(&options, mechanics),
+        Verb::View(options) => view::run(&options, mechanics),
+        Verb::Explain { save, id, at, max_work, json } => {
+            explain::print(&save, &explain::world_at(&save, at, max_work, mechanics)?, &id, json)
+        }
+        Verb::Replay { save, budget, set, max_work, json } if set.is_empty() => {
+            replay(&save, budget, max_work, json, mechanics)
+        }
+        Verb::Replay { save, set, max_work, json, .. } => {
+            let settings = settings(&mechanics, &set)?;
+            retune::run(&save, &saves::recording(&save, mechanics)?, &settings, max_work, json)
+        }
+        Verb::Sweep(options) => sweep::run(&options, mechanics),
+        Verb::Inspect { save, id: Some(id), json, .. } => inspect_one(&save, &id, json, mechanics),
+        Verb::Inspect { save, id: None, at, max_work, json, all } => {
+            inspect(&save, &explain::world_at(&save, at, max_work, mechanics)?, json, all)
+        }
+        Verb::Why { save, id, json } => why::why(&save, &id, json, mechanics),
+        Verb::Diff { first, second, max_work, json } => diff([&first, &second], max_work, json, mechanics),
+        Verb::Check { scenario } => check(&scenario, mechanics),
+        Verb::Schema => terminal::print(&schema(&mechanics)),
+        Verb::Completions { shell } => {
+            // A studio's own build of this command has a name of its own.
+            let program = std::env::args_os()
+                .next()
+                .and_then(|path| Some(Path::new(&path).file_stem()?.to_str()?.to_owned()));
+            let mut script = Vec::new();
+            clap_complete::generate(
+                shell,
+                &mut Args::command(),
+                program.unwrap_or("farfield".into()),
+                &mut script,
+            );
+            output::write(Path::new("-"), &String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+/// The values of `--set`.
+fn settings(mechanics: &Mechanics, pairs: &[String]) -> Result<Settings, Failure> {
+    let settings =
+        pairs.iter().try_fold(Settings::default(), |all, pair| parse_setting(mechanics, all, pair));
+    settings.map_err(|refusal| Failure::Input(format!("--set: {refusal}")))
 }
 
 fn replay(
@@ -84,14 +126,12 @@ fn replay(
     verdict.divergence.map_or(printed, |divergence| Err(Failure::Diverged(divergence.to_string())))
 }
 
-fn inspect(file: &Path, json: bool, all: bool, mechanics: Mechanics) -> Result<(), Failure> {
-    let world = saves::world(file, mechanics)?;
+fn inspect(file: &Path, world: &World, json: bool, all: bool) -> Result<(), Failure> {
     match json {
-        true => terminal::print_json(
-            &world,
-            Value::Fields([json::summary(&world), json::records(&world)].concat()),
-        ),
-        false => terminal::print(&report::of_state(file, &world, all)),
+        true => {
+            terminal::print_json(world, Value::Fields([json::summary(world), json::records(world)].concat()))
+        }
+        false => terminal::print(&report::of_state(file, world, all)),
     }
 }
 
@@ -126,7 +166,7 @@ fn check(file: &Path, mechanics: Mechanics) -> Result<(), Failure> {
     if saves::is_save(file) {
         return Err(Failure::Input(format!("{} is a save; check it with `farfield replay`", file.display())));
     }
-    let scenario = open_scenario(file, &Reader::new().mechanics(mechanics))?;
+    let scenario = open_scenario(file, &Reader::new().mechanics(mechanics).advise())?;
     terminal::print(&report::of_check(file, &scenario))
 }
 

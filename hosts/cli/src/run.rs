@@ -8,7 +8,7 @@ use std::{
 
 use farfield_core::{Budget, Command, Fact, Mechanics, Progress, Settings, SubmitError, Tick, Value, World};
 use farfield_replay::Recorder;
-use farfield_scenario::{Reader, parse_setting};
+use farfield_scenario::Reader;
 
 use crate::{
     args::Run,
@@ -58,9 +58,7 @@ impl Session {
 }
 
 pub(crate) fn run(options: &Run, mechanics: Mechanics) -> Result<(), Failure> {
-    let settings =
-        options.set.iter().try_fold(Settings::default(), |all, pair| parse_setting(&mechanics, all, pair));
-    let settings = settings.map_err(|refusal| Failure::Input(format!("--set: {refusal}")))?;
+    let settings = crate::settings(&mechanics, &options.set)?;
     let from_save = saves::is_save(&options.file);
     check_outputs(options, from_save)?;
     let (mut session, own_end) =

@@ -2,6 +2,7 @@
 
 use csv::StringRecord;
 use farfield_core::standard_kinds;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{
     ReadError, ReadErrorKind,
@@ -125,11 +126,7 @@ pub(super) fn read(text: &str, frame: &mut Frame) -> Result<Forces, ReadError> {
         let entry = |key: &'static str, at, value| Entry { at, key: key.into(), node: Node { at, value } };
         let (at, mut entries) = (row.span.start, Vec::new());
         if let Some(name) = row.cells.get(header.name).filter(|name| !name.is_empty()) {
-            entries.push(entry(
-                "id",
-                table.cell_span(&row, header.name).start,
-                Value::Text(name.to_owned().into()),
-            ));
+            entries.push(entry("id", table.cell_span(&row, header.name).start, Value::Text(composed(name))));
         }
         if let Some(position) = position {
             entries.push(entry(
@@ -176,6 +173,11 @@ fn value(cell: &str, form: Form, mark: Mark) -> Result<Value<'static>, ReadError
         (Form::Flag, _, "true" | "yes" | "y" | "1") => Value::Flag(true),
         (Form::Flag, _, "false" | "no" | "n" | "0") => Value::Flag(false),
         (Form::Word, ..) if is_ours() => Value::Text(word.into()),
-        _ => Value::Text(cell.to_owned().into()),
+        _ => Value::Text(composed(cell)),
     })
+}
+
+/// Some tools write an accent apart from its letter, and an id would then differ from the same one typed.
+fn composed(text: &str) -> std::borrow::Cow<'static, str> {
+    text.nfc().collect::<String>().into()
 }

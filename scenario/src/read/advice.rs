@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use farfield_core::{Duty, Span, World};
+use farfield_core::{Duty, Span, World, sketch};
 
 use super::{Context, values};
 use crate::{
@@ -148,7 +148,7 @@ impl Adviser<'_> {
     fn forces_over_the_budget(&self) {
         let (budget, mut warned) = (self.setting("agent_budget"), HashSet::new());
         for force in self.world.forces() {
-            let cost = if force.profile().is_none() { force.strength() } else { 0 };
+            let cost = sketch::force(self.world, force.id()).map_or(0, |sketch| sketch.cost);
             let at = || self.cx.catalogue.borrow().position(force.id(), "force").unwrap_or(0);
             // The forces of one scatter share a line.
             if u64::from(cost) > budget && warned.insert(at()) {
@@ -168,17 +168,13 @@ impl Adviser<'_> {
                 format!("spawn_m ({spawn}) is within sight_m ({sight}), so every spawn will be late");
             return self.warn(|| self.root.get("settings").unwrap_or(self.root).fault(message));
         }
-        // Profiles have bands of their own, and look-ahead makes up for speed.
-        if self.setting("spawn_time") > 0 || self.world.forces().all(|force| force.profile().is_some()) {
+        // Profiles and classes have bands of their own, and look-ahead makes up for speed.
+        if self.world.forces().all(|force| force.profile().is_some()) || self.setting("spawn_time") > 0 {
             return;
         }
         let every = Span(self.setting("review_every"));
-        for node in self
-            .list("observer")
-            .iter()
-            .filter(|observer| observer.get("class").is_none())
-            .filter_map(|observer| observer.get("speed"))
-        {
+        let plain = self.list("observer").iter().filter(|observer| observer.get("class").is_none());
+        for node in plain.filter_map(|observer| observer.get("speed")) {
             let stride = values::speed(node).unwrap_or(0.0) * every.0 as f64 / 1000.0;
             if stride > spawn - sight {
                 self.warn(|| {

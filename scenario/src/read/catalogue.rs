@@ -13,6 +13,7 @@ pub(super) enum Family {
     Kind,
     Profile,
     Class,
+    Area,
     Good,
     Recipe,
     Observer,
@@ -45,6 +46,7 @@ impl Family {
             Kind => "kind",
             Profile => "profile",
             Class => "class",
+            Area => "area",
             Good => "good",
             Recipe => "recipe",
             Observer => "observer",
@@ -62,7 +64,8 @@ impl Family {
     }
 
     fn namespace(self) -> Option<Family> {
-        matches!(self, Kind | Profile | Class | Good | Recipe | Observer | Fleet | Content(_)).then_some(self)
+        matches!(self, Kind | Profile | Class | Area | Good | Recipe | Observer | Fleet | Content(_))
+            .then_some(self)
     }
 }
 

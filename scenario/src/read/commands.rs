@@ -1,14 +1,14 @@
 //! The `[[command]]` tables: one function for each `do`.
 
 use farfield_core::{
-    Command, Depart, Duty, Mechanics, Name, Observe, Order, PinArea, Place, Report, Timer, Transfer, Update,
+    Command, Depart, Duty, Mechanics, Name, Observe, Order, Place, Report, Timer, Transfer, Update,
 };
 
 use super::{
     catalogue::{FORCES, Family, HOLDERS, RECORDS},
     derived,
     fields::{Build, Fields},
-    records, tracks,
+    presence, records, tracks,
     values::{self, amounts, count, flag, label, name, name_or_none, names, span, speed},
 };
 use crate::document::Value;
@@ -29,8 +29,8 @@ const VERBS: [(&str, Verb); 23] = [
     ("spawn_failed", spawn_failed),
     ("pin", |fields| pin(fields).map(|(id, owner)| Command::pin(id, &owner))),
     ("unpin", |fields| pin(fields).map(|(id, owner)| Command::unpin(id, &owner))),
-    ("pin_area", pin_area),
-    ("unpin_area", |fields| fields.need("id", name).map(Command::unpin_area)),
+    ("pin_area", presence::pin_area),
+    ("unpin_area", presence::unpin_area),
     ("observe", observe),
     ("unobserve", unobserve),
     ("set", set),
@@ -175,14 +175,6 @@ fn pin(fields: &mut Fields) -> Option<(Name, String)> {
 }
 
 /// A top-level observer, or an `observe` command.
-fn pin_area(fields: &mut Fields) -> Option<Command> {
-    let (cx, title, id) = (fields.cx, fields.title(), fields.need("id", name));
-    let (at, radius) =
-        (fields.need("at", |node| cx.spot(&title, node)), fields.need("radius_m", values::metres));
-    let location = fields.get("location", name);
-    Some(PinArea::new(id?, at?, radius?).maybe(location, PinArea::location).into())
-}
-
 pub(super) fn observe(fields: &mut Fields) -> Option<Command> {
     let (cx, title, id) = (fields.cx, fields.title(), records::id(fields, Family::Observer));
     for [first, second] in [
@@ -190,21 +182,19 @@ pub(super) fn observe(fields: &mut Fields) -> Option<Command> {
         ["at", "gpx"],
         ["route", "gpx"],
         ["gpx", "speed"],
-        ["route", "velocity"],
         ["gpx", "velocity"],
+        ["route", "velocity"],
     ] {
         fields.exclusive(first, second);
     }
     let route = fields.reference("route", "follows route", &[Family::Route]);
     let (speed, location) = (fields.get("speed", speed), fields.get("location", name));
-    let (class, velocity) = (
-        fields.reference("class", "is of class", &[Family::Class]),
-        fields.get("velocity", values::coordinates),
-    );
-    let dress = |observe: Observe| {
-        observe.maybe(location.clone(), Observe::location).maybe(class.clone(), Observe::class)
+    let class = fields.reference("class", "is of class", &[Family::Class]);
+    let velocity = fields.get("velocity", values::coordinates);
+    let command = |observe: Observe| {
+        Command::from(observe.maybe(location.clone(), Observe::location).maybe(class.clone(), Observe::class))
     };
-    let recorded = tracks::recorded(fields, id.clone(), dress);
+    let recorded = tracks::recorded(fields, id.clone(), command);
     let observe = if fields.has("gpx") {
         fields.get("at", Ok);
         return recorded;
@@ -218,7 +208,7 @@ pub(super) fn observe(fields: &mut Fields) -> Option<Command> {
         }
         Observe::at(id?, at)
     };
-    Some(dress(observe).maybe(velocity, Observe::velocity).into())
+    Some(command(observe.maybe(velocity, Observe::velocity)))
 }
 
 /// An observer is in one location at a time, so naming it is allowed and adds nothing.

@@ -7,6 +7,7 @@ mod commands;
 mod derived;
 mod fields;
 mod packs;
+mod presence;
 mod records;
 mod scatter;
 mod tracks;

@@ -2,9 +2,8 @@
 
 use farfield_campaign::AllegianceSpec;
 use farfield_core::{
-    ClassSpec, CohortSpec, ForceSpec, GoodSpec, Goods, KindSpec, LocationSpec, Name, PersonSpec, Point,
-    PolitySpec, ProfileSpec, RecipeSpec, Records, RelationSpec, RoadsSpec, RouteSpec, SettlementSpec, Span,
-    mechanic::Definition,
+    CohortSpec, ForceSpec, GoodSpec, Goods, KindSpec, LocationSpec, Name, PersonSpec, Point, PolitySpec,
+    RecipeSpec, Records, RelationSpec, RoadsSpec, RouteSpec, SettlementSpec, Span, mechanic::Definition,
 };
 
 use super::{
@@ -12,21 +11,17 @@ use super::{
     catalogue::{Family, HOLDERS, RECORDS},
     commands, derived,
     fields::{Build, Fields},
-    scatter, tracks,
+    presence, scatter, tracks,
     values::{self, Read, amounts, count, flag, metres, name, span, speed},
 };
-use crate::{
-    diagnostic::Fault,
-    document::{Entry, Node},
-    limits,
-};
+use crate::{document::Node, limits};
 
 pub(super) fn batch(fields: &mut Fields) -> Records {
     let mut records = Records::new();
     let all = &mut records;
     each(fields, all, |fields, _| kind(fields));
-    each(fields, all, |fields, _| profile(fields));
-    each(fields, all, |fields, _| class(fields));
+    each(fields, all, |fields, _| presence::profile(fields));
+    each(fields, all, |fields, _| presence::class(fields));
     each(fields, all, |fields, _| good(fields));
     each(fields, all, |fields, _| recipe(fields));
     each(fields, all, |fields, _| location(fields));
@@ -86,7 +81,7 @@ pub(super) fn id(fields: &mut Fields, family: Family) -> Option<Name> {
 }
 
 /// A record without an id is still read, for its other faults. Nothing is made of it.
-fn or_unnamed(id: Option<Name>) -> Name {
+pub(super) fn or_unnamed(id: Option<Name>) -> Name {
     id.unwrap_or_else(|| 0.into())
 }
 
@@ -98,58 +93,6 @@ fn kind(fields: &mut Fields) -> Option<KindSpec> {
         .maybe(fields.get("eliminate_when_reached", flag), KindSpec::eliminate_when_reached)
         .maybe(fields.get("radio", flag), KindSpec::radio);
     Some(kind)
-}
-
-fn profile(fields: &mut Fields) -> Option<ProfileSpec> {
-    let id = or_unnamed(id(fields, Family::Profile));
-    let base = match fields.get("standby_m", metres) {
-        Some(radius) => ProfileSpec::standby(id, radius),
-        None => ProfileSpec::new(id),
-    };
-    let profile = base
-        .maybe(fields.get("spawn_m", metres), ProfileSpec::spawn_m)
-        .maybe(fields.get("despawn_m", metres), ProfileSpec::despawn_m)
-        .maybe(fields.get("dwell", span), ProfileSpec::dwell)
-        .maybe(fields.get("budgeted", flag), ProfileSpec::budgeted)
-        .maybe(fields.get("spherical", flag), ProfileSpec::spherical)
-        .maybe(fields.get("freeze", flag), ProfileSpec::freeze)
-        .maybe(fields.get("agents_per_force", count), ProfileSpec::agents_per_force);
-    let (cx, title, mut named) = (fields.cx, fields.title(), Vec::new());
-    let mut class = |class: Name, at: usize| {
-        cx.refer(&title, "names class", &[Family::Class], &class, at);
-        if named.contains(&class) {
-            return Err(Fault::new(at, format!("class {} is named twice", class.quoted())));
-        }
-        named.push(class.clone());
-        Ok(class)
-    };
-    let [heeded, ignored] = ["reacts_to", "ignores"].map(|key| {
-        let classes = |node| values::list(node)?.iter().map(|node| class(name(node)?, node.at)).collect();
-        fields.get::<Vec<Name>>(key, classes).unwrap_or_default()
-    });
-    let within = fields.get::<Vec<_>>("reacts_within", |node| {
-        let bands = |entry: &Entry| match values::list(&entry.node)? {
-            [spawn, despawn] => Ok((
-                class(values::name_from(&entry.key, entry.at)?, entry.at)?,
-                metres(spawn)?,
-                metres(despawn)?,
-            )),
-            _ => Err(entry.node.expected("[spawn_m, despawn_m]")),
-        };
-        values::table(node)?.iter().map(bands).collect()
-    });
-    let profile = heeded.into_iter().fold(profile, ProfileSpec::reacts_to);
-    let profile = ignored.into_iter().fold(profile, ProfileSpec::ignores);
-    let reacts = |profile: ProfileSpec, (class, spawn, despawn)| profile.reacts_within(class, spawn, despawn);
-    Some(within.into_iter().flatten().fold(profile, reacts))
-}
-
-fn class(fields: &mut Fields) -> Option<ClassSpec> {
-    let class = ClassSpec::new(or_unnamed(id(fields, Family::Class)))
-        .maybe(fields.get("spawn_m", metres), ClassSpec::spawn_m)
-        .maybe(fields.get("despawn_m", metres), ClassSpec::despawn_m)
-        .maybe(fields.get("opt_in", flag), ClassSpec::opt_in);
-    Some(class)
 }
 
 fn good(fields: &mut Fields) -> Option<GoodSpec> {

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, rc::Rc};
 
-use farfield_core::{Command, Name, Observe, Point, Span, Tick};
+use farfield_core::{Command, Name, Observe, Point, Span, Speed, Tick};
 
 use super::{fields::Fields, records::interval, values};
 use crate::{
@@ -69,7 +69,7 @@ pub(super) fn points(fields: &mut Fields) -> Option<Vec<Point>> {
 pub(super) fn recorded(
     fields: &mut Fields,
     id: Option<Name>,
-    dress: impl Fn(Observe) -> Observe,
+    command: impl Fn(Observe) -> Command,
 ) -> Option<Command> {
     let (cx, every) = (fields.cx, fields.get("every", interval));
     if every.is_some() && !fields.has("gpx") {
@@ -77,7 +77,7 @@ pub(super) fn recorded(
     }
     let (file, gpx, index) = chosen(fields)?;
     let (id, every) = (id?, every.unwrap_or(Span::from_secs(1)).0);
-    let observe = |at: Point| Command::from(dress(Observe::at(&id, at)));
+    let observe = |at: Point, velocity: Point| command(Observe::at(&id, at).velocity(velocity));
 
     let segments = lines(&gpx).nth(index)?.segments.iter().enumerate();
     let fixes = segments.flat_map(|(segment, points)| {
@@ -105,7 +105,14 @@ pub(super) fn recorded(
             return fields.refuse("gpx", &format!("{message}; lengthen \"every\", or correct that time"));
         }
         let between = (1..steps).map(|step| (step * every, from.toward(to, step * every, time)));
-        later.extend(between.chain([(time, to)]).map(|(after, at)| observe(at).at(Tick(left + after))));
+        // Look-ahead needs the velocity that a host would send.
+        let per_second = |axis: usize| (to.mm()[axis] - from.mm()[axis]) * 1000 / time.max(1) as i64;
+        let velocity = Point::from_mm([0, 1, 2].map(per_second));
+        let moving = segment == next_segment && Point::default().leg_length(velocity) <= Speed::MAX.0.into();
+        let velocity = if moving { velocity } else { Point::default() };
+        later.extend(
+            between.chain([(time, to)]).map(|(after, at)| observe(at, velocity).at(Tick(left + after))),
+        );
     }
-    Some(observe(first))
+    Some(observe(first, Point::default()))
 }

@@ -144,7 +144,7 @@ fn forms(mechanics: &Mechanics) -> Map<String, Value> {
         ("position", json!({"anyOf": [coordinates, form("id")]})),
         ("positions", list("position")),
         ("amounts", json!({"type": "object", "additionalProperties": form("count")})),
-        ("bands", json!({"type": "object", "additionalProperties": form("two-numbers")})),
+        ("bands", json!({"type": "object", "additionalProperties": pair("amount")})),
         ("stretches", json!({"type": "array", "items": table(properties(tables::STRETCH))})),
         ("settings", table(mechanics.settings().map(setting).collect())),
     ];

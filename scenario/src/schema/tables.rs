@@ -48,11 +48,11 @@ pub(super) const OBSERVER: Keys = &[
     ROUTE,
     SPEED,
     LOCATION,
+    ("class", "id", "Its class of observer"),
+    ("velocity", "position", "Metres a second along each axis, for look-ahead"),
     GPX,
     TRACK,
     ("every", "time", "The time between positions along a recorded track"),
-    ("class", "id", "Its class, which gives its bands"),
-    ("velocity", "position", "Metres a second along each axis, for look-ahead"),
 ];
 
 pub(super) const STRETCH: Keys =
@@ -149,10 +149,10 @@ const PROFILE: Keys = &[
     ("budgeted", "flag", "Whether its forces count against the agent budget"),
     ("spherical", "flag", "Whether height counts in distances"),
     ("freeze", "flag", "Whether motion and timers stop while dormant"),
-    ("agents_per_force", "count", "The most agents that each of its forces shows"),
-    ("reacts_to", "ids", "Classes of observer that its forces react to, even if those are opt-in"),
-    ("reacts_within", "bands", "The same, with [spawn_m, despawn_m] for each"),
-    ("ignores", "ids", "Classes of observer that its forces take no notice of"),
+    ("agents_per_force", "count", "The most agents that each force shows; 0 for all"),
+    ("reacts_to", "ids", "Classes of observer that it reacts to, even if they are opt-in"),
+    ("reacts_within", "bands", "The same, with [spawn_m, despawn_m] for each class"),
+    ("ignores", "ids", "Classes of observer that it takes no notice of"),
 ];
 
 const CLASS: Keys = &[
@@ -183,7 +183,7 @@ pub(super) const RECORDS: &[(&str, &str, &[Keys])] = &[
     ("settlement", "Places with people, stock and works", &[SETTLEMENT]),
     ("kind", "Kinds of force", &[KIND]),
     ("profile", "Presence rules for some forces", &[PROFILE]),
-    ("class", "Classes of observer", &[CLASS]),
+    ("class", "Classes of observer, with bands of their own", &[CLASS]),
     ("good", "The prices of goods", &[GOOD]),
     ("recipe", "What works make and use", &[RECIPE]),
     ("location", "Locations outside the default world", &[&[ID, ("world", "id", "The world that it is in")]]),
@@ -236,7 +236,7 @@ pub(super) const COMMANDS: &[(&str, &[Keys])] = &[
     ("spawn_failed", &[&[SUBJECT, TOKEN]]),
     ("pin", &[PIN]),
     ("unpin", &[PIN]),
-    ("pin_area", &[&[ID, AT, ("radius_m", "amount", "Its radius"), LOCATION]]),
+    ("pin_area", &[&[ID, AT, LOCATION, ("radius_m", "amount", "Every force this near is pinned")]]),
     ("unpin_area", &[&[ID]]),
     ("observe", &[OBSERVER]),
     ("unobserve", &[&[SUBJECT, LOCATION]]),

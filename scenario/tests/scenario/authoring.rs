@@ -140,3 +140,18 @@ fn each_line_with_a_syntax_error_is_reported() {
     let error = read("until = 1h\nseed = 1\nx = = 2\n").unwrap_err();
     assert_eq!(error.errors().iter().map(|error| error.position().unwrap().0).collect::<Vec<_>>(), [1, 3]);
 }
+
+#[test]
+fn classes_and_areas_decide_who_is_on_stage() {
+    let text = "class = [{ id = 'air', spawn_m = 3000, despawn_m = 4000, opt_in = true }]
+        profile = [{ id = 'flak', reacts_to = ['air'], agents_per_force = 2 }, { id = 'radar', reacts_within = { air = [9000, 9000] } }]
+        force = [{ id = 'guns', kind = 'garrison', strength = 9, at = [2000, 0], profile = 'flak' },
+            { id = 'dish', kind = 'garrison', strength = 3, at = [8000, 0], profile = 'radar' },
+            { id = 'cooks', kind = 'garrison', strength = 20, at = [100, 0] }]
+        observer = [{ id = 'pilot', at = [0, 0], class = 'air' }]
+        command = [{ time = '1m', do = 'pin_area', id = 'raid', at = [0, 0], radius_m = 100 },
+            { time = '2m', do = 'unpin_area', id = 'raid' }]";
+    let scenario = read(text).unwrap();
+    assert_eq!(["59s", "1m", "3m"].map(|time| run(&scenario, time).status().active_agents), [5, 25, 5]);
+    assert_eq!(scenario.warnings(), []);
+}

@@ -14,15 +14,15 @@ fn with_forces(rest: &str, csv: &str) -> Result<Scenario, farfield_scenario::Sce
 
 #[test]
 fn rows_of_forces_are_the_tables_that_they_stand_for() {
-    let tables = "force = [{ id = 'gate', kind = 'garrison', strength = 12, at = [10.5, -20] },
+    let tables = "force = [{ id = 'café', kind = 'garrison', strength = 12, at = [10.5, -20] },
         { id = 7, kind = 'patrol', strength = 4, route = 'wall', offset_m = 150.5, speed = 1.25, announce = true },
         { id = '=1+1', kind = 'caravan', strength = 2, at = 'mill' }]";
     let expected: Vec<_> =
         read(&format!("{HEAD}{tables}")).unwrap().commands().iter().map(identity).collect();
-    let clean = "name,kind,strength,x,y,route,offset_m,speed,announce,at\ngate,garrison,12,10.5,-20,,,,,\n\
+    let clean = "name,kind,strength,x,y,route,offset_m,speed,announce,at\ncafé,garrison,12,10.5,-20,,,,,\n\
         7,patrol,4,,,wall,150.5,1.25,true,\n=1+1,caravan,2,,,,,,,mill\n";
     let spreadsheet = "\u{feff}Order of battle;;;\r\n\r\nSIZE;Type;Unit;Notes;Y (m);X (m);Route;Offset (m);Speed;Announce;Place\r\n\
-        12;Garrison;gate;\"north; old\";-20;10,5;;;;;\r\n;;;\r\n4;PATROL;7;;;;wall;150,5;1,250;Yes;\r\n2;Caravan;=1+1;;;;;;;;mill\r\n18;;Total\r\n";
+        12;Garrison;cafe\u{301};\"north; old\";-20;10,5;;;;;\r\n;;;\r\n4;PATROL;7;;;;wall;150,5;1,250;Yes;\r\n2;Caravan;=1+1;;;;;;;;mill\r\n18;;Total\r\n";
     for csv in [clean, spreadsheet] {
         assert_eq!(
             with_forces("", csv).unwrap().commands().iter().map(identity).collect::<Vec<_>>(),

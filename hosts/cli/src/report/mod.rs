@@ -3,6 +3,7 @@
 mod campaign;
 mod layout;
 mod records;
+mod retuning;
 mod story;
 
 use std::path::Path;
@@ -13,7 +14,10 @@ use farfield_scenario::Scenario;
 
 pub(crate) use self::campaign::of_chain;
 use self::layout::{counted, number, some_of};
-pub(crate) use self::story::{Story, stops};
+pub(crate) use self::{
+    retuning::of_retuning,
+    story::{Story, stops},
+};
 use crate::{args::Run, terminal::one_line};
 
 /// The rows of a list that is cut.

@@ -1,11 +1,13 @@
 //! The `farfield` binary, driven as a user drives it.
 
+mod authoring;
 mod campaign;
 mod failures;
 mod fixtures;
 mod golden;
 mod output;
 mod real_maps;
+mod retuning;
 mod saves;
 
 use std::{

@@ -84,6 +84,8 @@ fn runs_a_day(map: &Map) {
     for budget in BUDGETS {
         assert_eq!(outcome(&desk.json(&["replay", "day.farfield", "--budget", budget])), outcome(&run));
     }
+    desk.text(&["view", "day.farfield"]);
+    assert!(desk.read("day.html").len() < 20_000_000);
     let state = desk.json(&["inspect", "day.farfield"]);
     let known = state["routes"].as_array().unwrap().iter().find(|route| route["id"] == "known").unwrap();
     assert!((known["length_m"].as_f64().unwrap() / map.known.2 - 1.0).abs() < 0.005, "{known}");
@@ -99,4 +101,23 @@ fn ten_thousand_forces_run_a_day_on_the_roads_of_andorra() {
 fn ten_thousand_forces_run_a_day_on_the_roads_of_altis() {
     let known = ("airport", "airport_1", 14_583.0);
     runs_a_day(&Map { folder: "altis", places: "sites.csv", crs: (Crs::Metres, "metres"), known });
+}
+
+#[test]
+fn a_new_scenario_runs_on_each_real_map() {
+    let Some(maps) = std::env::var_os("FARFIELD_MAPS") else {
+        let _ = writeln!(std::io::stderr(), "skipped: FARFIELD_MAPS is not set");
+        return;
+    };
+    for map in ["altis", "andorra", "isle-of-man", "malden", "tanoa"] {
+        let (desk, roads) =
+            (Desk::new(), Path::new(&maps).join(map).join("roads.geojson").canonicalize().unwrap());
+        desk.text(&["new", "p.toml", "--roads", roads.to_str().unwrap()]);
+        assert!(desk.exits(0, &["check", "p.toml"]).stderr.is_empty(), "{map}");
+        assert!(
+            desk.json(&["run", "p.toml", "--facts", "f"])["status"]["peak_agents"].as_u64() > Some(10),
+            "{map}"
+        );
+        assert!(desk.facts("f").iter().all(|fact| fact["fact"] != "rejected"), "{map}");
+    }
 }

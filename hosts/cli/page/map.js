@@ -1,0 +1,417 @@
+// The map: a camera, a layer of roads that is drawn when the camera moves, and one of all that moves.
+
+import { byId, freshContext, ink } from "./elements.js";
+import { newPose } from "./geometry.js";
+import { allAt } from "./recording.js";
+import { POLITY_COLOURS, drawMark, marksOf } from "./symbols.js";
+import { grouped, roundNumber } from "./text.js";
+import { Review } from "./verdict.js";
+
+/**
+ * @typedef {import("./elements.js").Choice} Choice
+ * @typedef {import("./recording.js").Phase<import("./recording.js").ForceLook>} ForcePhase
+ * @typedef {{ family: Choice["family"], name: string, x: number, y: number, rank: number }} Spot
+ *   A record on the screen. One of higher rank is labelled and picked first.
+ * @typedef {Spot & { force: ForcePhase, angle: number }} ForceSpot
+ */
+
+/** With more forces in view than this, the dormant ones are dots. */
+const MOST_MARKS = 900;
+const MOST_LABELS = 90;
+/** With more routes than this, only the selected force's is drawn. */
+const MOST_ROUTES = 800;
+const PICK_PIXELS = 14;
+
+export class MapView {
+  /** @param {import("./recording.js").Recording} recording @param {string} location */
+  constructor(recording, location) {
+    this.recording = recording;
+    this.location = location;
+    this.ground = byId("ground", HTMLCanvasElement);
+    this.canvas = byId("map", HTMLCanvasElement);
+    /** The middle of the view in millimetres, and pixels to a millimetre. */
+    this.camera = { x: 0, z: 0, scale: 1e-4 };
+    this.width = 1;
+    this.height = 1;
+    /** The marks and layers that the legend has turned off. @type {Set<string>} */
+    this.hidden = new Set();
+    /** What the last frame showed. @type {Spot[]} */
+    this.spots = [];
+    /** What the ground was last drawn for. */
+    this.drawn = "";
+  }
+
+  /** @param {number} x */
+  screenX(x) {
+    return this.width / 2 + (x - this.camera.x) * this.camera.scale;
+  }
+
+  /** @param {number} z */
+  screenY(z) {
+    return this.height / 2 - (z - this.camera.z) * this.camera.scale;
+  }
+
+  /** @template {{ location: string }} Look @param {import("./recording.js").Timeline<Look>[]} timelines @param {number} tick */
+  here(timelines, tick) {
+    return allAt(timelines, tick).filter((it) => it.look.location === this.location);
+  }
+
+  /** By so many pixels. @param {number} right @param {number} down */
+  pan(right, down) {
+    this.camera.x -= right / this.camera.scale;
+    this.camera.z += down / this.camera.scale;
+  }
+
+  /** Keeps this pixel where it is. @param {number} factor @param {number} x @param {number} y */
+  zoom(factor, x = this.width / 2, y = this.height / 2) {
+    this.pan(this.width / 2 - x, this.height / 2 - y);
+    this.camera.scale = Math.min(0.1, Math.max(1e-10, this.camera.scale * factor));
+    this.pan(x - this.width / 2, y - this.height / 2);
+  }
+
+  /** Shows all of the location. @param {number} tick */
+  fit(tick) {
+    const { lines, forces, observers, settlements, roads, routes } = this.recording;
+    let [west, east, south, north] = [Infinity, -Infinity, Infinity, -Infinity];
+    const take = (/** @type {number} */ x, /** @type {number} */ z) => {
+      [west, east, south, north] = [Math.min(west, x), Math.max(east, x), Math.min(south, z), Math.max(north, z)];
+    };
+    const paths = this.here(routes, tick)
+      .slice(0, MOST_ROUTES)
+      .map((it) => lines.paths[it.look.path].runs);
+    for (const runs of [...this.here(roads, tick).map((it) => it.look.runs ?? []), ...paths]) {
+      this.eachPoint(runs, take);
+    }
+    for (const timeline of [...forces, ...settlements, ...observers]) {
+      const step = Math.ceil(timeline.phases.length / 50);
+      for (const phase of timeline.phases.filter((_, index) => index % step === 0)) {
+        if (phase?.look.location !== this.location) continue;
+        const [x, , z] = this.recording.position(phase, phase.tick);
+        take(x, z);
+      }
+    }
+    if (west > east) take(0, 0);
+    const least = 2.2 * (this.recording.rulesAt(tick).bands[0]?.[3] ?? 0) + 1000;
+    const scale =
+      0.86 *
+      Math.min(
+        this.canvas.clientWidth / Math.max(east - west, least),
+        this.canvas.clientHeight / Math.max(north - south, least),
+      );
+    this.camera = { x: (west + east) / 2, z: (south + north) / 2, scale: scale || 1e-4 };
+  }
+
+  /** @param {number[]} runs @param {(x: number, z: number, first: boolean, last: boolean) => void} visit */
+  eachPoint(runs, visit) {
+    const [xs, , zs] = this.recording.lines.axes;
+    for (let run = 0; run < runs.length; run += 2) {
+      const [start, legs] = [runs[run], Math.abs(runs[run + 1])];
+      const way = Math.sign(runs[run + 1]);
+      for (let leg = 0; leg <= legs; leg++)
+        visit(xs[start + way * leg], zs[start + way * leg], leg === 0, leg === legs);
+    }
+  }
+
+  /** Leaves out the legs that are off the screen, and the points that are too close to tell apart. @param {CanvasRenderingContext2D} context @param {number[]} runs */
+  trace(context, runs) {
+    let [lastX, lastY, joined] = [NaN, NaN, false];
+    this.eachPoint(runs, (east, north, first, last) => {
+      const x = this.screenX(east);
+      const y = this.screenY(north);
+      if (first) joined &&= x === lastX && y === lastY;
+      else if (!last && Math.abs(x - lastX) + Math.abs(y - lastY) < 2) return;
+      else if (
+        Math.max(x, lastX) < 0 ||
+        Math.min(x, lastX) > this.width ||
+        Math.max(y, lastY) < 0 ||
+        Math.min(y, lastY) > this.height
+      )
+        joined = false;
+      else {
+        if (!joined) context.moveTo(lastX, lastY);
+        context.lineTo(x, y);
+        joined = true;
+      }
+      lastX = x;
+      lastY = y;
+    });
+  }
+
+  /** @param {number} tick */
+  drawGround(tick) {
+    const { lines, roads, routes } = this.recording;
+    const shown = this.hidden.has("routes") || routes.length > MOST_ROUTES ? [] : this.here(routes, tick);
+    const network = this.here(roads, tick);
+    const state = JSON.stringify([
+      this.camera,
+      this.width,
+      this.height,
+      ink("road"),
+      network.map((it) => it.name),
+      shown.map((it) => it.name),
+    ]);
+    if (state === this.drawn) return;
+    this.drawn = state;
+
+    const context = freshContext(this.ground);
+    const cell = roundNumber(90 / this.camera.scale);
+    const pixels = cell * this.camera.scale;
+    context.fillStyle = ink("grid");
+    for (let x = this.screenX(Math.round(this.camera.x / cell) * cell) % pixels; x < this.width; x += pixels)
+      context.fillRect(Math.round(x), 0, 1, this.height);
+    for (let y = this.screenY(Math.round(this.camera.z / cell) * cell) % pixels; y < this.height; y += pixels)
+      context.fillRect(0, Math.round(y), this.width, 1);
+    const scale = byId("scale", HTMLElement);
+    scale.style.width = `${pixels}px`;
+    scale.textContent = cell >= 1e6 ? `${grouped(cell / 1e6)} km` : `${cell / 1000} m`;
+
+    // A line of one pixel is drawn many times faster than any wider one.
+    context.lineWidth = this.camera.scale > 1.2e-4 ? 2 : 1 / devicePixelRatio;
+    context.strokeStyle = ink("road");
+    context.beginPath();
+    for (const { look } of network) this.trace(context, look.runs ?? []);
+    context.stroke();
+    context.strokeStyle = ink("route");
+    context.beginPath();
+    for (const { look } of shown) this.trace(context, lines.paths[look.path].runs);
+    context.stroke();
+  }
+
+  /** @param {number} tick @param {Choice | undefined} selected */
+  draw(tick, selected) {
+    this.width = this.canvas.clientWidth;
+    this.height = this.canvas.clientHeight;
+    this.drawGround(tick);
+    const context = freshContext(this.canvas);
+    const forces = this.forcesInView(tick);
+    /** @param {"observer" | "settlement"} family @param {{ name: string, motion: import("./geometry.js").Motion }[]} phases */
+    const placed = (family, phases) =>
+      (this.hidden.has(family) ? [] : phases).map((phase) => {
+        const [x, , z] = this.recording.position(phase, tick);
+        return {
+          family,
+          name: phase.name,
+          x: this.screenX(x),
+          y: this.screenY(z),
+          rank: family === "observer" ? 4 : 3,
+        };
+      });
+    const towns = placed("settlement", this.here(this.recording.settlements, tick));
+    const observers = placed("observer", this.here(this.recording.observers, tick));
+    this.spots = [...observers, ...towns, ...forces];
+
+    this.drawBands(context, tick);
+    if (selected?.family === "force") this.drawWay(context, tick, selected.name);
+    // Caravans at rest would hide the town that they are in.
+    this.drawForces(
+      context,
+      forces.filter((it) => it.rank <= 0),
+      forces.length,
+    );
+    this.drawTowns(context, towns, this.here(this.recording.settlements, tick));
+    this.drawForces(
+      context,
+      forces.filter((it) => it.rank > 0),
+      forces.length,
+    );
+    for (const { x, y } of observers) drawMark(context, "observer", x, y);
+
+    const chosen = this.spots.find((it) => it.family === selected?.family && it.name === selected.name);
+    if (chosen) {
+      chosen.rank = 5;
+      context.strokeStyle = ink("text");
+      context.lineWidth = 2;
+      context.beginPath();
+      context.arc(chosen.x, chosen.y, 13, 0, 2 * Math.PI);
+      context.stroke();
+    }
+    if (!this.hidden.has("names")) this.drawLabels(context, forces.length <= 60 ? 0 : 1);
+  }
+
+  /** @param {number} tick */
+  forcesInView(tick) {
+    /** @type {ForceSpot[]} */
+    const spots = [];
+    const pose = newPose();
+    for (const timeline of this.recording.forces) {
+      const force = timeline.at(tick);
+      if (force?.look.location !== this.location) continue;
+      const { look } = force;
+      if (this.hidden.size > 0 && marksOf(look).every((mark) => this.hidden.has(mark))) continue;
+      const { at, east, north } = this.recording.lines.locate(force.motion, tick, pose);
+      const x = this.screenX(at[0]);
+      const y = this.screenY(at[2]);
+      if (x < -20 || y < -20 || x > this.width + 20 || y > this.height + 20) continue;
+      const rank = look.physical || look.fighting ? 2 : look.waiting || look.pins ? 1 : look.eliminated ? -1 : 0;
+      spots.push({
+        family: "force",
+        name: force.name,
+        x,
+        y,
+        rank,
+        force,
+        angle: east || north ? Math.atan2(-north, east) : NaN,
+      });
+    }
+    return spots;
+  }
+
+  /** The theme's colour for a polity, if there is one to spare. @param {string | undefined} polity */
+  colourOf(polity) {
+    const index = polity ? this.recording.polities.indexOf(polity) : -1;
+    return index >= 0 && index < POLITY_COLOURS ? `series-${index}` : undefined;
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context @param {Spot[]} spots
+   * @param {{ look: import("./recording.js").SettlementLook }[]} towns One for each spot.
+   */
+  drawTowns(context, spots, towns) {
+    context.save();
+    context.font = "700 10px system-ui, sans-serif";
+    context.textAlign = "center";
+    context.fillStyle = ink("paper");
+    for (const [index, { x, y }] of spots.entries()) {
+      if (x < -20 || y < -20 || x > this.width + 20 || y > this.height + 20) continue;
+      const { polity, besieger } = towns[index].look;
+      if (besieger && !this.hidden.has("fighting")) drawMark(context, "fighting", x, y, 2.2);
+      drawMark(context, "settlement", x, y, 1.45, this.colourOf(polity));
+      if (polity) context.fillText(this.recording.initial(polity), x, y + 5.5);
+    }
+    context.restore();
+  }
+
+  /** @param {CanvasRenderingContext2D} context @param {ForceSpot[]} forces @param {number} inView */
+  drawForces(context, forces, inView) {
+    const crowded = inView > MOST_MARKS;
+    if (crowded) {
+      context.fillStyle = ink("dormant");
+      for (const { x, y, rank } of forces) if (rank <= 0) context.fillRect(Math.round(x) - 1, Math.round(y) - 1, 2, 2);
+    }
+    const size = inView > 200 ? 0.75 : 1;
+    context.lineWidth = 1.5;
+    for (const { x, y, force, angle, rank } of forces
+      .filter((it) => !crowded || it.rank > 0)
+      .sort((a, b) => a.rank - b.rank)) {
+      const marks = marksOf(force.look);
+      if (marks.includes("fighting")) drawMark(context, "fighting", x, y, 1.5 * size);
+      const colour = (marks[0] === "dormant" && this.colourOf(force.look.polity)) || marks[0];
+      if (!Number.isNaN(angle) && !crowded) {
+        context.strokeStyle = ink(colour);
+        context.beginPath();
+        context.moveTo(x, y);
+        context.lineTo(x + 11 * size * Math.cos(angle), y + 11 * size * Math.sin(angle));
+        context.stroke();
+      }
+      drawMark(context, marks[0], x, y, rank > 0 && !crowded ? 1 : size, colour);
+      if (marks.includes("pinned")) drawMark(context, "pinned", x, y - 11, 0.8);
+    }
+  }
+
+  /** Each observer's bands for every profile in use, and the areas that are pinned. @param {CanvasRenderingContext2D} context @param {number} tick */
+  drawBands(context, tick) {
+    /** @param {number[]} at @param {number} radius @param {string} colour @param {number[]} dashes @param {string} label
+     *   @param {number} side Whether the label is at the top, -1, or the bottom. */
+    const ring = (at, radius, colour, dashes, label, side = -1) => {
+      const [x, y, pixels] = [this.screenX(at[0]), this.screenY(at[2]), radius * this.camera.scale];
+      const off = Math.hypot(x - this.width / 2, y - this.height / 2);
+      if (Math.abs(off - pixels) > this.width + this.height) return;
+      context.strokeStyle = context.fillStyle = ink(colour);
+      // Dashes on a huge circle take for ever.
+      context.setLineDash(pixels < 5000 ? dashes : []);
+      context.beginPath();
+      context.arc(x, y, pixels, 0, 2 * Math.PI);
+      context.stroke();
+      context.globalAlpha = 0.045;
+      context.fill();
+      context.globalAlpha = 1;
+      if (pixels > 55) context.fillText(label, x, y + side * (pixels - 9) + 4);
+    };
+    context.save();
+    context.textAlign = "center";
+    context.lineWidth = 1.2;
+    const rules = this.recording.rulesAt(tick);
+    const profiles = new Set(
+      rules.bands.some((it) => it[0])
+        ? this.here(this.recording.forces, tick).map((it) => it.look.profile ?? null)
+        : [null],
+    );
+    for (const observer of this.hidden.has("observer") ? [] : this.here(this.recording.observers, tick).slice(0, 200)) {
+      const at = this.recording.position(observer, tick);
+      const drawn = new Set();
+      for (const [profile, kind, spawn, despawn] of rules.bands) {
+        if (!profiles.has(profile) || kind !== (observer.look.class ?? null) || drawn.has(`${spawn} ${despawn}`))
+          continue;
+        drawn.add(`${spawn} ${despawn}`);
+        const [name, side] = [profile ? `${profile}: ` : "", drawn.size % 2 ? -1 : 1];
+        if (despawn > spawn) ring(at, despawn, "observer", [6, 5], `${name}despawn ${grouped(despawn / 1000)} m`, side);
+        ring(at, spawn, "observer", [], `${name}spawn ${grouped(spawn / 1000)} m`, side);
+      }
+      if (rules.sight * this.camera.scale > 12)
+        ring(at, rules.sight, "observer", [1, 4], `sight ${grouped(rules.sight / 1000)} m`);
+    }
+    for (const [name, location, at, radius] of this.recording.areasAt(tick)) {
+      if (location === this.location && !this.hidden.has("pinned"))
+        ring(at, radius, "pinned", [10, 4, 1, 4], `pinned: ${name}`);
+    }
+    context.restore();
+  }
+
+  /** The selected force's path, and a line to the observer that decides its presence. @param {CanvasRenderingContext2D} context @param {number} tick @param {string} name */
+  drawWay(context, tick, name) {
+    const force = this.recording.forces.find((it) => it.name === name)?.at(tick);
+    if (force?.look.location !== this.location || force.look.eliminated) return;
+    context.strokeStyle = ink("chosen");
+    context.lineWidth = 2.5;
+    context.beginPath();
+    if (!Array.isArray(force.motion)) this.trace(context, force.motion.path.runs);
+    context.stroke();
+    const review = new Review(this.recording, tick);
+    const sight = review.sight(review.unit(force));
+    if (!sight) return;
+    const from = this.recording.position(sight.member, tick);
+    context.strokeStyle = ink("faint");
+    context.lineWidth = 1;
+    context.beginPath();
+    context.moveTo(this.screenX(from[0]), this.screenY(from[2]));
+    context.lineTo(this.screenX(sight.eye[0]), this.screenY(sight.eye[2]));
+    context.stroke();
+  }
+
+  /** The names that fit, the most telling first. @param {CanvasRenderingContext2D} context @param {number} leastRank */
+  drawLabels(context, leastRank) {
+    const named = this.spots
+      .filter((it) => it.rank >= leastRank)
+      .sort((a, b) => b.rank - a.rank)
+      .slice(0, MOST_LABELS);
+    const taken = named.map(({ x, y }) => [x - 6, y - 6, x + 6, y + 6]);
+    context.strokeStyle = ink("paper");
+    context.lineWidth = 3;
+    for (const { name, x, y, rank } of named) {
+      const text = name.length > 28 ? `${name.slice(0, 27)}…` : name;
+      context.font = `${rank >= 3 ? "600 12px" : "11px"} system-ui, sans-serif`;
+      const [width, gap] = [context.measureText(text).width, rank === 5 ? 17 : 12];
+      const corners = [
+        [x + gap, y - 7],
+        [x - gap - width, y - 7],
+        [x - width / 2, y + gap - 2],
+        [x - width / 2, y - gap - 14],
+      ];
+      const isFree = (/** @type {number[]} */ [left, top]) =>
+        taken.every((it) => left > it[2] || left + width < it[0] || top > it[3] || top + 14 < it[1]);
+      const corner = corners.find(isFree) ?? (rank >= 4 ? corners[0] : undefined);
+      if (!corner) continue;
+      taken.push([corner[0], corner[1], corner[0] + width, corner[1] + 14]);
+      context.fillStyle = ink(rank > 0 ? "text" : "faint");
+      context.strokeText(text, corner[0], corner[1] + 11);
+      context.fillText(text, corner[0], corner[1] + 11);
+    }
+  }
+
+  /** The records about a pixel, the likeliest first. @param {number} x @param {number} y */
+  near(x, y) {
+    const off = (/** @type {Spot} */ it) => Math.hypot(it.x - x, it.y - y);
+    const score = (/** @type {Spot} */ it) => off(it) - (it.rank > 0 ? 3 : 0);
+    return this.spots.filter((it) => off(it) <= PICK_PIXELS).sort((a, b) => score(a) - score(b));
+  }
+}

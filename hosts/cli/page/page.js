@@ -1,0 +1,267 @@
+// The page's state: its clock and its selection, and what each button does to them.
+
+import { details } from "./details.js";
+import { byId, element, forgetInks, patch } from "./elements.js";
+import { FactList } from "./facts.js";
+import { MapView } from "./map.js";
+import { Plots } from "./plots.js";
+import { allAt, stockOf } from "./recording.js";
+import { grouped, readTime, roundInterval, showTime } from "./text.js";
+import { Review } from "./verdict.js";
+
+/** @typedef {import("./elements.js").Choice} Selected */
+
+/** While it plays, text is brought up to date this often, in milliseconds. */
+const TEXT_EVERY = 140;
+
+export class Page {
+  /** @param {import("./recording.js").Recording} recording */
+  constructor(recording) {
+    this.recording = recording;
+    this.locations = recording.locations();
+    this.map = new MapView(recording, this.locations[0] ?? "default");
+    this.plots = new Plots(recording);
+    this.facts = new FactList(recording.facts);
+    /** Not whole while it plays slowly. */
+    this.time = recording.from;
+    /** @type {Selected | undefined} */
+    this.selected = undefined;
+    this.playing = false;
+    this.following = false;
+    this.scrollFacts = true;
+    this.framed = false;
+    /** When the last frame was, and the last that wrote text. */
+    this.frameTime = 0;
+    this.textTime = 0;
+    this.clock = byId("clock", HTMLInputElement);
+    this.speed = byId("speed", HTMLSelectElement);
+    this.timeline = byId("timeline", HTMLElement);
+    this.search = byId("search", HTMLInputElement);
+    this.place = byId("location", HTMLSelectElement);
+  }
+
+  get tick() {
+    return Math.floor(this.time);
+  }
+
+  /** @param {Selected["family"]} family @param {string} name */
+  timelineOf(family, name) {
+    const { forces, observers, settlements } = this.recording;
+    return [...{ force: forces, observer: observers, settlement: settlements }[family]].find((it) => it.name === name);
+  }
+
+  /** @param {string} name @returns {Selected | undefined} */
+  named(name) {
+    const families = /** @type {const} */ (["force", "settlement", "observer"]);
+    return families.map((family) => ({ family, name })).find((it) => this.timelineOf(it.family, name));
+  }
+
+  /** @param {number | undefined} tick */
+  seek(tick) {
+    if (tick === undefined) return;
+    this.time = Math.min(this.recording.until, Math.max(this.recording.from, tick));
+    this.redraw();
+  }
+
+  /** @param {boolean} playing */
+  play(playing) {
+    if (playing && this.time >= this.recording.until) this.time = this.recording.from;
+    this.playing = playing;
+    this.frameTime = performance.now();
+    byId("play", HTMLElement).setAttribute("aria-label", playing ? "Pause" : "Play");
+    this.redraw();
+  }
+
+  /** @param {Selected | undefined} choice @param {boolean} reveal Whether to bring it into view. */
+  select(choice, reveal) {
+    this.selected = choice && { family: choice.family, name: choice.name };
+    this.following &&= choice !== undefined;
+    if (reveal) this.centre(false);
+    this.plots.settlement = choice?.family === "settlement" ? choice.name : undefined;
+    this.plots.draw();
+    this.redraw();
+  }
+
+  /** @param {boolean} always Whether to move even if the selection is well in view. */
+  centre(always) {
+    const phase = this.selected && this.timelineOf(this.selected.family, this.selected.name)?.at(this.tick);
+    if (!phase) return;
+    const [{ map }, [x, , z]] = [this, this.recording.position(phase, this.tick)];
+    const inView =
+      Math.abs(map.screenX(x) / map.width - 0.5) < 0.42 && Math.abs(map.screenY(z) / map.height - 0.5) < 0.42;
+    if (always || !inView || phase.look.location !== map.location) Object.assign(map.camera, { x, z });
+    this.place.value = map.location = phase.look.location;
+  }
+
+  /** Selects the next record in view: those that matter most first, and then by name. @param {number} step */
+  cycle(step) {
+    const rank = (/** @type {import("./map.js").Spot} */ it) =>
+      it.family !== "force"
+        ? 0
+        : this.recording.forces.find((f) => f.name === it.name)?.at(this.tick)?.look.physical
+          ? 1
+          : 2;
+    const ranked = this.map.spots.slice(0, 2000).map((spot) => ({ spot, rank: rank(spot) }));
+    const spots = ranked
+      .sort((a, b) => a.rank - b.rank || a.spot.name.localeCompare(b.spot.name, "en", { numeric: true }))
+      .map((it) => it.spot);
+    const at = spots.findIndex((it) => it.family === this.selected?.family && it.name === this.selected.name);
+    this.select(spots.at(at < 0 ? Math.min(0, step) : (at + step) % spots.length), false);
+  }
+
+  redraw() {
+    if (!this.framed) requestAnimationFrame((now) => this.frame(now));
+    this.framed = true;
+  }
+
+  /** @param {number} now */
+  frame(now) {
+    this.framed = false;
+    if (this.playing) {
+      // A hidden tab gets no frames, and should not leap when it is shown again.
+      this.time = Math.min(
+        this.recording.until,
+        this.time + Math.min(250, Math.max(0, now - this.frameTime)) * Number(this.speed.value),
+      );
+      this.frameTime = now;
+      if (this.time < this.recording.until) this.redraw();
+      else this.play(false);
+    }
+    if (this.following) this.centre(true);
+    this.map.draw(this.tick, this.selected);
+    const [start, end] = this.plots.window;
+    if (this.tick < start || this.tick > end) this.plots.frame(end - start, this.tick, 0.1);
+    byId("cursor", HTMLElement).style.left = `${100 * this.plots.share(this.tick)}%`;
+    if (!this.playing || now - this.textTime > TEXT_EVERY) this.writeText();
+    if (now - this.textTime > TEXT_EVERY) this.textTime = now;
+  }
+
+  writeText() {
+    const { recording, tick, selected } = this;
+    const [stage, row] = [recording.stage, recording.stageRow(tick)];
+    const unit = this.playing ? roundInterval(Math.max(1000, Number(this.speed.value) * 15)) : 1;
+    if (document.activeElement !== this.clock) this.clock.value = showTime(tick - (tick % unit));
+    this.timeline.setAttribute("aria-valuenow", String(tick));
+    this.timeline.setAttribute("aria-valuetext", showTime(tick));
+    /** @type {[string, string][]} */
+    const counts = [
+      [grouped(stage.forces[row]), "forces"],
+      [grouped(stage.physical[row]), "on stage"],
+      [
+        `${grouped(stage.agents[row])} / ${grouped(stage.budget[row])}`,
+        stage.agents[row] > stage.budget[row] ? "agents, over budget" : "agents",
+      ],
+      [grouped(stage.peak[row]), "peak"],
+      [grouped(stage.refusals[row]), "refusals"],
+      [grouped(stage.late[row]), "late"],
+    ];
+    patch(
+      byId("counts", HTMLElement),
+      counts
+        .slice(0, this.plots.hasStage ? undefined : 1)
+        .map(([count, label]) => element("li", {}, element("b", {}, count), ` ${label}`)),
+    );
+    const panel = byId("details", HTMLElement);
+    panel.setAttribute("aria-live", this.playing ? "off" : "polite");
+    patch(panel, details(recording, tick, selected, this.following));
+    this.plots.showKeys(tick);
+    this.facts.show(tick, this.scrollFacts);
+    this.scrollFacts = true;
+    const hash = `#${new URLSearchParams({ t: showTime(tick), ...(selected && { [selected.family]: selected.name }) })}`;
+    // Browsers limit how often the address may change.
+    clearTimeout(this.hashTimer);
+    if (!this.playing) this.hashTimer = setTimeout(() => history.replaceState(null, "", hash), 300);
+  }
+
+  /** The address keeps the tick and the selection, so that a link leads to a moment. */
+  readHash() {
+    const given = new URLSearchParams(location.hash.slice(1));
+    const family = /** @type {const} */ (["force", "settlement", "observer"]).find((it) => given.has(it));
+    this.seek(readTime(given.get("t") ?? ""));
+    this.select(family && { family, name: given.get(family) ?? "" }, true);
+    return given.has("t");
+  }
+
+  /** What each button and key does. @type {Record<string, () => void>} */
+  acts = {
+    play: () => this.play(!this.playing),
+    "previous-fact": () => this.stepFact(false),
+    "next-fact": () => this.stepFact(true),
+    slower: () => (this.speed.selectedIndex = Math.max(0, this.speed.selectedIndex - 1)),
+    faster: () => (this.speed.selectedIndex = Math.min(this.speed.length - 1, this.speed.selectedIndex + 1)),
+    "zoom-in": () => this.map.zoom(1.6),
+    "zoom-out": () => this.map.zoom(1 / 1.6),
+    fit: () => {
+      this.following = false;
+      this.map.fit(this.tick);
+    },
+    follow: () => {
+      const [first] = allAt(this.recording.observers, this.tick);
+      if (!this.selected && first) this.select({ family: "observer", name: first.name }, false);
+      this.following = !this.following && this.selected !== undefined;
+      // Near enough to tell the forces in its bands apart.
+      const band = Math.max(1000, this.recording.rulesAt(this.tick).bands[0]?.[3] ?? 0);
+      if (this.following && this.plots.hasStage)
+        this.map.camera.scale = Math.max(this.map.camera.scale, (0.2 * this.map.height) / band);
+    },
+    "next-record": () => this.cycle(1),
+    "previous-record": () => this.cycle(-1),
+    deselect: () => this.select(undefined, false),
+    "its-facts": () => this.facts.search((this.search.value = `"${this.selected?.name}"`)),
+    search: () => this.search.focus(),
+    find: () => byId("find", HTMLInputElement).focus(),
+    earlier: () => this.facts.page(-1),
+    later: () => this.facts.page(1),
+    help: () => byId("help", HTMLDialogElement).showModal(),
+    theme: () => {
+      const root = document.documentElement;
+      const dark = root.dataset.theme
+        ? root.dataset.theme === "dark"
+        : matchMedia("(prefers-color-scheme: dark)").matches;
+      root.dataset.theme = dark ? "light" : "dark";
+      this.repaint();
+    },
+  };
+
+  /** @param {boolean} later */
+  stepFact(later) {
+    this.play(false);
+    this.seek(this.facts.neighbour(this.tick, later));
+  }
+
+  repaint() {
+    forgetInks();
+    this.plots.draw();
+    this.redraw();
+  }
+
+  /** What the page shows at a tick, in the form of `farfield inspect --json`. @param {number} tick */
+  inspect(tick) {
+    const [{ recording }, review] = [this, new Review(this.recording, tick)];
+    const metres = (/** @type {{ motion: import("./geometry.js").Motion }} */ phase) =>
+      recording.position(phase, tick).map((mm) => mm / 1000);
+    const row = recording.stageRow(tick);
+    return {
+      status: Object.fromEntries(Object.entries(recording.stage).map(([count, column]) => [count, column[row]])),
+      forces: review.forces.map((it) => ({
+        ...it.look,
+        id: it.name,
+        at: metres(it),
+        cargo: Object.fromEntries(it.look.cargo ?? []),
+      })),
+      observers: review.observers.map((it) => ({ id: it.name, at: metres(it) })),
+      settlements: allAt(recording.settlements, tick).map((it) => {
+        const stock = (it.look.flows ?? [])
+          .map((flow) => [flow[0], stockOf(flow, tick)])
+          .filter(([, units]) => units !== 0);
+        return {
+          id: it.name,
+          at: metres(it),
+          population: it.look.population,
+          polity: it.look.polity,
+          stock: Object.fromEntries(stock),
+        };
+      }),
+    };
+  }
+}

@@ -1,0 +1,147 @@
+//! A starting world with all its commands, to be run tick by tick, and perhaps under other settings.
+
+use std::{iter::Peekable, path::Path};
+
+use farfield_core::{Budget, Command, Fact, Mechanics, Settings, Tick, Value, World};
+use farfield_replay::{Recording, ReplayError};
+use farfield_scenario::Scenario;
+
+use crate::{failure::Failure, saves};
+
+/// No call of `advance` gets more, so that few facts wait at a time.
+const SLICE: u64 = 1 << 16;
+
+/// Each command, with the tick by which it must be submitted.
+type Commands = Box<dyn Iterator<Item = Result<(Tick, Command), Failure>>>;
+
+pub(crate) struct Script {
+    world: World,
+    commands: Peekable<Commands>,
+    end: Tick,
+    /// The settings that no command may change.
+    held: Settings,
+    /// How many values of `set` commands have been left out for that.
+    pub overruled: u64,
+    work: u64,
+    max_work: u64,
+}
+
+impl Script {
+    fn new(mut world: World, commands: Commands, end: Tick, max_work: u64) -> Script {
+        while world.next_fact().is_some() {}
+        Script {
+            world,
+            commands: commands.peekable(),
+            end,
+            held: Settings::default(),
+            overruled: 0,
+            work: 0,
+            max_work,
+        }
+    }
+
+    pub fn of_recording(file: &Path, recording: &Recording, max_work: u64) -> Script {
+        let file = file.to_owned();
+        let commands =
+            recording.commands().map(move |it| it.map_err(|error| saves::not_replayed(&file, error.into())));
+        Script::new(recording.start().clone(), Box::new(commands), recording.present().now(), max_work)
+    }
+
+    /// Without an end of its own, it stops at its last command.
+    pub fn of_scenario(scenario: &Scenario, until: Option<Tick>, max_work: u64) -> Result<Script, Failure> {
+        let last = scenario.commands().last().and_then(Command::tick);
+        let end = until.or(scenario.until()).or(last).unwrap_or(Tick::ZERO);
+        Ok(Script::new(scenario.world()?, Box::new(std::iter::empty()), end, max_work))
+    }
+
+    /// A save that is no recording: one moment.
+    pub fn of_state(world: World) -> Script {
+        let end = world.now();
+        Script::new(world, Box::new(std::iter::empty()), end, u64::MAX)
+    }
+
+    /// The same commands under these settings, which then hold for the whole run.
+    pub fn retuned(mut self, settings: &Settings, seed: Option<u64>) -> Result<Script, Failure> {
+        self.held = settings.clone();
+        let first = self.world.next_tick();
+        let refused = |refusal| Failure::Input(format!("settings: {refusal}"));
+        if self.world.horizon().is_some() {
+            if seed.is_some_and(|seed| seed != self.world.seed()) {
+                return Err(Failure::Input(
+                    "the recording began in mid-game, so its seed cannot be changed".into(),
+                ));
+            }
+            let set = Command::set(settings.clone());
+            self.world.would_accept(&set).map_err(refused)?;
+            return self.submit(set).map(|()| self);
+        }
+        // A world that has not begun is made again, and is then what a scenario with those settings gives.
+        let all = settings.iter().fold(self.world.settings(), |all, (key, value)| all.set(key, value));
+        let pending: Vec<_> =
+            self.world.pending_commands().map(|command| Ok((first, command.clone()))).collect();
+        let (mechanics, seed) = (self.world.mechanics().clone(), seed.unwrap_or(self.world.seed()));
+        self.world = World::with_mechanics(mechanics, seed, all).map_err(refused)?;
+        self.commands = (Box::new(pending.into_iter().chain(self.commands)) as Commands).peekable();
+        Ok(self)
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn end(&self) -> Tick {
+        self.end
+    }
+
+    fn submit(&mut self, command: Command) -> Result<(), Failure> {
+        let name = command.name();
+        let refused = |error| Failure::Diverged(ReplayError::Refused { name, error }.to_string());
+        self.world.resubmit(command).map(drop).map_err(refused)
+    }
+
+    fn without_held_settings(&mut self, command: Command, mechanics: &Mechanics) -> Command {
+        let fields = (command.name() == "set").then(|| command.fields(mechanics));
+        let Some((Value::Map(pairs), tick)) = fields.zip(command.tick()) else { return command };
+        let mut kept = Settings::default();
+        for pair in pairs {
+            match pair {
+                (Value::Text(key), _) if self.held.get(&key).is_some() => self.overruled += 1,
+                (Value::Text(key), Value::Text(value)) => kept = kept.set(&key, value),
+                _ => {}
+            }
+        }
+        let set = Command::set(kept).at(tick).from_source(command.source());
+        command.tag().into_iter().fold(set, Command::tagged)
+    }
+
+    /// Runs the whole of the next tick that has work, or else goes on to `limit`. It says whether
+    /// there is more to run up to there.
+    pub fn step(&mut self, limit: Tick, mut on_fact: impl FnMut(&World, Fact)) -> Result<bool, Failure> {
+        let mut tick = self.world.next_due().map_or(limit, |due| due.min(limit));
+        while let Some(next) = self.commands.next_if(|next| next.as_ref().map_or(true, |(by, _)| *by <= tick))
+        {
+            let (mut command, mechanics) = (next?.1, self.world.mechanics().clone());
+            if self.held.iter().next().is_some() {
+                command = self.without_held_settings(command, &mechanics);
+            }
+            tick = tick.min(command.tick().unwrap_or(tick));
+            self.submit(command)?;
+        }
+        loop {
+            let progress = self.world.advance_in_part(tick, tick, Budget::jobs(SLICE));
+            while let Some(fact) = self.world.next_fact() {
+                on_fact(&self.world, fact);
+            }
+            self.work += (SLICE - progress.unspent).max(1);
+            if self.work > self.max_work {
+                let limit = self.max_work;
+                return Err(Failure::Input(format!(
+                    "the run takes over {limit} units of work; --max-work N raises that"
+                )));
+            }
+            if !progress.backlog {
+                return Ok(tick < limit);
+            }
+        }
+    }
+}
