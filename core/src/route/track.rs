@@ -176,7 +176,13 @@ impl Track<'_> {
 
     /// More than its position can move in `time`.
     pub(crate) fn range(&self, time: Span) -> u64 {
-        (scale(self.top_speed(), time.0, 1000) + 32).min(1 << 50) as u64
+        let length = self.path.length().0;
+        let whole = match self.pace.lead {
+            Some(_) => self.pace.offset.unsigned_abs() + 2 * length,
+            None => length / if self.path.is_loop() { 2 } else { 1 },
+        };
+        let most = whole + if self.path.has_tiny_legs() { whole } else { whole / Path::TINY_LEG };
+        scale(self.top_speed(), time.0, 1000).min(most.into()) as u64 + 32
     }
 
     /// At an open end, the heading of the last leg that has a length.

@@ -18,6 +18,8 @@ use crate::{Millimetres, Path, Point};
 const MARGIN: f64 = 16.0;
 /// A route is belted if the watch has this many pairs on it, and one more for every two legs.
 pub(super) const CROWD: usize = 16;
+/// How many millimetres a lone eye may move before the legs near it are picked again.
+const DRIFT: f64 = 120_000.0;
 
 /// The radii that a scan asks about, with the margin on the side that makes the answer safe.
 #[derive(Clone, Copy)]
@@ -48,6 +50,43 @@ struct Leg {
     length: u32,
 }
 
+/// A leg, with an eye for its origin.
+#[derive(Clone, Copy)]
+struct Seen {
+    from: [f64; 2],
+    slope: [f64; 2],
+    length: f64,
+    /// How far along its line is nearest to the eye.
+    abreast: f64,
+}
+
+impl Leg {
+    #[inline(always)]
+    fn seen_from(&self, eye: [f64; 2]) -> Seen {
+        let from = [self.from[0] - eye[0], self.from[1] - eye[1]];
+        Seen {
+            from,
+            slope: self.slope,
+            length: self.length.into(),
+            abreast: -dot(from, self.slope) * self.flatness,
+        }
+    }
+}
+
+impl Seen {
+    /// The squared distance to the point that is so far along.
+    #[inline(always)]
+    fn squared_at(self, done: f64) -> f64 {
+        let at = [self.from[0] + self.slope[0] * done, self.from[1] + self.slope[1] * done];
+        dot(at, at)
+    }
+
+    #[inline(always)]
+    fn least(self) -> f64 {
+        self.squared_at(greater(lesser(self.abreast, self.length), 0.0))
+    }
+}
+
 #[derive(Clone, Debug)]
 struct Lane {
     pairs: Range<u32>,
@@ -61,6 +100,7 @@ struct Lane {
 #[derive(Clone, Debug)]
 struct Belt {
     legs: Range<usize>,
+    near: Range<usize>,
     lanes: Range<usize>,
     /// The length of its route.
     length: i64,
@@ -71,6 +111,9 @@ struct Belt {
 pub(super) struct Belts {
     belts: Vec<Belt>,
     legs: Vec<Leg>,
+    /// Those that a lone eye could cut while it is within [`DRIFT`] of `picked_at`.
+    near: Vec<Leg>,
+    picked_at: Option<[f64; 2]>,
     lanes: Vec<Lane>,
     /// For each pair of a lane, the millimetres that it is ahead of the lane's first.
     leads: Vec<u32>,
@@ -90,6 +133,8 @@ impl Belts {
     pub(super) fn clear(&mut self) {
         self.belts.clear();
         self.legs.clear();
+        self.near.clear();
+        self.picked_at = None;
         self.lanes.clear();
         self.leads.clear();
     }
@@ -132,7 +177,13 @@ impl Belts {
             return false;
         }
         let (legs, lanes) = (first..self.legs.len(), self.lanes.len()..self.lanes.len());
-        self.belts.push(Belt { legs, lanes, length: path.length().0 as i64, looped: path.is_loop() });
+        self.belts.push(Belt {
+            legs,
+            near: 0..0,
+            lanes,
+            length: path.length().0 as i64,
+            looped: path.is_loop(),
+        });
         true
     }
 
@@ -157,16 +208,48 @@ impl Belts {
     /// Reads what a scan will, so that the cache misses overlap.
     #[inline]
     pub(super) fn warm(&self) -> u64 {
-        let sum = self.legs.iter().fold(0, |sum, leg| sum ^ leg.along)
-            ^ self.leads.iter().step_by(16).fold(0, |sum, lead| sum ^ lead);
-        let sum = self.belts.iter().fold(sum.into(), |sum, belt| sum ^ belt.length as u64);
-        self.lanes.iter().fold(sum, |sum, lane| sum ^ lane.start)
+        let sum = self.near.iter().fold(0, |sum, leg| sum ^ leg.along);
+        let lanes = self
+            .belts
+            .iter()
+            .filter(|belt| !belt.near.is_empty())
+            .flat_map(|belt| &self.lanes[belt.lanes.clone()]);
+        let lead = |lane: &Lane, at: u16| {
+            self.leads.get(lane.pairs.start as usize + usize::from(at)).map_or(0, |lead| *lead)
+        };
+        lanes.fold(sum, |sum, lane| sum ^ lead(lane, lane.ends[0][0]) ^ lead(lane, lane.ends[0][1])).into()
+    }
+
+    fn pick_near(&mut self, eye: [f64; 2], circles: Circles) {
+        let radius = libm::sqrt(circles.0[0]) + DRIFT + MARGIN;
+        self.near.clear();
+        for belt in &mut self.belts {
+            let first = self.near.len();
+            self.near.extend(
+                self.legs[belt.legs.clone()]
+                    .iter()
+                    .filter(|leg| leg.seen_from(eye).least() <= radius * radius),
+            );
+            belt.near = first..self.near.len();
+        }
+        self.picked_at = Some(eye);
     }
 
     /// Sets the bits of the pairs that are within each circle of an eye, so long after the epoch.
-    pub(super) fn cover(&mut self, eye: Point, circles: Circles, elapsed: Span, cover: &mut [Cover]) {
+    pub(super) fn cover(
+        &mut self,
+        (eye, lone): (Point, bool),
+        circles: Circles,
+        elapsed: Span,
+        cover: &mut [Cover],
+    ) {
         let eye = floats(eye);
+        let drift = self.picked_at.map(|at| [at[0] - eye[0], at[1] - eye[1]]);
+        if lone && drift.is_none_or(|drift| dot(drift, drift) > DRIFT * DRIFT) {
+            self.pick_near(eye, circles);
+        }
         for belt in &self.belts {
+            let legs = if lone { &self.near[belt.near.clone()] } else { &self.legs[belt.legs.clone()] };
             let lanes = &mut self.lanes[belt.lanes.clone()];
             let mut mark = |circle: usize, run: [f64; 2]| {
                 for lane in &mut *lanes {
@@ -175,25 +258,22 @@ impl Belts {
             };
             // For each circle, the stretch within it that has been followed so far.
             let mut runs = [[f64::MIN; 2]; 4];
-            for leg in &self.legs[belt.legs.clone()] {
-                let (from, length) = ([leg.from[0] - eye[0], leg.from[1] - eye[1]], f64::from(leg.length));
-                let abreast = -dot(from, leg.slope) * leg.flatness;
-                let squared_at = |done: f64| {
-                    let at = [from[0] + leg.slope[0] * done, from[1] + leg.slope[1] * done];
-                    dot(at, at)
-                };
-                let least = squared_at(greater(lesser(abreast, length), 0.0));
+            for leg in legs {
+                let seen = leg.seen_from(eye);
+                let (least, Seen { abreast, length, .. }) = (seen.least(), seen);
                 if least > circles.0[0] {
                     continue;
                 }
-                let (most, along) = (greater(dot(from, from), squared_at(length)), f64::from(leg.along));
+                let (most, along) =
+                    (greater(dot(seen.from, seen.from), seen.squared_at(length)), f64::from(leg.along));
                 for (circle, (run, squared)) in runs.iter_mut().zip(circles.0).enumerate() {
                     if least > squared {
                         continue;
                     }
                     let (mut enters, mut leaves) = (along, along + length);
                     if most > squared {
-                        let half = libm::sqrt(greater(squared - squared_at(abreast), 0.0) * leg.flatness);
+                        let half =
+                            libm::sqrt(greater(squared - seen.squared_at(abreast), 0.0) * leg.flatness);
                         (enters, leaves) =
                             (along + greater(abreast - half, 0.0), along + lesser(abreast + half, length));
                     }

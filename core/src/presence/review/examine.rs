@@ -9,7 +9,7 @@ use super::{
     admit::Newcomer,
     docket::{Member, Unit},
     sector::Source,
-    sieve::{Claim, Zone},
+    sieve::Claim,
 };
 use crate::{
     Id, State,
@@ -73,7 +73,7 @@ impl Reviewer {
     pub(super) fn examine_touched(&mut self, state: &State, range: Range<usize>, now: Tick) {
         warm(state, self.touched[range.clone()].iter().map(|touch| touch.id));
         for at in range {
-            match self.newcomer(state, at) {
+            match self.newcomer(state, at, now) {
                 Some(newcomer) => self.newcomers.push(newcomer),
                 None => {
                     self.touched[at].unit =
@@ -85,11 +85,11 @@ impl Reviewer {
 
     /// The force of a touched pair, if all that there is to say of it is that it asks for room from behind the cut.
     #[inline]
-    fn newcomer(&self, state: &State, at: usize) -> Option<Newcomer> {
-        let touch = &self.touched[at];
+    fn newcomer(&mut self, state: &State, at: usize, now: Tick) -> Option<Newcomer> {
+        let touch = self.touched[at];
         let plain = self.cast.lacks(touch.id)
             && self.sectors[touch.sector].profile.is_none()
-            && self.tells_all(touch);
+            && self.tells_all(&touch, now);
         let row = state.get::<ForceRow>(touch.id).filter(|row| plain && row.is_live())?;
         let (importance, reachable) = (row.importance, row.eliminate_when_reached);
         let behind = (Reverse(importance), touch.distance) > self.cut.bound()
@@ -196,7 +196,8 @@ impl Reviewer {
         if let Some((member, (sector, watch))) = self.docket.units[unit].witness
             && let Some(row) = state.get::<ForceRow>(member)
         {
-            self.sectors[sector].watches[watch].add(member, Zone::Kept, row.track(state), now);
+            let sector = &mut self.sectors[sector];
+            sector.watches[watch].keep(member, row.track(state), now, &sector.terms);
         }
     }
 
@@ -213,7 +214,7 @@ impl Reviewer {
         let regime = self.regime_of(staging.profile);
         let presence =
             if staging.physical || fleet_is_physical { Presence::Physical } else { Presence::Dormant };
-        let glance = match touch.filter(|touch| self.tells_all(touch)) {
+        let glance = match touch.filter(|touch| self.tells_all(touch, now)) {
             Some(Touch { distance, sector, watch, .. }) => {
                 Glance { in_band: Some((distance, (sector, watch))), nearest: distance, in_area: false }
             }
@@ -253,9 +254,9 @@ impl Reviewer {
 
     /// Whether the distance that a pair has measured is that to the nearest observer of all.
     #[inline]
-    fn tells_all(&self, touch: &Touch) -> bool {
-        let sector = &self.sectors[touch.sector];
-        sector.sole && sector.watches[touch.watch].neighbours == 0 && !self.rules.look_ahead.is_on()
+    fn tells_all(&mut self, touch: &Touch, now: Tick) -> bool {
+        let sector = &mut self.sectors[touch.sector];
+        sector.sole && !self.rules.look_ahead.is_on() && sector.is_lonely(touch.watch, now)
     }
 
     fn glance(

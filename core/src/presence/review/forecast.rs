@@ -13,7 +13,7 @@ use crate::{Millimetres, Path, Point, route::Track};
 /// Up to this many millimetres, squares in `f64` are good to far less than [`SLOP`] adds to them.
 const RANGE: u64 = 1 << 28;
 /// The most corners that one forecast follows.
-const STEPS: usize = 12;
+const STEPS: usize = 24;
 
 /// A way, from now on.
 #[derive(Clone, Copy, Debug)]

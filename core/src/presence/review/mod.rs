@@ -132,7 +132,7 @@ pub(crate) struct Reviewer {
     touched: Vec<Touch>,
     newcomers: Vec<admit::Newcomer>,
     /// Forces that may be waiting and have just left a watch's spawn band, and where they are.
-    leaving: Vec<(Id, Point)>,
+    leaving: Vec<(Id, Point, Distance)>,
     claims: admit::Claims,
     scratch: Scratch,
     docket: Docket,
@@ -425,10 +425,10 @@ impl Reviewer {
                     self.touched.push(Touch { id, sector: at, watch: position, pair, distance, unit: None });
                 }
                 // With no claim, a force that is in no fleet is either not waiting or has only that to end.
-                Sighting::Left(claim, point)
+                Sighting::Left(claim, point, distance)
                     if sector.sole && claim.map_or(fleetless, |claim| claim.alone) =>
                 {
-                    self.leaving.push((id, point))
+                    self.leaving.push((id, point, distance))
                 }
                 Sighting::Left(..) | Sighting::Lost => self.suspects.push(id),
             });
@@ -442,11 +442,10 @@ impl Reviewer {
     /// far off in memory.
     fn see_off(&mut self, sector: usize, position: usize, now: Tick) {
         let sector = &mut self.sectors[sector];
-        let (watch, spawn) = (&sector.watches[position], sector.terms.bands.spawn);
-        let (location, centre, lonely) = (watch.location, watch.centre, watch.neighbours == 0);
-        let catchment = Millimetres(sector.terms.catchment()).squared();
-        for (id, at) in self.leaving.drain(..) {
-            let gone = (lonely && centre.ground_distance_squared(at) <= catchment)
+        let (location, spawn) = (sector.watches[position].location, sector.terms.bands.spawn);
+        let lonely = sector.is_lonely(position, now);
+        for (id, at, distance) in self.leaving.drain(..) {
+            let gone = (lonely && distance <= Millimetres(spawn.0 + sector::ROOM).into())
                 || sector.nearest(location, at, spawn.0, now).0.0 > spawn.into();
             if gone { &mut self.docket.gone } else { &mut self.suspects }.push(id);
         }

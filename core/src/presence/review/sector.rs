@@ -8,6 +8,8 @@ use super::watch::{Eye, EyeKey, Terms, Watch};
 use crate::{Id, Millimetres, Point, presence::rules::Distance};
 
 const CELL_MM: i64 = 500_000;
+/// The millimetres beyond a band that most forces are within when they are first seen to have left it.
+pub(super) const ROOM: u64 = 100_000;
 
 /// A watch's location, cell column, cell row and position.
 type Post = (Id, i64, i64, usize);
@@ -143,16 +145,32 @@ impl Sector {
         match self.posts.binary_search(&post) {
             Ok(at) if !wanted => drop(self.posts.remove(at)),
             Err(at) if wanted => self.posts.insert(at, post),
-            _ => return,
+            _ => {}
         }
-        let (centre, mut neighbours) = (self.watches[position].centre, 0);
-        self.each_near(post.0, centre, 2 * self.terms.catchment(), |other, watch, _| {
-            if other != position {
-                watch.neighbours = if wanted { watch.neighbours + 1 } else { watch.neighbours - 1 };
-                neighbours += 1;
-            }
-        });
-        self.watches[position].neighbours = neighbours;
+    }
+
+    /// Whether no force within [`ROOM`] of a watch's spawn band is in that of another watch.
+    #[inline]
+    pub(super) fn is_lonely(&mut self, position: usize, now: Tick) -> bool {
+        match self.watches[position].lonely {
+            Some((asked, lonely)) if asked == now => lonely,
+            _ => self.ask_if_lonely(position, now),
+        }
+    }
+
+    fn ask_if_lonely(&mut self, position: usize, now: Tick) -> bool {
+        let (watch, apart) = (&mut self.watches[position], Millimetres(2 * self.terms.bands.spawn.0 + ROOM));
+        watch.place_eyes(now);
+        let (location, eyes) = (watch.location, watch.points().len());
+        let mut lonely = eyes <= 4;
+        for eye in 0..eyes.min(4) {
+            let at = self.watches[position].points()[eye];
+            self.each_near(location, at, apart.0 + self.terms.slack, |other, watch, terms| {
+                lonely &= other == position || watch.nearest(at, now, terms)[0] > apart.into();
+            });
+        }
+        self.watches[position].lonely = Some((now, lonely));
+        lonely
     }
 
     /// Gives an observer these eyes in this location, in the place of those that it had. `suspects` gets
@@ -196,7 +214,7 @@ impl Sector {
         let at = eye.position(now);
         let position = self.host_for(location, at).unwrap_or_else(|| {
             let position = self.unused.pop().unwrap_or(self.watches.len());
-            let watch = Watch::new(location, at, self.terms.slack);
+            let watch = Watch::new(location, at, self.terms.slack / 2);
             match self.watches.get_mut(position) {
                 Some(unused) => *unused = watch,
                 None => self.watches.push(watch),

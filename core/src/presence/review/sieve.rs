@@ -196,8 +196,8 @@ pub(super) struct Gaze<'a> {
 pub(super) enum Sighting {
     /// It has come into the spawn band, or may have been reached.
     Near(usize, Distance),
-    /// It has left the spawn band, with the claim that it had, and is here.
-    Left(Option<Claim>, Point),
+    /// It has left the spawn band, with the claim that it had, and is here and so far off.
+    Left(Option<Claim>, Point, Distance),
     /// It was kept, and has left the despawn band. Its pair is no more.
     Lost,
 }
@@ -495,7 +495,7 @@ impl Sieve {
         cover.clear();
         cover.resize(self.marks.len(), [0; 4]);
         for &eye in gaze.eyes {
-            self.belts.cover(eye, circles, gaze.now - self.epoch, cover);
+            self.belts.cover((eye, gaze.eyes.len() == 1), circles, gaze.now - self.epoch, cover);
         }
 
         for ((marks, [maybe, surely, cut, reach]), first) in
@@ -522,7 +522,7 @@ impl Sieve {
         } else if (distance <= gaze.bands.spawn.into()) != (pair.zone == Zone::Inside) {
             if pair.zone == Zone::Inside {
                 pair.zone = Zone::Outside;
-                sighted(pair.id, Sighting::Left(pair.claim.take(), point));
+                sighted(pair.id, Sighting::Left(pair.claim.take(), point, distance));
             } else {
                 pair.zone = Zone::Inside;
                 sighted(pair.id, Sighting::Near(at, distance));
@@ -531,6 +531,14 @@ impl Sieve {
             sighted(pair.id, Sighting::Near(at, distance));
         }
         self.rest(at, distance, gaze)
+    }
+
+    /// Puts the last pair to sleep, which must be in its zone, and says when it must be looked at.
+    pub(super) fn settle_last(&mut self, gaze: &Gaze<'_>) -> Tick {
+        let at = self.pairs.len() - 1;
+        let (_, distance) = self.measure(at, gaze);
+        let wake = self.put_to_sleep(at, None, distance, gaze);
+        self.tick_of(wake)
     }
 
     /// Gives a pair at this distance its claim, and says when it must be looked at.

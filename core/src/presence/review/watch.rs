@@ -1,6 +1,6 @@
 //! A watch: a few eyes near one centre, and the forces that could come within their bands.
 
-use alloc::vec::Vec;
+use alloc::{sync::Arc, vec::Vec};
 
 use farfield_scheduler::{Span, Tick};
 use smallvec::SmallVec;
@@ -25,7 +25,10 @@ use crate::{
 };
 
 /// The longest that a watch's pairs are used before they are found again.
-pub(super) const WINDOW: Span = Span::from_secs(256);
+pub(super) const WINDOW: Span = Span::from_secs(2048);
+/// The same where it cannot know where its eyes will go, and the shortest.
+const BLIND_WINDOW: Span = Span::from_secs(256);
+const LEAST_WINDOW: Span = Span::from_secs(32);
 
 /// What all the watches of one sector share.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +42,7 @@ pub(super) struct Terms {
 
 impl Terms {
     pub(super) fn new(bands: Bands, spherical: bool, reach: Millimetres) -> Terms {
-        Terms { bands, spherical, reach, slack: (bands.spawn.0 / 4).clamp(480_000, 1 << 42) }
+        Terms { bands, spherical, reach, slack: (bands.spawn.0 / 2).clamp(900_000, 1 << 42) }
     }
 
     /// No force farther than this from a watch's centre is in the spawn band of its eyes.
@@ -115,8 +118,10 @@ pub(super) struct Watch {
     /// The top speed of the eyes that follow routes, and the most that the host has moved one since the last sweep.
     route_pace: u64,
     host_pace: u64,
-    /// How many other watches could share a force in the spawn band with it.
-    pub(super) neighbours: u32,
+    /// When it was last asked whether another watch has an eye near its own, and the answer.
+    pub(super) lonely: Option<(Tick, bool)>,
+    /// How long its lone eye will stay within its slack, if that was known when it was centred.
+    stay: Option<Span>,
     /// When it must be swept again. Where nothing moves, never: the watch is asleep.
     pub(super) expires: Option<Tick>,
     /// Something has begun to move somewhere, so the next sweep must not put it to sleep.
@@ -125,7 +130,8 @@ pub(super) struct Watch {
     seated_until: Tick,
     /// Nothing can be sighted before this tick.
     pub(super) wake: Tick,
-    sieve: Sieve,
+    /// Shared with snapshots until it changes.
+    sieve: Arc<Sieve>,
     /// The forces of its [`Zone::Kept`] pairs.
     kept: Vec<Id>,
 }
@@ -143,12 +149,13 @@ impl Watch {
             pace: 0,
             route_pace: 0,
             host_pace: 0,
-            neighbours: 0,
+            lonely: None,
+            stay: None,
             expires: Some(Tick::ZERO),
             restless: false,
             seated_until: Tick::ZERO,
             wake: Tick::ZERO,
-            sieve: Sieve::default(),
+            sieve: Arc::default(),
             kept: Vec::new(),
         }
     }
@@ -214,7 +221,7 @@ impl Watch {
         if self.expires.is_none() && self.pace > 0 {
             self.expire();
         } else if self.expires != Some(Tick::ZERO) {
-            self.sieve.wake_all();
+            Arc::make_mut(&mut self.sieve).wake_all();
         }
     }
 
@@ -235,13 +242,9 @@ impl Watch {
         })
     }
 
-    /// Adds a force between sweeps.
+    /// Adds a force between sweeps. The next review looks at it.
     pub(super) fn add(&mut self, id: Id, zone: Zone, track: Result<Track<'_>, Point>, now: Tick) {
-        if zone == Zone::Kept && self.kept.contains(&id) {
-            return;
-        }
-        self.kept.extend((zone == Zone::Kept).then_some(id));
-        self.sieve.push(id, (zone, None), Mover::of(track, now));
+        Arc::make_mut(&mut self.sieve).push(id, (zone, None), Mover::of(track, now));
         self.wake = Tick::ZERO;
         let sleeps_through_it = self.expires.is_none() && track.is_ok();
         if sleeps_through_it || self.sieve.is_mostly_blank() {
@@ -249,11 +252,25 @@ impl Watch {
         }
     }
 
+    /// Looks out for a force that is within the despawn band leaving it.
+    pub(super) fn keep(&mut self, id: Id, track: Result<Track<'_>, Point>, now: Tick, terms: &Terms) {
+        if self.kept.contains(&id) {
+            return;
+        }
+        self.kept.push(id);
+        let wake = self.wake;
+        self.add(id, Zone::Kept, track, now);
+        if self.expires != Some(Tick::ZERO) {
+            let (sieve, _, gaze) = self.gaze(now, terms, Cut::LAST);
+            self.wake = wake.min(sieve.settle_last(&gaze));
+        }
+    }
+
     /// Takes out a force's pairs, and says whether it had any.
     pub(super) fn forget(&mut self, id: Id) -> bool {
         let (mut from, is_its) = (0, |pair: &sieve::Pair| pair.id == id && pair.zone != Zone::Blank);
         while let Some(at) = self.sieve.pairs()[from..].iter().position(is_its).map(|at| from + at) {
-            self.sieve.blank(at);
+            Arc::make_mut(&mut self.sieve).blank(at);
             from = at + 1;
         }
         if from > 0 {
@@ -282,7 +299,8 @@ impl Watch {
     ) {
         self.route_pace = self.eyes.iter().map(|eye| eye.top_speed(now)).max().unwrap_or(0);
         self.pace = self.route_pace.max(core::mem::take(&mut self.host_pace));
-        let (Scratch { trawl, carried, kept, .. }, to) = (scratch, now + self.window(self.pace, terms));
+        let (Scratch { trawl, carried, kept, .. }, to) =
+            (scratch, now + self.stay.take().unwrap_or_else(|| self.blind_window(terms)));
         for pair in self.sieve.pairs() {
             match pair.zone {
                 Zone::Kept => kept.push((pair.id, self.sieve.mover_of(pair).clone())),
@@ -290,11 +308,15 @@ impl Watch {
                 Zone::Outside | Zone::Blank => {}
             }
         }
-        self.sieve.reset(now);
+        if Arc::get_mut(&mut self.sieve).is_none() {
+            self.sieve = Arc::default();
+        }
+        let sieve = Arc::make_mut(&mut self.sieve);
+        sieve.reset(now);
         let mut traffic = core::mem::take(&mut self.restless) || self.pace > 0;
         for (id, mover) in kept.drain(..) {
             traffic |= mover.moves();
-            self.sieve.push(id, (Zone::Kept, None), mover);
+            sieve.push(id, (Zone::Kept, None), mover);
         }
         let radius = terms.bands.spawn.0 + self.slack;
         let area = Area { location: self.location, centre: self.centre, radius, from: now, to };
@@ -307,12 +329,12 @@ impl Watch {
                 (Zone::Inside, *claim)
             });
             if let Some(berthed) = berthed {
-                self.sieve.push_berthed(id, standing, berthed);
+                sieve.push_berthed(id, standing, berthed);
             } else if let Some(row) = state.get::<ForceRow>(id) {
-                self.sieve.push(id, standing, Mover::of(row.track(state), now));
+                sieve.push(id, standing, Mover::of(row.track(state), now));
             }
         });
-        self.sieve.fasten(trawl, terms.spherical, cut);
+        sieve.fasten(trawl, terms.spherical, cut);
         suspects.extend(carried.entries().iter().filter(|(_, (_, found))| !found).map(|(id, _)| *id));
         carried.clear();
         self.expires = traffic.then_some(to);
@@ -329,7 +351,7 @@ impl Watch {
             _ => None,
         };
         (
-            &mut self.sieve,
+            Arc::make_mut(&mut self.sieve),
             &mut self.kept,
             Gaze { now, eyes, pace, lone, horizon, spherical, bands, reach, cut },
         )
@@ -403,7 +425,7 @@ impl Watch {
         each: impl FnMut(usize, Claim, Bound),
     ) {
         if relist {
-            self.sieve.list_all();
+            Arc::make_mut(&mut self.sieve).list_all();
         }
         if self.sieve.has_head() {
             let (sieve, _, gaze) = self.gaze(now, terms, cut);
@@ -416,36 +438,68 @@ impl Watch {
         self.sieve.pairs()[pair].id
     }
 
-    /// Centres the watch on its lone eye, or ahead of one that is on the move. In a crowd every
-    /// metre of slack costs pairs, so it takes only what the eye's pace calls for.
+    /// Centres the watch on its lone eye, which is here.
     pub(super) fn follow(&mut self, at: Point, now: Tick, terms: &Terms) {
-        let (from, elapsed) = (self.anchor.mm(), (now - self.sieve.epoch()).0.max(1));
-        let walked = sieve::root(Distance::between(self.anchor, at, true));
-        if walked >= 3 * terms.slack {
-            // A leap says nothing of how it will go on.
-            self.host_pace = 0;
-        }
-        let steady = (1..3 * terms.slack).contains(&walked);
-        let expected =
-            (walked.saturating_mul(self.window(self.pace, terms).0) / elapsed).min(2 * terms.slack);
-        self.slack = match walked < 3 * terms.slack && self.is_crowded() {
-            true => (expected * 5 / 8 + terms.slack / 8).min(terms.slack),
-            false => terms.slack,
+        let known = self.eyes[0].viewpoint.track().ok().filter(|track| track.pace.rate.mm > 0);
+        (self.centre, self.slack, self.stay) = match known {
+            Some(track) => circle_ahead(track, now + self.eyes[0].ahead, terms),
+            None => self.guess_ahead(at, now, terms),
         };
-        let lead = if steady { (expected / 2).min(self.slack * 3 / 4) } else { 0 };
-        let ahead = [0, 1, 2].map(|axis| {
-            (i128::from(at.mm()[axis] - from[axis]) * i128::from(lead) / i128::from(walked.max(1))) as i64
-        });
-        (self.centre, self.anchor, self.seated_until) = (at.shifted(ahead), at, Tick::ZERO);
+        (self.anchor, self.seated_until) = (at, Tick::ZERO);
         self.expire();
     }
 
-    fn is_crowded(&self) -> bool {
-        self.pair_count() > 64
+    /// A circle about an eye that the host moves, or ahead of one that it has been moving steadily. In a
+    /// crowd every metre of slack costs pairs, so it takes only what the eye's pace calls for.
+    fn guess_ahead(&mut self, at: Point, now: Tick, terms: &Terms) -> (Point, u64, Option<Span>) {
+        let (most, elapsed) = (terms.slack / 2, (now - self.sieve.epoch()).0.max(1));
+        let walked = sieve::root(Distance::between(self.anchor, at, true));
+        if walked >= 3 * most {
+            // A leap says nothing of how it will go on.
+            self.host_pace = 0;
+            return (at, most, None);
+        }
+        let expected = (walked.saturating_mul(self.blind_window(terms).0) / elapsed).min(2 * most);
+        let slack = if self.pair_count() > 64 { (expected * 5 / 8 + most / 8).min(most) } else { most };
+        let (from, lead) = (self.anchor.mm(), (expected / 2).min(slack * 3 / 4));
+        let ahead = [0, 1, 2].map(|axis| {
+            (i128::from(at.mm()[axis] - from[axis]) * i128::from(lead) / i128::from(walked.max(1))) as i64
+        });
+        (at.shifted(ahead), slack, None)
     }
 
-    /// Forces that an eye at this pace will have left behind by the time that they come are not worth a pair.
-    fn window(&self, pace: u64, terms: &Terms) -> Span {
-        Span((2000 * terms.slack / pace.max(1)).clamp(WINDOW.0 / 8, WINDOW.0))
+    /// Forces that an eye at its pace will have left behind by the time that they come are not worth a pair.
+    fn blind_window(&self, terms: &Terms) -> Span {
+        Span(1000 * terms.slack / self.pace.max(1)).clamp(LEAST_WINDOW, BLIND_WINDOW)
     }
+}
+
+/// A circle that holds a track now and for as much of its way ahead as the terms allow, and for how long.
+fn circle_ahead(track: Track<'_>, now: Tick, terms: &Terms) -> (Point, u64, Option<Span>) {
+    const SAMPLES: usize = 32;
+    let (Track { path, pace }, step, mut leg) = (track, terms.slack / 4, 0);
+    let (start, length) = (path.fold(pace.along(now)), path.length().0);
+    let whole = if path.is_loop() { length } else { length - start };
+    let way = whole.min(pace.rate.mm * WINDOW.0 / 1000);
+    let at = path.at_from_leg(start, &mut leg);
+    let (mut points, mut bounds, mut done) =
+        (SmallVec::<[Point; SAMPLES]>::from_elem(at, 1), [at.mm(); 2], 0);
+    while done < way && points.len() < SAMPLES {
+        let point = path.at_from_leg(start + way.min(done + step), &mut leg);
+        let grown = [
+            [0, 1, 2].map(|axis| bounds[0][axis].min(point.mm()[axis])),
+            [0, 1, 2].map(|axis| bounds[1][axis].max(point.mm()[axis])),
+        ];
+        if (0..3).any(|axis| grown[0][axis].abs_diff(grown[1][axis]) > 7 * step) {
+            break;
+        }
+        points.push(point);
+        (bounds, done) = (grown, way.min(done + step));
+    }
+    let middle = Point::from_mm([0, 1, 2].map(|axis| bounds[0][axis].midpoint(bounds[1][axis])));
+    let centre = at.toward(middle, 7 * step / 2, at.leg_length(middle));
+    let farthest = points.iter().map(|&point| terms.distance(point, centre)).max().map_or(0, sieve::root);
+    let stay =
+        if done == whole { WINDOW } else { Span(done * 1000 / pace.rate.mm).clamp(LEAST_WINDOW, WINDOW) };
+    (centre, (farthest + step / 4).min(terms.slack), Some(stay))
 }
