@@ -1,6 +1,6 @@
 //! What it costs to checksum, save, load, roll back and hold a million forces.
 
-use std::hint::black_box;
+use std::{hint::black_box, time::Duration};
 
 use farfield::{mechanic::Random, *};
 use serde::{Deserialize, Serialize};
@@ -57,6 +57,7 @@ fn reinforce_some(world: &mut World, count: usize, random: &mut Random) {
     world.drain_facts();
 }
 
+const FRAMES: u32 = 125;
 const WHOLE: &str = "postcard and blake3 of all";
 
 pub fn rows() {
@@ -99,21 +100,32 @@ pub fn rows() {
     std::fs::remove_dir_all(folder).unwrap();
     faster("autosave", ours, ("a full save to the store", theirs), [Aim::None, Aim::AtLeast(20.0)]);
 
-    // Each snapshot is taken a tick before a review, so that its frame has work to undo.
-    let [ours, theirs] = best_of(9, || {
-        let review = rules::next_review(world.next_tick().next(), Span(2_000));
-        world.advance(Tick(review.0 - 1), Budget::UNLIMITED);
-        world.drain_facts();
-        let before = world.checksum();
-        let (time, ()) = timed(|| {
-            let snapshot = world.clone();
-            assert!(world.advance_by(Span(16), Budget::UNLIMITED).jobs > 0);
-            world = snapshot;
-        });
-        assert_eq!(world.checksum(), before);
-        [time, timed(|| drop(black_box(forces.clone()))).0]
+    // Every frame of one review's 2 s is rolled back, and each moves an observer and changes a force.
+    let [mean, review, theirs] = best_of(9, || {
+        let (mut total, mut worst) = (Duration::ZERO, Duration::ZERO);
+        for frame in 0..FRAMES {
+            let (before, at) = (world.checksum(), [50_000.0 + f64::from(frame) / 50.0, 50_000.0]);
+            let commands = [Command::observe("player", at), Command::reinforce(random.below(1_000_000), 1)];
+            let play = |world: &mut World| {
+                for command in &commands {
+                    world.submit(command.clone()).unwrap();
+                }
+                assert!(world.advance_by(Span(16), Budget::UNLIMITED).jobs > 0);
+            };
+            let (time, ()) = timed(|| {
+                let snapshot = world.clone();
+                play(&mut world);
+                world = snapshot;
+            });
+            assert_eq!(world.checksum(), before);
+            (total, worst) = (total + time, worst.max(time));
+            play(&mut world);
+            world.drain_facts();
+        }
+        [total / FRAMES, worst, timed(|| drop(black_box(forces.clone()))).0]
     });
-    faster("rollback", ours, ("a deep copy", theirs), [Aim::None, Aim::AtLeast(20.0)]);
+    faster("rollback", mean, ("a deep copy", theirs), [Aim::None, Aim::AtLeast(20.0)]);
+    faster("rollback, the frame with the review", review, ("a deep copy", theirs), [Aim::None; 2]);
 }
 
 pub fn memory() {

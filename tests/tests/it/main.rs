@@ -5,6 +5,7 @@ mod ahead_model;
 mod armies;
 mod cases;
 mod conflict;
+mod crowds;
 mod explain;
 mod fidelity;
 mod kernel;

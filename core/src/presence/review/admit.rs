@@ -9,7 +9,7 @@ use super::{
     Reviewer, Touch,
     docket::Docket,
     examine::{warm, warm_stagings, warm_waits},
-    sieve::{Bound, Claim, Cut},
+    pair::{Bound, Claim, Cut},
 };
 use crate::{
     State,

@@ -8,8 +8,8 @@ use super::{
     Reviewer, Touch,
     admit::Newcomer,
     docket::{Member, Unit},
+    pair::Claim,
     sector::Source,
-    sieve::Claim,
 };
 use crate::{
     Id, State,

@@ -7,8 +7,10 @@
 
 use farfield_scheduler::Tick;
 
-use super::sieve::SLOP;
-use crate::{Millimetres, Path, Point, route::Track};
+use crate::{Millimetres, Path, Point, presence::rules::Distance, route::Track};
+
+/// More millimetres than the rounding of positions can add to a change of distance.
+const SLOP: u64 = 32;
 
 /// Up to this many millimetres, squares in `f64` are good to far less than [`SLOP`] adds to them.
 const RANGE: u64 = 1 << 28;
@@ -178,4 +180,13 @@ pub(super) fn lesser(a: f64, b: f64) -> f64 {
 #[inline(always)]
 pub(super) fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
+}
+
+/// A distance to within a millimetre.
+#[inline(always)]
+pub(super) fn root(distance: Distance) -> u64 {
+    match i64::try_from(distance.0) {
+        Ok(small) => libm::sqrt(small as f64) as i64 as u64,
+        Err(_) => distance.0.isqrt() as u64,
+    }
 }

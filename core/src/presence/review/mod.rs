@@ -10,9 +10,11 @@ mod belt;
 mod cast;
 mod docket;
 mod examine;
+mod eye;
 mod follow;
 mod forecast;
 mod id_map;
+mod pair;
 mod sector;
 mod sieve;
 mod watch;
@@ -25,11 +27,13 @@ use core::ops::Range;
 
 use cast::Cast;
 use docket::Docket;
+use eye::Eye;
 use farfield_scheduler::{Budget, Span, Tick};
 use id_map::IdMap;
+use pair::{Cut, Zone};
 use sector::{Sector, Source};
-use sieve::{Cut, Sighting, Zone};
-use watch::{Eye, Scratch, Terms, WINDOW};
+use sieve::Sighting;
+use watch::{Scratch, Terms, WINDOW};
 
 use super::{
     area::AreaRow,

@@ -4,7 +4,10 @@ use alloc::{collections::BTreeMap, vec::Vec};
 
 use farfield_scheduler::Tick;
 
-use super::watch::{Eye, EyeKey, Terms, Watch};
+use super::{
+    eye::{Eye, EyeKey},
+    watch::{Terms, Watch},
+};
 use crate::{Id, Millimetres, Point, presence::rules::Distance};
 
 const CELL_MM: i64 = 500_000;

@@ -6,9 +6,11 @@ use farfield_scheduler::{Span, Tick};
 use smallvec::SmallVec;
 
 use super::{
-    forecast::{Corridor, Stride},
+    eye::{Eye, EyeKey, circle_ahead},
+    forecast::{Corridor, Stride, root},
     id_map::IdMap,
-    sieve::{self, Bound, Claim, Cut, Gaze, Mover, Sheet, Sieve, Sighting, Zone},
+    pair::{Bound, Claim, Cut, Mover, Zone},
+    sieve::{self, Gaze, Sheet, Sieve, Sighting},
 };
 use crate::{
     Id, Millimetres, Point, State,
@@ -17,7 +19,6 @@ use crate::{
         row::ForceRow,
     },
     presence::{
-        observer::Viewpoint,
         records::Staging,
         rules::{Bands, Distance},
     },
@@ -28,7 +29,7 @@ use crate::{
 pub(super) const WINDOW: Span = Span::from_secs(2048);
 /// The same where it cannot know where its eyes will go, and the shortest.
 const BLIND_WINDOW: Span = Span::from_secs(256);
-const LEAST_WINDOW: Span = Span::from_secs(32);
+pub(super) const LEAST_WINDOW: Span = Span::from_secs(32);
 
 /// What all the watches of one sector share.
 #[derive(Clone, Copy, Debug)]
@@ -53,40 +54,6 @@ impl Terms {
     #[inline]
     pub(super) fn distance(&self, a: Point, b: Point) -> Distance {
         Distance::between(a, b, self.spherical)
-    }
-}
-
-/// An observer or an area, and which of its scouts this is, from 1. Its own eye is 0.
-pub(super) type EyeKey = (Id, u8);
-
-#[derive(Clone, Debug)]
-pub(super) struct Eye {
-    pub(super) key: EyeKey,
-    pub(super) viewpoint: Viewpoint,
-    /// It is where the viewpoint will be this much later.
-    pub(super) ahead: Span,
-    /// The leg that it was last found on.
-    pub(super) leg: u32,
-}
-
-impl Eye {
-    #[inline]
-    pub(super) fn position(&mut self, now: Tick) -> Point {
-        match self.viewpoint.track() {
-            Ok(track) => track.position_from_leg(now + self.ahead, &mut self.leg),
-            Err(at) => at,
-        }
-    }
-
-    #[inline]
-    pub(super) fn stride(&self, now: Tick) -> Option<Stride<'_>> {
-        Stride::of(self.viewpoint.track(), now + self.ahead, self.leg)
-    }
-
-    /// How fast it may go without the host moving it.
-    fn top_speed(&self, now: Tick) -> u64 {
-        let moving = self.viewpoint.track().ok().filter(|track| track.leg(now + self.ahead).rate.mm > 0);
-        moving.map_or(0, |track| track.top_speed())
     }
 }
 
@@ -206,7 +173,7 @@ impl Watch {
         };
         (self.eyes[at], self.points[at], self.wake, self.seated_until) = (eye, to, Tick::ZERO, Tick::ZERO);
         if from != to {
-            let moved = sieve::root(Distance::between(from, to, true)) + 2;
+            let moved = root(Distance::between(from, to, true)) + 2;
             let pace = (moved * 1000).div_ceil((now - self.placed).0.max(1));
             self.host_pace = self.host_pace.max(pace + pace / 4);
             if pace > self.pace {
@@ -389,7 +356,7 @@ impl Watch {
         let (outer, spherical) = (Some(Millimetres(self.slack)), terms.spherical);
         let corridor =
             Corridor { inner: None, outer, spherical, closing: self.route_pace, horizon: WINDOW.0 };
-        let calm = corridor.calm(farthest.map_or(0, sieve::root), || match &self.eyes[..] {
+        let calm = corridor.calm(farthest.map_or(0, root), || match &self.eyes[..] {
             [eye] => Some([eye.stride(now)?, Stride::Still(self.centre)]),
             _ => None,
         });
@@ -453,7 +420,7 @@ impl Watch {
     /// crowd every metre of slack costs pairs, so it takes only what the eye's pace calls for.
     fn guess_ahead(&mut self, at: Point, now: Tick, terms: &Terms) -> (Point, u64, Option<Span>) {
         let (most, elapsed) = (terms.slack / 2, (now - self.sieve.epoch()).0.max(1));
-        let walked = sieve::root(Distance::between(self.anchor, at, true));
+        let walked = root(Distance::between(self.anchor, at, true));
         if walked >= 3 * most {
             // A leap says nothing of how it will go on.
             self.host_pace = 0;
@@ -472,34 +439,4 @@ impl Watch {
     fn blind_window(&self, terms: &Terms) -> Span {
         Span(1000 * terms.slack / self.pace.max(1)).clamp(LEAST_WINDOW, BLIND_WINDOW)
     }
-}
-
-/// A circle that holds a track now and for as much of its way ahead as the terms allow, and for how long.
-fn circle_ahead(track: Track<'_>, now: Tick, terms: &Terms) -> (Point, u64, Option<Span>) {
-    const SAMPLES: usize = 32;
-    let (Track { path, pace }, step, mut leg) = (track, terms.slack / 4, 0);
-    let (start, length) = (path.fold(pace.along(now)), path.length().0);
-    let whole = if path.is_loop() { length } else { length - start };
-    let way = whole.min(pace.rate.mm * WINDOW.0 / 1000);
-    let at = path.at_from_leg(start, &mut leg);
-    let (mut points, mut bounds, mut done) =
-        (SmallVec::<[Point; SAMPLES]>::from_elem(at, 1), [at.mm(); 2], 0);
-    while done < way && points.len() < SAMPLES {
-        let point = path.at_from_leg(start + way.min(done + step), &mut leg);
-        let grown = [
-            [0, 1, 2].map(|axis| bounds[0][axis].min(point.mm()[axis])),
-            [0, 1, 2].map(|axis| bounds[1][axis].max(point.mm()[axis])),
-        ];
-        if (0..3).any(|axis| grown[0][axis].abs_diff(grown[1][axis]) > 7 * step) {
-            break;
-        }
-        points.push(point);
-        (bounds, done) = (grown, way.min(done + step));
-    }
-    let middle = Point::from_mm([0, 1, 2].map(|axis| bounds[0][axis].midpoint(bounds[1][axis])));
-    let centre = at.toward(middle, 7 * step / 2, at.leg_length(middle));
-    let farthest = points.iter().map(|&point| terms.distance(point, centre)).max().map_or(0, sieve::root);
-    let stay =
-        if done == whole { WINDOW } else { Span(done * 1000 / pace.rate.mm).clamp(LEAST_WINDOW, WINDOW) };
-    (centre, (farthest + step / 4).min(terms.slack), Some(stay))
 }
