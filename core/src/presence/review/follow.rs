@@ -164,8 +164,8 @@ impl Reviewer {
     }
 
     fn unpair(&mut self, state: &State, id: Id, row: &ForceRow, now: Tick) -> bool {
-        let mut had_pairs = false;
-        self.each_in_range(state, row, now, |watch| had_pairs |= watch.forget(id));
+        let (mut had_pairs, on_route) = (false, row.course().is_some_and(|course| course.route().is_some()));
+        self.each_in_range(state, row, now, |watch| had_pairs |= watch.forget(id, on_route));
         had_pairs
     }
 }

@@ -140,6 +140,15 @@ impl Sieve {
         &self.movers[pair.mover as usize]
     }
 
+    /// A pair of a force. Most pairs of a crowd are on belts, which only a force that is on a route can be.
+    pub(super) fn find(&self, id: Id, on_route: bool) -> Option<usize> {
+        let is_its = |pair: &Pair| pair.id == id && pair.zone != Zone::Blank;
+        if on_route {
+            return self.pairs.iter().position(is_its);
+        }
+        self.sleepers.iter().map(|sleeper| sleeper.pair as usize).find(|&at| is_its(&self.pairs[at]))
+    }
+
     pub(super) fn is_mostly_blank(&self) -> bool {
         self.blanks > self.pairs.len() / 2 + 16
     }

@@ -10,7 +10,7 @@ use super::{
     forecast::{Corridor, Stride, root},
     id_map::IdMap,
     pair::{Bound, Claim, Cut, Mover, Zone},
-    sieve::{self, Gaze, Sheet, Sieve, Sighting},
+    sieve::{Gaze, Sheet, Sieve, Sighting},
 };
 use crate::{
     Id, Millimetres, Point, State,
@@ -233,17 +233,17 @@ impl Watch {
         }
     }
 
-    /// Takes out a force's pairs, and says whether it had any.
-    pub(super) fn forget(&mut self, id: Id) -> bool {
-        let (mut from, is_its) = (0, |pair: &sieve::Pair| pair.id == id && pair.zone != Zone::Blank);
-        while let Some(at) = self.sieve.pairs()[from..].iter().position(is_its).map(|at| from + at) {
+    /// Takes out the pairs of a force, which may be in a lane if it was `on_route`, and says whether it had any.
+    pub(super) fn forget(&mut self, id: Id, on_route: bool) -> bool {
+        let mut had_any = false;
+        while let Some(at) = self.sieve.find(id, on_route) {
             Arc::make_mut(&mut self.sieve).blank(at);
-            from = at + 1;
+            had_any = true;
         }
-        if from > 0 {
+        if had_any {
             self.kept.retain(|&other| other != id);
         }
-        from > 0
+        had_any
     }
 
     /// The forces whose presence may rest on this watch.
