@@ -33,6 +33,7 @@ mod past;
 mod playback;
 mod reader;
 mod recorder;
+mod session;
 mod state;
 #[cfg(feature = "store")]
 pub mod store;
@@ -50,6 +51,7 @@ pub use past::planned_end;
 pub use playback::{Playback, Recording, fork, seek};
 pub use reader::{Found, Reader, SavedRecord};
 pub use recorder::{InMemory, Recorder};
+pub use session::Session;
 pub use sync::{Desync, Passed, SyncTest, Trial};
 pub use verify::{Divergence, Verdict, verify, verify_with};
 pub use work::MAX_WORK;

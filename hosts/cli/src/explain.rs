@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use farfield_core::{Id, Mechanics, Name, Tick, Value, World};
+use farfield_core::{Id, Mechanics, Name, Tick, World};
 
 use crate::{failure::Failure, json, saves, terminal};
 
@@ -21,18 +21,13 @@ pub(crate) fn world_at(
 }
 
 pub(crate) fn print(file: &Path, world: &World, id: &str, as_json: bool) -> Result<(), Failure> {
+    if as_json {
+        let explanation = json::explanation(world, id.into()).ok_or_else(|| unknown(file, world, id))?;
+        return terminal::print_json(world, explanation);
+    }
     let Some(mut explanation) = world.explain(id) else { return Err(unknown(file, world, id)) };
     explanation.next.iter_mut().for_each(|prospect| json::name_ids(world, &mut prospect.fields));
-    if !as_json {
-        return terminal::print(&format!("{explanation}\n"));
-    }
-    let Value::Fields(mut fields) = Value::of(&explanation) else { return Ok(()) };
-    // A value does not keep its ids through being described again.
-    fields.retain(|(key, _)| *key != "records");
-    fields.push(("records", explanation.records.clone()));
-    fields.push(("physical", Value::of(&explanation.presence.as_ref().map(|verdict| verdict.physical))));
-    fields.push(("why", Value::of(&explanation.presence.as_ref().map(ToString::to_string))));
-    terminal::print_json(world, Value::Fields(fields))
+    terminal::print(&format!("{explanation}\n"))
 }
 
 fn unknown(file: &Path, world: &World, id: &str) -> Failure {

@@ -6,8 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use farfield_core::{Budget, Command, Fact, Mechanics, Progress, Settings, SubmitError, Tick, Value, World};
-use farfield_replay::Recorder;
+use farfield_core::{Command, Fact, Mechanics, Settings, Tick, Value, World};
+use farfield_replay::Session;
 use farfield_scenario::Reader;
 
 use crate::{
@@ -20,41 +20,8 @@ use crate::{
     saves, terminal,
 };
 
-/// Recording costs checksums, so only a run that will be saved pays for it.
-enum Session {
-    Plain(Box<World>),
-    Recorded(Box<Recorder>),
-}
-
-impl Session {
-    fn world(&self) -> &World {
-        match self {
-            Session::Plain(world) => world,
-            Session::Recorded(recorder) => recorder,
-        }
-    }
-
-    fn submit(&mut self, command: Command) -> Result<(), Failure> {
-        let submitted: Result<Tick, SubmitError> = match self {
-            Session::Plain(world) => world.submit(command),
-            Session::Recorded(recorder) => recorder.submit(command),
-        };
-        submitted.map(drop).map_err(|error| Failure::Input(error.to_string()))
-    }
-
-    fn advance(&mut self, now: Tick, budget: Budget) -> Progress {
-        match self {
-            Session::Plain(world) => world.advance(now, budget),
-            Session::Recorded(recorder) => recorder.advance(now, budget),
-        }
-    }
-
-    fn next_fact(&mut self) -> Option<Fact> {
-        match self {
-            Session::Plain(world) => world.next_fact(),
-            Session::Recorded(recorder) => recorder.next_fact(),
-        }
-    }
+fn submit(session: &mut Session, command: Command) -> Result<(), Failure> {
+    session.submit(command).map(drop).map_err(|error| Failure::Input(error.to_string()))
 }
 
 pub(crate) fn run(options: &Run, mechanics: Mechanics) -> Result<(), Failure> {
@@ -64,13 +31,13 @@ pub(crate) fn run(options: &Run, mechanics: Mechanics) -> Result<(), Failure> {
     let (mut session, own_end) =
         if from_save { resume(options, mechanics, settings)? } else { start(options, mechanics, settings)? };
 
-    if let Session::Recorded(recorder) = &mut session {
+    if let Some(recorder) = session.recorder_mut() {
         recorder.plan_end(own_end);
     }
 
-    let from = session.world().horizon().unwrap_or(Tick::ZERO);
+    let from = session.horizon().unwrap_or(Tick::ZERO);
     let own_end = own_end.filter(|&end| !from_save || end > from);
-    let until = options.until.or(own_end).unwrap_or_else(|| default_end(session.world(), from));
+    let until = options.until.or(own_end).unwrap_or_else(|| default_end(&session, from));
     if until < from {
         let hint = "--until counts from the start of the world";
         return Err(Failure::Input(format!("the save is at {from} already, which is after {until}; {hint}")));
@@ -84,25 +51,25 @@ pub(crate) fn run(options: &Run, mechanics: Mechanics) -> Result<(), Failure> {
         while backlog {
             backlog = session.advance(stop, options.budget).backlog;
             while let Some(fact) = session.next_fact() {
-                story.iter_mut().for_each(|story| story.note(session.world(), &fact));
-                facts.iter_mut().try_for_each(|file| file.write(session.world(), &fact))?;
+                story.iter_mut().for_each(|story| story.note(&session, &fact));
+                facts.iter_mut().try_for_each(|file| file.write(&session, &fact))?;
             }
-            bar.show(session.world().now());
+            bar.show(session.now());
             if options.save.is_none() && facts.as_ref().is_some_and(|file| file.closed) {
                 return Err(Failure::ClosedPipe);
             }
         }
-        story.iter_mut().for_each(|story| story.pause(session.world()));
+        story.iter_mut().for_each(|story| story.pause(&session));
     }
     drop(bar);
 
-    if let (Some(path), Session::Recorded(recorder)) = (&options.save, &session) {
+    if let (Some(path), Some(recorder)) = (&options.save, session.recorder()) {
         saves::write(path, recorder)?;
     }
     facts.map_or(Ok(()), FactsFile::finish)?;
     match story {
-        Some(story) => terminal::print(&report::of_run(options, session.world(), &story)),
-        None => terminal::print_json(session.world(), Value::Fields(json::summary(session.world()))),
+        Some(story) => terminal::print(&report::of_run(options, &session, &story)),
+        None => terminal::print_json(&session, Value::Fields(json::summary(&session))),
     }
 }
 
@@ -116,12 +83,9 @@ fn start(
         reader = reader.seed(seed);
     }
     let scenario = open_scenario(&options.file, &reader)?;
-    let world = scenario.empty_world()?;
-    let mut session = match options.save {
-        Some(_) => Session::Recorded(Recorder::new(world).into()),
-        None => Session::Plain(world.into()),
-    };
-    scenario.commands().iter().try_for_each(|command| session.submit(command.clone()))?;
+    // Recording costs checksums, so only a run that will be saved pays for it.
+    let mut session = Session::new(scenario.empty_world()?, options.save.is_some());
+    scenario.commands().iter().try_for_each(|command| submit(&mut session, command.clone()))?;
     Ok((session, scenario.until()))
 }
 
@@ -137,12 +101,13 @@ fn resume(
     }
     let (mut session, end) = match &options.save {
         Some(target) => saves::recorder(&options.file, target, mechanics)
-            .map(|(recorder, end)| (Session::Recorded(recorder.into()), end))?,
-        None => saves::unfinished(&options.file, mechanics)
-            .map(|(world, end)| (Session::Plain(world.into()), end))?,
+            .map(|(recorder, end)| (Session::from(recorder), end))?,
+        None => {
+            saves::unfinished(&options.file, mechanics).map(|(world, end)| (Session::from(world), end))?
+        }
     };
     if !options.set.is_empty() {
-        session.submit(Command::set(settings))?;
+        submit(&mut session, Command::set(settings))?;
     }
     Ok((session, end))
 }

@@ -15,12 +15,12 @@
 //! |---|---|
 //! | `file` | `replay::file`: saves to disk that survive a crash |
 //! | `store` | `replay::store`: slots, generations and a command journal in SQLite |
-//! | `scenario` | `scenario`: TOML, JSON, GeoJSON, CSV and GPX files |
+//! | `scenario` | `scenario`: TOML, JSON, GeoJSON, CSV and GPX files, and the JSON that hosts in other languages speak |
 //!
 //! No feature changes a result.
 
 pub use farfield_campaign as campaign;
 pub use farfield_core::*;
-pub use farfield_replay::{self as replay, OpenError, Recorder, SyncTest, load, load_with, save};
+pub use farfield_replay::{self as replay, OpenError, Recorder, Session, SyncTest, load, load_with, save};
 #[cfg(feature = "scenario")]
 pub use farfield_scenario as scenario;

@@ -7,7 +7,7 @@ use std::{
     rc::Rc,
 };
 
-use farfield_core::{Id, Name, Point, Road, RoadNetwork, RoadsSpec, Spot};
+use farfield_core::{Id, Name, Point, Road, RoadNetwork, RoadsSpec, Spot, State};
 
 use super::{
     Context,
@@ -70,6 +70,31 @@ impl Atlas {
         let forces = load(fields, "forces", |bytes| reader.forces(bytes));
         atlas.reader = reader.into();
         (atlas, forces.map(|(file, (text, forces))| (file, text, forces)))
+    }
+
+    /// A world's roads, and those of its settlements that a text names or defines.
+    pub fn of_world(state: &State, root: &Node) -> Atlas {
+        let mut atlas = Atlas { roads: state.roads(Id::DEFAULT_LOCATION).cloned(), ..Atlas::default() };
+        atlas.note_settlements(state, root);
+        values::list(root).unwrap_or(std::slice::from_ref(root)).iter().for_each(|node| atlas.survey(node));
+        atlas
+    }
+
+    /// Looks up the text's names, so that the cost does not follow the size of the world.
+    fn note_settlements(&mut self, state: &State, node: &Node) {
+        match &node.value {
+            Value::List(items) => items.iter().for_each(|item| self.note_settlements(state, item)),
+            Value::Table(entries) => entries.iter().for_each(|it| self.note_settlements(state, &it.node)),
+            _ if is_name(node) => {
+                let Some(found) = values::name(node).ok().and_then(|it| state.settlement(&it)) else {
+                    return;
+                };
+                let location = Some(found.address().location).filter(|&it| it != Id::DEFAULT_LOCATION);
+                let known = (found.name(), Some(found.position()), location.map(|it| state.name(it)));
+                self.settlements.insert(found.id(), known);
+            }
+            _ => {}
+        }
     }
 
     pub fn set_broken(&mut self, broken: bool) {

@@ -1,7 +1,7 @@
 //! The `[[command]]` tables: one function for each `do`.
 
 use farfield_core::{
-    Command, Depart, Duty, Mechanics, Name, Observe, Order, Place, Report, Timer, Transfer, Update,
+    Command, Depart, Duty, Mechanics, Name, Observe, Order, Place, Report, Tick, Timer, Transfer, Update,
 };
 
 use super::{
@@ -46,15 +46,25 @@ const VERBS: [(&str, Verb); 23] = [
 
 pub(super) fn command(fields: &mut Fields) -> Option<Command> {
     let time = fields.need("time", values::tick);
+    Some(untimed(fields)?.at(time?))
+}
+
+/// Moves a command that is timed from another, which runs at `start`.
+pub(super) fn after(start: Tick, later: Command) -> Command {
+    let offset = later.tick().unwrap_or(Tick::ZERO);
+    later.at(Tick(start.0.saturating_add(offset.0)))
+}
+
+pub(super) fn untimed(fields: &mut Fields) -> Option<Command> {
     let (cx, asked) = (fields.cx, fields.node.get("do").and_then(|node| values::text(node).ok()));
     if let Some((_, verb)) = VERBS.iter().find(|(name, _)| Some(*name) == asked) {
         fields.get("do", Ok);
-        return Some(verb(fields)?.at(time?));
+        return verb(fields);
     }
     let all: Vec<_> = verbs().chain(foreign_verbs(cx.mechanics)).map(|name| (name, name)).collect();
     let verb = fields.need("do", |node| values::one_of(node, &all));
     fields.abandon();
-    Some(derived::command(cx, verb?, fields.node)?.at(time?))
+    derived::command(cx, verb?, fields.node)
 }
 
 fn verbs() -> impl Iterator<Item = &'static str> {

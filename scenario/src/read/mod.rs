@@ -6,6 +6,7 @@ mod catalogue;
 mod commands;
 mod derived;
 mod fields;
+pub(crate) mod live;
 mod packs;
 mod presence;
 mod records;
@@ -42,6 +43,8 @@ struct Context<'a> {
     sources: &'a Sources<'a>,
     mechanics: &'a Mechanics,
     advise: bool,
+    /// Whether the text is for a running world, and so has no map.
+    live: bool,
     seed: u64,
     atlas: Atlas,
     catalogue: RefCell<Catalogue>,
@@ -66,6 +69,7 @@ impl<'a> Context<'a> {
             sources,
             mechanics: &reader.mechanics,
             advise: reader.advise,
+            live: false,
             seed: 0,
             atlas: Atlas::default(),
             catalogue: RefCell::default(),
@@ -90,6 +94,7 @@ impl<'a> Context<'a> {
     }
 
     fn define(&self, family: Family, name: &Name, at: usize) {
+        self.check(name.check_new().map_err(|refusal| Fault::new(at, refusal.message())));
         if self.later.get() {
             return self.introduce(family, name);
         }
@@ -235,11 +240,8 @@ fn top_level(fields: &mut Fields, reader: &Reader, scenario: &mut Scenario) -> V
         let (command, followups) =
             (Fields::read(cx, "command", node, commands::command), cx.followups.take());
         let Some(command) = command else { continue };
-        let timed = |later: Command| {
-            let [start, after] = [&command, &later].map(|it| it.tick().unwrap_or(Tick::ZERO).0);
-            later.at(Tick(start.saturating_add(after)))
-        };
-        let followups: Vec<_> = followups.into_iter().map(timed).collect();
+        let start = command.tick().unwrap_or(Tick::ZERO);
+        let followups = followups.into_iter().map(|later| commands::after(start, later));
         match command.check(cx.mechanics) {
             Ok(()) => scenario.commands.extend([command].into_iter().chain(followups)),
             Err(refusal) => cx.error(|| node.fault(format!("command {:?}: {refusal}", command.name()))),

@@ -11,7 +11,7 @@ use super::{
     catalogue::{Family, HOLDERS, RECORDS},
     commands, derived,
     fields::{Build, Fields},
-    presence, scatter, tracks,
+    live, presence, scatter, tracks,
     values::{self, Read, amounts, count, flag, metres, name, span, speed},
 };
 use crate::{document::Node, limits};
@@ -36,7 +36,10 @@ pub(super) fn batch(fields: &mut Fields) -> Records {
     for node in tables(fields, "scatter") {
         Fields::read(cx, "scatter", node, |fields| scatter::read(fields, all));
     }
-    // Roads come from the map.
+    // A scenario's roads come from its map.
+    if cx.live {
+        each(fields, all, |fields, _| live::roads(fields));
+    }
     for (kind, owns_id) in cx.mechanics.definitions().filter(|(kind, _)| *kind != RoadsSpec::KIND) {
         if !fields.known().contains(&kind) {
             let family = if owns_id { Family::Foreign(kind) } else { Family::Content(kind) };

@@ -121,7 +121,7 @@ pub(super) fn tick(node: &Node) -> Read<Tick> {
 
 pub(super) fn name_from(text: &str, at: usize) -> Read<Name> {
     let name = Name::from(text);
-    name.check_new().map_err(|refusal| Fault::new(at, format!("{:.300}", refusal.message())))?;
+    name.check().map_err(|refusal| Fault::new(at, format!("{:.300}", refusal.message())))?;
     Ok(name)
 }
 

@@ -1,0 +1,159 @@
+//! Facts, counts, records and explanations, each with the keys that it has in JSON.
+
+use std::fmt::Display;
+
+use farfield_core::{Fact, Force, Id, Observer, Route, Settlement, State, Value, World};
+
+use super::name_ids;
+
+/// The keys of an object, to which a host may add its own.
+pub type Fields = Vec<(&'static str, Value)>;
+
+pub(super) fn text(value: impl Display) -> Value {
+    Value::Text(value.to_string())
+}
+
+/// A fact: `tick`, `fact`, `id` and `n`, then `cause` and `tag` if it has them, then its own fields.
+pub fn fact(state: &State, fact: &Fact) -> Value {
+    const OURS: [&str; 6] = ["tick", "fact", "id", "n", "cause", "tag"];
+    let mut line = fields! { tick: fact.tick(), fact: fact.name(), id: state.subject_of(fact).to_string(), n: fact.id() };
+    line.extend(fact.cause().map(|cause| ("cause", text(cause))));
+    line.extend(fact.tag().map(|tag| ("tag", text(tag))));
+    match fact.fields() {
+        Value::None => {}
+        Value::Fields(own) if own.iter().all(|(key, _)| !OURS.contains(key)) => line.extend(own),
+        other => line.push(("value", other)),
+    }
+    Value::Fields(line)
+}
+
+/// The counts of [`World::status`].
+pub fn status(world: &World) -> Value {
+    let status = world.status();
+    let mut counts = fields! {
+        forces: status.forces,
+        physical: status.physical,
+        active_agents: status.active_agents,
+        peak_agents: status.peak_agents,
+        agent_budget: status.agent_budget,
+        over_budget: status.over_budget,
+        waiting: status.waiting,
+        refusals: status.refusals,
+        late: status.late,
+        parked: status.parked,
+        parked_in_fleets: status.parked_in_fleets,
+        observers: status.observers,
+        backlog: status.backlog,
+    };
+    counts.push((
+        "kinds",
+        Value::Map(status.kinds.iter().map(|(kind, n)| (text(kind), Value::of(n))).collect()),
+    ));
+    Value::Fields(counts)
+}
+
+/// `tick`, `checksum`, `world_checksum`, `jobs`, `seed` and `status`.
+pub fn summary(world: &World) -> Fields {
+    let mut summary = fields! {
+        tick: world.now(),
+        checksum: world.checksum().to_string(),
+        world_checksum: world.world_checksum().to_string(),
+        jobs: world.jobs_run(),
+    };
+    summary.extend([("seed", text(world.seed())), ("status", status(world))]);
+    summary
+}
+
+/// [`World::explain`], with `physical` and `why`, the verdict in words, for a force.
+pub fn explanation(world: &World, id: Id) -> Option<Value> {
+    let mut explanation = world.explain(id)?;
+    explanation.next.iter_mut().for_each(|prospect| name_ids(world, &mut prospect.fields));
+    let Value::Fields(mut fields) = Value::of(&explanation) else { return None };
+    // A value does not keep its ids through being described again.
+    fields.retain(|(key, _)| *key != "records");
+    fields.push(("records", explanation.records.clone()));
+    fields.push(("physical", Value::of(&explanation.presence.as_ref().map(|verdict| verdict.physical))));
+    fields.push(("why", Value::of(&explanation.presence.as_ref().map(ToString::to_string))));
+    Some(Value::Fields(fields))
+}
+
+/// The lists `forces`, `observers`, `routes` and `settlements`.
+pub fn records(world: &World) -> Fields {
+    vec![
+        ("forces", Value::List(world.forces().map(force).collect())),
+        ("observers", Value::List(world.observers().map(observer).collect())),
+        ("routes", Value::List(world.routes().map(route).collect())),
+        ("settlements", Value::List(world.settlements().map(|it| settlement(world, it)).collect())),
+    ]
+}
+
+/// A force as of now.
+pub fn force(force: Force) -> Value {
+    let mut all = fields! {
+        id: force.id(),
+        kind: force.kind(),
+        duty: force.duty(),
+        at: force.position(),
+        strength: force.strength(),
+        casualties: force.casualties(),
+        physical: force.is_physical(),
+        eliminated: force.is_eliminated(),
+        cargo: force.cargo(),
+        location: force.address().location,
+        heading: force.heading(),
+        speed: force.speed(),
+        route: force.route(),
+        importance: force.importance(),
+        parked: force.is_parked(),
+        waiting: force.is_waiting(),
+        token: force.token(),
+        pins: force.pins(),
+        profile: force.profile(),
+        fleet: force.fleet(),
+        capacity: force.capacity(),
+        data: force.data(),
+    };
+    let voyage =
+        force.voyage().map(|it| Value::Fields(fields! { route: it.route, to: it.to, arrives: it.arrives }));
+    all.push(("voyage", voyage.unwrap_or(Value::None)));
+    Value::Fields(all)
+}
+
+/// An observer as of now.
+pub fn observer(observer: Observer) -> Value {
+    Value::Fields(
+        fields! { id: observer.name, at: observer.at, location: observer.location, class: observer.class },
+    )
+}
+
+/// A route, with a count of its points.
+pub fn route(route: Route) -> Value {
+    let mut all = fields! {
+        id: route.id,
+        length_m: route.length,
+        location: route.location,
+        points: route.path.points().len(),
+    };
+    all.push(("loop", Value::Bool(route.path.is_loop())));
+    all.extend(
+        route.between.into_iter().flat_map(|(from, to, time)| fields! { from: from, to: to, duration: time }),
+    );
+    Value::Fields(all)
+}
+
+/// A settlement as of now.
+pub fn settlement(state: &State, settlement: Settlement) -> Value {
+    let mut all = fields! {
+        id: settlement.id(),
+        stock: settlement.stock(),
+        population: settlement.population(),
+        persons: state.persons_in(settlement.id()).count(),
+        at: settlement.position(),
+        location: settlement.address().location,
+        polity: settlement.polity(),
+        tier: settlement.tier(),
+    };
+    let prices = settlement.storage().map(|(good, _)| (Value::Id(good), Value::of(&settlement.price(good))));
+    all.push(("prices", Value::Map(prices.collect())));
+    Value::Fields(all)
+}
