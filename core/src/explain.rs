@@ -18,7 +18,7 @@ pub struct Prospect {
     pub name: &'static str,
     /// Whether it is a command that the host has submitted, and not a job.
     pub command: bool,
-    /// What it carries.
+    /// What it carries, with names in place of ids.
     pub fields: Value,
 }
 
@@ -148,6 +148,7 @@ impl World {
             jobs.map(|job| Prospect { tick: job.tick, name: job.name, command: false, fields: job.fields });
         let mut next: Vec<_> = commands.chain(jobs).collect();
         next.sort_by_key(|prospect| prospect.tick);
+        next.iter_mut().for_each(|prospect| self.name_ids(&mut prospect.fields));
         next
     }
 

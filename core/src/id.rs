@@ -12,6 +12,9 @@ const NAMED_BIT: u64 = 1 << 63;
 
 /// Identifies a record. Numbers below 2⁶² are the host's, the next 2⁶² are the engine's, and
 /// the upper half belongs to names.
+///
+/// A name's id is a hash, so named records sort in no order that their names show.
+/// [`State::name`](crate::State::name) gives the name back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Id(pub u64);
 
@@ -66,6 +69,24 @@ impl From<u64> for Id {
 impl From<&str> for Id {
     fn from(text: &str) -> Id {
         Id::named(text)
+    }
+}
+
+impl From<&String> for Id {
+    fn from(text: &String) -> Id {
+        Id::named(text)
+    }
+}
+
+impl From<String> for Id {
+    fn from(text: String) -> Id {
+        Id::named(&text)
+    }
+}
+
+impl From<Name> for Id {
+    fn from(name: Name) -> Id {
+        name.id
     }
 }
 
@@ -162,6 +183,12 @@ impl From<&str> for Name {
 
 impl From<String> for Name {
     fn from(text: String) -> Name {
+        text.as_str().into()
+    }
+}
+
+impl From<&String> for Name {
+    fn from(text: &String) -> Name {
         text.as_str().into()
     }
 }

@@ -41,6 +41,16 @@ impl Point {
         Err(Refusal::malformed("a coordinate must be a number within ±1000000000 m"))
     }
 
+    /// The distance as presence measures it: height left out, and rounded down to a millimetre.
+    ///
+    /// ```
+    /// use farfield_core::Point;
+    /// assert_eq!(Point::from([3.0, 99.0, 0.0]).ground_distance([0.0, 4.0]).metres(), 5.0);
+    /// ```
+    pub fn ground_distance(self, other: impl Into<Point>) -> Millimetres {
+        Millimetres(u64::try_from(self.ground_distance_squared(other.into()).isqrt()).unwrap_or(u64::MAX))
+    }
+
     /// The squared distance in millimetres, height left out.
     #[inline]
     pub fn ground_distance_squared(self, other: Point) -> u128 {

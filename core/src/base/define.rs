@@ -111,7 +111,8 @@ struct List {
     bytes: Vec<u8>,
 }
 
-/// Definitions of any kinds, for [`Command::define`]. The order in which they are added never shows.
+/// Definitions of any kinds, to submit as one [`Command::define`]. The order in which they are added
+/// never shows.
 ///
 /// ```
 /// use farfield_core::{ForceSpec, Records, RouteSpec};
@@ -269,6 +270,12 @@ impl Action for Define {
         Value::Fields(
             self.lists(mechanics).map(|(kind, bytes)| (kind.name, (kind.describe)(bytes))).collect(),
         )
+    }
+}
+
+impl From<Records> for Command {
+    fn from(records: Records) -> Command {
+        Command::define(records)
     }
 }
 

@@ -89,7 +89,8 @@ impl World {
     /// Skips time until there is a new fact that `wanted` picks, or to `limit`. The horizon rises
     /// only to that fact's tick, and the fact is still there to be drained.
     ///
-    /// If the budget runs out first, the horizon stays at the tick that was being run: call again.
+    /// If the budget runs out first, the horizon stays at the tick that was being run, no fact is
+    /// given and [`Progress::backlog`] is set: call again. With neither, it has reached `limit`.
     pub fn skip_until(
         &mut self,
         limit: Tick,
@@ -247,7 +248,8 @@ impl World {
             && let Some(mechanic) = self.mechanics.mechanic(payload.mechanic)
             && let Err(refusal) = tx.attempt(|tx| (mechanic.run)(tx, key.id, &payload.bytes))
         {
-            let failed = JobFailed { reason: refusal.code().into(), message: refusal.message().into() };
+            let failed =
+                JobFailed { reason: refusal.code().into(), message: tx.with_names(refusal.message()) };
             tx.record_failure(key.id, &failed);
             // A retry that is refused too is not tried again; the fact above is all that is left of the job.
             let _ = tx.attempt(|tx| (mechanic.retry)(tx, key.id, &payload.bytes));
@@ -273,10 +275,8 @@ impl Transaction<'_> {
         let id = subject.map_or(Id::WORLD, crate::Name::id);
         let name =
             subject.and_then(crate::Name::text).filter(|_| self.name(id).text().is_none()).map(String::from);
-        self.record_failure(
-            id,
-            &Rejected { reason: refusal.code().into(), message: refusal.message().into(), name },
-        );
+        let message = self.with_names(refusal.message());
+        self.record_failure(id, &Rejected { reason: refusal.code().into(), message, name });
     }
 
     /// A failure is on record even if a listener refuses it.

@@ -102,7 +102,8 @@ impl<E: Event> KindOf<E> {
     };
 }
 
-/// Something that happened. Ask what with [`get`](Fact::get):
+/// Something that happened. Log it with [`State::show`](crate::State::show), and ask what it says with
+/// [`get`](Fact::get):
 ///
 /// ```
 /// # use farfield_core::{Fact, fact::Materialised};
@@ -193,7 +194,7 @@ impl Eq for Fact {}
 
 impl fmt::Debug for Fact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} at {}: {} {} {:?}", self.id, self.tick, self.name(), self.subject, self.fields())?;
+        write!(f, "{} at {}: {} {} {}", self.id, self.tick, self.name(), self.subject, self.fields())?;
         self.cause.map_or(Ok(()), |cause| write!(f, " because of {cause}"))
     }
 }

@@ -330,8 +330,9 @@ impl<M: Mechanic> Registrar<'_, M> {
         })
     }
 
-    /// Calls `listener` with each fact of this kind and its subject, inside the transaction that
-    /// records it. A refusal fails that transaction.
+    /// Calls `listener` with each fact of this kind, inside the transaction that records it. Its
+    /// arguments are that transaction, the fact's number, its subject and what it says. A refusal fails
+    /// the transaction.
     pub fn on<E: Event>(&mut self, listener: Listener<E>) -> &mut Self {
         self.declare(|registry, _| {
             let entry = registry.events.get_mut(registry.event_codes.position(code(E::NAME)));

@@ -1,6 +1,12 @@
 //! All that a world holds, and the queries that need no mechanic.
 
-use alloc::{boxed::Box, string::String, sync::Arc, vec::Vec};
+use alloc::{
+    boxed::Box,
+    format,
+    string::{String, ToString},
+    sync::Arc,
+    vec::Vec,
+};
 use core::{any::Any, fmt};
 
 use farfield_scheduler::{JobKey, Queue, Tick};
@@ -250,6 +256,49 @@ impl State {
     pub fn subject_of(&self, fact: &Fact) -> Name {
         let unknown = fact.get::<Rejected>().and_then(|rejected| rejected.name);
         unknown.map_or_else(|| self.name(fact.subject()), Name::from)
+    }
+
+    /// Turns each id in a value into its name, for what prints it without the world at hand.
+    pub fn name_ids(&self, value: &mut Value) {
+        match value {
+            Value::Id(id) => *value = Value::Text(self.name(*id).to_string()),
+            Value::List(items) => items.iter_mut().for_each(|item| self.name_ids(item)),
+            Value::Fields(fields) => fields.iter_mut().for_each(|(_, field)| self.name_ids(field)),
+            Value::Map(entries) => {
+                entries.iter_mut().flat_map(|(key, it)| [key, it]).for_each(|it| self.name_ids(it))
+            }
+            _ => {}
+        }
+    }
+
+    /// A fact as a line for a log, with names in place of ids. The wording may change.
+    ///
+    /// ```text
+    /// w7 at 9h: cargo_deposited "carts" {cargo: {grain: 50}, to: port} because of w6
+    /// ```
+    pub fn show(&self, fact: &Fact) -> String {
+        let (subject, mut fields) = (self.subject_of(fact).quoted(), fact.fields());
+        self.name_ids(&mut fields);
+        let details = match (fact.get::<Rejected>(), fields) {
+            (Some(Rejected { reason, message, .. }), _) => format!(" ({reason}): {message}"),
+            (None, Value::None) => String::new(),
+            (None, fields) => format!(" {fields}"),
+        };
+        let cause = fact.cause().map(|cause| format!(" because of {cause}")).unwrap_or_default();
+        format!("{} at {}: {} {subject}{details}{cause}", fact.id(), fact.tick(), fact.name())
+    }
+
+    /// A message with names in place of their hashes, which a command that was given an [`Id`] quotes.
+    pub(crate) fn with_names(&self, message: &str) -> String {
+        let mut named = String::with_capacity(message.len());
+        for piece in message.split_inclusive(|c: char| !c.is_ascii_digit()) {
+            let digits = piece.trim_end_matches(|c: char| !c.is_ascii_digit());
+            match digits.parse().ok().map(Id).filter(|&id| id > Id::MAX_NUMBER).map(|id| self.name(id)) {
+                Some(name) if name.text().is_some() => named.extend([&name.quoted(), &piece[digits.len()..]]),
+                _ => named.push_str(piece),
+            }
+        }
+        named
     }
 
     /// An id as a message shows it.

@@ -117,6 +117,12 @@ impl<P: Into<Point>> From<P> for Spot {
     }
 }
 
+impl From<&alloc::string::String> for Spot {
+    fn from(settlement: &alloc::string::String) -> Spot {
+        Spot::settlement(settlement)
+    }
+}
+
 impl From<&str> for Spot {
     fn from(settlement: &str) -> Spot {
         Spot::settlement(settlement)

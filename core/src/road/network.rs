@@ -137,6 +137,29 @@ impl RoadNetwork {
         self.0.graph.shortest(from, to)
     }
 
+    /// The [shortest](Self::shortest) ways from each stop to the next as one line, for a route. It is
+    /// `None` if there is no stop, or no way leads from one to the next.
+    pub fn via(&self, stops: impl IntoIterator<Item: Into<Point>>) -> Option<Vec<Point>> {
+        let mut stops = stops.into_iter().map(Into::into);
+        let mut line = alloc::vec![self.nearest(stops.next()?)?];
+        let mut from = line[0];
+        for to in stops {
+            line.extend(self.shortest(from, to)?.into_iter().skip(1));
+            from = to;
+        }
+        Some(line)
+    }
+
+    /// The same and back by road to the first stop, for a [looped](crate::RouteSpec::looped) route.
+    pub fn round_trip(&self, stops: impl IntoIterator<Item: Into<Point>>) -> Option<Vec<Point>> {
+        let mut stops = stops.into_iter().map(Into::<Point>::into).peekable();
+        let first = *stops.peek()?;
+        let mut line = self.via(stops.chain([first]))?;
+        // The loop itself supplies the last leg.
+        line.truncate(line.len().max(2) - 1);
+        Some(line)
+    }
+
     /// Its lines from junction to junction, each with whether it is one-way. Equal networks list
     /// the same lines in the same order.
     pub fn lines(&self) -> impl Iterator<Item = (&[Point], bool)> {

@@ -25,8 +25,7 @@ pub(crate) fn print(file: &Path, world: &World, id: &str, as_json: bool) -> Resu
         let explanation = json::explanation(world, id.into()).ok_or_else(|| unknown(file, world, id))?;
         return terminal::print_json(world, explanation);
     }
-    let Some(mut explanation) = world.explain(id) else { return Err(unknown(file, world, id)) };
-    explanation.next.iter_mut().for_each(|prospect| json::name_ids(world, &mut prospect.fields));
+    let Some(explanation) = world.explain(id) else { return Err(unknown(file, world, id)) };
     terminal::print(&format!("{explanation}\n"))
 }
 

@@ -2,7 +2,7 @@
 
 use farfield_core::{Upcoming, Value};
 use farfield_replay::{Checkpoint, Difference, Mismatch, Origin, SavedRecord, Verdict};
-pub(crate) use farfield_scenario::json::{Named, explanation, fact, name_ids, records, summary};
+pub(crate) use farfield_scenario::json::{Named, explanation, fact, records, summary};
 
 /// Described as the engine describes its own.
 macro_rules! fields {

@@ -6,7 +6,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use farfield_core::{Mechanics, Point, Road, RoadNetwork};
+use farfield_core::{Mechanics, Point, RoadNetwork};
 use farfield_scenario::{
     Reader,
     map::{self, Crs, MapReader, OneWay, ReadErrorKind},
@@ -66,10 +66,7 @@ fn on_roads(file: &Path, folder: &Path) -> Result<String, Failure> {
         }
         read => read,
     };
-    let lines = roads.map_err(|error| failed(&error))?.lines.into_iter();
-    let network =
-        RoadNetwork::new(lines.map(|line| Road::two_way(line.points.into_iter().map(Point::from).collect())));
-    let network = network.map_err(|error| failed(&error))?;
+    let network = roads.map_err(|error| failed(&error))?.network().map_err(|error| failed(&error))?;
     let stops = tour(&network).ok_or_else(|| failed(&"it has no roads"))?;
 
     let frame = match reader.projection().map(|projection| projection.origin()) {

@@ -48,7 +48,7 @@ mod query;
 mod views;
 
 pub use self::{
-    named::{Named, name_ids, to_string},
+    named::{Named, to_string},
     query::query,
     views::{Fields, explanation, fact, force, observer, records, route, settlement, status, summary},
 };

@@ -3,8 +3,6 @@
 use farfield_core::{State, Value};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::views::text;
-
 /// Any value, with its ids as the host wrote them if there is a world to ask.
 #[derive(Clone, Copy, Debug)]
 pub struct Named<'a>(pub Option<&'a State>, pub &'a Value);
@@ -53,19 +51,6 @@ fn key_text(state: Option<&State>, key: &Value) -> String {
         Value::Text(text) => text.clone(),
         Value::Id(id) => state.map_or((*id).into(), |state| state.name(*id)).to_string(),
         other => serde_json::to_string(&Named(state, other)).unwrap_or_default(),
-    }
-}
-
-/// Turns each id into its name, for what prints a value without the world at hand.
-pub fn name_ids(state: &State, value: &mut Value) {
-    match value {
-        Value::Id(id) => *value = text(state.name(*id)),
-        Value::List(items) => items.iter_mut().for_each(|item| name_ids(state, item)),
-        Value::Fields(fields) => fields.iter_mut().for_each(|(_, field)| name_ids(state, field)),
-        Value::Map(entries) => {
-            entries.iter_mut().flat_map(|(key, it)| [key, it]).for_each(|it| name_ids(state, it))
-        }
-        _ => {}
     }
 }
 

@@ -4,8 +4,6 @@ use std::fmt::Display;
 
 use farfield_core::{Fact, Force, Id, Observer, Route, Settlement, State, Value, World};
 
-use super::name_ids;
-
 /// The keys of an object, to which a host may add its own.
 pub type Fields = Vec<(&'static str, Value)>;
 
@@ -66,8 +64,7 @@ pub fn summary(world: &World) -> Fields {
 
 /// [`World::explain`], with `physical` and `why`, the verdict in words, for a force.
 pub fn explanation(world: &World, id: Id) -> Option<Value> {
-    let mut explanation = world.explain(id)?;
-    explanation.next.iter_mut().for_each(|prospect| name_ids(world, &mut prospect.fields));
+    let explanation = world.explain(id)?;
     let Value::Fields(mut fields) = Value::of(&explanation) else { return None };
     // A value does not keep its ids through being described again.
     fields.retain(|(key, _)| *key != "records");

@@ -1,5 +1,7 @@
 //! Roads from GeoJSON.
 
+use farfield_core::{Point, Road, RoadError, RoadNetwork};
+
 use super::{
     ReadError, ReadErrorKind, decode_text,
     frame::{Frame, Written},
@@ -24,6 +26,16 @@ pub struct Roads {
     pub lines: Vec<RoadLine>,
     /// What was left out, in words for the author of the map.
     pub warnings: Vec<String>,
+}
+
+impl Roads {
+    /// The roads joined wherever they share a point, for a [`RoadsSpec`](farfield_core::RoadsSpec).
+    pub fn network(&self) -> Result<RoadNetwork, RoadError> {
+        RoadNetwork::new(self.lines.iter().map(|line| {
+            let points = line.points.iter().copied().map(Point::from).collect();
+            if line.one_way { Road::one_way(points) } else { Road::two_way(points) }
+        }))
+    }
 }
 
 /// One line, or one ring of a polygon.

@@ -7,7 +7,7 @@ use std::{
     rc::Rc,
 };
 
-use farfield_core::{Id, Name, Point, Road, RoadNetwork, RoadsSpec, Spot, State};
+use farfield_core::{Id, Name, Point, RoadNetwork, RoadsSpec, Spot, State};
 
 use super::{
     Context,
@@ -56,13 +56,10 @@ impl Atlas {
         // The first file that is read fixes the projection, and roads are the less often edited.
         let one_way = if one_way { OneWay::Honour } else { OneWay::Ignore };
         if let Some((file, roads)) = load(fields, "roads", |bytes| reader.roads(bytes, one_way)) {
+            let network = roads.network();
             for warning in roads.warnings {
                 fields.cx.warnings.borrow_mut().add_located(Diagnostic::about_file(&file, warning));
             }
-            let network = RoadNetwork::new(roads.lines.into_iter().map(|line| {
-                let points = line.points.into_iter().map(Point::from).collect();
-                if line.one_way { Road::one_way(points) } else { Road::two_way(points) }
-            }));
             atlas.roads =
                 network.map_or_else(|error| fields.refuse("roads", &format!("is refused: {error}")), Some);
         }

@@ -68,3 +68,21 @@ fn an_explanation_says_where_a_record_is_and_what_comes_next() {
     );
     assert_eq!((story.checksum(), story.explain("nobody")), (before, None));
 }
+
+#[test]
+fn logs_and_rejections_have_names_even_for_a_host_that_keeps_ids() {
+    let mut world = World::new(1, Settings::default()).unwrap();
+    let (mill, carts) = (String::from("mill"), Id::named("carts"));
+    let records = Records::new()
+        .with(SettlementSpec::new(&mill, [0.0, 0.0]).stock("grain", 9))
+        .with(ForceSpec::new("carts", "caravan", 2).at(&mill));
+    world.submit(records).unwrap();
+    world.submit(Transfer::new(Id::from(&mill), carts).goods("grain", 4)).unwrap();
+    world.submit(Report::new(carts).in_combat(true)).unwrap();
+    world.submit(Command::casualties(Id(1 << 63), 1)).unwrap();
+    world.advance(Tick::ZERO, Budget::UNLIMITED);
+    let log: Vec<_> = world.drain_facts().iter().map(|fact| world.show(fact)).collect();
+    assert_eq!(log[1], r#"w2 at 0s: transferred "mill" {to: carts, goods: {grain: 4}, people: 0, who: []}"#);
+    assert_eq!(log[2], r#"p1 at 0s: rejected "carts" (dormant): force "carts" is dormant"#);
+    assert!(log[3].contains("force 9223372036854775808 "), "{}", log[3]);
+}

@@ -255,3 +255,14 @@ fn roads_past_the_limits_are_refused() {
     assert_eq!(RoadNetwork::new(roads), Err(RoadError::OutOfRange { road: 1, point: 2 }));
     assert_eq!(RoadNetwork::new(core::iter::repeat(Road::two_way(vec![]))), Err(RoadError::TooManyPoints));
 }
+
+#[test]
+fn a_round_trip_returns_by_road_and_lists_no_point_twice_in_a_row() {
+    let (a, b, c, isle) = (at(0, 0), at(3_000, 0), at(3_000, 4_000), at(90_000, 0));
+    let roads = [vec![a, b, c], vec![isle, at(91_000, 0)]].map(Road::two_way);
+    let network = RoadNetwork::new(roads.into_iter().chain([Road::one_way(vec![c, a])])).unwrap();
+    assert_eq!(network.via([at(-9, 9), c, c, b]), Some(vec![a, b, c, b]));
+    assert_eq!(network.round_trip([a, c]), Some(vec![a, b, c]));
+    assert_eq!(network.round_trip([b]), Some(vec![b]));
+    assert_eq!([network.via([a, isle]), network.round_trip([a; 0])], [None, None]);
+}

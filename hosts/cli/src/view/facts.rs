@@ -6,7 +6,6 @@ use farfield_core::{Fact, FactId, Layer, State, Tick, Value};
 use serde_json::json;
 
 use super::timeline::Pool;
-use crate::json::name_ids;
 
 /// The most facts of one kind, so that a flood of one cannot crowd out the rest.
 const MOST_OF_A_KIND: u64 = 200_000;
@@ -40,7 +39,7 @@ impl Facts {
                 .map(|back| back * 2 + layer(cause) as u64)
         };
         let cause = fact.cause().and_then(back).map_or(-1, |back| back as i64);
-        name_ids(state, &mut fields);
+        state.name_ids(&mut fields);
         let texts = [fact.name().into(), state.subject_of(fact).to_string(), words(&fields)];
         let [kind, subject, fields] = texts.map(|text| self.texts.number(text) as i64);
         let ticks = (fact.tick() - std::mem::replace(&mut self.last_tick, fact.tick())).0;

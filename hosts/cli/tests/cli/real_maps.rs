@@ -2,7 +2,6 @@
 
 use std::{fmt::Write as _, fs, io::Write as _, path::Path};
 
-use farfield_core::{Point, Road, RoadNetwork};
 use farfield_scenario::map::{Crs, MapReader, OneWay};
 
 use crate::{BUDGETS, Desk, outcome};
@@ -20,12 +19,9 @@ struct Map {
 /// The places with one name each that a road joins to the first known one.
 fn connected_places(map: &Map, folder: &Path) -> Vec<String> {
     let mut reader = MapReader::new(map.crs.0);
-    let lines = reader.roads(&fs::read(folder.join("roads.geojson")).unwrap(), OneWay::Ignore).unwrap().lines;
+    let roads = reader.roads(&fs::read(folder.join("roads.geojson")).unwrap(), OneWay::Ignore).unwrap();
     let places = reader.places(&fs::read(folder.join(map.places)).unwrap()).unwrap();
-    let roads =
-        lines.into_iter().map(|line| Road::two_way(line.points.into_iter().map(Point::from).collect()));
-    let (roads, hub) =
-        (RoadNetwork::new(roads).unwrap(), places.find(map.known.0).unwrap().position().into());
+    let (roads, hub) = (roads.network().unwrap(), places.find(map.known.0).unwrap().position().into());
     let unique = places.all().iter().filter(|place| places.find(place.name()).is_ok());
     unique
         .filter(|place| roads.shortest(hub, place.position().into()).is_some())
