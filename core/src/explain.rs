@@ -58,7 +58,7 @@ pub struct Explanation {
     pub doing: Option<String>,
     /// Why a force is or is not on stage.
     pub presence: Option<Verdict>,
-    /// What [mechanics add](crate::mechanic::Mechanic::explain).
+    /// What a route or a fleet consists of, and what [mechanics add](crate::mechanic::Mechanic::explain).
     pub notes: Vec<String>,
     /// Its pending jobs and commands, soonest first.
     pub next: Vec<Prospect>,
@@ -92,7 +92,7 @@ impl World {
         let place = within.unwrap_or(id);
         let whereabouts = (self.force(place).map(|force| (force.address().location, force.position())))
             .or_else(|| self.settlement(place).map(|town| (town.address().location, town.position())));
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(self.makeup(id));
         self.mechanics.0.mechanics.iter().for_each(|mechanic| (mechanic.explain)(self, id, &mut notes));
         Some(Explanation {
             id: self.name(id),
@@ -108,6 +108,24 @@ impl World {
             because: self.precedents(id),
             records: Value::Fields(self.describe(id)),
         })
+    }
+
+    /// What a route or a fleet consists of, since neither is at one point.
+    fn makeup(&self, id: Id) -> Option<String> {
+        if let Some(route) = self.route(id) {
+            let length = route.length.metres();
+            return Some(match route.between {
+                Some((from, to, time)) => {
+                    format!("{length} m between {} and {}, in {time}", self.quoted(from), self.quoted(to))
+                }
+                None if route.path.is_loop() => format!("a loop of {length} m"),
+                None => format!("a line of {length} m"),
+            });
+        }
+        let fleet = self.fleet(id);
+        let names: Vec<_> = fleet.iter().take(MOST).map(|&force| self.quoted(force)).collect();
+        let more = if fleet.len() > MOST { ", …" } else { "" };
+        (!fleet.is_empty()).then(|| format!("a fleet of {}: {}{more}", fleet.len(), names.join(", ")))
     }
 
     fn doing(&self, id: Id) -> Option<String> {
@@ -175,7 +193,10 @@ fn shown(point: Point) -> String {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let noun = self.family.rsplit('.').next().unwrap_or(self.family);
+        let noun = match self.family {
+            "force.brain" => "fleet",
+            family => family.rsplit('.').next().unwrap_or(family),
+        };
         write!(f, "{noun} {} at {}", self.id.quoted(), self.tick)?;
         if let Some(at) = self.at {
             write!(f, "\n  where     {}", shown(at))?;

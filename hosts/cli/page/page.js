@@ -95,15 +95,12 @@ export class Page {
 
   /** Selects the next record in view: those that matter most first, and then by name. @param {number} step */
   cycle(step) {
-    const rank = (/** @type {import("./map.js").Spot} */ it) =>
-      it.family !== "force"
-        ? 0
-        : this.recording.forces.find((f) => f.name === it.name)?.at(this.tick)?.look.physical
-          ? 1
-          : 2;
-    const ranked = this.map.spots.slice(0, 2000).map((spot) => ({ spot, rank: rank(spot) }));
-    const spots = ranked
-      .sort((a, b) => a.rank - b.rank || a.spot.name.localeCompare(b.spot.name, "en", { numeric: true }))
+    const rank = (/** @type {import("./map.js").Spot & Partial<import("./map.js").ForceSpot>} */ it) =>
+      it.force ? (it.force.look.physical ? 1 : 2) : 0;
+    const { compare } = new Intl.Collator("en", { numeric: true });
+    const spots = this.map.spots
+      .map((spot) => ({ spot, rank: rank(spot) }))
+      .sort((a, b) => a.rank - b.rank || compare(a.spot.name, b.spot.name))
       .map((it) => it.spot);
     const at = spots.findIndex((it) => it.family === this.selected?.family && it.name === this.selected.name);
     this.select(spots.at(at < 0 ? Math.min(0, step) : (at + step) % spots.length), false);

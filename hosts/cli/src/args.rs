@@ -229,7 +229,7 @@ pub(crate) struct Run {
     /// Write a recording, which keeps the commands that have not run yet. FILE.store#SLOT names a slot of a store
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
-    /// Write this run's facts as JSON Lines
+    /// Write this run's facts as JSON Lines. With -, they go to standard output in place of the report
     #[arg(long, value_name = "FILE")]
     pub facts: Option<PathBuf>,
     /// Print one JSON object

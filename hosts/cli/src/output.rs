@@ -9,7 +9,10 @@ use crate::failure::Failure;
 /// Refuses before a long run what would fail, or destroy an input, after it.
 pub(crate) fn check(output: &Path, others: &[&Path]) -> Result<(), Failure> {
     if output == Path::new("-") {
-        return Ok(());
+        return match others.contains(&output) {
+            true => Err(Failure::Input("standard output cannot take two results; give one a file".into())),
+            false => Ok(()),
+        };
     }
     let folder = output.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let folder = folder.canonicalize().map_err(|error| Failure::writing(output.display(), &error))?;

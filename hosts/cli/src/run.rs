@@ -67,6 +67,9 @@ pub(crate) fn run(options: &Run, mechanics: Mechanics) -> Result<(), Failure> {
         saves::write(path, recorder)?;
     }
     facts.map_or(Ok(()), FactsFile::finish)?;
+    if is_standard_output(&options.facts) {
+        return Ok(());
+    }
     match story {
         Some(story) => terminal::print(&report::of_run(options, &session, &story)),
         None => terminal::print_json(&session, Value::Fields(json::summary(&session))),
@@ -125,6 +128,10 @@ fn default_end(world: &World, from: Tick) -> Tick {
     until
 }
 
+fn is_standard_output(path: &Option<PathBuf>) -> bool {
+    path.as_deref() == Some(Path::new("-"))
+}
+
 /// Refuses before a long run what would fail, or destroy a file, after it.
 fn check_outputs(options: &Run, from_save: bool) -> Result<(), Failure> {
     let resolved = |path: &Path| -> io::Result<PathBuf> {
@@ -142,6 +149,11 @@ fn check_outputs(options: &Run, from_save: bool) -> Result<(), Failure> {
         () if facts.is_some() && facts == input => "--facts would overwrite the file that is being run",
         () if save.is_some() && save == input && !from_save => "--save would overwrite the scenario",
         () if save.is_some() && save == facts => "--save and --facts name the same file",
+        () if facts.as_deref().is_some_and(saves::is_save) => "--facts would overwrite a save",
+        () if is_standard_output(&options.save) => "--save needs a file, and cannot go to standard output",
+        () if is_standard_output(&options.facts) && options.json => {
+            "--facts - and --json would both go to standard output"
+        }
         () => return Ok(()),
     };
     Err(Failure::Input(clash.into()))
@@ -149,14 +161,17 @@ fn check_outputs(options: &Run, from_save: bool) -> Result<(), Failure> {
 
 struct FactsFile<'a> {
     path: &'a Path,
-    out: BufWriter<File>,
+    out: BufWriter<Box<dyn Write>>,
     /// Its reader has gone. A run that is to be saved still goes on to its end.
     closed: bool,
 }
 
 impl<'a> FactsFile<'a> {
     fn create(path: &'a Path) -> Result<Self, Failure> {
-        let file = File::create(path).map_err(|error| Failure::writing(path.display(), &error))?;
+        let file: Box<dyn Write> = match path == Path::new("-") {
+            true => Box::new(io::stdout()),
+            false => Box::new(File::create(path).map_err(|error| Failure::writing(path.display(), &error))?),
+        };
         Ok(FactsFile { path, out: BufWriter::with_capacity(1 << 16, file), closed: false })
     }
 

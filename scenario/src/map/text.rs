@@ -29,7 +29,7 @@ pub(super) fn decode<'a>(
     legacy: &'static Encoding,
 ) -> Result<Cow<'a, str>, ReadError> {
     if bytes.len() > max_bytes {
-        let cause = format!("the file has {} bytes, and the limit is {} MiB", bytes.len(), max_bytes >> 20);
+        let cause = format!("the file is over the limit of {} MiB", max_bytes >> 20);
         return Err(ReadError::new(ReadErrorKind::Limit, cause, "cut it down to what the map needs"));
     }
     refuse_other_formats(bytes)?;

@@ -56,6 +56,9 @@ struct Context<'a> {
     followups: RefCell<Vec<Command>>,
     /// The fields of other mechanics' types that serde has no default for, by the name of the type.
     blanks: RefCell<HashSet<(&'static str, &'static str)>>,
+    max_forces: Cell<u64>,
+    /// Whether scatters were cut short, since the ledger could not hold them.
+    overfull: Cell<bool>,
     // The counts that the limits are on.
     members: Cell<u64>,
     scattered: Cell<u64>,
@@ -78,6 +81,8 @@ impl<'a> Context<'a> {
             later: false.into(),
             followups: RefCell::default(),
             blanks: RefCell::default(),
+            max_forces: u64::MAX.into(),
+            overfull: false.into(),
             members: 0.into(),
             scattered: 0.into(),
             beat_points: 0.into(),
@@ -195,8 +200,10 @@ pub(crate) fn scenario(reader: &Reader, file: &Path, text: &str) -> Result<Scena
     };
     let opening =
         Fields::read(&cx, "scenario", root, |fields| Some(top_level(fields, reader, &mut scenario)));
-    // What seems to be defined nowhere may be in the file of the map that could not be read.
-    if !cx.atlas.is_broken() {
+    // What seems to be defined nowhere may be in a scatter that was cut short, or a map that could not be read.
+    if cx.overfull.get() {
+        cx.error(|| trial::ledger_full(&cx, root));
+    } else if !cx.atlas.is_broken() {
         let (mut errors, mut warnings) = (cx.errors.borrow_mut(), cx.warnings.borrow_mut());
         cx.catalogue.borrow().report_dangling(&cx.atlas.place_names(), &mut errors, &mut warnings);
     }
@@ -221,6 +228,10 @@ fn top_level(fields: &mut Fields, reader: &Reader, scenario: &mut Scenario) -> V
     scenario.until = fields.get("until", values::tick);
     let own = cx.settings(fields.get("settings", values::table).unwrap_or_default());
     scenario.settings = reader.settings.iter().fold(own, |settings, (key, value)| settings.set(key, value));
+    if let Some(cap) = cx.mechanics.settings().find(|setting| setting.key() == "max_forces") {
+        let given = scenario.settings.get(cap.key()).and_then(|text| cap.parse(text).ok());
+        cx.max_forces.set(given.unwrap_or(cap.default_value()));
+    }
 
     let (mut records, mut opening) = (records::batch(fields), Vec::new());
     records.extend(cx.atlas.roads());

@@ -22,6 +22,8 @@ use crate::{
 const OWN: [&str; 7] = ["id", "count", "strength", "over", "near", "within_m", "beat_m"];
 /// Bounds the walk of one beat on a map of very short roads.
 const MOST_BEAT_POINTS: usize = 20_000;
+/// Up to so many forces are made even if the ledger is too small, so that every other error shows too.
+const QUICK_TO_MAKE: u64 = 10_000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Over {
@@ -64,6 +66,10 @@ pub(super) fn read(fields: &mut Fields, all: &mut Records) -> Option<()> {
         return fields
             .refuse("count", &format!("takes the scenario over {} scattered forces", limits::SCATTERED));
     }
+    // One force is then enough to show the scatter's other faults.
+    let overfull = !cx.later.get() && cx.scattered.get() > cx.max_forces.get().max(QUICK_TO_MAKE);
+    cx.overfull.set(cx.overfull.get() || overfull);
+    let count = if cx.overfull.get() { count.min(1) } else { count };
     let area = if fields.has("near") { Some((near?, Millimetres::from_metres(within?))) } else { None };
     let ground = ground(fields, over, area)?;
     let location = node.get("location").and_then(|it| values::name(it).ok()).or(cx.atlas.location());

@@ -31,29 +31,39 @@ pub(super) fn run(cx: &Context, root: &Node, scenario: &Scenario, opening: &[usi
         let Some(observer) = command.subject() else {
             let refusal =
                 empty.would_accept(command).err().unwrap_or_else(|| Refusal::malformed(rejected.message));
-            return cx.check(Err(refused(cx, root, &refusal, cap("max_forces"))));
+            return cx.check(Err(refused(cx, root, &refusal)));
         };
         cx.error(|| Fault::new(at, format!("observer {}: {}", observer.quoted(), rejected.message)));
     }
     Some(world)
 }
 
-fn refused(cx: &Context, root: &Node, refusal: &Refusal, max_forces: usize) -> Fault {
+fn list<'n>(root: &'n Node<'n>, key: &str) -> &'n [Node<'n>] {
+    root.get(key).and_then(|node| values::list(node).ok()).unwrap_or_default()
+}
+
+/// For a scenario that is known to have more forces than `max_forces`.
+pub(super) fn ledger_full(cx: &Context, root: &Node) -> Fault {
+    let (listed, max_forces) = (list(root, "force"), cx.max_forces.get());
+    let forces = listed.len() as u64 + cx.scattered.get();
+    let first_too_many = usize::try_from(max_forces).ok().and_then(|most| listed.get(most));
+    (first_too_many.or(list(root, "scatter").last()).unwrap_or(root))
+        .fault(format!("the ledger is full: it holds {max_forces} forces, and the scenario has {forces}"))
+        .help(format!("write max_forces = {forces} under [settings]"))
+}
+
+fn refused(cx: &Context, root: &Node, refusal: &Refusal) -> Fault {
     let (catalogue, message) = (cx.catalogue.borrow(), refusal.message());
-    let list = |key| root.get(key).and_then(|node| values::list(node).ok()).unwrap_or_default();
-    let first_too_many = list("force").get(max_forces).or(list("scatter").last());
-    if let Some(first_too_many) = first_too_many.filter(|_| message.contains("max_forces")) {
-        let forces = list("force").len() as u64 + cx.scattered.get();
-        let message =
-            format!("the ledger is full: it holds {max_forces} forces, and the scenario has {forces}");
-        return first_too_many.fault(message).help(format!("write max_forces = {forces} under [settings]"));
+    let forces = list(root, "force").len() as u64 + cx.scattered.get();
+    if forces > cx.max_forces.get() && message.contains("max_forces") {
+        return ledger_full(cx, root);
     }
     // A relation has no id: the engine names one of its polities.
     let is_party = |relation: &&Node| {
         let parties = relation.get("between").and_then(|node| values::names(node).ok()).unwrap_or_default();
         message.starts_with("relation") && parties.iter().all(|party| message.contains(&party.quoted()))
     };
-    let relation = list("relation").iter().rfind(is_party).map(|node| node.at);
+    let relation = list(root, "relation").iter().rfind(is_party).map(|node| node.at);
     let record = || catalogue.position(refusal.subject().or(refusal.missing())?, message);
     Fault::new(relation.or_else(record).unwrap_or(0), message)
 }

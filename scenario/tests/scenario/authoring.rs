@@ -155,3 +155,34 @@ fn classes_and_areas_decide_who_is_on_stage() {
     assert_eq!(["59s", "1m", "3m"].map(|time| run(&scenario, time).status().active_agents), [5, 25, 5]);
     assert_eq!(scenario.warnings(), []);
 }
+
+#[test]
+fn a_huge_scatter_that_the_ledger_cannot_hold_is_refused_before_it_is_made() {
+    // Only a scatter that is made in full would reach the force with this id.
+    let text = r#"
+        force = [{ id = "s-999999", kind = "patrol", strength = 1, at = [0, 0] }]
+        person = [{ id = "anna", place = "s-500" }]
+        scatter = [{ id = "s", count = 1000000, kind = "patrol", strength = 1, over = "area", near = [0, 0], within_m = 5 }]
+    "#;
+    let error = farfield_scenario::Reader::new().parse("a.toml", text.as_bytes()).unwrap_err();
+    let messages: Vec<_> = error.errors().iter().map(|error| error.message()).collect();
+    assert_eq!(messages, ["the ledger is full: it holds 128 forces, and the scenario has 1000001"]);
+}
+
+#[test]
+fn commands_that_take_a_fleet_get_no_warning() {
+    let text = r#"
+        force = [{ id = "a", kind = "patrol", strength = 1, at = [0, 0], fleet = "navy" }]
+        command = [
+          { time = "1s", do = "update", id = "navy", speed = 3 },
+          { time = "1s", do = "place", id = "navy", at = [1, 1] },
+          { time = "1s", do = "timer", id = "navy", name = "t", after = "1s" },
+          { time = "1s", do = "cancel_timer", id = "navy", name = "t" },
+          { time = "2s", do = "order", id = "navy", duty = "hold" },
+          { time = "3s", do = "remove", id = "navy" },
+        ]
+    "#;
+    let scenario = farfield_scenario::Reader::new().parse("a.toml", text.as_bytes()).unwrap();
+    let messages: Vec<_> = scenario.warnings().iter().map(|warning| warning.message()).collect();
+    assert_eq!(messages, [r#"command "order" is for "navy", which is a fleet, so it will be rejected"#]);
+}

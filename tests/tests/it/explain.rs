@@ -86,3 +86,16 @@ fn logs_and_rejections_have_names_even_for_a_host_that_keeps_ids() {
     assert_eq!(log[2], r#"p1 at 0s: rejected "carts" (dormant): force "carts" is dormant"#);
     assert!(log[3].contains("force 9223372036854775808 "), "{}", log[3]);
 }
+
+#[test]
+fn routes_and_fleets_say_what_they_consist_of() {
+    let records = Records::new()
+        .with(RouteSpec::new("beat", [[0.0, 0.0], [3.0, 0.0], [3.0, 4.0]]).looped())
+        .with(garrison(1, 4, 0.0).fleet("navy"))
+        .with(garrison(2, 4, 0.0).fleet("navy"));
+    let mut story = Story::new(records);
+    story.until(secs(0));
+    assert_eq!(story.explain("beat").unwrap().notes, ["a loop of 12 m"]);
+    let fleet = story.explain("navy").unwrap().to_string();
+    assert!(fleet.starts_with(r#"fleet "navy""#) && fleet.contains("a fleet of 2: 1, 2"), "{fleet}");
+}

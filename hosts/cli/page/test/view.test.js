@@ -318,6 +318,15 @@ test("a day of ten thousand forces on roads is under 20 MB", async () => {
   const page = await desk.open("day.html", "#t=0s");
   const { status } = await equalsInspect(page, "day.farfield", 77_777_777);
   assert.ok(status.forces > 10_000 && status.refusals > 1000);
+  // However many are in view, the keyboard comes to the player and then to each force on stage.
+  await page.evaluate("farfield.seek(77_777_777)");
+  await press(page, "0");
+  await press(page, "n");
+  assert.ok(status.physical > 2);
+  for (let force = 0; force < status.physical; force++) {
+    await press(page, "n");
+    assert.match((await page.textContent("#why")) ?? "", /^physical: /);
+  }
   await page.close();
 });
 

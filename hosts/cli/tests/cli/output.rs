@@ -138,3 +138,16 @@ fn long_lists_are_cut_unless_all_are_asked_for() {
     assert!(cut.contains("f25 ") && !cut.contains("f26 ") && cut.contains("and 75 more"), "{cut}");
     assert!(desk.text(&["inspect", "a.farfield", "--all"]).contains("f100 "));
 }
+
+#[test]
+fn a_dash_is_standard_output_for_one_result_and_facts_never_replace_a_save() {
+    let (desk, island) = (Desk::new(), crate::fixture("island.toml"));
+    desk.text(&["run", &island, "--facts", "f", "--save", "game"]);
+    assert_eq!(desk.text(&["run", &island, "--facts", "-"]).into_bytes(), desk.read("f"));
+    desk.fails(2, &["run", &island, "--facts", "-", "--json"], "standard output");
+    desk.fails(2, &["run", &island, "--save", "-"], "standard output");
+    desk.fails(2, &["sweep", "game", "-o", "-"], "standard output");
+    assert!(!desk.path("-").exists());
+    desk.fails(2, &["run", &island, "--facts", "game"], "would overwrite a save");
+    desk.text(&["replay", "game"]);
+}
