@@ -12,7 +12,8 @@
 /** `a · b / c`, cut toward zero, and exact however large the product. @param {number} a @param {number} b @param {number} c */
 function scaled(a, b, c) {
   const product = a * b;
-  return Number.isSafeInteger(product) ? (product - (product % c)) / c : Number((BigInt(a) * BigInt(b)) / BigInt(c));
+  // Below 2⁵² a quotient is never rounded up to the next whole number, and this is far quicker than `%`.
+  return Math.abs(product) < 2 ** 52 ? Math.trunc(product / c) : Number((BigInt(a) * BigInt(b)) / BigInt(c));
 }
 
 /** @param {number[]} steps */
@@ -85,7 +86,7 @@ export class Lines {
       return pose;
     }
     if (!path.looped || path.length === 0) along = Math.min(Math.max(along, 0), path.length);
-    else if (covered < 2 ** 52) along = ((along % path.length) + path.length) % path.length;
+    else if (Math.abs(along) < 2 ** 52) along -= Math.floor(along / path.length) * path.length;
     else
       along = Number(
         (BigInt(motion.offset) + (BigInt(mm) * BigInt(tick - motion.since)) / BigInt(ms)) % BigInt(path.length),

@@ -13,6 +13,8 @@ import { Review } from "./verdict.js";
  * @typedef {{ family: Choice["family"], name: string, x: number, y: number, rank: number }} Spot
  *   A record on the screen. One of higher rank is labelled and picked first.
  * @typedef {Spot & { force: ForcePhase, angle: number }} ForceSpot
+ * @typedef {ForceSpot & { tick: number, east: number, north: number, speed: number }} Fix
+ *   Where a force was last worked out to be, in millimetres, and the most that it moves in a tick.
  */
 
 /** With more forces in view than this, the dormant ones are dots. */
@@ -20,6 +22,8 @@ const MOST_MARKS = 900;
 const MOST_LABELS = 90;
 /** With more routes than this, only the selected force's is drawn. */
 const MOST_ROUTES = 800;
+/** While the page plays, a dot may lag by this much. Most forces then need no work in a frame. */
+const DOT_LAG_PIXELS = 0.7;
 const PICK_PIXELS = 14;
 
 export class MapView {
@@ -37,6 +41,10 @@ export class MapView {
     this.hidden = new Set();
     /** What the last frame showed. @type {Spot[]} */
     this.spots = [];
+    /** One for each of the recording's forces. @type {(Fix | undefined)[]} */
+    this.fixes = recording.forces.map(() => undefined);
+    /** Whether the last frame drew dormant forces as dots. */
+    this.crowded = false;
     /** What the ground was last drawn for. */
     this.drawn = "";
   }
@@ -177,13 +185,14 @@ export class MapView {
     context.stroke();
   }
 
-  /** @param {number} tick @param {Choice | undefined} selected */
-  draw(tick, selected) {
+  /** @param {number} tick @param {Choice | undefined} selected @param {boolean} playing */
+  draw(tick, selected, playing) {
     this.width = this.canvas.clientWidth;
     this.height = this.canvas.clientHeight;
     this.drawGround(tick);
     const context = freshContext(this.canvas);
-    const forces = this.forcesInView(tick);
+    const forces = this.forcesInView(tick, playing && this.crowded ? DOT_LAG_PIXELS : 0);
+    this.crowded = forces.length > MOST_MARKS;
     /** @param {"observer" | "settlement"} family @param {{ name: string, motion: import("./geometry.js").Motion }[]} phases */
     const placed = (family, phases) =>
       (this.hidden.has(family) ? [] : phases).map((phase) => {
@@ -218,7 +227,8 @@ export class MapView {
 
     const chosen = this.spots.find((it) => it.family === selected?.family && it.name === selected.name);
     if (chosen) {
-      chosen.rank = 5;
+      // A force's spot outlives the frame, and the selection may not.
+      this.spots[this.spots.indexOf(chosen)] = { ...chosen, rank: 5 };
       context.strokeStyle = ink("text");
       context.lineWidth = 2;
       context.beginPath();
@@ -228,32 +238,40 @@ export class MapView {
     if (!this.hidden.has("names")) this.drawLabels(context, forces.length <= 60 ? 0 : 1);
   }
 
-  /** @param {number} tick */
-  forcesInView(tick) {
+  /** @param {number} tick @param {number} lag The pixels by which a dormant force may be out. */
+  forcesInView(tick, lag) {
     /** @type {ForceSpot[]} */
     const spots = [];
     const pose = newPose();
-    for (const timeline of this.recording.forces) {
-      const force = timeline.at(tick);
-      if (force?.look.location !== this.location) continue;
-      const { look } = force;
-      if (this.hidden.size > 0 && marksOf(look).every((mark) => this.hidden.has(mark))) continue;
-      const { at, east, north } = this.recording.lines.locate(force.motion, tick, pose);
-      const x = this.screenX(at[0]);
-      const y = this.screenY(at[2]);
-      if (x < -20 || y < -20 || x > this.width + 20 || y > this.height + 20) continue;
-      const rank = look.physical || look.fighting ? 2 : look.waiting || look.pins ? 1 : look.eliminated ? -1 : 0;
-      spots.push({
-        family: "force",
-        name: force.name,
-        x,
-        y,
-        rank,
-        force,
-        angle: east || north ? Math.atan2(-north, east) : NaN,
-      });
+    const { forces, lines } = this.recording;
+    for (let index = 0; index < forces.length; index++) {
+      const force = forces[index].at(tick);
+      if (!force) continue;
+      let fix = this.fixes[index];
+      if (fix?.force !== force) fix = this.fixes[index] = newFix(force);
+      if (force.look.location !== this.location) continue;
+      if (this.hidden.size > 0 && marksOf(force.look).every((mark) => this.hidden.has(mark))) continue;
+      // A new fix has no tick, and its drift passes neither test.
+      const drift = fix.speed * Math.abs(tick - fix.tick) * this.camera.scale;
+      if (this.place(fix) > drift) continue;
+      if (!(drift <= (fix.rank > 0 ? 0 : lag))) {
+        const { at, east, north } = lines.locate(force.motion, tick, pose);
+        fix.tick = tick;
+        fix.east = at[0];
+        fix.north = at[2];
+        fix.angle = east || north ? Math.atan2(-north, east) : NaN;
+        if (this.place(fix) > 0) continue;
+      }
+      spots.push(fix);
     }
     return spots;
+  }
+
+  /** Puts a fix on the screen, and gives the pixels by which it is out of view. @param {Fix} fix */
+  place(fix) {
+    fix.x = this.screenX(fix.east);
+    fix.y = this.screenY(fix.north);
+    return Math.max(-fix.x, -fix.y, fix.x - this.width, fix.y - this.height) - 20;
   }
 
   /** The theme's colour for a polity, if there is one to spare. @param {string | undefined} polity */
@@ -414,4 +432,13 @@ export class MapView {
     const score = (/** @type {Spot} */ it) => off(it) - (it.rank > 0 ? 3 : 0);
     return this.spots.filter((it) => off(it) <= PICK_PIXELS).sort((a, b) => score(a) - score(b));
   }
+}
+
+/** @param {ForcePhase} force @returns {Fix} */
+function newFix(force) {
+  const { look, motion, name } = force;
+  const rank = look.physical || look.fighting ? 2 : look.waiting || look.pins ? 1 : look.eliminated ? -1 : 0;
+  // Legs are rounded down, so a force gains a little on its nominal speed.
+  const speed = Array.isArray(motion) ? 0 : (1.01 * motion.mm) / motion.ms;
+  return { family: "force", name, force, rank, speed, tick: NaN, east: NaN, north: NaN, x: NaN, y: NaN, angle: NaN };
 }

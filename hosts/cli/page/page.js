@@ -13,6 +13,8 @@ import { Review } from "./verdict.js";
 
 /** While it plays, text is brought up to date this often, in milliseconds. */
 const TEXT_EVERY = 140;
+/** And no more often than once in so many frames, or on a slow machine it would slow every one. */
+const FRAMES_TO_TEXT = 6;
 
 export class Page {
   /** @param {import("./recording.js").Recording} recording */
@@ -33,6 +35,7 @@ export class Page {
     /** When the last frame was, and the last that wrote text. */
     this.frameTime = 0;
     this.textTime = 0;
+    this.framesSinceText = 0;
     this.clock = byId("clock", HTMLInputElement);
     this.speed = byId("speed", HTMLSelectElement);
     this.timeline = byId("timeline", HTMLElement);
@@ -125,12 +128,13 @@ export class Page {
       else this.play(false);
     }
     if (this.following) this.centre(true);
-    this.map.draw(this.tick, this.selected);
+    this.map.draw(this.tick, this.selected, this.playing);
     const [start, end] = this.plots.window;
     if (this.tick < start || this.tick > end) this.plots.frame(end - start, this.tick, 0.1);
     byId("cursor", HTMLElement).style.left = `${100 * this.plots.share(this.tick)}%`;
-    if (!this.playing || now - this.textTime > TEXT_EVERY) this.writeText();
-    if (now - this.textTime > TEXT_EVERY) this.textTime = now;
+    const textDue = ++this.framesSinceText >= FRAMES_TO_TEXT && now - this.textTime > TEXT_EVERY;
+    if (!this.playing || textDue) this.writeText();
+    if (textDue) [this.textTime, this.framesSinceText] = [now, 0];
   }
 
   writeText() {

@@ -318,6 +318,24 @@ test("a day of ten thousand forces on roads is under 20 MB", async () => {
   const page = await desk.open("day.html", "#t=0s");
   const { status } = await equalsInspect(page, "day.farfield", 77_777_777);
   assert.ok(status.forces > 10_000 && status.refusals > 1000);
+  // Playing lets dots lag and skips what is out of view. Neither may show once it has stopped.
+  for (const zooms of [0, 3]) {
+    for (let zoom = 0; zoom < zooms; zoom++) await press(page, "+");
+    await press(page, "Space");
+    for (let frame = 0; frame < 5; frame++) await settle(page);
+    await press(page, "Space");
+    /** @type {string[][]} */
+    const [drawn, exact] = await page.evaluate(`{
+      const { map, tick } = farfield;
+      const inView = ({ x, y }) => x >= -20 && y >= -20 && x <= map.width + 20 && y <= map.height + 20;
+      const all = farfield.inspect(tick).forces.map(({ id, at }) => (
+        { name: id, x: map.screenX(Math.round(at[0] * 1000)), y: map.screenY(Math.round(at[2] * 1000)) }));
+      [map.spots.filter((it) => it.family === "force"), all.filter(inView)]
+        .map((spots) => spots.map(({ name, x, y }) => [name, x, y].join()));
+    }`);
+    assert.ok(exact.length > 500);
+    assert.deepEqual(drawn, exact);
+  }
   // However many are in view, the keyboard comes to the player and then to each force on stage.
   await page.evaluate("farfield.seek(77_777_777)");
   await press(page, "0");

@@ -55,13 +55,17 @@ pub(super) fn write(file: &Path, grid: &Grid, rows: &[Row]) -> String {
         groups.push(Group { across: None, lines: None, grid });
     }
     let title = html(&file.file_name().unwrap_or_default().to_string_lossy());
+    let failures = match rows.iter().filter(|row| row.is_err()).count() {
+        0 => String::new(),
+        count => format!(", of which {count} could not be made and are not plotted; the table says why"),
+    };
     let sections: String = groups.iter().map(|group| group.section(rows)).collect();
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <title>Sweep of {title}</title>\n<style>{STYLE}</style>\n<main>\n<h1>Sweep of {title}</h1>\n\
-         <p>{} runs. A mark is the mean of the runs that share its settings, and its bar goes from their least to their most.</p>\n\
+         <p>{} runs{failures}. A mark is the mean of the runs that share its settings, and its bar goes from their least to their most.</p>\n\
          {sections}{}</main>\n</html>\n",
         rows.len(),
         table(grid, rows),

@@ -79,6 +79,9 @@ fn a_sweep_has_a_row_for_each_run_on_any_number_of_threads() {
     };
     let table = sweep("s.farfield", "1");
     assert_eq!(table, sweep("camp.toml", "5"));
+    assert!(
+        String::from_utf8(desk.read("p.html")).unwrap().contains("12 runs, of which 4 could not be made")
+    );
     let rows: Vec<Vec<&str>> = table.lines().map(|line| line.split(',').collect()).collect();
     let column = |key| {
         let at = rows[0].iter().position(|heading| *heading == key).unwrap();
