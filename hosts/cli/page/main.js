@@ -273,7 +273,7 @@ try {
   const page = new Page(await unpackRecording(byId("data", HTMLScriptElement).text.trim()));
   furnish(page);
   page.map.fit(page.tick);
-  page.map.draw(page.tick, undefined);
+  page.map.draw(page.tick, undefined, false);
   listenToControls(page);
   listenToMap(page);
   listenToTimeline(page);
