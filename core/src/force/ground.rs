@@ -113,9 +113,9 @@ impl Piece {
                 if self.last { u64::MAX } else { self.span[1].saturating_add(1) },
             ]);
         }
-        for axis in 0..2 {
+        for (axis, &middle) in centre.iter().enumerate() {
             let start = i64::from(self.ends[0][axis]);
-            let (step, ahead) = (i64::from(self.ends[1][axis]) - start, i64::from(centre[axis]) - start);
+            let (step, ahead) = (i64::from(self.ends[1][axis]) - start, i64::from(middle) - start);
             let (step, ahead) = if step < 0 { (-step, -ahead) } else { (step, ahead) };
             if step > 0 && ahead - radius > 0 {
                 enters = enters.max((ahead - radius) * WHOLE / step);
@@ -370,7 +370,6 @@ impl Ground {
 
     /// Shows `found` each force that may be in the area, once, with its berth if it is in a lane. Those of a lane come together.
     /// Returns whether the way of any moving force passes there, at whatever time.
-
     pub(crate) fn search<'a>(
         &self,
         state: &'a State,

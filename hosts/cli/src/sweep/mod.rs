@@ -115,7 +115,7 @@ fn in_parallel(runs: usize, threads: Option<NonZero<u16>>, make: impl Fn(usize) 
             let (next, make) = (&next, &make);
             scope.spawn(move || {
                 let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                taken.take_while(|&run| run < runs).try_for_each(|run| sender.send((run, make(run))))
+                taken.take_while(|&run| run < runs).all(|run| sender.send((run, make(run))).is_ok())
             });
         }
         let mut bar = Bar::of_runs(runs as u64);
