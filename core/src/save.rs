@@ -20,15 +20,17 @@
 //! ```
 
 use alloc::{
+    boxed::Box,
     collections::VecDeque,
     string::{String, ToString},
     sync::Arc,
     vec::Vec,
 };
-use core::{cmp::Reverse, fmt, ops::RangeInclusive};
+use core::{any::Any, cmp::Reverse, fmt, ops::RangeInclusive};
 
 use farfield_scheduler::{Phase, Tick};
 use serde::{Deserialize, Serialize};
+use spin::Once;
 
 pub use crate::kernel::segment::Segment;
 use crate::{
@@ -124,8 +126,12 @@ impl Chunk {
 
     #[inline]
     pub(crate) fn takes(&self, id: Id) -> bool {
-        let mixed = (id.0 ^ id.0 >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        self.records == 0 || (self.records < Chunk::MAX_RECORDS && mixed >> 56 != 0)
+        self.records == 0 || (self.records < Chunk::MAX_RECORDS && !Chunk::always_starts_at(id))
+    }
+
+    #[inline]
+    fn always_starts_at(id: Id) -> bool {
+        (id.0 ^ id.0 >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56 == 0
     }
 
     /// Counts a record in, and returns the id that its own is a step from.
@@ -212,6 +218,19 @@ impl<'a> Family<'a> {
         self.table.chunk(from, chunk)
     }
 
+    /// Cuts all ids into at most so many ranges, in order, of about as many records each. No chunk
+    /// lies in two, so threads can take one range each.
+    pub fn shares(self, count: usize) -> Vec<RangeInclusive<Id>> {
+        let start = |share| {
+            let near = self.table.id_at_share(share, count)?;
+            self.ids_from(near).take(Chunk::MAX_RECORDS).find(|&id| Chunk::always_starts_at(id))
+        };
+        let mut starts: Vec<_> = [Id(0)].into_iter().chain((1..count).filter_map(start)).collect();
+        starts.dedup();
+        let ends = starts[1..].iter().map(|next| Id(next.0 - 1)).chain([Id(u64::MAX)]);
+        starts.iter().zip(ends).map(|(&start, end)| start..=end).collect()
+    }
+
     /// Ranges of ids, apart and in order, outside which this family equals `other`. They are few
     /// and short if one world is a recent snapshot of the other.
     pub fn may_differ(self, other: Family<'_>) -> Vec<RangeInclusive<Id>> {
@@ -242,13 +261,21 @@ impl State {
 
     /// Checks every reference and invariant, as loading does.
     pub fn validate(&self) -> Result<(), Refusal> {
-        self.validate_records()?;
+        self.validate_records(&Alone)?;
         self.mechanics.0.mechanics.iter().try_for_each(|mechanic| (mechanic.validate)(self))
     }
 
-    fn validate_records(&self) -> Result<(), Refusal> {
-        for table in &self.tables.0 {
-            table.validate(self).map_err(|refusal| refusal.within(table.about().family))?;
+    fn validate_records(&self, crew: &dyn Crew) -> Result<(), Refusal> {
+        for table in self.tables.0.iter().filter(|table| table.len() > 0) {
+            let shares = Family { table: &**table }.shares(crew.size_for(table.len()));
+            let validate = |share: usize| table.validate(shares[share].clone(), self);
+            let results: Vec<_> = shares.iter().map(|_| Once::new()).collect();
+            crew.each(shares.len(), &|share| _ = results[share].call_once(|| validate(share)));
+            // The first fault in order of id, whichever thread met its own first.
+            for (share, result) in results.into_iter().enumerate() {
+                let result = result.try_into_inner().unwrap_or_else(|| validate(share));
+                result.map_err(|refusal| refusal.within(table.about().family))?;
+            }
         }
         // The largest family is searched and never walked.
         let mut owners: Vec<_> =
@@ -268,7 +295,41 @@ impl State {
     }
 }
 
+/// Threads that a [`Loader`] may share its work among. No result depends on them.
+pub trait Crew {
+    /// How many threads are worth starting for so many records.
+    fn size_for(&self, records: usize) -> usize;
+
+    /// Calls `work` with each number below `count`, in any order and on any threads.
+    fn each(&self, count: usize, work: &(dyn Fn(usize) + Sync));
+}
+
+struct Alone;
+
+impl Crew for Alone {
+    fn size_for(&self, _: usize) -> usize {
+        1
+    }
+
+    fn each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
+        (0..count).for_each(work);
+    }
+}
+
+/// The records of one chunk, on their way to [`Loader::add`].
+#[derive(Debug)]
+pub struct Decoded {
+    family: &'static str,
+    records: Box<dyn Any + Send>,
+}
+
 impl Mechanics {
+    /// Decodes one chunk for a [`Loader`], on any thread.
+    pub fn decode_chunk(&self, family: &str, version: u32, bytes: &[u8]) -> Result<Decoded, LoadError> {
+        let table = &self.0.families[self.saved_family(family)?].empty;
+        Ok(Decoded { family: table.about().family, records: table.decode(version, bytes)? })
+    }
+
     /// Decodes one chunk on its own.
     pub fn read_chunk(&self, family: &str, version: u32, bytes: &[u8]) -> Result<Vec<Row>, LoadError> {
         self.0.families[self.saved_family(family)?].empty.read(version, bytes)
@@ -401,8 +462,13 @@ impl Loader {
 
     /// Adds a chunk. Each family's must come in order.
     pub fn chunk(&mut self, family: &str, version: u32, bytes: &[u8]) -> Result<(), LoadError> {
+        self.add(self.state.mechanics.decode_chunk(family, version, bytes)?)
+    }
+
+    /// The same for a chunk that has been decoded already.
+    pub fn add(&mut self, Decoded { family, records }: Decoded) -> Result<(), LoadError> {
         let position = self.state.mechanics.saved_family(family)?;
-        self.state.tables.0[position].load(version, bytes)
+        self.state.tables.0[position].load(records)
     }
 
     /// Adds a sealed segment, from the bytes of [`Segment::encode`]. Each layer's must come in order.
@@ -413,17 +479,22 @@ impl Loader {
     }
 
     /// Validates the whole and builds its indexes.
-    pub fn finish(mut self) -> Result<World, LoadError> {
+    pub fn finish(self) -> Result<World, LoadError> {
+        self.finish_with(&Alone)
+    }
+
+    /// The same, with the records validated by a crew.
+    pub fn finish_with(mut self, crew: &dyn Crew) -> Result<World, LoadError> {
         for (layer, open) in self.open_segments()?.into_iter().enumerate() {
             let SavedLog { chain, unread, .. } = self.head.logs[layer];
             let log = Log::join(core::mem::take(&mut self.sealed[layer]), open, chain, unread);
             let log = log.filter(|log| *log.open.ticks().end() <= self.state.now());
             self.state.logs[layer] = log.ok_or_else(|| LoadError::damaged("the history has a gap"))?;
         }
-        Loader::publish(self.head, self.state).map_err(LoadError::damaged)
+        Loader::publish(self.head, self.state, crew).map_err(LoadError::damaged)
     }
 
-    fn publish(head: Head, mut state: State) -> Result<World, Refusal> {
+    fn publish(head: Head, mut state: State, crew: &dyn Crew) -> Result<World, Refusal> {
         let cursor = head.cursor;
         let clock = head
             .horizon
@@ -439,7 +510,7 @@ impl Loader {
         );
         head.plan.iter().try_for_each(|job| job.payload.validate(&state))?;
 
-        state.validate_records()?;
+        state.validate_records(crew)?;
         state.requeue::<false>()?;
         state.requeue::<true>()?;
         state.reindex(u128::MAX);

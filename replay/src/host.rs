@@ -1,11 +1,29 @@
 //! What a replay drives and a store saves: a world, with a recording or without.
 
+use std::time::{Duration, Instant};
+
 use farfield_core::{Budget, Command, Fact, Progress, SubmitError, Tick, World};
 
 use crate::{Recorder, past::Past};
 
 /// A [`World`] or a [`Recorder`].
-pub trait Host: Driven {}
+pub trait Host: Driven {
+    /// Advances for about this long on the system's clock. What is left is a backlog for the next call,
+    /// and the result is the same however it is divided.
+    ///
+    /// Where `std` has no clock, as on `wasm32-unknown-unknown`, use [`World::advance_while`].
+    ///
+    /// ```
+    /// # use {farfield_core::*, farfield_replay::Host, std::time::Duration};
+    /// let mut world = World::new(1, Settings::default())?;
+    /// assert!(!world.advance_within(Tick(16), Duration::from_micros(500)).backlog);
+    /// # Ok::<(), Refusal>(())
+    /// ```
+    fn advance_within(&mut self, now: Tick, time: Duration) -> Progress {
+        let start = Instant::now();
+        Progress::in_slices(|budget| self.advance(now, budget), || start.elapsed() < time)
+    }
+}
 
 impl Host for World {}
 impl<J> Host for Recorder<J> {}

@@ -38,6 +38,7 @@ mod state;
 #[cfg(feature = "store")]
 pub mod store;
 mod sync;
+mod threads;
 mod varint;
 mod verify;
 mod work;
@@ -53,5 +54,6 @@ pub use reader::{Found, Reader, SavedRecord};
 pub use recorder::{InMemory, Recorder};
 pub use session::Session;
 pub use sync::{Desync, Passed, SyncTest, Trial};
+pub use threads::Threads;
 pub use verify::{Divergence, Verdict, verify, verify_with};
 pub use work::MAX_WORK;

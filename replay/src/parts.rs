@@ -150,6 +150,13 @@ impl Entry {
     pub(crate) fn new(summary: Summary, bytes: &[u8]) -> Entry {
         Entry { summary, at: 0, length: bytes.len() as u64, hash: blake3::hash(bytes).into() }
     }
+
+    pub(crate) fn check(&self, section: &Section, bytes: &[u8]) -> Result<(), OpenError> {
+        if blake3::hash(bytes) != self.hash {
+            return Err(OpenError::damaged(format_args!("a part of {section} does not match its hash")));
+        }
+        Ok(())
+    }
 }
 
 /// A part that is held in memory with its hash.
@@ -195,14 +202,17 @@ pub(crate) trait Source {
     /// How many bytes it has fetched so far, if it keeps count.
     fn bytes_read(&self) -> u64;
 
+    /// The bytes that its entries point into, if all are in memory for any thread to read.
+    fn whole(&self) -> Option<&[u8]> {
+        None
+    }
+
     /// A part's bytes, not yet checked.
     fn fetch(&self, entry: &Entry) -> Result<Cow<'_, [u8]>, OpenError>;
 
     fn body(&self, section: &Section, entry: &Entry) -> Result<Cow<'_, [u8]>, OpenError> {
         let bytes = self.fetch(entry)?;
-        if blake3::hash(&bytes) != entry.hash {
-            return Err(OpenError::damaged(format_args!("a part of {section} does not match its hash")));
-        }
+        entry.check(section, &bytes)?;
         Ok(bytes)
     }
 

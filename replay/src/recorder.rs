@@ -60,8 +60,9 @@ impl<J> Deref for Recorder<J> {
 }
 
 impl Recorder {
-    /// Starts recording from this world, whatever it has pending. It costs one save.
-    pub fn new(world: World) -> Recorder {
+    /// Starts recording from this world, whatever it has pending. It costs one save and one checksum.
+    pub fn new(mut world: World) -> Recorder {
+        world.prepare_checksum();
         Recorder { past: Past::starting_at(&world), world, journal: PhantomData }
     }
 
@@ -80,11 +81,12 @@ impl Recorder {
         mechanics: Mechanics,
         in_store: bool,
     ) -> Result<Recorder, ReplayError> {
-        let world = state::read(source, Era::Present, mechanics)?;
+        let mut world = state::read(source, Era::Present, mechanics)?;
         if !source.is_recording() {
             return Ok(Recorder::new(world));
         }
         playback::replayable(source, &world)?;
+        world.prepare_checksum();
         Ok(Recorder { past: Past::read(source, &world, in_store)?, world, journal: PhantomData })
     }
 
@@ -156,6 +158,10 @@ impl<J> Recorder<J> {
                 self.past.checkpoints.take(&self.world);
             }
             if progress.backlog || stop.is_none_or(|stop| stop == horizon) {
+                // A host with no budget has no frame to keep, and hashes less if it is left to the checkpoint.
+                if jobs > 0 && budget != Budget::UNLIMITED {
+                    self.world.prepare_checksum();
+                }
                 progress.jobs = jobs;
                 return progress;
             }
@@ -166,6 +172,11 @@ impl<J> Recorder<J> {
     /// [`World::advance_by`].
     pub fn advance_by(&mut self, span: Span, budget: Budget) -> Progress {
         self.advance(self.world.horizon().unwrap_or(Tick::ZERO) + span, budget)
+    }
+
+    /// [`World::advance_while`].
+    pub fn advance_while(&mut self, now: Tick, has_time: impl FnMut() -> bool) -> Progress {
+        Progress::in_slices(|budget| self.advance(now, budget), has_time)
     }
 
     /// [`World::run_commands`].

@@ -31,6 +31,23 @@ pub struct Progress {
     pub unspent: u64,
 }
 
+impl Progress {
+    /// [`World::advance_while`], for anything that wraps a world and advances it in its own way.
+    pub fn in_slices(
+        mut advance: impl FnMut(Budget) -> Progress,
+        mut has_time: impl FnMut() -> bool,
+    ) -> Progress {
+        let mut jobs = 0;
+        loop {
+            let slice = advance(Budget::jobs(World::SLICE));
+            jobs += slice.jobs;
+            if !slice.backlog || slice.facts_full || !has_time() {
+                return Progress { jobs, unspent: 0, ..slice };
+            }
+        }
+    }
+}
+
 /// A job or a command that has not run yet.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -57,6 +74,9 @@ enum Source {
 }
 
 impl World {
+    /// The jobs between two looks at the host's clock: some tens of microseconds.
+    pub const SLICE: u64 = 16;
+
     /// Raises the horizon to `now` and runs what is due, until the budget is spent. What is left is
     /// a backlog for the next call; the result is the same however it is divided.
     #[inline]
@@ -67,6 +87,13 @@ impl World {
     /// Advances to `span` after the horizon.
     pub fn advance_by(&mut self, span: Span, budget: Budget) -> Progress {
         self.advance(self.horizon.unwrap_or(Tick::ZERO) + span, budget)
+    }
+
+    /// Advances for as long as `has_time` says so: a budget in time, on the host's own clock.
+    ///
+    /// It is asked after every [`SLICE`](World::SLICE) jobs, so some work is always done.
+    pub fn advance_while(&mut self, now: Tick, has_time: impl FnMut() -> bool) -> Progress {
+        Progress::in_slices(|budget| self.advance(now, budget), has_time)
     }
 
     /// Runs commands while the game is paused. If any is waiting for the next tick, the horizon

@@ -369,6 +369,12 @@ impl<K: Key, V: Clone> Pages<K, V> {
         }
     }
 
+    /// A key with about `share` in `shares` of the entries before it.
+    pub(crate) fn key_at_share(&self, share: usize, shares: usize) -> Option<K> {
+        let pages = || self.shelves.iter().flat_map(|shelf| &*shelf.pages);
+        pages().nth(pages().count() * share / shares).map(|page| page.floor)
+    }
+
     /// Appends entries whose keys rise, from above every key in the map.
     pub(crate) fn extend_sorted(
         &mut self,

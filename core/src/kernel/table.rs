@@ -1,7 +1,7 @@
 //! The one table type: it holds a family of records, and owns undo, dirty marks and hashing.
 
 use alloc::{boxed::Box, vec::Vec};
-use core::any::Any;
+use core::{any::Any, ops::RangeInclusive};
 
 use spin::mutex::SpinMutex;
 
@@ -124,6 +124,9 @@ impl Sum {
     }
 }
 
+/// So many changes are hashed in some tens of microseconds.
+const FEW_HASHES: usize = 96;
+
 type Log<R> = Vec<(Id, Option<R>)>;
 
 /// The position of each id's first entry, in order of id. It is not generic, so that one sort
@@ -208,7 +211,7 @@ impl<R: Record> Table<R> {
         }
     }
 
-    fn decode(version: u32, bytes: &[u8]) -> Result<Vec<(Id, R)>, LoadError> {
+    fn decode_chunk(version: u32, bytes: &[u8]) -> Result<Vec<(Id, R)>, LoadError> {
         if version > R::VERSION {
             return Err(LoadError::NewerFamily { family: R::FAMILY, found: version, known: R::VERSION });
         }
@@ -287,11 +290,15 @@ pub(crate) trait AnyTable: Any + Send + Sync {
     /// Validates the records written since the undo log had this length, and adds up what they
     /// held then and hold now.
     fn audit(&self, writes: usize, state: &State, held: &mut [Totals; 2]) -> Result<(), Refusal>;
-    fn validate(&self, state: &State) -> Result<(), Refusal>;
+    fn validate(&self, ids: RangeInclusive<Id>, state: &State) -> Result<(), Refusal>;
     fn digest(&self) -> [u8; 32];
+    fn prepare_digest(&mut self);
 
     fn chunk(&self, from: Id, chunk: &mut Chunk) -> bool;
-    fn load(&mut self, version: u32, bytes: &[u8]) -> Result<(), LoadError>;
+    fn id_at_share(&self, share: usize, shares: usize) -> Option<Id>;
+    /// Gives a `Vec` of ids and records, which [`load`](AnyTable::load) takes.
+    fn decode(&self, version: u32, bytes: &[u8]) -> Result<Box<dyn Any + Send>, LoadError>;
+    fn load(&mut self, records: Box<dyn Any + Send>) -> Result<(), LoadError>;
     fn read(&self, version: u32, bytes: &[u8]) -> Result<Vec<Row>, LoadError>;
     fn unshared(&self, other: &dyn AnyTable) -> Vec<(Id, Id)>;
 }
@@ -387,20 +394,22 @@ impl<R: Record> AnyTable for Table<R> {
         Ok(())
     }
 
-    fn validate(&self, state: &State) -> Result<(), Refusal> {
-        self.records.iter().try_for_each(|(id, record)| {
-            if R::ROLE == Role::Part && !state.exists(id) {
-                return Err(Refusal::unknown(id, format_args!("{} adds to nothing", state.quoted(id))));
-            }
-            let happened = |fact: FactId| fact.layer() <= R::LAYER && state.history().has_had(fact);
-            if !record.cites().is_none_or(happened) {
-                return Err(Refusal::malformed(format_args!(
-                    "{} cites a fact that is to come",
-                    state.quoted(id)
-                )));
-            }
-            record.validate(id, state)
-        })
+    fn validate(&self, ids: RangeInclusive<Id>, state: &State) -> Result<(), Refusal> {
+        self.records.iter_from(*ids.start()).take_while(|(id, _)| id <= ids.end()).try_for_each(
+            |(id, record)| {
+                if R::ROLE == Role::Part && !state.exists(id) {
+                    return Err(Refusal::unknown(id, format_args!("{} adds to nothing", state.quoted(id))));
+                }
+                let happened = |fact: FactId| fact.layer() <= R::LAYER && state.history().has_had(fact);
+                if !record.cites().is_none_or(happened) {
+                    return Err(Refusal::malformed(format_args!(
+                        "{} cites a fact that is to come",
+                        state.quoted(id)
+                    )));
+                }
+                record.validate(id, state)
+            },
+        )
     }
 
     fn digest(&self) -> [u8; 32] {
@@ -425,6 +434,13 @@ impl<R: Record> AnyTable for Table<R> {
         bytes
     }
 
+    fn prepare_digest(&mut self) {
+        let digest = self.digest.get_mut();
+        if digest.sum.map_or(self.records.len() / 4, |_| digest.stale.len()) > FEW_HASHES {
+            self.digest();
+        }
+    }
+
     fn chunk(&self, from: Id, chunk: &mut Chunk) -> bool {
         chunk.clear();
         for (id, record) in self.records.iter_from(from) {
@@ -437,8 +453,17 @@ impl<R: Record> AnyTable for Table<R> {
         chunk.records() > 0
     }
 
-    fn load(&mut self, version: u32, bytes: &[u8]) -> Result<(), LoadError> {
-        let records = Self::decode(version, bytes)?;
+    fn id_at_share(&self, share: usize, shares: usize) -> Option<Id> {
+        self.records.key_at_share(share, shares)
+    }
+
+    fn decode(&self, version: u32, bytes: &[u8]) -> Result<Box<dyn Any + Send>, LoadError> {
+        Ok(Box::new(Self::decode_chunk(version, bytes)?))
+    }
+
+    fn load(&mut self, records: Box<dyn Any + Send>) -> Result<(), LoadError> {
+        let foreign = |_| LoadError::damaged(format_args!("a chunk of {} is of another type", R::FAMILY));
+        let records: Vec<(Id, R)> = *records.downcast().map_err(foreign)?;
         if self.records.last_key() >= records.first().map(|(id, _)| *id) {
             return Err(LoadError::damaged(format_args!("the chunks of {} are out of order", R::FAMILY)));
         }
@@ -448,7 +473,7 @@ impl<R: Record> AnyTable for Table<R> {
 
     fn read(&self, version: u32, bytes: &[u8]) -> Result<Vec<Row>, LoadError> {
         let row = |(id, record): (Id, R)| Row { id, location: record.location(), value: Value::of(&record) };
-        Ok(Self::decode(version, bytes)?.into_iter().map(row).collect())
+        Ok(Self::decode_chunk(version, bytes)?.into_iter().map(row).collect())
     }
 
     fn unshared(&self, other: &dyn AnyTable) -> Vec<(Id, Id)> {

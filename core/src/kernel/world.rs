@@ -237,6 +237,12 @@ impl World {
         self.digest("farfield world checksum", Layer::World)
     }
 
+    /// Does now the hashing that the next checksum would, wherever much of it has gathered. A host that
+    /// calls it every frame has no frame in which a checksum is slow.
+    pub fn prepare_checksum(&mut self) {
+        self.state.tables.0.iter_mut().for_each(|table| table.prepare_digest());
+    }
+
     fn digest(&self, purpose: &str, up_to: Layer) -> Checksum {
         let mut bytes = codec::to_bytes(&(purpose, self.seed));
         for family in self.families().filter(|family| family.layer() <= up_to) {

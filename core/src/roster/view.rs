@@ -1,6 +1,7 @@
 //! Read-only views of records, each gathered from the families that share its id.
 
 use alloc::{string::String, vec::Vec};
+use core::ops::RangeInclusive;
 
 use farfield_scheduler::{Span, Tick};
 
@@ -374,6 +375,14 @@ impl State {
     /// Every force, live or eliminated, in order of id.
     pub fn forces(&self) -> impl Iterator<Item = Force<'_>> {
         self.all().map(|(id, row)| Force { state: self, id, row })
+    }
+
+    /// Those of [`forces`](State::forces) whose ids are in a range, such as one of
+    /// [`Family::shares`](crate::save::Family::shares).
+    pub fn forces_among(&self, ids: RangeInclusive<Id>) -> impl Iterator<Item = Force<'_>> {
+        let (first, last) = ids.into_inner();
+        let rows = self.table::<ForceRow>().into_iter().flat_map(move |table| table.records.iter_from(first));
+        rows.take_while(move |(id, _)| *id <= last).map(|(id, row)| Force { state: self, id, row })
     }
 
     /// The forces that are on stage, in order of id.

@@ -21,6 +21,8 @@
 
 pub use farfield_campaign as campaign;
 pub use farfield_core::*;
-pub use farfield_replay::{self as replay, OpenError, Recorder, Session, SyncTest, load, load_with, save};
+pub use farfield_replay::{
+    self as replay, Host, OpenError, Recorder, Session, SyncTest, Threads, load, load_with, save,
+};
 #[cfg(feature = "scenario")]
 pub use farfield_scenario as scenario;

@@ -5,15 +5,11 @@ pub mod raw;
 mod read;
 mod write;
 
-use farfield_core::{Mechanics, World, save::RULES_VERSION};
+use farfield_core::{Mechanics, World};
 pub(crate) use read::{Envelope, Stream};
 pub(crate) use write::Writer;
 
-use crate::{
-    OpenError,
-    parts::{Era, Source},
-    state,
-};
+use crate::{OpenError, Threads, parts::Source};
 
 /// The version of the envelope's layout that this build writes, and the latest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -28,9 +24,7 @@ pub const FORMAT_VERSION: u32 = 1;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn save(world: &World) -> Vec<u8> {
-    let mut writer = Writer::new();
-    state::write(world, Era::Present, &mut writer);
-    writer.finish(RULES_VERSION)
+    Threads::ONE.save(world)
 }
 
 /// The world in an envelope, or a recording's present state, with the standard mechanics.
@@ -40,7 +34,7 @@ pub fn load(bytes: &[u8]) -> Result<World, OpenError> {
 
 /// [`load`] with these mechanics. Every hash, reference and invariant is checked first.
 pub fn load_with(bytes: &[u8], mechanics: Mechanics) -> Result<World, OpenError> {
-    state::read_present(&Envelope::open(bytes)?, mechanics)
+    Threads::ONE.load(bytes, mechanics)
 }
 
 /// Whether bytes start as an envelope does. The first eight are enough.

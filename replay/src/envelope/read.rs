@@ -23,6 +23,10 @@ pub(crate) trait Medium {
         0
     }
 
+    fn whole(&self) -> Option<&[u8]> {
+        None
+    }
+
     /// Only ranges within [`length`](Medium::length) are asked for.
     fn range(&self, at: u64, length: u64) -> Result<Cow<'_, [u8]>, OpenError>;
 }
@@ -30,6 +34,10 @@ pub(crate) trait Medium {
 impl Medium for &[u8] {
     fn length(&self) -> u64 {
         self.len() as u64
+    }
+
+    fn whole(&self) -> Option<&[u8]> {
+        Some(self)
     }
 
     fn range(&self, at: u64, length: u64) -> Result<Cow<'_, [u8]>, OpenError> {
@@ -175,6 +183,10 @@ impl<M: Medium> Source for Envelope<M> {
 
     fn bytes_read(&self) -> u64 {
         self.medium.bytes_read()
+    }
+
+    fn whole(&self) -> Option<&[u8]> {
+        self.medium.whole()
     }
 
     fn fetch(&self, entry: &Entry) -> Result<Cow<'_, [u8]>, OpenError> {

@@ -355,7 +355,7 @@ impl Store {
 }
 
 fn read_world(source: &dyn Source, mechanics: Mechanics) -> Result<World, ReplayError> {
-    Ok(state::read_present(source, mechanics)?)
+    Ok(state::read_present(crate::Threads::ONE, source, mechanics)?)
 }
 
 fn envelope_of(stored: &Stored<'_>) -> Result<Vec<u8>, OpenError> {

@@ -9,6 +9,7 @@ mod journal;
 mod mutation;
 mod reader;
 mod recording;
+mod sharing;
 #[cfg(feature = "store")]
 mod store;
 mod sync;

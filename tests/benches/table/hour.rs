@@ -5,14 +5,14 @@ use std::{collections::BTreeSet, hint::black_box, time::Duration};
 use farfield::{mechanic::Random, *};
 
 use crate::{
-    Aim, as_long, best_of, faster,
+    Aim, as_long, best_of, faster, frames,
     scan::Scan,
     timed,
     workload::{HOUR, SPAWN_M, STEP, Workload},
 };
 
 const SCAN: &str = "hecs scan";
-const STEPS: u64 = HOUR.0 / STEP.0;
+pub const STEPS: u64 = HOUR.0 / STEP.0;
 
 /// Advances review by review, and drains the facts.
 fn run(world: &mut World, steps: u64) {
@@ -44,41 +44,28 @@ fn check_agreement(world: &World, scan: &Scan, drift_m: f64) {
     }
 }
 
-/// Times both sides over the hour, ten minutes of each in turn.
-fn race(workload: &Workload) -> [Duration; 2] {
+/// Times both sides over so many steps, a sixth of each in turn.
+pub fn race(workload: &Workload, steps: u64) -> [Duration; 2] {
     let (mut world, mut scan) = (workload.world(), Scan::new(workload));
     let mut times = [Duration::ZERO; 2];
     for _ in 0..6 {
-        times[0] += timed(|| run(&mut world, STEPS / 6)).0;
-        times[1] += timed(|| (0..STEPS / 6).for_each(|_| scan.tick())).0;
+        times[0] += timed(|| run(&mut world, steps / 6)).0;
+        times[1] += timed(|| (0..steps / 6).for_each(|_| scan.tick())).0;
         check_agreement(&world, &scan, 1.0);
     }
     times
 }
 
-pub fn world_hour_and_frame() {
+pub fn world_hour() {
     let workload = Workload::world_hour();
-    let mut world = workload.world();
-    let [ours, theirs] = best_of(2, || race(&workload));
+    let [ours, theirs] = best_of(2, || race(&workload, STEPS));
     faster("world hour", ours, (SCAN, theirs), [20.0, 100.0].map(Aim::AtLeast));
-
-    let frame = |world: &mut World| {
-        world.advance_by(Span(16), Budget::jobs(200));
-        while let Some(fact) = world.next_fact() {
-            black_box(fact);
-        }
-    };
-    let mut calls: Vec<_> = (0..HOUR.0 / 16).map(|_| timed(|| frame(&mut world)).0).collect();
-    assert!(world.now() + STEP > HOUR, "the budget did not keep up");
-    calls.sort_unstable();
-    let tick = ("one tick of the scan", theirs / STEPS as u32);
-    faster("frame, 99.9th percentile", calls[calls.len() * 999 / 1000], tick, [5.0, 30.0].map(Aim::AtLeast));
-    faster("frame, worst", calls[calls.len() - 1], tick, [Aim::None; 2]);
+    frames::rows(&workload, theirs / STEPS as u32);
 }
 
 pub fn small_world() {
     let workload = Workload::small_world(4);
-    let [ours, theirs] = best_of(200, || race(&workload));
+    let [ours, theirs] = best_of(200, || race(&workload, STEPS));
     faster("small world", ours, (SCAN, theirs), [1.0, 3.0].map(Aim::AtLeast));
 }
 
@@ -89,15 +76,24 @@ pub fn far_is_free() {
     as_long("far is free", with, ("without the 9M", without), [1.5, 1.1].map(Aim::AtMost));
 }
 
+/// The world hour, and a tenth as long a time with ten times the forces and observers at the same density.
+fn sizes(variant: &str, race: impl Fn(Workload, u64) -> [Duration; 2]) {
+    for (scale, name) in [(1, "world hour"), (10, "10× for six minutes")] {
+        let [ours, theirs] = race(Workload::world_times(scale as f64), STEPS / scale);
+        faster(&format!("{name}, {variant}"), ours, (SCAN, theirs), [Aim::None; 2]);
+    }
+}
+
 pub fn own_loops() {
-    let workload = Workload::world_hour().with_own_loops();
-    let [ours, theirs] = race(&workload);
-    faster("world hour, a loop each", ours, (SCAN, theirs), [Aim::None; 2]);
+    sizes("a loop each", |workload, steps| race(&workload.with_own_loops(), steps));
+}
+
+pub fn reordered() {
+    sizes("re-ordered", race_with_orders);
 }
 
 /// Each step, one force in 300 is sent to a point within 2 km of where its ring starts.
-pub fn reordered() {
-    let workload = Workload::world_hour();
+fn race_with_orders(workload: Workload, steps: u64) -> [Duration; 2] {
     let (mut world, mut scan, mut times) = (workload.world(), Scan::new(&workload), [Duration::ZERO; 2]);
     let (mut random, forces) = (Random::new(1, "orders", 0, 0), workload.forces.len() as u64);
     for _ in 0..6 {
@@ -107,7 +103,7 @@ pub fn reordered() {
             (force, home.map(|axis| axis + random.range(-2_000, 2_000) as f64))
         };
         let orders: Vec<Vec<_>> =
-            (0..STEPS / 6).map(|_| (0..forces / 300).map(|_| order()).collect()).collect();
+            (0..steps / 6).map(|_| (0..forces / 300).map(|_| order()).collect()).collect();
         let (ours, ()) = timed(|| {
             for step in &orders {
                 for &(force, target) in step {
@@ -126,5 +122,5 @@ pub fn reordered() {
         // The scan adds up thousands of rounded steps on these long legs.
         check_agreement(&world, &scan, 15.0);
     }
-    faster("world hour, re-ordered", times[0], (SCAN, times[1]), [Aim::None; 2]);
+    times
 }

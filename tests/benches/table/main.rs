@@ -3,12 +3,15 @@
 //! `cargo benchmarks` runs them all, and `cargo benchmarks world queue` only those.
 
 mod conflict;
+mod frames;
 mod hour;
 mod jobs;
 mod live;
+mod plot;
 mod queue;
 mod region;
 mod scan;
+mod scenarios;
 mod state;
 mod workload;
 
@@ -101,8 +104,8 @@ fn queue_rows() {
 }
 
 fn main() {
-    let groups: [(&str, fn()); 12] = [
-        ("world", hour::world_hour_and_frame),
+    let groups: [(&str, fn()); 15] = [
+        ("world", hour::world_hour),
         ("small", hour::small_world),
         ("far", hour::far_is_free),
         ("own-loops", hour::own_loops),
@@ -114,6 +117,9 @@ fn main() {
         ("memory", state::memory),
         ("region", region::region),
         ("conflict", conflict::conflict),
+        ("roads", scenarios::roads),
+        ("campaign", scenarios::campaign),
+        ("sizes", plot::sizes),
     ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     if let Some(unknown) = wanted.iter().find(|word| groups.iter().all(|(name, _)| name != word)) {

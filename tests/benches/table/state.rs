@@ -58,6 +58,7 @@ fn reinforce_some(world: &mut World, count: usize, random: &mut Random) {
 }
 
 const FRAMES: u32 = 125;
+const ONE_CORE: &str = "ours on one";
 const WHOLE: &str = "postcard and blake3 of all";
 
 pub fn rows() {
@@ -74,17 +75,37 @@ pub fn rows() {
     });
     faster("checksum", ours, (WHOLE, theirs), [10.0, 25.0].map(Aim::AtLeast));
 
-    let [ours, theirs] = best_of(5, || [timed(|| save(&world)).0, timed(|| encode_and_hash(&forces)).0]);
+    let (envelope, bytes, threads) = (save(&world), encode_and_hash(&forces).0, Threads::all());
+    let [ours, shared, theirs] = best_of(7, || {
+        let (shared, same) = timed(|| threads.save(&world));
+        assert!(same == envelope);
+        drop(same);
+        [timed(|| save(&world)).0, shared, timed(|| encode_and_hash(&forces)).0]
+    });
     as_long("save", ours, (WHOLE, theirs), [2.5, 1.5].map(Aim::AtMost));
+    faster("save, all cores", shared, (ONE_CORE, ours), [Aim::None; 2]);
 
-    let (envelope, bytes) = (save(&world), encode_and_hash(&forces).0);
-    let [ours, theirs] = best_of(5, || {
-        let (ours, loaded) = timed(|| load(&envelope).unwrap());
+    let [ours, shared, theirs] = best_of(7, || {
+        let checked = |(time, loaded): (Duration, World)| {
+            assert_eq!(loaded.status(), world.status());
+            time
+        };
+        let ours = checked(timed(|| load(&envelope).unwrap()));
+        let shared = checked(timed(|| threads.load(&envelope, Mechanics::standard()).unwrap()));
         let (theirs, decoded) = timed(|| postcard::from_bytes::<Vec<Plain>>(&bytes).unwrap());
-        assert!(loaded.status() == world.status() && decoded == forces);
-        [ours, theirs]
+        assert!(decoded == forces);
+        [ours, shared, theirs]
     });
     as_long("load", ours, ("postcard decode", theirs), [8.0, 4.0].map(Aim::AtMost));
+    faster("load, all cores", shared, (ONE_CORE, ours), [Aim::None; 2]);
+
+    let [ours, shared] = best_of(7, || {
+        let sides =
+            [Threads::up_to(1), threads].map(|it| timed(|| it.map_forces(&world, |force| force.position())));
+        assert!(sides[0].1 == sides[1].1);
+        sides.map(|side| side.0)
+    });
+    faster("every position, all cores", shared, (ONE_CORE, ours), [Aim::None; 2]);
 
     let folder = std::env::temp_dir().join(format!("farfield-bench-{}", std::process::id()));
     std::fs::create_dir_all(&folder).unwrap();

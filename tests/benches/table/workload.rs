@@ -54,7 +54,13 @@ impl Workload {
     }
 
     pub fn world_hour() -> Workload {
-        Workload::new(1_000_000, 4_096, 100_000.0, 64, 8_000)
+        Workload::world_times(1.0)
+    }
+
+    /// The world hour with so many times the ground, and as much of everything to the square kilometre.
+    pub fn world_times(scale: f64) -> Workload {
+        let [forces, rings, observers] = [1e6, 4_096.0, 64.0].map(|count| (count * scale).ceil() as usize);
+        Workload::new(forces, rings, 100_000.0 * scale.sqrt(), observers, 125 * observers as u32)
     }
 
     /// As many rings to the square kilometre as the world hour has.
