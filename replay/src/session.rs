@@ -120,6 +120,16 @@ impl Session {
         either!(self, host => host.advance_by(span, budget))
     }
 
+    /// [`World::advance_while`].
+    pub fn advance_while(&mut self, now: Tick, has_time: impl FnMut() -> bool) -> Progress {
+        either!(self, host => host.advance_while(now, has_time))
+    }
+
+    /// [`Host::advance_within`](crate::Host::advance_within).
+    pub fn advance_within(&mut self, now: Tick, time: std::time::Duration) -> Progress {
+        either!(self, host => crate::Host::advance_within(&mut **host, now, time))
+    }
+
     /// [`World::run_commands`].
     pub fn run_commands(&mut self, budget: Budget) -> Progress {
         either!(self, host => host.run_commands(budget))

@@ -4,10 +4,12 @@ use alloc::{string::String, vec::Vec};
 use core::{any::Any, cmp::Reverse, marker::PhantomData};
 
 use farfield_scheduler::{Budget, Phase, Span, Tick};
+use smallvec::SmallVec;
 
 use super::{
     agenda::{Cursor, Payload, layer_of},
     fact::{Event, Fact},
+    pages::{BATCH, LARGE},
     table::Layer,
     transaction::Transaction,
     world::World,
@@ -258,6 +260,9 @@ impl World {
     fn run_job(&mut self, key: Cursor, source: Source) {
         self.move_cursor(key);
         self.jobs_run = self.jobs_run.saturating_add(1);
+        if self.jobs_run.is_multiple_of(BATCH as u64) {
+            self.fetch_ahead(source);
+        }
         if source == Source::Command {
             return self.run_command();
         }
@@ -282,6 +287,25 @@ impl World {
             let _ = tx.attempt(|tx| (mechanic.retry)(tx, key.id, &payload.bytes));
         }
         tx.commit();
+    }
+
+    /// The records of the next few jobs lie far apart in memory. They are likely to be in the families
+    /// that the last job changed, and fetching them together lets the misses overlap.
+    fn fetch_ahead(&self, source: Source) {
+        let tables = self.scratch.last_touched.iter().map(|&position| &self.tables.0[position]);
+        let mut large = tables.filter(|table| table.len() >= LARGE).peekable();
+        if large.peek().is_none() {
+            return;
+        }
+        let ids: SmallVec<[Id; BATCH]> = match source {
+            Source::Queue => self.queue.soonest().take(BATCH).map(|key| Id(key.entity)).collect(),
+            Source::Command => {
+                let subjects = self.commands.iter().take(BATCH).filter_map(|(_, command)| command.subject());
+                subjects.map(crate::Name::id).collect()
+            }
+            _ => self.plan.iter().rev().take(BATCH).map(|job| job.id).collect(),
+        };
+        large.for_each(|table| table.warm(&ids));
     }
 
     fn run_command(&mut self) {

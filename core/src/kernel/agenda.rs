@@ -70,10 +70,23 @@ impl Pending {
 }
 
 /// One record's jobs in one layer, in the order in which they will run.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Agenda<const PRESENCE: bool> {
     frozen: bool,
     jobs: SmallVec<[Pending; 1]>,
+}
+
+/// Every job copies its agenda to the undo log, and nearly all have one job or none.
+impl<const PRESENCE: bool> Clone for Agenda<PRESENCE> {
+    #[inline]
+    fn clone(&self) -> Self {
+        let jobs = match &self.jobs[..] {
+            [] => SmallVec::new(),
+            [job] => SmallVec::from_buf([job.clone()]),
+            jobs => SmallVec::from_vec(jobs.to_vec()),
+        };
+        Agenda { frozen: self.frozen, jobs }
+    }
 }
 
 impl<const PRESENCE: bool> Agenda<PRESENCE> {
@@ -294,12 +307,12 @@ impl Transaction<'_> {
 
     fn drop_jobs<const PRESENCE: bool>(&mut self, id: Id, picked: &dyn Fn(&Payload) -> bool) -> usize {
         let Some(old) = self.get::<Agenda<PRESENCE>>(id) else { return 0 };
+        if !old.jobs.iter().any(|job| picked(&job.payload)) {
+            return 0;
+        }
         let (dropped, jobs): (SmallVec<[_; 1]>, _) =
             old.jobs.iter().cloned().partition(|job| picked(&job.payload));
         let new = Agenda::<PRESENCE> { frozen: old.frozen, jobs };
-        if dropped.is_empty() {
-            return 0;
-        }
         if !new.frozen {
             self.state.scratch.cancelled.extend(dropped.iter().map(|job| job.key(id)));
         }

@@ -11,6 +11,7 @@ pub(crate) mod registry;
 pub(crate) mod segment;
 pub(crate) mod settings;
 pub(crate) mod state;
+mod sum;
 pub(crate) mod table;
 pub(crate) mod transaction;
 pub(crate) mod world;

@@ -9,6 +9,11 @@ use crate::Id;
 const PAGE: usize = 64;
 const SHELF: usize = if cfg!(test) { 4 } else { 128 };
 
+/// How many entries are fetched together.
+pub(crate) const BATCH: usize = 16;
+/// With fewer entries than this, a map is taken to be in the cache.
+pub(crate) const LARGE: usize = 32 * PAGE;
+
 /// A key of [`Pages`].
 pub trait Key: Ord + Copy {
     /// The key as a number in the same order, if it is one. A search then starts where the key
@@ -42,7 +47,7 @@ fn guess<K: Key>(key: K, low: K, high: K, count: usize) -> Option<usize> {
 fn count_before<T>(items: &[T], guess: Option<usize>, before: impl Fn(&T) -> bool) -> usize {
     const STEPS: usize = 12;
     let Some((behind, ahead)) = guess.and_then(|guess| items.split_at_checked(guess)) else {
-        return items.partition_point(before);
+        return count_in_strides(items, before);
     };
     if behind.last().is_some_and(|last| !before(last)) {
         let far = &behind[..behind.len().saturating_sub(STEPS)];
@@ -53,6 +58,18 @@ fn count_before<T>(items: &[T], guess: Option<usize>, before: impl Fn(&T) -> boo
         let at = near.iter().position(|item| !before(item));
         behind.len() + at.unwrap_or_else(|| near.len() + far.partition_point(&before))
     }
+}
+
+/// The same with no guess. Each step of a binary search waits for the last one's miss; the reads of each
+/// of these two rounds overlap.
+#[inline(always)]
+fn count_in_strides<T>(items: &[T], before: impl Fn(&T) -> bool) -> usize {
+    const STRIDE: usize = 8;
+    if items.len() > SHELF.max(PAGE) {
+        return items.partition_point(before);
+    }
+    let passed = items.as_chunks::<STRIDE>().0.iter().take_while(|run| before(&run[STRIDE - 1])).count();
+    passed * STRIDE + items[passed * STRIDE..].iter().take_while(|item| before(item)).count()
 }
 
 /// Which of these shelves or pages a key belongs to. The first takes all that is below its floor.
@@ -205,34 +222,55 @@ impl<K: Key, V: Clone> Pages<K, V> {
         })
     }
 
-    /// Brings up to 16 entries into the cache, by reading `touch` of each. Going stage by stage lets
+    /// The page that a key is on or would be, and about where.
+    #[inline(always)]
+    fn whereabouts(&self, key: K) -> Option<(&Page<K, V>, usize)> {
+        let first = self.shelves.first()?.floor.number()?;
+        let rank = usize::try_from(key.number()?.wrapping_sub(first)).ok().filter(|&rank| rank < self.len);
+        let counted = rank.and_then(|rank| {
+            let page = self.shelves.get(rank / PAGE / SHELF)?.pages.get(rank / PAGE % SHELF)?;
+            (page.floor.number() == Some(first + (rank - rank % PAGE) as u64)).then_some((page, rank % PAGE))
+        });
+        counted.or_else(|| {
+            let [shelf, page] = self.page_of(key);
+            let pages = &self.shelves[shelf].pages[..];
+            Some((&pages[page], guess_in(pages, page, key)?))
+        })
+    }
+
+    /// Brings up to [`BATCH`] entries into the cache, by reading `touch` of each. Going stage by stage lets
     /// their misses overlap, which one look-up after another would not.
     #[inline]
     pub(crate) fn warm(&self, keys: impl Iterator<Item = K>, touch: impl Fn(&V) -> u64) {
-        if self.len < 32 * PAGE {
+        self.warm_pages(keys, touch, |_| 0);
+    }
+
+    /// The same, with the count of each page's owners, which a write must look at.
+    #[inline]
+    pub(crate) fn warm_to_write(&self, keys: &[K], touch: impl Fn(&V) -> u64) {
+        self.warm_pages(keys.iter().copied(), touch, |page| Arc::strong_count(&page.slots) as u64);
+    }
+
+    #[inline(always)]
+    fn warm_pages(
+        &self,
+        keys: impl Iterator<Item = K>,
+        touch: impl Fn(&V) -> u64,
+        touch_page: impl Fn(&Page<K, V>) -> u64,
+    ) {
+        if self.len < LARGE {
             return;
         }
-        let mut batch: [Option<&Slot<K, V>>; 16] = [None; 16];
-        for (slot, key) in batch.iter_mut().zip(keys) {
-            let first = self.shelves[0].floor.number();
-            let rank = key
-                .number()
-                .zip(first)
-                .and_then(|(key, first)| usize::try_from(key.wrapping_sub(first)).ok());
-            let counted = rank.filter(|&rank| rank < self.len).and_then(|rank| {
-                let page = self.shelves.get(rank / PAGE / SHELF)?.pages.get(rank / PAGE % SHELF)?;
-                page.slots
-                    .get(rank % PAGE)
-                    .filter(|_| page.floor.number() == first.map(|first| first + (rank - rank % PAGE) as u64))
-            });
-            *slot = counted.or_else(|| {
-                let [shelf, page] = self.page_of(key);
-                let pages = &self.shelves[shelf].pages[..];
-                pages[page].entries().get(guess_in(pages, page, key)?)
-            });
-        }
-        let read = |(key, value): &Slot<K, V>| key.number().unwrap_or(0) ^ value.as_ref().map_or(0, &touch);
-        core::hint::black_box(batch.into_iter().flatten().fold(0, |sum, slot| sum ^ read(slot)));
+        let mut batch = [None; BATCH];
+        batch.iter_mut().zip(keys).for_each(|(place, key)| *place = self.whereabouts(key));
+        let read = |(page, at): (&Page<K, V>, usize)| {
+            let slot =
+                |(key, value): &Slot<K, V>| key.number().unwrap_or(0) ^ value.as_ref().map_or(0, &touch);
+            // The next key is just past the end of this entry, which may be in another line.
+            let next = page.slots.get(at + 1).and_then(|next| next.0.number());
+            page.slots.get(at).map_or(0, slot) ^ next.unwrap_or(0) ^ touch_page(page)
+        };
+        core::hint::black_box(batch.into_iter().flatten().fold(0, |sum, place| sum ^ read(place)));
     }
 
     /// The value at `key`.
@@ -387,6 +425,11 @@ impl<K: Key, V: Clone> Pages<K, V> {
         self.len += entries.len();
         while let Some(&(floor, _)) = entries.peek() {
             if self.shelves.last().and_then(|shelf| shelf.pages.last()).is_none_or(|page| page.len == PAGE) {
+                if entries.len() >= PAGE {
+                    let slot = |_| entries.next().map_or((floor, None), |(key, value)| (key, Some(value)));
+                    self.push_page(Page { floor, len: PAGE, slots: (0..PAGE).map(slot).collect() });
+                    continue;
+                }
                 let capacity = if self.shelves.is_empty() { entries.len().min(PAGE) } else { PAGE };
                 self.push_page(Page::taking(floor, &mut [], capacity));
             }

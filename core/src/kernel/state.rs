@@ -63,6 +63,8 @@ impl Tally {
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
     pub(crate) touched: Vec<usize>,
+    /// What the last transaction touched, which does outlast it: a hint of what the next will.
+    pub(crate) last_touched: Vec<usize>,
     pub(crate) scheduled: Vec<JobKey>,
     pub(crate) cancelled: Vec<JobKey>,
     pub(crate) emptied: Vec<(Layer, Id)>,

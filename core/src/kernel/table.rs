@@ -5,7 +5,11 @@ use core::{any::Any, ops::RangeInclusive};
 
 use spin::mutex::SpinMutex;
 
-use super::{pages::Pages, state::State};
+use super::{
+    pages::{BATCH, Pages},
+    state::State,
+    sum::{Adder, Sum},
+};
 use crate::{
     FactId, Id, Refusal, Totals, Value,
     codec::{self, Stored},
@@ -86,6 +90,16 @@ impl OldRecord<'_> {
     }
 }
 
+/// Reads enough of a record to bring it into the cache.
+trait Warm: Record {
+    #[inline(always)]
+    fn warm(&self) -> u64 {
+        self.location().map_or(0, |id| id.0) ^ self.cites().map_or(0, |fact| fact.0)
+    }
+}
+
+impl<R: Record> Warm for R {}
+
 /// What one transaction did to one record.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -98,30 +112,13 @@ pub struct Change<'a, R> {
     pub new: Option<&'a R>,
 }
 
-/// Record hashes added modulo 2²⁵⁶, so that order does not matter and one can be taken out again.
-#[derive(Clone, Copy, Debug, Default)]
-struct Sum([u128; 2]);
-
-impl Sum {
-    #[inline(never)]
-    fn of<R: Record>(id: Id, record: &R, scratch: &mut Vec<u8>) -> Sum {
-        scratch.clear();
-        scratch.extend_from_slice(&id.0.to_le_bytes());
-        encode_record(record, scratch);
-        let hash = blake3::hash(scratch);
-        let (halves, _) = hash.as_bytes().as_chunks();
-        Sum([u128::from_le_bytes(halves[0]), u128::from_le_bytes(halves[1])])
-    }
-
-    fn add(&mut self, other: Sum) {
-        let (low, carry) = self.0[0].overflowing_add(other.0[0]);
-        self.0 = [low, self.0[1].wrapping_add(other.0[1]).wrapping_add(carry.into())];
-    }
-
-    fn subtract(&mut self, other: Sum) {
-        let (low, borrow) = self.0[0].overflowing_sub(other.0[0]);
-        self.0 = [low, self.0[1].wrapping_sub(other.0[1]).wrapping_sub(borrow.into())];
-    }
+/// A record's hash is that of its id and its bytes.
+#[inline]
+fn add_hash<R: Record>(id: Id, record: &R, adder: &mut Adder) {
+    adder.add(|bytes| {
+        bytes.extend_from_slice(&id.0.to_le_bytes());
+        encode_record(record, bytes);
+    });
 }
 
 /// So many changes are hashed in some tens of microseconds.
@@ -293,6 +290,8 @@ pub(crate) trait AnyTable: Any + Send + Sync {
     fn validate(&self, ids: RangeInclusive<Id>, state: &State) -> Result<(), Refusal>;
     fn digest(&self) -> [u8; 32];
     fn prepare_digest(&mut self);
+    /// Fetches up to [`BATCH`] records that jobs are about to change.
+    fn warm(&self, ids: &[Id]);
 
     fn chunk(&self, from: Id, chunk: &mut Chunk) -> bool;
     fn id_at_share(&self, share: usize, shares: usize) -> Option<Id>;
@@ -413,25 +412,28 @@ impl<R: Record> AnyTable for Table<R> {
     }
 
     fn digest(&self) -> [u8; 32] {
-        let (mut digest, mut scratch) = (self.digest.lock(), Vec::new());
-        let mut sum = digest.sum.unwrap_or_default();
+        let (mut digest, [mut added, mut taken]) = (self.digest.lock(), <[Adder; 2]>::default());
         if digest.sum.is_none() {
-            self.records.iter().for_each(|(id, record)| sum.add(Sum::of(id, record, &mut scratch)));
+            self.records.iter().for_each(|(id, record)| add_hash(id, record, &mut added));
         }
-        for batch in first_of_each(&mut digest.stale.iter().map(|entry| entry.0)).chunks(16) {
-            self.records
-                .warm(batch.iter().map(|entry| entry.0), |record| record.location().map_or(0, |id| id.0));
-            for &(id, at) in batch {
-                digest.stale[at].1.as_ref().inspect(|old| sum.subtract(Sum::of(id, *old, &mut scratch)));
-                self.records.get(id).inspect(|new| sum.add(Sum::of(id, *new, &mut scratch)));
+        for batch in first_of_each(&mut digest.stale.iter().map(|entry| entry.0)).chunks(BATCH) {
+            self.records.warm(batch.iter().map(|entry| entry.0), R::warm);
+            let old = |&(_, at): &(Id, usize)| digest.stale[at].1.as_ref();
+            core::hint::black_box(batch.iter().filter_map(old).fold(0, |sum, old| sum ^ old.warm()));
+            for change in batch {
+                old(change).inspect(|old| add_hash(change.0, *old, &mut taken));
+                self.records.get(change.0).inspect(|new| add_hash(change.0, *new, &mut added));
             }
         }
         digest.stale.clear();
-        digest.sum = Some(sum);
-        let mut bytes = [0; 32];
-        bytes[..16].copy_from_slice(&sum.0[0].to_le_bytes());
-        bytes[16..].copy_from_slice(&sum.0[1].to_le_bytes());
-        bytes
+        let sum = digest.sum.get_or_insert_default();
+        sum.add(added.finish());
+        sum.subtract(taken.finish());
+        sum.bytes()
+    }
+
+    fn warm(&self, ids: &[Id]) {
+        self.records.warm_to_write(ids, R::warm);
     }
 
     fn prepare_digest(&mut self) {

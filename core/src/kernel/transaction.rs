@@ -298,7 +298,7 @@ impl<'a> Transaction<'a> {
         while let Some(key) = state.scratch.cancelled.pop() {
             state.queue.cancel(key);
         }
-        let mut touched = core::mem::take(&mut state.scratch.touched);
+        let touched = core::mem::take(&mut state.scratch.touched);
         let mut rebuilt = 0;
         for &position in touched.iter().filter(|&&position| !families[position].watchers.is_empty()) {
             let table = &mut state.tables.0[position];
@@ -317,8 +317,9 @@ impl<'a> Transaction<'a> {
                 state.indexes[*mechanic] = Some(index);
             }
         }
-        touched.drain(..).for_each(|position| state.tables.0[position].commit());
-        state.scratch.touched = touched;
+        touched.iter().for_each(|&position| state.tables.0[position].commit());
+        state.scratch.touched = core::mem::replace(&mut state.scratch.last_touched, touched);
+        state.scratch.touched.clear();
         for log in state.logs.iter_mut().filter(|log| log.is_full()) {
             log.seal(state.caps.history_bytes);
         }

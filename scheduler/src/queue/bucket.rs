@@ -9,7 +9,12 @@ use super::entry::{Entry, Place};
 /// Jobs in a chunk: at most what a clone copies for each bucket, or a cancellation moves.
 const CHUNK: usize = 64;
 
-type Chunk<P> = Arc<Vec<Entry<P>>>;
+#[derive(Clone)]
+struct Chunk<P> {
+    /// Above every `seq` of the chunk before, and above none of its own. A search reads only these.
+    floor: u64,
+    jobs: Arc<Vec<Entry<P>>>,
+}
 
 /// Jobs in the order they were scheduled, so that appending keeps them searchable by `seq`.
 #[derive(Clone)]
@@ -35,21 +40,20 @@ impl<P> Bucket<P> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Entry<P>> {
-        self.chunks().iter().flat_map(|chunk| chunk.iter()).chain(&self.tail)
+        self.chunks().iter().flat_map(|chunk| chunk.jobs.iter()).chain(&self.tail)
     }
 
     pub fn get(&self, place: Place) -> Option<&Entry<P>> {
-        let run = self.chunk_of(place.1).map_or(&self.tail, |chunk| &self.chunks()[chunk]);
+        let run = self.chunk_of(place.1).map_or(&self.tail, |chunk| &self.chunks()[chunk].jobs);
         run.get(position(run, place)?)
     }
 
     /// The chunk that would hold `seq`, or `None` for the tail.
     fn chunk_of(&self, seq: u64) -> Option<usize> {
-        let starts_by = |run: &[Entry<P>]| run.first().is_some_and(|entry| entry.seq.get() <= seq);
-        if starts_by(&self.tail) {
+        if self.tail.first().is_some_and(|entry| entry.seq.get() <= seq) {
             return None;
         }
-        self.chunks().partition_point(|chunk| starts_by(chunk)).checked_sub(1)
+        self.chunks().partition_point(|chunk| chunk.floor <= seq).checked_sub(1)
     }
 
     /// The place just after the latest job.
@@ -83,16 +87,17 @@ impl<P: Clone> Bucket<P> {
         }
         let full = mem::replace(&mut self.tail, Vec::with_capacity(CHUNK));
         self.sealed_len += full.len();
-        Arc::make_mut(self.sealed.get_or_insert_default()).push(Arc::new(full));
+        Arc::make_mut(self.sealed.get_or_insert_default())
+            .push(Chunk { floor: full[0].seq.get(), jobs: Arc::new(full) });
     }
 
     pub fn remove(&mut self, place: Place) -> Option<Entry<P>> {
         let Some(index) = self.chunk_of(place.1) else {
             return position(&self.tail, place).map(|at| self.tail.remove(at));
         };
-        let at = position(&self.chunks()[index], place)?;
+        let at = position(&self.chunks()[index].jobs, place)?;
         let chunks = Arc::make_mut(self.sealed.as_mut()?);
-        let chunk = Arc::make_mut(&mut chunks[index]);
+        let chunk = Arc::make_mut(&mut chunks[index].jobs);
         let entry = chunk.remove(at);
         if chunk.is_empty() {
             chunks.remove(index);
@@ -106,7 +111,7 @@ impl<P: Clone> Bucket<P> {
     /// Hands over the jobs, oldest first, a run at a time.
     pub fn drain(self, mut take: impl FnMut(Vec<Entry<P>>)) {
         for chunk in self.sealed.map(Arc::unwrap_or_clone).unwrap_or_default() {
-            take(Arc::unwrap_or_clone(chunk));
+            take(Arc::unwrap_or_clone(chunk.jobs));
         }
         take(self.tail);
     }
@@ -141,5 +146,6 @@ impl<P: Clone> Bucket<P> {
 }
 
 fn position<P>(run: &[Entry<P>], (rank, seq): Place) -> Option<usize> {
-    run.binary_search_by_key(&seq, |entry| entry.seq.get()).ok().filter(|&at| run[at].rank() == rank)
+    // A run is short and seldom in the cache, where a walk's misses overlap and a binary search's do not.
+    run.iter().position(|entry| entry.seq.get() == seq).filter(|&at| run[at].rank() == rank)
 }

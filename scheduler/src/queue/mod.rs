@@ -180,6 +180,13 @@ impl<P> Queue<P> {
         self.pending.iter().map(|entry| (entry.key(), &entry.payload))
     }
 
+    /// The keys of the first few pending jobs, in order: those that need no sorting. A host can use them to
+    /// fetch ahead what the jobs will need.
+    #[inline]
+    pub fn soonest(&self) -> impl Iterator<Item = JobKey> {
+        self.pending.sorted().map(Entry::key)
+    }
+
     /// Moves the cursor forward to the end of that phase of that tick, so that no job can be added at
     /// or before it. Does nothing if a job is pending by then, or the cursor is already further on.
     #[inline]

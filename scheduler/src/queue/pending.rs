@@ -54,6 +54,11 @@ impl<P> Pending<P> {
         self.front.first()
     }
 
+    #[inline]
+    pub fn sorted(&self) -> impl Iterator<Item = &Entry<P>> {
+        self.front.iter()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Entry<P>> {
         self.front.iter().chain(self.buckets.iter().rev().flat_map(|bucket| {
             let mut entries: Vec<_> = bucket.iter().collect();

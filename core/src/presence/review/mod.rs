@@ -15,6 +15,7 @@ mod follow;
 mod forecast;
 mod id_map;
 mod pair;
+mod roll;
 mod sector;
 mod sieve;
 mod watch;
@@ -228,20 +229,19 @@ impl Reviewer {
                 Step::Touched(from) if from < self.touched.len() => {
                     let to = self.touched.len().min(from + 16);
                     self.examine_touched(state, from..to, now);
-                    (Step::Touched(to), (to - from) as u64 / 3)
+                    (Step::Touched(to), (to - from) as u64)
                 }
                 Step::Touched(_) => (Step::Suspects(0), 0),
                 Step::Suspects(from) if from < self.suspects.len() => {
                     let to = self.suspects.len().min(from + 16);
                     self.examine_suspects(state, from..to, now);
-                    (Step::Suspects(to), (to - from) as u64 / 2)
+                    (Step::Suspects(to), (to - from) as u64)
                 }
                 Step::Suspects(_) => {
                     budget.spend(
-                        (self.touched.len() + self.suspects.len() + self.docket.gone.len()) as u64 / 8,
+                        (self.touched.len() + self.suspects.len() + self.docket.gone.len()) as u64 / 3,
                     );
                     self.share_out(state, now);
-
                     self.docket.close(state, add);
                     self.suspects.clear();
                     self.was_listed.clear();
@@ -420,7 +420,7 @@ impl Reviewer {
             let ground = ground.unwrap_or((&nowhere, true));
             watch.sweep(state, ground, now, (&sector.terms, self.cut), &mut self.scratch, &mut self.suspects);
             sector.sleepers |= watch.expires.is_none();
-            cost += watch.pair_count() as u64 / 32;
+            cost += watch.pair_count() as u64 / 12;
         }
         let fleetless = self.fleetless;
         let looks =
@@ -439,7 +439,7 @@ impl Reviewer {
         if !self.leaving.is_empty() {
             self.see_off(at, position, now);
         }
-        cost + looks as u64 / 16
+        cost + looks as u64 / 4
     }
 
     /// Where no other eye has a force in its band, its wait is over without a look at its row, which is

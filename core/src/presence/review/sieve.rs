@@ -15,6 +15,7 @@ use super::{
     eye::Eye,
     forecast::{Corridor, Stride, root},
     pair::{Bound, Claim, Cut, Mover, Zone},
+    roll::Roll,
 };
 use crate::{
     Id, Millimetres, Point,
@@ -115,6 +116,7 @@ pub(super) struct Sieve {
     head: Vec<u32>,
     belts: Belts,
     marks: Vec<Marks>,
+    roll: Roll,
 }
 
 impl Sieve {
@@ -125,6 +127,7 @@ impl Sieve {
         self.pairs.clear();
         self.movers.clear();
         self.head.clear();
+        self.roll.clear();
         (self.epoch, self.blanks) = (epoch, 0);
     }
 
@@ -142,11 +145,23 @@ impl Sieve {
 
     /// A pair of a force. Most pairs of a crowd are on belts, which only a force that is on a route can be.
     pub(super) fn find(&self, id: Id, on_route: bool) -> Option<usize> {
+        if self.roll.lacks(id) {
+            return None;
+        }
         let is_its = |pair: &Pair| pair.id == id && pair.zone != Zone::Blank;
         if on_route {
             return self.pairs.iter().position(is_its);
         }
         self.sleepers.iter().map(|sleeper| sleeper.pair as usize).find(|&at| is_its(&self.pairs[at]))
+    }
+
+    /// Whether [`find`](Sieve::find) is slow until [`call_roll`](Sieve::call_roll).
+    pub(super) fn needs_roll(&self) -> bool {
+        self.roll.is_outgrown(self.pairs.len())
+    }
+
+    pub(super) fn call_roll(&mut self) {
+        self.roll.fill(self.pairs.iter().map(|pair| pair.id));
     }
 
     pub(super) fn is_mostly_blank(&self) -> bool {
@@ -172,6 +187,7 @@ impl Sieve {
         });
         self.sleepers.push(Sleeper { wake: 0, pair });
         self.movers.push(mover);
+        self.roll.add(id);
     }
 
     /// Adds a pair of a lane, as it is at the epoch. Those of one lane must come together, and after

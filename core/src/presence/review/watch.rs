@@ -235,6 +235,12 @@ impl Watch {
 
     /// Takes out the pairs of a force, which may be in a lane if it was `on_route`, and says whether it had any.
     pub(super) fn forget(&mut self, id: Id, on_route: bool) -> bool {
+        // A sieve that a snapshot shares is not worth copying for this.
+        if self.sieve.needs_roll()
+            && let Some(sieve) = Arc::get_mut(&mut self.sieve)
+        {
+            sieve.call_roll();
+        }
         let mut had_any = false;
         while let Some(at) = self.sieve.find(id, on_route) {
             Arc::make_mut(&mut self.sieve).blank(at);

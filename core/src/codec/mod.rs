@@ -1,8 +1,12 @@
 //! Canonical `postcard` bytes: what checksums are defined over and what saves hold.
 
+mod writer;
+
 use alloc::vec::Vec;
 
 use serde::{Serialize, de::DeserializeOwned};
+use writer::Writer;
+pub(crate) use writer::put_varint;
 
 /// What a record, job, command or fact must be, so that it can be saved and snapshotted.
 ///
@@ -22,38 +26,11 @@ pub(crate) const fn code(name: &str) -> u32 {
     hash
 }
 
-struct Append<'a>(&'a mut Vec<u8>);
-
-impl postcard::ser_flavors::Flavor for Append<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        // Nearly every call is a short varint, for which a call to memcpy costs more than the loop.
-        if bytes.len() > 10 {
-            self.0.extend_from_slice(bytes);
-        } else {
-            bytes.iter().for_each(|&byte| self.0.push(byte));
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.0.push(byte);
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<()> {
-        Ok(())
-    }
-}
-
 /// Appends the value's bytes, and says whether it could be encoded. Only a type that breaks the
 /// terms of [`Stored`] cannot; what it leaves behind is refused by [`decode_canonical`].
 #[inline]
 pub(crate) fn encode<T: Serialize + ?Sized>(value: &T, out: &mut Vec<u8>) -> bool {
-    postcard::serialize_with_flavor(value, Append(out)).is_ok()
+    value.serialize(Writer(out)).is_ok()
 }
 
 pub(crate) fn to_bytes<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
@@ -71,15 +48,6 @@ pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
 /// value must encode back to the very same bytes.
 pub(crate) fn decode_canonical<T: Serialize + DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     decode(bytes).filter(|value| to_bytes(value) == bytes)
-}
-
-#[inline]
-pub(crate) fn put_varint(mut value: u64, out: &mut Vec<u8>) {
-    while value >= 0x80 {
-        out.push(value as u8 | 0x80);
-        value >>= 7;
-    }
-    out.push(value as u8);
 }
 
 /// Reads a varint in its shortest form from the front of `bytes`.
