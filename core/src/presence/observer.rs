@@ -127,7 +127,7 @@ fn check_velocity(velocity: Point) -> Outcome {
     Ok(())
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Placing {
     At(Spot),
@@ -135,7 +135,7 @@ enum Placing {
 }
 
 /// Puts an observer somewhere, adding it if it is new.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Observe {
     id: Name,
     placing: Placing,

@@ -19,6 +19,8 @@
 //!
 //! No feature changes a result.
 
+pub mod stage;
+
 pub use farfield_campaign as campaign;
 pub use farfield_core::*;
 pub use farfield_replay::{

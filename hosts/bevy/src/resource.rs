@@ -1,0 +1,104 @@
+//! The world as a resource, and the clock that it runs by.
+
+use std::{collections::BTreeMap, ops::Deref};
+
+use bevy_ecs::prelude::*;
+use farfield::{
+    Budget, Command, Fact, Id, Progress, Session, SubmitError, Tick, replay::ReplayError, stage::Stage,
+};
+
+/// The world that the plugin runs. It dereferences to a [`Session`], for `save` and every query.
+///
+/// When it is inserted, replaced or removed, the entities of the old world's forces are despawned. A
+/// world that has run before is [restaged](Command::restage), so its forces are spawned afresh.
+#[derive(Resource, Debug)]
+pub struct Farfield {
+    pub(crate) session: Session,
+    pub(crate) stage: Stage,
+    /// Each entity with its token, which outlives it if the game despawns it.
+    pub(crate) entities: BTreeMap<Id, (Entity, u32)>,
+    pub(crate) progress: Progress,
+    /// Whether the entities of any earlier world are gone.
+    pub(crate) has_scene: bool,
+}
+
+impl Deref for Farfield {
+    type Target = Session;
+
+    fn deref(&self) -> &Session {
+        &self.session
+    }
+}
+
+impl Farfield {
+    /// Takes a [`World`](farfield::World), or a [`Recorder`](farfield::Recorder) for saves that replay.
+    pub fn new(world: impl Into<Session>) -> Farfield {
+        let mut session = world.into();
+        Farfield {
+            stage: Stage::new(&mut session),
+            session,
+            entities: BTreeMap::new(),
+            progress: Progress::default(),
+            has_scene: false,
+        }
+    }
+
+    /// Goes on from a save, with the same mechanics, and recorded if this world is. After an error,
+    /// nothing has changed.
+    pub fn load(&mut self, bytes: &[u8]) -> Result<(), ReplayError> {
+        *self = Farfield::new(Session::load(bytes, self.mechanics().clone(), self.recorder().is_some())?);
+        Ok(())
+    }
+
+    /// Queues a command and returns its tick. If the state refuses it then, that is a `rejected` fact.
+    pub fn submit(&mut self, command: impl Into<Command>) -> Result<Tick, SubmitError> {
+        self.session.submit(command)
+    }
+
+    /// Advances to a tick, to skip time or under a [manual](FarfieldClock::manual) clock. The plugin
+    /// goes on from there.
+    pub fn advance(&mut self, now: Tick, budget: Budget) -> Progress {
+        self.progress = self.session.advance(now, budget);
+        self.progress
+    }
+
+    /// Skips time to the first fact that `wanted` picks, as [`Session::skip_until`] does.
+    pub fn skip_until(
+        &mut self,
+        limit: Tick,
+        budget: Budget,
+        wanted: impl FnMut(&Fact) -> bool,
+    ) -> (Progress, Option<Fact>) {
+        let (progress, fact) = self.session.skip_until(limit, budget, wanted);
+        self.progress = progress;
+        (progress, fact)
+    }
+
+    /// What the last advance did, and whether it left a backlog.
+    pub fn progress(&self) -> Progress {
+        self.progress
+    }
+
+    /// The entity of a physical force.
+    pub fn entity(&self, force: impl Into<Id>) -> Option<Entity> {
+        self.entities.get(&force.into()).map(|(entity, _)| *entity)
+    }
+}
+
+/// How the world keeps up with Bevy's `Time`. It stands still while that is paused.
+#[derive(Resource, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FarfieldClock {
+    /// The most work in one frame; 200 jobs by default. It decides when things run, never what happens.
+    pub budget: Budget,
+    /// Seconds of the world for each second of `Time`; 1 by default.
+    pub speed: f64,
+    /// The game calls [`Farfield::advance`] itself, and the plugin never does.
+    pub manual: bool,
+}
+
+impl Default for FarfieldClock {
+    fn default() -> FarfieldClock {
+        FarfieldClock { budget: Budget::jobs(200), speed: 1.0, manual: false }
+    }
+}

@@ -1,0 +1,130 @@
+//! One frame: from the scene to the world, and back.
+
+use bevy_ecs::{entity::Entities, entity_disabling::Disabled, prelude::*, query::Allow};
+use bevy_math::Quat;
+use bevy_time::Time;
+use bevy_transform::{helper::TransformHelper, prelude::*};
+use farfield::{
+    Command, Heading, Layer, Point,
+    fact::Rejected,
+    stage::{Actor, Cue, right_handed},
+};
+
+use crate::{prelude::*, to_point, to_vec3};
+
+fn rotation(heading: Heading) -> Quat {
+    Quat::from_rotation_y(right_handed::yaw(heading) as f32)
+}
+
+fn pose(transform: GlobalTransform) -> (Point, Heading) {
+    let forward = -transform.affine().matrix3.z_axis;
+    (to_point(transform.translation()), right_handed::heading(forward.as_dvec3().to_array()))
+}
+
+pub(crate) fn clear_old_scene(
+    farfield: Option<ResMut<Farfield>>,
+    forces: Query<Entity, (With<PhysicalForce>, Allow<Disabled>)>,
+    mut commands: Commands,
+) {
+    match farfield {
+        Some(farfield) if farfield.has_scene => return,
+        Some(mut farfield) => farfield.has_scene = true,
+        None => {}
+    }
+    forces.iter().for_each(|entity| commands.entity(entity).try_despawn());
+}
+
+type Flags = (Has<HostDriven>, Has<InCombat>, Has<HasPlayer>);
+
+pub(crate) fn report(
+    mut farfield: ResMut<Farfield>,
+    observers: Query<(Entity, &FarfieldObserver)>,
+    forces: Query<(Entity, &PhysicalForce, Flags), Allow<Disabled>>,
+    alive: &Entities,
+    transforms: TransformHelper,
+) {
+    let Farfield { session, stage, entities, .. } = &mut *farfield;
+    entities.retain(|&id, &mut (entity, token)| {
+        // If the queue is full, the entry stays for another try.
+        alive.contains_spawned(entity) || session.submit(Command::spawn_failed(id, Some(token))).is_err()
+    });
+
+    // A `GlobalTransform` is at the origin until the end of its entity's first frame, where an
+    // observer would wake forces that nobody is near.
+    let global = |entity| transforms.compute_global_transform(entity).ok();
+    let observers =
+        observers.iter().filter_map(|(entity, observer)| Some(observer.at(global(entity)?.translation())));
+    let actors = forces.iter().map(|(entity, force, (driven, in_combat, has_player))| {
+        let mut actor = Actor::new(force.id(), force.materialised().token);
+        actor.pose = driven.then(|| global(entity)).flatten().map(pose);
+        (actor.in_combat, actor.has_player) = (in_combat, has_player);
+        actor
+    });
+    for (name, error) in stage.tell(session, observers, actors) {
+        log::error!("Farfield was not told of {}: {error}", name.quoted());
+    }
+}
+
+pub(crate) fn advance(mut farfield: ResMut<Farfield>, clock: Res<FarfieldClock>, time: Option<Res<Time>>) {
+    if !clock.manual {
+        let Farfield { session, stage, progress, .. } = &mut *farfield;
+        let seconds = time.map_or(0.0, |time| time.delta_secs_f64() * clock.speed);
+        *progress = stage.advance(session, seconds, clock.budget);
+    }
+}
+
+pub(crate) fn apply_facts(
+    mut farfield: ResMut<Farfield>,
+    mut messages: MessageWriter<FarfieldFact>,
+    mut commands: Commands,
+) {
+    // A world that was put in since this frame's report waits for the old scene to be cleared.
+    let Farfield { session, entities, has_scene: true, .. } = &mut *farfield else { return };
+    while let Some(fact) = session.next_fact() {
+        let id = fact.subject();
+        let mut entity = entities.get(&id).map(|(entity, _)| *entity);
+        match (Cue::of(session, &fact), entity.and_then(|entity| commands.get_entity(entity).ok())) {
+            (Some(Cue::Spawn(spawn)), _) => {
+                let (token, route) =
+                    (spawn.token, ForceRoute::new(spawn.duty, &spawn.remaining_route, spawn.looped));
+                let transform =
+                    Transform::from_translation(to_vec3(spawn.at)).with_rotation(rotation(spawn.heading));
+                let force = PhysicalForce::new(session, id, spawn);
+                let spawned = commands.spawn((Name::new(force.name().to_string()), force, route, transform));
+                entities.insert(id, (*entity.insert(spawned.id()), token));
+            }
+            (Some(Cue::Steer { duty, route, looped, .. }), Some(mut force)) => {
+                force.try_insert(ForceRoute::new(duty, &route, looped));
+            }
+            (Some(Cue::Place(placed)), Some(mut force)) => {
+                force.queue_silenced(move |mut force: EntityWorldMut| {
+                    if let Some(mut transform) = force.get_mut::<Transform>() {
+                        transform.translation = to_vec3(placed.at);
+                    }
+                });
+            }
+            (Some(Cue::Despawn), force) => {
+                entities.remove(&id);
+                force.into_iter().for_each(|mut force| force.try_despawn());
+            }
+            _ => {}
+        }
+        // Those of presence are routine: a report may cross with a release.
+        if let Some(rejected) = fact.get::<Rejected>().filter(|_| fact.id().layer() == Layer::World) {
+            log::warn!("Farfield rejected a command: {}", rejected.message);
+        }
+        messages.write(FarfieldFact { fact, entity });
+    }
+}
+
+pub(crate) fn follow_ledger(
+    farfield: Res<Farfield>,
+    mut forces: Query<(&PhysicalForce, &mut Transform), Without<HostDriven>>,
+) {
+    for (force, mut transform) in &mut forces {
+        if let Some(force) = farfield.force(force.id()) {
+            let (translation, rotation) = (to_vec3(force.position()), rotation(force.heading()));
+            transform.set_if_neq(Transform { translation, rotation, ..*transform });
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Entities follow facts, and the world hears of entities.
+
+use bevy_app::Update;
+use bevy_ecs::prelude::*;
+use bevy_farfield::{prelude::*, to_point};
+use bevy_math::Vec3;
+use bevy_transform::prelude::*;
+use farfield::{
+    ClassSpec, Command, Duty, Id, Order, Place, Records,
+    fact::{Casualties, Dematerialised, DormancyReason},
+};
+
+use crate::{Game, NOWHERE, ROAD, valley};
+
+#[test]
+fn a_force_and_its_agents_come_and_go_with_the_player() {
+    let (mut game, player) = Game::at(Vec3::ZERO);
+    assert_eq!(game.stage(), ["gate 6 #1"]);
+    assert_eq!(game.force("gate").get::<PhysicalForce>().unwrap().kind(), "garrison");
+    assert_eq!(game.force("gate").get::<Transform>().unwrap().translation, Vec3::NEG_Z * 100.0);
+    let gate = game.force("gate").id();
+    let agent = game.ecs().spawn(ChildOf(gate)).id();
+
+    game.put(player, ROAD);
+    game.play(20);
+    assert_eq!(game.stage(), ["scouts 3 #1"]);
+    assert!(game.ecs().get_entity(agent).is_err());
+    let about_gate = game.facts.iter().filter(|fact| fact.entity == Some(gate));
+    assert_eq!(about_gate.map(|fact| fact.name()).collect::<Vec<_>>(), ["materialised", "dematerialised"]);
+    assert_eq!(game.count("rejected"), 0);
+}
+
+#[test]
+fn a_new_child_observer_is_never_seen_at_the_origin() {
+    let mut game = Game::new(valley());
+    game.ecs().spawn(Transform::from_translation(ROAD)).with_child(FarfieldObserver::new("rider"));
+    game.play(1);
+    assert_eq!(game.stage(), ["scouts 3 #1"]);
+}
+
+#[test]
+fn an_observer_changes_and_leaves_with_its_component() {
+    let (mut game, player) = Game::at(Vec3::ZERO);
+    game.submit(Command::define(Records::new().with(ClassSpec::new("pilot"))));
+    let seen = |game: &mut Game, observer: FarfieldObserver| {
+        game.ecs().entity_mut(player).insert(observer);
+        game.play(20);
+        let all = game.farfield().observers().map(|it| (it.name.id(), it.location.id(), it.class)).collect();
+        (all, game.stage().len())
+    };
+    let below = FarfieldObserver::new("player").with_location("cave").with_class("pilot");
+    assert_eq!(seen(&mut game, below), (vec![("player".into(), "cave".into(), Some("pilot".into()))], 0));
+    let above = (vec![("player".into(), Id::DEFAULT_LOCATION, Some("pilot".into()))], 1);
+    assert_eq!(seen(&mut game, FarfieldObserver::new("player")), above);
+    assert_eq!(seen(&mut game, FarfieldObserver::new(2)), (vec![(Id(2), Id::DEFAULT_LOCATION, None)], 1));
+
+    game.ecs().despawn(player);
+    game.play(20);
+    assert_eq!((game.farfield().observers().count(), game.stage().len(), game.count("rejected")), (0, 0, 0));
+}
+
+#[test]
+fn the_ledger_moves_and_turns_an_entity() {
+    let (mut game, _) = Game::at(ROAD);
+    game.play(50);
+    let transform = *game.force("scouts").get::<Transform>().unwrap();
+    assert_eq!(transform.translation, ROAD + Vec3::X * 10.0);
+    assert!(transform.forward().distance(Vec3::X) < 1e-6);
+    let route = game.force("scouts").get::<ForceRoute>().unwrap().clone();
+    assert_eq!(route.points.last(), Some(&Vec3::new(6000.0, 0.0, -700.0)));
+
+    let north = Vec3::new(5010.0, 0.0, -50.0);
+    game.submit(Command::order("scouts", Order::move_to(to_point(north))));
+    game.play(10);
+    let route = game.force("scouts").get::<ForceRoute>().unwrap().clone();
+    assert_eq!((route.duty, route.points), (Duty::MoveTo, vec![north]));
+    assert!(game.force("scouts").get::<Transform>().unwrap().forward().distance(Vec3::NEG_Z) < 1e-3);
+}
+
+#[test]
+fn a_driven_force_is_where_its_entity_is() {
+    let (mut game, _) = Game::at(ROAD);
+    let there = Transform::from_xyz(5100.0, 2.0, -30.0).looking_to(Vec3::NEG_X, Vec3::Y);
+    game.force("scouts").insert((HostDriven, there));
+    game.play(10);
+    let ledger = |game: &mut Game| {
+        game.farfield().force("scouts").map(|it| (it.position().metres(), it.heading().degrees())).unwrap()
+    };
+    assert_eq!(ledger(&mut game), ([5100.0, 2.0, 30.0], 270.0));
+
+    game.submit(Place::new("scouts", [4900.0, 10.0]));
+    game.play(10);
+    assert_eq!(game.force("scouts").get::<Transform>().unwrap().translation, Vec3::new(4900.0, 0.0, -10.0));
+    assert_eq!(ledger(&mut game).0, [4900.0, 0.0, 10.0]);
+}
+
+#[test]
+fn combat_or_a_passenger_holds_a_force_on_stage() {
+    fn holds<Flag: Component + Default>() {
+        let (mut game, player) = Game::at(Vec3::ZERO);
+        game.force("gate").insert(Flag::default());
+        game.put(player, NOWHERE);
+        game.play(50);
+        assert_eq!(game.stage(), ["gate 6 #1"]);
+        game.force("gate").remove::<Flag>();
+        game.play(10);
+        assert!(game.stage().is_empty());
+    }
+    holds::<InCombat>();
+    holds::<HasPlayer>();
+}
+
+#[test]
+fn an_entity_that_the_game_despawns_is_a_failed_spawn() {
+    let (mut game, _) = Game::at(Vec3::ZERO);
+    game.force("gate").despawn();
+    game.play(20);
+    let reasons: Vec<_> = game.facts.iter().filter_map(|fact| fact.get::<Dematerialised>()).collect();
+    assert_eq!(reasons.iter().map(|it| it.reason).collect::<Vec<_>>(), [DormancyReason::SpawnFailed]);
+    assert_eq!(game.stage(), ["gate 6 #2"]);
+}
+
+#[test]
+fn casualties_reach_a_reader_and_the_last_one_despawns_the_force() {
+    #[derive(Resource, Default)]
+    struct Left(Vec<u32>);
+    let (mut game, _) = Game::at(Vec3::ZERO);
+    game.app.init_resource::<Left>().add_systems(
+        Update,
+        |mut facts: FactReader<Casualties>, mut left: ResMut<Left>| {
+            left.0.extend(facts.read().map(|(_, casualties)| casualties.strength));
+        },
+    );
+    for (count, on_stage) in [(2, 1), (4, 0)] {
+        let command = game.force("gate").get::<PhysicalForce>().unwrap().casualties(count);
+        game.submit(command);
+        game.play(2);
+        assert_eq!(game.stage().len(), on_stage);
+    }
+    assert_eq!(game.ecs().resource::<Left>().0, [4, 0]);
+}
+
+#[test]
+fn a_force_that_comes_and_goes_within_a_frame_leaves_nothing() {
+    let (mut game, _) = Game::at(NOWHERE);
+    game.submit(Command::pin("gate", "quest"));
+    game.submit(Command::order("gate", Order::move_to([9.0, 9.0])).at(farfield::Tick(20)));
+    game.submit(Command::remove("gate").at(farfield::Tick(50)));
+    game.play(2);
+    assert_eq!((game.count("materialised"), game.count("removed"), game.stage().len()), (1, 1, 0));
+}
+
+#[test]
+fn a_position_that_is_no_number_holds_up_nobody_else() {
+    let (mut game, player) = Game::at(Vec3::ZERO);
+    game.ecs().spawn((FarfieldObserver::new("ghost"), Transform::from_translation(Vec3::NAN)));
+    game.force("gate").insert((HostDriven, InCombat, Transform::from_translation(Vec3::INFINITY)));
+    game.put(player, ROAD);
+    game.play(30);
+    assert_eq!(game.stage(), ["gate 6 #1", "scouts 3 #1"]);
+    assert_eq!(game.farfield().observers().count(), 1);
+}

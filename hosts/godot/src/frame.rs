@@ -1,0 +1,164 @@
+//! One frame: from the tree to the world, and back.
+//!
+//! Any call that reaches a script may call back into the world node, load another world or free a force.
+//! So the node is never bound across such a call, and facts are taken one at a time.
+
+use farfield::{
+    Budget, Command, Fact, Id, Layer, Progress,
+    fact::{Materialised, Rejected},
+    scenario::json,
+    stage::Cue,
+};
+use godot::{global::Error, prelude::*};
+
+use crate::{
+    force::{FarfieldForce, Tie},
+    observer, variant,
+    world::{FarfieldWorld, Running},
+};
+
+pub fn run(mut world: Gd<FarfieldWorld>, advance: impl FnOnce(&mut Running, Budget) -> Progress) {
+    let observers = observer::all(&world.clone().upcast());
+    {
+        let mut node = world.bind_mut();
+        let budget = node.budget();
+        let Some(running) = node.running() else { return };
+        let mut actors = Vec::new();
+        running.nodes.retain(|&id, &mut (node, token)| {
+            let node = Gd::<FarfieldForce>::try_from_instance_id(node).ok();
+            actors.extend(node.as_ref().and_then(FarfieldForce::actor));
+            // If the queue is full, the entry stays for another try.
+            node.is_some() || running.session.submit(Command::spawn_failed(id, Some(token))).is_err()
+        });
+        let refused = running.stage.tell(&mut running.session, observers, actors);
+        running.backlog = advance(running, budget).backlog;
+        for (name, error) in refused {
+            node.fail(Error::ERR_INVALID_PARAMETER, format_args!("{}: {error}", name.quoted()));
+        }
+        if std::mem::replace(&mut node.emitting, true) {
+            return;
+        }
+    }
+    while let Some(news) = next(&mut world) {
+        act_on(&mut world, news);
+    }
+    world.bind_mut().emitting = false;
+    follow_ledger(&mut world);
+}
+
+/// A fact, with all that it takes the world to say of it.
+struct News {
+    fact: Fact,
+    fields: Variant,
+    cue: Option<Cue>,
+    node: Option<Gd<FarfieldForce>>,
+}
+
+fn next(world: &mut Gd<FarfieldWorld>) -> Option<News> {
+    let mut world = world.bind_mut();
+    let running = world.running()?;
+    let (fact, session) = (running.session.next_fact()?, &running.session);
+    let (cue, node) = (Cue::of(session, &fact), running.node(fact.subject()));
+    if cue == Some(Cue::Despawn) {
+        running.nodes.remove(&fact.subject());
+    }
+    Some(News { fields: variant::from_value(session, &json::fact(session, &fact)), fact, cue, node })
+}
+
+fn emit(node: &Gd<impl Inherits<Object>>, signal: &str, arguments: &[Variant]) {
+    if node.is_instance_valid() {
+        node.clone().upcast::<Object>().emit_signal(signal, arguments);
+    }
+}
+
+fn act_on(world: &mut Gd<FarfieldWorld>, News { fact, fields, cue, mut node }: News) {
+    match (&cue, &mut node) {
+        (Some(Cue::Spawn(materialised)), _) => node = spawn(world, fact.subject(), materialised, &fields),
+        (Some(Cue::Steer { duty, route, looped, .. }), Some(node)) => {
+            node.bind_mut().steer(*duty, route, *looped);
+            emit(node, "route_changed", &[]);
+        }
+        (Some(Cue::Place(placed)), Some(node)) => FarfieldForce::put(node, placed.at, None),
+        _ => {}
+    }
+    let fields = [fields];
+    if let Some(node) = node {
+        emit(&node, "fact_recorded", &fields);
+        if cue == Some(Cue::Despawn) {
+            despawn(world, node);
+        }
+    }
+    emit(world, "fact_recorded", &fields);
+    if world.has_signal(fact.name()) {
+        emit(world, fact.name(), &fields);
+    }
+    // Those of presence are routine: a report may cross with a release.
+    if let Some(rejected) = fact.get::<Rejected>().filter(|_| fact.id().layer() == Layer::World)
+        && !world.has_connections("rejected")
+    {
+        godot_warn!("Farfield rejected a command: {}", rejected.message);
+    }
+}
+
+fn spawn(
+    world: &mut Gd<FarfieldWorld>,
+    id: Id,
+    materialised: &Materialised,
+    fields: &Variant,
+) -> Option<Gd<FarfieldForce>> {
+    let (name, kind): (GString, GString) = {
+        let mut world = world.bind_mut();
+        let session = &world.running()?.session;
+        (session.name(id).to_string().as_str().into(), session.force(id).map_or("", |it| it.kind()).into())
+    };
+    let scene = world.bind().scene_for(&kind);
+    let mut node = match scene.and_then(|scene| scene.instantiate()).map(Gd::try_cast::<FarfieldForce>) {
+        Some(Ok(root)) => root,
+        other => {
+            let mut holder = FarfieldForce::new_alloc();
+            other.and_then(Result::err).into_iter().for_each(|root| holder.add_child(&root));
+            holder
+        }
+    };
+    node.set_name(&name);
+    {
+        let mut force = node.bind_mut();
+        force.tie = Some(Tie { world: world.instance_id(), id, token: materialised.token });
+        (force.force_id, force.kind, force.agents) = (name, kind, materialised.strength.into());
+        force.materialised = fields.try_to().unwrap_or_default();
+        force.steer(materialised.duty, &materialised.remaining_route, materialised.looped);
+    }
+    FarfieldForce::put(&mut node, materialised.at, Some(materialised.heading));
+    if let Some(running) = world.bind_mut().running() {
+        running.nodes.insert(id, (node.instance_id(), materialised.token));
+    }
+    world.add_child_ex(&node).force_readable_name(true).done();
+    if node.is_instance_valid() {
+        emit(world, "force_spawned", &[node.to_variant()]);
+    }
+    Some(node)
+}
+
+pub fn despawn(world: &mut Gd<FarfieldWorld>, mut node: Gd<FarfieldForce>) {
+    if node.is_instance_valid() {
+        emit(world, "force_despawning", &[node.to_variant()]);
+    }
+    if node.is_instance_valid() {
+        node.queue_free();
+    }
+}
+
+fn follow_ledger(world: &mut Gd<FarfieldWorld>) {
+    let moves: Vec<_> = {
+        let mut world = world.bind_mut();
+        let Some(running) = world.running() else { return };
+        let pose = |&id| {
+            let node = running.node(id).filter(|node| !node.bind().host_driven)?;
+            running.session.force(id).map(|force| (node, force.position(), force.heading()))
+        };
+        running.nodes.keys().filter_map(pose).collect()
+    };
+    for (mut node, at, heading) in moves.into_iter().filter(|(node, ..)| node.is_instance_valid()) {
+        FarfieldForce::put(&mut node, at, Some(heading));
+    }
+}

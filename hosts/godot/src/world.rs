@@ -1,0 +1,407 @@
+//! The world node: what a script and the inspector see of it.
+
+use std::{collections::BTreeMap, fmt::Display};
+
+use farfield::{
+    Budget, Command, Id, Session, Settings, Tick, World,
+    scenario::{Diagnostic, Reader, ScenarioError, json, limits},
+    stage::Stage,
+};
+use godot::{
+    classes::{Engine, FileAccess, file_access::ModeFlags, notify::NodeNotification},
+    global::Error,
+    prelude::*,
+    register::info::PropertyInfo,
+};
+
+use crate::{
+    content::{self, FarfieldContent},
+    force::FarfieldForce,
+    frame,
+    settings::{self, MECHANICS},
+    variant,
+};
+
+/// A world, and what is on its stage.
+pub struct Running {
+    pub session: Session,
+    pub stage: Stage,
+    /// Each force's node, which the game may have freed, with its token.
+    pub nodes: BTreeMap<Id, (InstanceId, u32)>,
+    pub backlog: bool,
+}
+
+impl Running {
+    fn new(mut session: Session) -> Running {
+        Running { stage: Stage::new(&mut session), session, nodes: BTreeMap::new(), backlog: false }
+    }
+
+    pub fn node(&self, id: Id) -> Option<Gd<FarfieldForce>> {
+        Gd::try_from_instance_id(self.nodes.get(&id)?.0).ok()
+    }
+}
+
+/// A simulated world, which spawns a scene for each force near a [FarfieldObserver].
+///
+/// It starts from its `scenario`, `content` and settings in its first frame, or when a method first needs it.
+/// Commands, definitions and facts are dictionaries with the keys that they have in scenario files. A method
+/// that fails pushes an error, and `get_last_error` repeats it.
+///
+/// Each fact is emitted as `fact_recorded`, and then as the signal of its own name if there is one. A script
+/// that extends this node may declare more of those, as in `signal famine(fact: Dictionary)`.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node)]
+pub struct FarfieldWorld {
+    /// A scenario file to start from, with its observers and timed commands.
+    #[export(file = "*.toml,*.json")]
+    scenario: GString,
+    /// Definitions to start with. They are one batch, which follows the scenario's.
+    #[export]
+    content: Array<Option<Gd<FarfieldContent>>>,
+    /// The seed of all chance. At 0, it is the scenario's.
+    #[export]
+    world_seed: i64,
+    /// Keeps every command, so that `farfield replay` can run a save again. It counts from the next start or load.
+    #[export]
+    record: bool,
+
+    /// The scene for each kind of force. Unless its root is a [FarfieldForce], it becomes the child of one.
+    #[export_group(name = "Scenes")]
+    #[export]
+    force_scenes: Dictionary<GString, Option<Gd<PackedScene>>>,
+    /// The scene for every other kind. Without one, such a force is a bare [FarfieldForce].
+    #[export]
+    default_force_scene: Option<Gd<PackedScene>>,
+
+    /// When the world advances: one of the `PROCESS_CALLBACK_` constants.
+    #[export_group(name = "Clock")]
+    #[export(enum = (Idle, Physics, Manual))]
+    process_callback: i32,
+    /// Seconds of the world for each second of the game. At 0 it stands still, but runs commands.
+    #[export(range = (0.0, 100.0, 0.01, or_greater))]
+    #[init(val = 1.0)]
+    time_scale: f64,
+    /// The most work in one frame or call, or 0 for any amount. It decides when things run, never what happens.
+    #[export(range = (0.0, 10000.0, 1.0, or_greater))]
+    #[init(val = 200)]
+    jobs_per_frame: i64,
+
+    chosen: BTreeMap<&'static str, u64>,
+    /// A start that has failed is not tried again in every frame.
+    tried: bool,
+    running: Option<Running>,
+    /// Whether facts are being emitted, so that a handler which advances the world keeps them in order.
+    pub emitting: bool,
+    last_error: GString,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl FarfieldWorld {
+    /// The world advances in each drawn frame.
+    #[constant]
+    const PROCESS_CALLBACK_IDLE: i32 = 0;
+    /// The world advances in each physics frame.
+    #[constant]
+    const PROCESS_CALLBACK_PHYSICS: i32 = 1;
+    /// The world advances only when a script says so.
+    #[constant]
+    const PROCESS_CALLBACK_MANUAL: i32 = 2;
+
+    /// A force's node has entered the tree.
+    #[signal]
+    fn force_spawned(force: Gd<FarfieldForce>);
+    /// A force's node is about to be freed, for whatever reason.
+    #[signal]
+    fn force_despawning(force: Gd<FarfieldForce>);
+    /// Any fact. Its kind is under `"fact"`, its subject under `"id"` and its time under `"tick"`.
+    #[signal]
+    fn fact_recorded(fact: VarDictionary);
+    /// A force has come on stage.
+    #[signal]
+    fn materialised(fact: VarDictionary);
+    /// A force is only a record again.
+    #[signal]
+    fn dematerialised(fact: VarDictionary);
+    /// The agent budget has no room for a force.
+    #[signal]
+    fn spawn_refused(fact: VarDictionary);
+    /// A force has reached the end of its way.
+    #[signal]
+    fn arrived(fact: VarDictionary);
+    /// A force has lost people.
+    #[signal]
+    fn casualties(fact: VarDictionary);
+    /// A force is no more.
+    #[signal]
+    fn eliminated(fact: VarDictionary);
+    /// A timer has run out.
+    #[signal]
+    fn timer_fired(fact: VarDictionary);
+    /// A command was refused when it ran. Unless this is connected, one that would have changed the world
+    /// pushes a warning.
+    #[signal]
+    fn rejected(fact: VarDictionary);
+
+    /// Queues a command, as in `{"do": "pin", "id": "gate", "owner": "quest"}`, or all of an array of them.
+    #[func]
+    fn submit(&mut self, command: Variant) -> Error {
+        self.submit_with(|world| json::read_commands(world, &variant::to_json(&command)?).map_err(unplaced))
+    }
+
+    /// Queues one batch of definitions, as in `{"force": [{"id": "gate", ...}]}`.
+    #[func]
+    fn define(&mut self, records: Variant) -> Error {
+        self.submit_with(|world| Ok(vec![definition(world, &records)?]))
+    }
+
+    /// Answers a question such as `"status"` or `"forces"`, or one about an id such as `"force"` or `"explain"`.
+    /// It is `null` if there is no such record.
+    #[func]
+    fn query(&mut self, topic: GString, #[opt(default = "")] id: GString) -> Variant {
+        let Some(Running { session, .. }) = self.running() else { return Variant::nil() };
+        match json::query(session, &topic.to_string(), (!id.is_empty()).then(|| id.to_string().into())) {
+            Ok(answer) => return variant::from_value(session, &answer),
+            Err(refusal) if refusal.code() == "unknown_id" => self.last_error = refusal.message().into(),
+            Err(refusal) => drop(self.fail(Error::ERR_INVALID_PARAMETER, refusal)),
+        }
+        Variant::nil()
+    }
+
+    /// Runs one frame of so many seconds, whatever the `time_scale`.
+    #[func(gd_self)]
+    fn advance(this: Gd<Self>, seconds: f64) {
+        frame::run(this, |running, budget| running.stage.advance(&mut running.session, seconds, budget));
+    }
+
+    /// Runs one frame that ends at this tick, in milliseconds from the start. Time goes on from there.
+    #[func(gd_self)]
+    fn advance_to(this: Gd<Self>, tick: i64) {
+        frame::run(this, |running, budget| running.session.advance(Tick(tick.max(0) as u64), budget));
+    }
+
+    /// Skips time to the next fact of this kind, and says whether there was one by the tick `limit`. If it
+    /// was stopped by `jobs_per_frame`, `has_backlog` is true: call it again.
+    #[func(gd_self)]
+    fn skip_until(this: Gd<Self>, fact: GString, limit: i64) -> bool {
+        let (name, limit, mut found) = (fact.to_string(), Tick(limit.max(0) as u64), false);
+        frame::run(this, |running, budget| {
+            let (progress, fact) = running.session.skip_until(limit, budget, |fact| fact.name() == name);
+            found = fact.is_some();
+            progress
+        });
+        found
+    }
+
+    /// The world as one save, which is a recording if `record` was on.
+    #[func]
+    fn save_to_buffer(&mut self) -> PackedByteArray {
+        self.running().map(|running| running.session.save().into()).unwrap_or_default()
+    }
+
+    /// Goes on from a save. The forces' nodes are freed, and the next frame spawns those that are wanted
+    /// then. After an error, nothing has changed.
+    #[func(gd_self)]
+    fn load_from_buffer(mut this: Gd<Self>, buffer: PackedByteArray) -> Error {
+        let loaded = Session::load(buffer.as_slice(), MECHANICS.clone(), this.bind().record);
+        match loaded {
+            Ok(session) => Self::replace(this, session),
+            Err(error) => this.bind_mut().fail(Error::ERR_FILE_CORRUPT, error),
+        }
+    }
+
+    /// Begins a new world from the node's properties. After an error, nothing has changed.
+    #[func(gd_self)]
+    fn restart(mut this: Gd<Self>) -> Error {
+        let begun = this.bind().begin();
+        match begun {
+            Ok(session) => Self::replace(this, session),
+            Err(error) => this.bind_mut().fail(Error::ERR_INVALID_DATA, error),
+        }
+    }
+
+    /// The node of a physical force, or `null`.
+    #[func]
+    fn get_force_node(&self, id: GString) -> Option<Gd<FarfieldForce>> {
+        self.running.as_ref()?.node(Id::named(&id.to_string()))
+    }
+
+    /// The world's time, in milliseconds from its start.
+    #[func]
+    fn get_tick(&self) -> i64 {
+        self.running.as_ref().map_or(0, |running| running.session.now().0 as i64)
+    }
+
+    /// Whether the last frame left work that was due.
+    #[func]
+    fn has_backlog(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.backlog)
+    }
+
+    /// A digest of everything, as 64 hex digits.
+    #[func]
+    fn get_checksum(&mut self) -> String {
+        self.running().map(|running| running.session.checksum().to_string()).unwrap_or_default()
+    }
+
+    /// A digest that does not depend on who is looking.
+    #[func]
+    fn get_world_checksum(&mut self) -> String {
+        self.running().map(|running| running.session.world_checksum().to_string()).unwrap_or_default()
+    }
+
+    /// What last went wrong.
+    #[func]
+    fn get_last_error(&self) -> GString {
+        self.last_error.clone()
+    }
+}
+
+#[godot_api]
+impl INode for FarfieldWorld {
+    // A script's own `_process` would replace the virtual method, but not the internal notifications.
+    fn on_notification(&mut self, what: NodeNotification) {
+        let delta = match (what, self.process_callback) {
+            (NodeNotification::READY, _) if !Engine::singleton().is_editor_hint() => {
+                self.base_mut().set_process_internal(true);
+                return self.base_mut().set_physics_process_internal(true);
+            }
+            (NodeNotification::INTERNAL_PROCESS, Self::PROCESS_CALLBACK_IDLE) => {
+                self.base().get_process_delta_time()
+            }
+            (NodeNotification::INTERNAL_PHYSICS_PROCESS, Self::PROCESS_CALLBACK_PHYSICS) => {
+                self.base().get_physics_process_delta_time()
+            }
+            _ => return,
+        };
+        let (this, seconds) = (self.to_gd(), delta * self.time_scale);
+        let _handlers_may_call_back = self.base_mut();
+        Self::advance(this, seconds);
+    }
+
+    fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
+        let mut properties = vec![PropertyInfo::new_group("", "")];
+        properties.extend(settings::properties(|setting| self.chosen.contains_key(setting.key())));
+        properties
+    }
+
+    fn on_get(&self, property: StringName) -> Option<Variant> {
+        let setting = settings::find(&property)?;
+        Some(settings::show(setting, *self.chosen.get(setting.key()).unwrap_or(&setting.default_value())))
+    }
+
+    fn on_property_get_revert(&self, property: StringName) -> Option<Variant> {
+        settings::find(&property).map(|setting| settings::show(setting, setting.default_value()))
+    }
+
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        let Some(setting) = settings::find(&property) else { return false };
+        match settings::read(setting, &value) {
+            Err(refusal) => drop(self.fail(Error::ERR_INVALID_PARAMETER, refusal)),
+            // This is how the inspector reverts a property.
+            Ok(value) if value == setting.default_value() && Engine::singleton().is_editor_hint() => {
+                self.chosen.remove(setting.key());
+            }
+            Ok(value) => {
+                self.chosen.insert(setting.key(), value);
+                if self.running.is_some() {
+                    let change = Settings::default().set(setting.key(), setting.format(value));
+                    self.submit_with(|_| Ok(vec![Command::set(change)]));
+                }
+            }
+        }
+        true
+    }
+}
+
+fn text(error: impl Display) -> String {
+    error.to_string()
+}
+
+/// A script never sees the JSON that its dictionary became, so a line and a column in it would only mislead.
+fn unplaced(error: ScenarioError) -> String {
+    let line = |error: &Diagnostic| match error.help() {
+        Some(help) => format!("{}; {help}", error.message()),
+        None => error.message().to_owned(),
+    };
+    error.errors().iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn definition(world: &World, records: &Variant) -> Result<Command, String> {
+    json::read_records(world, &variant::to_json(records)?).map(Command::define).map_err(unplaced)
+}
+
+impl FarfieldWorld {
+    /// The world, which starts now if it has not been tried.
+    pub fn running(&mut self) -> Option<&mut Running> {
+        if !std::mem::replace(&mut self.tried, true) {
+            match self.begin() {
+                Ok(session) => self.running = Some(Running::new(session)),
+                Err(error) => drop(self.fail(Error::ERR_INVALID_DATA, error)),
+            }
+        }
+        self.running.as_mut()
+    }
+
+    fn begin(&self) -> Result<Session, String> {
+        let chosen = MECHANICS.settings().filter_map(|it| Some((it, *self.chosen.get(it.key())?)));
+        let settings =
+            chosen.fold(Settings::default(), |all, (it, value)| all.set(it.key(), it.format(value)));
+        let seed = self.world_seed.cast_unsigned();
+        let mut world = if self.scenario.is_empty() {
+            World::with_mechanics(MECHANICS.clone(), seed, settings).map_err(text)?
+        } else {
+            // Godot reads the file, which in an exported game is inside a pack.
+            let mut file = FileAccess::open(&self.scenario, ModeFlags::READ)
+                .ok_or_else(|| format!("cannot read the scenario {}", self.scenario))?;
+            let length = file.get_length().min(limits::BYTES as u64 + 1);
+            let bytes = file.get_buffer(length as i64);
+            let reader = Reader::new().mechanics(MECHANICS.clone()).settings(settings);
+            let reader = if seed == 0 { reader } else { reader.seed(seed) };
+            let scenario =
+                reader.parse(file.get_path_absolute().to_string(), bytes.as_slice()).map_err(text)?;
+            scenario.warnings().iter().for_each(|warning| godot_warn!("Farfield: {warning}"));
+            scenario.world().map_err(text)?
+        };
+        let records = content::batch(self.content.iter_shared().flatten());
+        if !records.is_empty() {
+            let define = definition(&world, &records.to_variant());
+            world.submit(define.map_err(|error| format!("in the content: {error}"))?).map_err(text)?;
+        }
+        Ok(Session::new(world, self.record))
+    }
+
+    fn replace(mut this: Gd<Self>, session: Session) -> Error {
+        this.bind_mut().tried = true;
+        let old = this.bind_mut().running.replace(Running::new(session));
+        if let Some(old) = old {
+            let nodes: Vec<_> = old.nodes.keys().filter_map(|&id| old.node(id)).collect();
+            nodes.iter().for_each(|node| node.clone().bind_mut().tie = None);
+            nodes.into_iter().for_each(|node| frame::despawn(&mut this, node));
+        }
+        Error::OK
+    }
+
+    pub fn submit_with(&mut self, commands: impl FnOnce(&World) -> Result<Vec<Command>, String>) -> Error {
+        // Why it did not start is still the last error.
+        let Some(Running { session, .. }) = self.running() else { return Error::ERR_UNCONFIGURED };
+        match commands(session).and_then(|commands| session.submit_all(commands).map_err(text)) {
+            Ok(_) => Error::OK,
+            Err(error) => self.fail(Error::ERR_INVALID_PARAMETER, error),
+        }
+    }
+
+    pub fn fail(&mut self, code: Error, why: impl Display) -> Error {
+        self.last_error = why.to_string().as_str().into();
+        godot_error!("Farfield: {why}");
+        code
+    }
+
+    pub fn budget(&self) -> Budget {
+        if self.jobs_per_frame > 0 { Budget::jobs(self.jobs_per_frame as u64) } else { Budget::UNLIMITED }
+    }
+
+    pub fn scene_for(&self, kind: &GString) -> Option<Gd<PackedScene>> {
+        self.force_scenes.get(kind).flatten().or_else(|| self.default_force_scene.clone())
+    }
+}

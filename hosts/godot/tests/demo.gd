@@ -1,0 +1,57 @@
+extends "suite.gd"
+## The demo, played by its keys, and the example of the manual.
+
+
+func press(key: Key) -> void:
+	var event: InputEventKey = InputEventKey.new()
+	event.keycode = key
+	event.pressed = true
+	get_viewport().push_input(event)
+	await frames(3)
+
+
+func walk(action: String, seconds: int) -> void:
+	Input.action_press(action)
+	await frames(seconds * 60)
+	Input.action_release(action)
+
+
+func soldiers() -> int:
+	return get_tree().get_node_count_in_group("soldiers")
+
+
+func test_the_demo_walks_shoots_saves_and_loads() -> void:
+	var demo: Node = load("res://main.tscn").instantiate()
+	demo.set("save_path", "res://demo.save")
+	add_child(demo)
+	world = demo.get_node("World")
+	await press(KEY_F9)
+	same([stage(), soldiers()], [["gate 6 #1"], 6])
+	await press(KEY_SPACE)
+	await press(KEY_SPACE)
+	await walk("ui_up", 8)
+	same([stage(), soldiers()], [["watch 3 #1"], 3])
+	await press(KEY_F5)
+	for shot: int in 3:
+		await press(KEY_SPACE)
+	same([stage(), world.query("force", "watch").eliminated], [[], true])
+	await walk("ui_up", 18)
+	same(soldiers() > 0 and soldiers() <= 24, true)
+	replays()
+
+	await press(KEY_F9)
+	same([stage(), soldiers()], [["watch 3 #2"], 3])
+	await walk("ui_down", 8)
+	same([stage(), soldiers()], [["gate 4 #2"], 4])
+	replays()
+
+
+func test_the_example_of_the_manual_runs() -> void:
+	var example: Node = load("res://example.gd").new()
+	add_child(example)
+	world = example.get("world")
+	world.fact_recorded.connect(facts.append)
+	await frames(60 * 40)
+	same([facts_of("materialised").size(), facts_of("dematerialised").size()], [1, 1])
+	same(world.query("force", "guards").strength, 3)
+	replays()
