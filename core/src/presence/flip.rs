@@ -11,7 +11,7 @@ use super::{
     review::Reviewer,
 };
 use crate::{
-    Id, Name, Refusal,
+    Id, Name, Refusal, State,
     force::{
         self, EliminationReason, duty, fleet, motion,
         row::{ForceRow, HostData, Paused},
@@ -161,6 +161,28 @@ fn follow_profile(tx: &mut Transaction<'_>, id: Id, staging: Staging) -> Outcome
     fleet::of(tx, id).map_or(Ok(()), |fleet| fleet::sync_brain(tx, fleet))
 }
 
+/// How many of its people a force shows.
+pub(crate) fn shown(state: &State, row: &ForceRow, staging: Staging) -> u32 {
+    row.strength.min(Profile::most_shown(state, staging.profile))
+}
+
+/// What a host needs in order to spawn a force now.
+pub(crate) fn describe(state: &State, id: Id, row: &ForceRow, staging: Staging) -> Materialised {
+    let ((remaining_route, looped), shown) = (duty::remaining(state, id, row), shown(state, row, staging));
+    Materialised {
+        strength: shown,
+        reserve: row.strength - shown,
+        at: row.position(state, state.now()),
+        heading: row.heading(state),
+        duty: row.duty,
+        remaining_route,
+        looped,
+        token: staging.token,
+        late: false,
+        data: state.get::<HostData>(id).map(|data| data.0.to_vec()).unwrap_or_default(),
+    }
+}
+
 /// Makes a dormant force physical. `base` is its presence with whatever else is to change.
 pub(crate) fn materialise(
     tx: &mut Transaction<'_>,
@@ -174,20 +196,7 @@ pub(crate) fn materialise(
     let new = Staging { physical: true, failed: false, token, flipped, cause, ..base };
     follow_profile(tx, id, new)?;
     let row = tx.find::<ForceRow>("force", &id.into())?;
-    let (remaining_route, looped) = duty::remaining(tx, id, row);
-    let (strength, shown) = (row.strength, row.strength.min(Profile::most_shown(tx, new.profile)));
-    let fact = Materialised {
-        strength: shown,
-        reserve: strength - shown,
-        at: row.position(tx, tx.now()),
-        heading: row.heading(tx),
-        duty: row.duty,
-        remaining_route,
-        looped,
-        token,
-        late,
-        data: tx.get::<HostData>(id).map(|data| data.0.to_vec()).unwrap_or_default(),
-    };
+    let (strength, fact) = (row.strength, Materialised { late, ..describe(tx, id, row, new) });
     write(tx, id, old, new, strength)?;
     if late {
         tx.modify(Id::WORLD, |stage: &mut Stage| stage.late += 1)?;

@@ -18,6 +18,7 @@ use crate::{
     people::{self, CohortRow, PersonRow},
     place::{Places, SettlementRow},
     presence::{
+        flip,
         observer::ObserverRow,
         profile::ProfileRow,
         records::{Pins, Stage, Staging, Wait},
@@ -228,6 +229,17 @@ impl<'a> Force<'a> {
     /// How many times it has materialised.
     pub fn token(self) -> u32 {
         Staging::of(self.state, self.id).token
+    }
+
+    /// How many agents it has while it is physical: its strength, up to `agents_per_force`.
+    pub fn agents(self) -> u32 {
+        flip::shown(self.state, self.row, Staging::of(self.state, self.id))
+    }
+
+    /// What a `materialised` fact would say of it now, with its present token and never `late`. A force
+    /// that starts in standby is physical without one.
+    pub fn as_materialised(self) -> crate::fact::Materialised {
+        flip::describe(self.state, self.id, self.row, Staging::of(self.state, self.id))
     }
 
     /// The owners that pin it, in order.

@@ -33,12 +33,12 @@ fn main() -> Result {
 
 fn spawn_agents(
     add: On<Add, PhysicalForce>,
-    forces: Query<&PhysicalForce>,
+    forces: Query<(&PhysicalForce, &ForceStrength)>,
     mut commands: Commands,
 ) -> Result {
-    let force = forces.get(add.entity)?;
-    println!("{} appear with {} agents", force.name(), force.agents());
-    for n in 0..force.agents() {
+    let (force, strength) = forces.get(add.entity)?;
+    println!("{} appear with {} agents", force.name(), strength.agents);
+    for n in 0..strength.agents {
         commands.spawn((ChildOf(add.entity), Transform::from_xyz(0.0, 0.0, 2.0 * n as f32)));
     }
     Ok(())

@@ -81,12 +81,7 @@ impl PhysicalForce {
         &self.kind
     }
 
-    /// How many agents to spawn.
-    pub fn agents(&self) -> u32 {
-        self.spawn.strength
-    }
-
-    /// The fact that put it on stage, with its token, its reserve and the game's own data.
+    /// How it came on stage, with its token and the game's own data.
     pub fn materialised(&self) -> &Materialised {
         &self.spawn
     }
@@ -100,6 +95,17 @@ impl PhysicalForce {
     pub fn report(&self) -> Report {
         Report::new(&self.name).token(self.spawn.token)
     }
+}
+
+/// How many people a physical force has. It changes with casualties, the game's own included, and
+/// with reinforcements.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ForceStrength {
+    /// How many agents it should have now.
+    pub agents: u32,
+    /// How many more people it has than `agents_per_force` lets it show.
+    pub reserve: u32,
 }
 
 /// Where a physical force is going. It changes with each new order.

@@ -20,7 +20,9 @@ use bevy_ecs::{
     schedule::{InternedScheduleLabel, ScheduleLabel},
 };
 use bevy_math::{DVec3, Vec3};
-pub use components::{FarfieldObserver, ForceRoute, HasPlayer, HostDriven, InCombat, PhysicalForce};
+pub use components::{
+    FarfieldObserver, ForceRoute, ForceStrength, HasPlayer, HostDriven, InCombat, PhysicalForce,
+};
 pub use facts::{FactReader, FarfieldFact};
 pub use farfield;
 use farfield::{Point, stage::right_handed};
@@ -31,7 +33,7 @@ pub use resource::{Farfield, FarfieldClock};
 pub mod prelude {
     pub use crate::{
         FactReader, Farfield, FarfieldClock, FarfieldFact, FarfieldObserver, FarfieldPlugin, FarfieldSystems,
-        ForceRoute, HasPlayer, HostDriven, InCombat, PhysicalForce,
+        ForceRoute, ForceStrength, HasPlayer, HostDriven, InCombat, PhysicalForce,
     };
 }
 

@@ -5,8 +5,8 @@ use bevy_math::Quat;
 use bevy_time::Time;
 use bevy_transform::{helper::TransformHelper, prelude::*};
 use farfield::{
-    Command, Heading, Layer, Point,
-    fact::Rejected,
+    Command, Heading, Id, Layer, Point, State,
+    fact::{Materialised, Rejected},
     stage::{Actor, Cue, right_handed},
 };
 
@@ -19,6 +19,16 @@ fn rotation(heading: Heading) -> Quat {
 fn pose(transform: GlobalTransform) -> (Point, Heading) {
     let forward = -transform.affine().matrix3.z_axis;
     (to_point(transform.translation()), right_handed::heading(forward.as_dvec3().to_array()))
+}
+
+fn bundle(state: &State, id: Id, spawn: Materialised) -> impl Bundle + use<> {
+    (
+        Name::new(state.name(id).to_string()),
+        Transform::from_translation(to_vec3(spawn.at)).with_rotation(rotation(spawn.heading)),
+        ForceRoute::new(spawn.duty, &spawn.remaining_route, spawn.looped),
+        ForceStrength { agents: spawn.strength, reserve: spawn.reserve },
+        PhysicalForce::new(state, id, spawn),
+    )
 }
 
 pub(crate) fn clear_old_scene(
@@ -79,19 +89,15 @@ pub(crate) fn apply_facts(
     mut commands: Commands,
 ) {
     // A world that was put in since this frame's report waits for the old scene to be cleared.
-    let Farfield { session, entities, has_scene: true, .. } = &mut *farfield else { return };
+    let Farfield { session, stage, entities, has_scene: true, .. } = &mut *farfield else { return };
     while let Some(fact) = session.next_fact() {
         let id = fact.subject();
         let mut entity = entities.get(&id).map(|(entity, _)| *entity);
-        match (Cue::of(session, &fact), entity.and_then(|entity| commands.get_entity(entity).ok())) {
-            (Some(Cue::Spawn(spawn)), _) => {
-                let (token, route) =
-                    (spawn.token, ForceRoute::new(spawn.duty, &spawn.remaining_route, spawn.looped));
-                let transform =
-                    Transform::from_translation(to_vec3(spawn.at)).with_rotation(rotation(spawn.heading));
-                let force = PhysicalForce::new(session, id, spawn);
-                let spawned = commands.spawn((Name::new(force.name().to_string()), force, route, transform));
-                entities.insert(id, (*entity.insert(spawned.id()), token));
+        match (stage.cue(session, &fact), entity.and_then(|entity| commands.get_entity(entity).ok())) {
+            (Some(Cue::Spawn(materialised)), _) => {
+                let token = materialised.token;
+                let spawned = commands.spawn(bundle(session, id, materialised)).id();
+                entities.insert(id, (*entity.insert(spawned), token));
             }
             (Some(Cue::Steer { duty, route, looped, .. }), Some(mut force)) => {
                 force.try_insert(ForceRoute::new(duty, &route, looped));
@@ -115,14 +121,21 @@ pub(crate) fn apply_facts(
         }
         messages.write(FarfieldFact { fact, entity });
     }
+    for (id, materialised) in stage.unannounced(session) {
+        let token = materialised.token;
+        entities.entry(id).or_insert_with(|| (commands.spawn(bundle(session, id, materialised)).id(), token));
+    }
 }
 
 pub(crate) fn follow_ledger(
     farfield: Res<Farfield>,
-    mut forces: Query<(&PhysicalForce, &mut Transform), Without<HostDriven>>,
+    mut forces: Query<(&PhysicalForce, &mut ForceStrength, &mut Transform, Has<HostDriven>)>,
 ) {
-    for (force, mut transform) in &mut forces {
-        if let Some(force) = farfield.force(force.id()) {
+    for (force, mut strength, mut transform, driven) in &mut forces {
+        let Some(force) = farfield.force(force.id()).filter(|_| farfield.has_scene) else { continue };
+        strength
+            .set_if_neq(ForceStrength { agents: force.agents(), reserve: force.strength() - force.agents() });
+        if !driven {
             let (translation, rotation) = (to_vec3(force.position()), rotation(force.heading()));
             transform.set_if_neq(Transform { translation, rotation, ..*transform });
         }

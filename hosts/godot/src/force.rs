@@ -34,10 +34,13 @@ pub struct FarfieldForce {
     /// The name of its kind.
     #[var(no_set)]
     pub kind: GString,
-    /// How many agents to spawn.
+    /// How many agents it should have now.
     #[var(no_set)]
-    pub agents: i64,
-    /// The fact that put it on stage, with its `token`, its `reserve` and the game's own `data`.
+    pub agents: u32,
+    /// How many more people it has than `agents_per_force` lets it show.
+    #[var(no_set)]
+    pub reserve: u32,
+    /// How it came on stage, with its `token` and the game's own `data`.
     #[var(no_set)]
     pub materialised: VarDictionary,
     /// What it is doing, such as `"hold"` or `"patrol_route"`.
@@ -63,6 +66,10 @@ pub struct Tie {
 
 #[godot_api]
 impl FarfieldForce {
+    /// It should have more `agents` or fewer. The game's own casualties do this too.
+    #[signal]
+    fn agents_changed();
+
     /// It has a new `duty` or `route`.
     #[signal]
     fn route_changed();

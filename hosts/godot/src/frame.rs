@@ -4,7 +4,7 @@
 //! So the node is never bound across such a call, and facts are taken one at a time.
 
 use farfield::{
-    Budget, Command, Fact, Id, Layer, Progress,
+    Budget, Command, Fact, Id, Layer, Progress, Value,
     fact::{Materialised, Rejected},
     scenario::json,
     stage::Cue,
@@ -42,8 +42,9 @@ pub fn run(mut world: Gd<FarfieldWorld>, advance: impl FnOnce(&mut Running, Budg
     while let Some(news) = next(&mut world) {
         act_on(&mut world, news);
     }
-    world.bind_mut().emitting = false;
+    spawn_unannounced(&mut world);
     follow_ledger(&mut world);
+    world.bind_mut().emitting = false;
 }
 
 /// A fact, with all that it takes the world to say of it.
@@ -58,7 +59,7 @@ fn next(world: &mut Gd<FarfieldWorld>) -> Option<News> {
     let mut world = world.bind_mut();
     let running = world.running()?;
     let (fact, session) = (running.session.next_fact()?, &running.session);
-    let (cue, node) = (Cue::of(session, &fact), running.node(fact.subject()));
+    let (cue, node) = (running.stage.cue(session, &fact), running.node(fact.subject()));
     if cue == Some(Cue::Despawn) {
         running.nodes.remove(&fact.subject());
     }
@@ -73,7 +74,7 @@ fn emit(node: &Gd<impl Inherits<Object>>, signal: &str, arguments: &[Variant]) {
 
 fn act_on(world: &mut Gd<FarfieldWorld>, News { fact, fields, cue, mut node }: News) {
     match (&cue, &mut node) {
-        (Some(Cue::Spawn(materialised)), _) => node = spawn(world, fact.subject(), materialised, &fields),
+        (Some(Cue::Spawn(materialised)), _) => node = spawn(world, fact.subject(), materialised),
         (Some(Cue::Steer { duty, route, looped, .. }), Some(node)) => {
             node.bind_mut().steer(*duty, route, *looped);
             emit(node, "route_changed", &[]);
@@ -100,16 +101,15 @@ fn act_on(world: &mut Gd<FarfieldWorld>, News { fact, fields, cue, mut node }: N
     }
 }
 
-fn spawn(
-    world: &mut Gd<FarfieldWorld>,
-    id: Id,
-    materialised: &Materialised,
-    fields: &Variant,
-) -> Option<Gd<FarfieldForce>> {
-    let (name, kind): (GString, GString) = {
+fn spawn(world: &mut Gd<FarfieldWorld>, id: Id, materialised: &Materialised) -> Option<Gd<FarfieldForce>> {
+    let (name, kind, fields): (GString, GString, _) = {
         let mut world = world.bind_mut();
         let session = &world.running()?.session;
-        (session.name(id).to_string().as_str().into(), session.force(id).map_or("", |it| it.kind()).into())
+        (
+            session.name(id).to_string().as_str().into(),
+            session.force(id).map_or("", |it| it.kind()).into(),
+            variant::from_value(session, &Value::of(materialised)),
+        )
     };
     let scene = world.bind().scene_for(&kind);
     let mut node = match scene.and_then(|scene| scene.instantiate()).map(Gd::try_cast::<FarfieldForce>) {
@@ -124,7 +124,8 @@ fn spawn(
     {
         let mut force = node.bind_mut();
         force.tie = Some(Tie { world: world.instance_id(), id, token: materialised.token });
-        (force.force_id, force.kind, force.agents) = (name, kind, materialised.strength.into());
+        (force.force_id, force.kind) = (name, kind);
+        (force.agents, force.reserve) = (materialised.strength, materialised.reserve);
         force.materialised = fields.try_to().unwrap_or_default();
         force.steer(materialised.duty, &materialised.remaining_route, materialised.looped);
     }
@@ -148,17 +149,42 @@ pub fn despawn(world: &mut Gd<FarfieldWorld>, mut node: Gd<FarfieldForce>) {
     }
 }
 
+fn spawn_unannounced(world: &mut Gd<FarfieldWorld>) {
+    let forces = world.bind_mut().running().map(|running| running.stage.unannounced(&running.session));
+    for (id, materialised) in forces.into_iter().flatten() {
+        let wanted = |running: &mut Running| {
+            let token =
+                running.session.force(id).filter(|force| force.is_physical()).map(|force| force.token());
+            token == Some(materialised.token) && !running.nodes.contains_key(&id)
+        };
+        if world.bind_mut().running().is_some_and(wanted) {
+            spawn(world, id, &materialised);
+        }
+    }
+}
+
 fn follow_ledger(world: &mut Gd<FarfieldWorld>) {
-    let moves: Vec<_> = {
+    let ledger: Vec<_> = {
         let mut world = world.bind_mut();
         let Some(running) = world.running() else { return };
-        let pose = |&id| {
-            let node = running.node(id).filter(|node| !node.bind().host_driven)?;
-            running.session.force(id).map(|force| (node, force.position(), force.heading()))
+        let entry = |&id| {
+            let force = running.session.force(id).filter(|force| force.is_physical())?;
+            Some((running.node(id)?, force.position(), force.heading(), force.agents(), force.strength()))
         };
-        running.nodes.keys().filter_map(pose).collect()
+        running.nodes.keys().filter_map(entry).collect()
     };
-    for (mut node, at, heading) in moves.into_iter().filter(|(node, ..)| node.is_instance_valid()) {
-        FarfieldForce::put(&mut node, at, Some(heading));
+    for (mut node, at, heading, agents, strength) in ledger.into_iter().filter(|it| it.0.is_instance_valid())
+    {
+        let (driven, agents_before) = {
+            let mut force = node.bind_mut();
+            force.reserve = strength - agents;
+            (force.host_driven, std::mem::replace(&mut force.agents, agents))
+        };
+        if !driven {
+            FarfieldForce::put(&mut node, at, Some(heading));
+        }
+        if agents != agents_before {
+            emit(&node, "agents_changed", &[]);
+        }
     }
 }

@@ -1,6 +1,8 @@
 extends "suite.gd"
 ## Nodes follow facts, and the world hears of nodes.
 
+const SQUAD: PackedScene = preload("res://squad.tscn")
+
 
 func test_a_force_comes_and_goes_with_the_player() -> void:
 	valley(Vector3.ZERO)
@@ -21,7 +23,7 @@ func test_a_force_comes_and_goes_with_the_player() -> void:
 
 func test_each_kind_has_its_scene_whatever_the_root() -> void:
 	valley(Vector3.ZERO)
-	world.force_scenes = {"garrison": load("res://squad.tscn")}
+	world.force_scenes = {"garrison": SQUAD}
 	world.default_force_scene = load("res://soldier.tscn")
 	world.submit({"do": "pin", "id": "scouts", "owner": "quest"})
 	play(0.1)
@@ -145,3 +147,28 @@ func test_time_is_skipped_to_a_fact() -> void:
 	same([world.skip_until("arrived", 800_000), world.get_tick()], [false, 800_000])
 	# The road is 1,700 m long.
 	same([world.skip_until("arrived", 9_000_000), world.get_tick()], [true, 850_000])
+
+
+func test_a_force_that_starts_in_standby_has_one_node() -> void:
+	valley(NOWHERE)
+	var ship: Dictionary = {"kind": "convoy", "strength": 2, "at": NOWHERE, "profile": "standby"}
+	world.define({"profile": [{"id": "standby", "standby_m": 500}]})
+	for id: String in ["ark", "barge"]:
+		world.define({"force": [ship.merged({"id": id})]})
+		play(1)
+	same(stage(), ["ark 2 #0", "barge 2 #0"])
+
+
+func test_a_scene_hears_when_it_needs_more_agents_or_fewer() -> void:
+	valley(Vector3.ZERO)
+	world.default_force_scene = SQUAD
+	world.set("settings/agents_per_force", 8)
+	play(0.1)
+	var gate: FarfieldForce = world.get_force_node("gate")
+	world.submit({"do": "reinforce", "id": "gate", "count": 5})
+	play(0.1)
+	same([gate.get_child_count(), gate.reserve], [8, 3])
+	world.submit({"do": "casualties", "id": "gate", "count": 9})
+	play(0.1)
+	await frames(2)
+	same([gate.get_child_count(), gate.reserve], [2, 0])

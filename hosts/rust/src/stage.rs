@@ -14,7 +14,7 @@
 //! let refused = stage.tell(&mut session, [Observe::at("player", [0.0, 400.0])], []);
 //! assert!(refused.is_empty());
 //! stage.advance(&mut session, 1.0 / 60.0, Budget::jobs(200));
-//! let cues: Vec<_> = session.drain_facts().iter().filter_map(|fact| Cue::of(&session, fact)).collect();
+//! let cues: Vec<_> = session.drain_facts().iter().filter_map(|fact| stage.cue(&session, fact)).collect();
 //! assert!(matches!(&cues[..], [Cue::Spawn(spawn)] if spawn.strength == 6));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -24,7 +24,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use farfield_core::{
     Budget, Command, Duty, Fact, Frame, Heading, Id, Name, Observe, Point, Progress, Report, Span, State,
     SubmitError,
-    fact::{Departed, Dematerialised, Eliminated, Materialised, Ordered, Placed, Removed},
+    fact::{Defined, Dematerialised, Departed, Eliminated, Materialised, Ordered, Placed, Removed},
     mechanic::Action,
 };
 use farfield_replay::Session;
@@ -75,6 +75,7 @@ impl Actor {
 #[derive(Clone, Debug)]
 pub struct Stage {
     owes_restage: bool,
+    has_defined: bool,
     nanos: u128,
     observers: BTreeMap<Id, Observe>,
     actors: BTreeMap<Id, Actor>,
@@ -85,7 +86,13 @@ impl Stage {
     /// none of its forces are in the scene.
     pub fn new(session: &mut Session) -> Stage {
         let owes_restage = session.horizon().is_some() && session.submit(Command::restage()).is_err();
-        Stage { owes_restage, nanos: 0, observers: BTreeMap::new(), actors: BTreeMap::new() }
+        Stage {
+            owes_restage,
+            has_defined: false,
+            nanos: 0,
+            observers: BTreeMap::new(),
+            actors: BTreeMap::new(),
+        }
     }
 
     /// Takes every observer and physical force of the scene, and submits what differs from the last
@@ -164,6 +171,31 @@ impl Stage {
         self.nanos = nanos % NANOS_PER_TICK;
         session.advance_by(Span((nanos / NANOS_PER_TICK).min(Span::MAX.0.into()) as u64), budget)
     }
+
+    /// The cue in a fact, if it holds one. Give it each fact that is drained.
+    pub fn cue(&mut self, state: &State, fact: &Fact) -> Option<Cue> {
+        self.has_defined |= fact.is::<Defined>();
+        if fact.is::<Dematerialised>() || fact.is::<Eliminated>() || fact.is::<Removed>() {
+            Some(Cue::Despawn)
+        } else if let Some(Ordered { duty, remaining_route, looped, .. }) = fact.get() {
+            Some(Cue::Steer { duty, route: remaining_route, looped })
+        } else if fact.is::<Departed>() {
+            let force = state.force(fact.subject()).filter(|force| force.is_physical())?;
+            Some(Cue::Steer { duty: force.duty(), route: force.remaining_route(), looped: false })
+        } else {
+            fact.get().map(Cue::Spawn).or_else(|| fact.get().map(Cue::Place))
+        }
+    }
+
+    /// Forces to spawn that no fact announces, since they were defined in standby. Ask once the facts
+    /// are drained, and leave out those that have agents already.
+    pub fn unannounced(&mut self, state: &State) -> Vec<(Id, Materialised)> {
+        if !std::mem::take(&mut self.has_defined) {
+            return Vec::new();
+        }
+        let forces = state.physical_forces().filter(|force| force.token() == 0);
+        forces.map(|force| (force.id(), force.as_materialised())).collect()
+    }
 }
 
 /// What a fact asks of the scene. It is for the fact's subject, and all but [`Spawn`](Cue::Spawn) can
@@ -187,22 +219,6 @@ pub enum Cue {
     Place(Placed),
     /// Remove its agents.
     Despawn,
-}
-
-impl Cue {
-    /// The cue in a fact of this world, if it holds one.
-    pub fn of(state: &State, fact: &Fact) -> Option<Cue> {
-        if fact.is::<Dematerialised>() || fact.is::<Eliminated>() || fact.is::<Removed>() {
-            Some(Cue::Despawn)
-        } else if let Some(Ordered { duty, remaining_route, looped, .. }) = fact.get() {
-            Some(Cue::Steer { duty, route: remaining_route, looped })
-        } else if fact.is::<Departed>() {
-            let force = state.force(fact.subject()).filter(|force| force.is_physical())?;
-            Some(Cue::Steer { duty: force.duty(), route: force.remaining_route(), looped: false })
-        } else {
-            fact.get().map(Cue::Spawn).or_else(|| fact.get().map(Cue::Place))
-        }
-    }
 }
 
 /// The axes of Bevy and Godot: metres, with x east, y up and north along −z, which is also forward.

@@ -93,10 +93,11 @@ impl Game {
 
     /// Each entity's name, agents and token.
     fn stage(&mut self) -> Vec<String> {
-        let describe = |force: &PhysicalForce| {
-            format!("{} {} #{}", force.name(), force.agents(), force.materialised().token)
+        let describe = |(force, strength): (&PhysicalForce, &ForceStrength)| {
+            format!("{} {} #{}", force.name(), strength.agents, force.materialised().token)
         };
-        let mut all: Vec<_> = self.ecs().query::<&PhysicalForce>().iter(self.ecs()).map(describe).collect();
+        let mut all: Vec<_> =
+            self.ecs().query::<(&PhysicalForce, &ForceStrength)>().iter(self.ecs()).map(describe).collect();
         all.sort();
         all
     }

@@ -6,7 +6,7 @@ use bevy_farfield::{prelude::*, to_point};
 use bevy_math::Vec3;
 use bevy_transform::prelude::*;
 use farfield::{
-    ClassSpec, Command, Duty, Id, Order, Place, Records,
+    ClassSpec, Command, Duty, ForceSpec, Id, Order, Place, ProfileSpec, Records, Settings,
     fact::{Casualties, Dematerialised, DormancyReason},
 };
 
@@ -159,4 +159,29 @@ fn a_position_that_is_no_number_holds_up_nobody_else() {
     game.play(30);
     assert_eq!(game.stage(), ["gate 6 #1", "scouts 3 #1"]);
     assert_eq!(game.farfield().observers().count(), 1);
+}
+
+#[test]
+fn a_force_that_starts_in_standby_has_one_entity() {
+    let (mut game, _) = Game::at(NOWHERE);
+    let ship = |id| ForceSpec::new(id, "convoy", 2).at(to_point(NOWHERE)).profile("standby");
+    game.submit(Records::new().with(ProfileSpec::standby("standby", 500.0)).with(ship("ark")));
+    game.play(1);
+    game.submit(Records::new().with(ship("barge")));
+    game.play(20);
+    assert_eq!(game.stage(), ["ark 2 #0", "barge 2 #0"]);
+}
+
+#[test]
+fn a_reserve_takes_the_first_losses() {
+    let (mut game, _) = Game::at(Vec3::ZERO);
+    game.submit(Command::set(Settings::default().agents_per_force(4)));
+    for (lost, expected) in [(1, (4, 1)), (2, (3, 0))] {
+        game.submit(Command::casualties("gate", lost));
+        game.play(1);
+        assert_eq!(
+            game.force("gate").get::<ForceStrength>().map(|it| (it.agents, it.reserve)),
+            Some(expected)
+        );
+    }
 }
