@@ -39,6 +39,7 @@ mod state;
 pub mod store;
 mod sync;
 mod threads;
+pub mod tuning;
 mod varint;
 mod verify;
 mod work;

@@ -2,6 +2,7 @@
 
 use std::{fmt, io};
 
+use farfield_replay::{ReplayError, tuning::TuningError};
 use farfield_scenario::ScenarioError;
 
 pub(crate) enum Failure {
@@ -37,6 +38,21 @@ impl Failure {
 impl From<ScenarioError> for Failure {
     fn from(error: ScenarioError) -> Failure {
         Failure::Explained(error.to_string())
+    }
+}
+
+impl From<TuningError> for Failure {
+    fn from(error: TuningError) -> Failure {
+        let message = error.to_string();
+        match error {
+            TuningError::Replay(ReplayError::TooLong { limit }) => {
+                Failure::Input(format!("the run takes over {limit} units of work; --max-work N raises that"))
+            }
+            TuningError::Replay(ReplayError::Refused { .. }) => Failure::Diverged(message),
+            TuningError::Replay(error) if error.is_unsupported() => Failure::Unsupported(message),
+            TuningError::Replay(ReplayError::Open(_)) => Failure::Damaged(message),
+            _ => Failure::Input(message),
+        }
     }
 }
 

@@ -1,19 +1,14 @@
 //! `farfield replay --set`: a recorded session under other settings.
 
-use std::path::Path;
+use std::{ops::ControlFlow, path::Path};
 
 use farfield_core::{Settings, Value};
-use farfield_replay::Recording;
-
-use crate::{
-    failure::Failure,
-    json,
-    progress::Bar,
-    report,
-    script::Script,
-    tally::{METRICS, Tally},
-    terminal,
+use farfield_replay::{
+    Recording,
+    tuning::{METRICS, Script, Tally},
 };
+
+use crate::{failure::Failure, json, progress::Bar, report, terminal};
 
 pub(crate) fn run(
     file: &Path,
@@ -22,11 +17,14 @@ pub(crate) fn run(
     max_work: u64,
     json: bool,
 ) -> Result<(), Failure> {
-    let mut recorded = Script::of_recording(file, recording, max_work);
-    let mut retuned = Script::of_recording(file, recording, max_work).retuned(settings, None)?;
+    let mut recorded = Script::of_recording(recording, max_work);
+    let mut retuned = Script::of_recording(recording, max_work).retuned(settings, None)?;
     let tally = |script: &mut Script| {
         let mut bar = Bar::new(script.world().now(), script.end());
-        Tally::of(script, |now| bar.show(now))
+        Tally::of(script, |now| {
+            bar.show(now);
+            ControlFlow::Continue(())
+        })
     };
     let tallies = [tally(&mut recorded)?, tally(&mut retuned)?];
     if retuned.overruled > 0 {

@@ -3,12 +3,10 @@
 use std::{cmp::Reverse, collections::BTreeSet, path::Path};
 
 use farfield_core::{Settings, Span, World};
+use farfield_replay::tuning::{METRICS, Tally};
 
 use super::layout::table;
-use crate::{
-    tally::{METRICS, Tally},
-    terminal::one_line,
-};
+use crate::terminal::one_line;
 
 const MOST_FORCES: usize = 8;
 

@@ -5,6 +5,7 @@ mod page;
 
 use std::{
     num::NonZero,
+    ops::ControlFlow,
     path::Path,
     sync::{
         atomic::{AtomicUsize, Ordering},
@@ -14,20 +15,14 @@ use std::{
 };
 
 use farfield_core::{Mechanics, Settings};
-use farfield_replay::Recording;
+use farfield_replay::{
+    Recording,
+    tuning::{METRICS, Script, Tally},
+};
 use farfield_scenario::Reader;
 
 use self::grid::Grid;
-use crate::{
-    args::Sweep,
-    failure::Failure,
-    open_scenario, output,
-    progress::Bar,
-    saves,
-    script::Script,
-    tally::{METRICS, Tally},
-    terminal,
-};
+use crate::{args::Sweep, failure::Failure, open_scenario, output, progress::Bar, saves, terminal};
 
 enum Source {
     Recording(Box<Recording>),
@@ -37,7 +32,7 @@ enum Source {
 
 struct Outcome {
     seed: u64,
-    figures: [f64; METRICS.len()],
+    figures: Vec<f64>,
     longest_waiter: String,
     world_checksum: String,
 }
@@ -90,17 +85,18 @@ pub(crate) fn run(options: &Sweep, mechanics: Mechanics) -> Result<(), Failure> 
 
 fn one(options: &Sweep, source: &Source, settings: &Settings, seed: Option<u64>) -> Result<Outcome, Failure> {
     let script = match source {
-        Source::Recording(recording) => Script::of_recording(&options.file, recording, options.max_work),
+        Source::Recording(recording) => Script::of_recording(recording, options.max_work),
         Source::Scenario(reader) => {
             let reader = seed.into_iter().fold(reader.clone().settings(settings.clone()), Reader::seed);
-            Script::of_scenario(&reader.open(&options.file)?, options.until, options.max_work)?
+            let scenario = reader.open(&options.file)?;
+            Script::of_world(scenario.world()?, options.until.or(scenario.until()), options.max_work)
         }
     };
     let mut script = script.retuned(settings, seed)?;
-    let tally = Tally::of(&mut script, |_| {})?;
+    let tally = Tally::of(&mut script, |_| ControlFlow::Continue(()))?;
     Ok(Outcome {
         seed: script.world().seed(),
-        figures: METRICS.each_ref().map(|metric| (metric.of)(&tally)),
+        figures: METRICS.iter().map(|metric| (metric.of)(&tally)).collect(),
         longest_waiter: tally.longest.map(|(_, name)| name.to_string()).unwrap_or_default(),
         world_checksum: script.world().world_checksum().to_string(),
     })

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use farfield_replay::tuning::METRICS;
+
 use super::{
     Row,
     grid::{Axis, Grid},
 };
-use crate::{output::html, tally::METRICS};
+use crate::output::html;
 
 const STYLE: &str = concat!(include_str!("../../page/theme.css"), include_str!("../../page/sweep.css"));
 /// The figures that are plotted, by their keys. The table has all.

@@ -12,14 +12,13 @@ use std::{io::Write, path::Path};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use farfield_core::{Mechanics, Tick, World, sketch::Changes};
+use farfield_replay::tuning::Script;
 use farfield_replay::{Recording, is_recording, load_with};
 use farfield_scenario::Reader;
 use flate2::{Compression, write::GzEncoder};
 
 use self::trace::Trace;
-use crate::{
-    args::View, failure::Failure, open_scenario, output, progress::Bar, saves, script::Script, terminal,
-};
+use crate::{args::View, failure::Failure, open_scenario, output, progress::Bar, saves, terminal};
 
 /// The most that a page's data may take once a browser has unpacked it.
 const MOST_BYTES: usize = 200 << 20;
@@ -112,20 +111,18 @@ fn open(options: &View, mechanics: Mechanics) -> Result<(Script, Option<World>),
     let file = &options.file;
     if !saves::is_save(file) {
         let scenario = open_scenario(file, &Reader::new().mechanics(mechanics))?;
-        return Ok((Script::of_scenario(&scenario, options.until, options.max_work)?, None));
+        let end = options.until.or(scenario.until());
+        return Ok((Script::of_world(scenario.world()?, end, options.max_work), None));
     }
     let bytes = saves::read(file, &mechanics)?;
     if is_recording(&bytes).map_err(|error| saves::not_replayed(file, error.into()))? {
         let recording =
             Recording::open(&bytes, mechanics).map_err(|error| saves::not_replayed(file, error))?;
-        return Ok((
-            Script::of_recording(file, &recording, options.max_work),
-            Some(recording.present().clone()),
-        ));
+        return Ok((Script::of_recording(&recording, options.max_work), Some(recording.present().clone())));
     }
     let world = load_with(&bytes, mechanics).map_err(|error| saves::not_replayed(file, error.into()))?;
     terminal::tell("note: this save is not a recording, so the page shows one moment");
-    Ok((Script::of_state(world), None))
+    Ok((Script::of_world(world, Some(Tick::ZERO), u64::MAX), None))
 }
 
 /// The data goes in as base64, so no name in it can be taken for markup.

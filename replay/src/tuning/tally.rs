@@ -1,6 +1,6 @@
 //! What a run was like for a player: the figures that settings are tuned by.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::ControlFlow};
 
 use farfield_core::{
     Fact, Id, Name, Tick, World,
@@ -9,13 +9,18 @@ use farfield_core::{
     },
 };
 
-use crate::{failure::Failure, script::Script};
+use super::{Script, TuningError};
+use crate::ReplayError;
 
 /// One figure of a run.
-pub(crate) struct Metric {
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Metric {
     /// Its name in JSON and CSV.
     pub key: &'static str,
+    /// Its name for people.
     pub label: &'static str,
+    /// Its value for a run.
     pub of: fn(&Tally) -> f64,
 }
 
@@ -27,7 +32,8 @@ fn seconds(ms: u64) -> f64 {
     ms as f64 / 1000.0
 }
 
-pub(crate) const METRICS: [Metric; 12] = [
+/// Every figure, in the order of a report.
+pub const METRICS: &[Metric] = &[
     metric("refusals", "refusals", |it| it.refusals as f64),
     metric("wait_s", "seconds waited", |it| {
         seconds(it.waited.values().fold(0, |sum, ms| ms.saturating_add(sum)))
@@ -44,27 +50,33 @@ pub(crate) const METRICS: [Metric; 12] = [
     metric("rejected", "rejected commands", |it| it.rejected as f64),
 ];
 
-#[derive(Default)]
-pub(crate) struct Tally {
+/// The counts behind [`METRICS`].
+#[derive(Debug, Default)]
+pub struct Tally {
     refusals: u64,
     late: u64,
     spawns: u64,
     despawns: u64,
     evictions: u64,
     reached: u64,
+    /// Commands that the state refused.
     pub rejected: u64,
     peak_agents: u64,
     agent_ms: u128,
     ms: u64,
     /// The milliseconds that each force has waited in all. A wait that outlasts the run ends with it.
     pub waited: BTreeMap<Id, u64>,
+    /// The longest wait in milliseconds, and whose it was.
     pub longest: Option<(u64, Name)>,
     waiting_since: BTreeMap<Id, Tick>,
 }
 
 impl Tally {
-    /// Runs a script to its end.
-    pub fn of(script: &mut Script, mut progress: impl FnMut(Tick)) -> Result<Tally, Failure> {
+    /// Runs a script to its end, unless `progress` cancels it.
+    pub fn of(
+        script: &mut Script,
+        mut progress: impl FnMut(Tick) -> ControlFlow<()>,
+    ) -> Result<Tally, TuningError> {
         let (start, before, end) = (script.world().now(), script.world().status(), script.end());
         let waiting = script.world().forces().filter(|force| force.is_waiting());
         let mut tally =
@@ -82,7 +94,9 @@ impl Tally {
             if status.waiting != tally.waiting_since.len() as u64 {
                 tally.end_waits(world, |id| world.force(id).is_none_or(|force| !force.is_waiting()));
             }
-            progress(last);
+            if progress(last).is_break() {
+                return Err(ReplayError::Cancelled.into());
+            }
         }
         tally.end_waits(script.world(), |_| true);
         tally.ms = (last - start).0;

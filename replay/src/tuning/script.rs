@@ -1,20 +1,20 @@
 //! A starting world with all its commands, to be run tick by tick, and perhaps under other settings.
 
-use std::{iter::Peekable, path::Path};
+use std::iter::Peekable;
 
 use farfield_core::{Budget, Command, Fact, Mechanics, Settings, Tick, Value, World};
-use farfield_replay::{Recording, ReplayError};
-use farfield_scenario::Scenario;
 
-use crate::{failure::Failure, saves};
+use super::TuningError;
+use crate::{OpenError, Recording, ReplayError};
 
 /// No call of `advance` gets more, so that few facts wait at a time.
 const SLICE: u64 = 1 << 16;
 
 /// Each command, with the tick by which it must be submitted.
-type Commands = Box<dyn Iterator<Item = Result<(Tick, Command), Failure>>>;
+type Commands = Box<dyn Iterator<Item = Result<(Tick, Command), OpenError>>>;
 
-pub(crate) struct Script {
+/// A run that is ready to be made. `max_work` bounds it, in the units of a [`Budget`].
+pub struct Script {
     world: World,
     commands: Peekable<Commands>,
     end: Tick,
@@ -40,39 +40,29 @@ impl Script {
         }
     }
 
-    pub fn of_recording(file: &Path, recording: &Recording, max_work: u64) -> Script {
-        let file = file.to_owned();
-        let commands =
-            recording.commands().map(move |it| it.map_err(|error| saves::not_replayed(&file, error.into())));
-        Script::new(recording.start().clone(), Box::new(commands), recording.present().now(), max_work)
+    /// A recording, from its start to its end.
+    pub fn of_recording(recording: &Recording, max_work: u64) -> Script {
+        let (start, end) = (recording.start().clone(), recording.present().now());
+        Script::new(start, Box::new(recording.commands()), end, max_work)
     }
 
-    /// Without an end of its own, it stops at its last command.
-    pub fn of_scenario(scenario: &Scenario, until: Option<Tick>, max_work: u64) -> Result<Script, Failure> {
-        let last = scenario.commands().last().and_then(Command::tick);
-        let end = until.or(scenario.until()).or(last).unwrap_or(Tick::ZERO);
-        Ok(Script::new(scenario.world()?, Box::new(std::iter::empty()), end, max_work))
-    }
-
-    /// A save that is no recording: one moment.
-    pub fn of_state(world: World) -> Script {
-        let end = world.now();
-        Script::new(world, Box::new(std::iter::empty()), end, u64::MAX)
+    /// A world and its pending commands. Without an end, it stops at the last of them.
+    pub fn of_world(world: World, end: Option<Tick>, max_work: u64) -> Script {
+        let end = end.or_else(|| world.pending_commands().last()?.tick()).unwrap_or(Tick::ZERO);
+        let end = end.max(world.now());
+        Script::new(world, Box::new(std::iter::empty()), end, max_work)
     }
 
     /// The same commands under these settings, which then hold for the whole run.
-    pub fn retuned(mut self, settings: &Settings, seed: Option<u64>) -> Result<Script, Failure> {
+    pub fn retuned(mut self, settings: &Settings, seed: Option<u64>) -> Result<Script, TuningError> {
         self.held = settings.clone();
         let first = self.world.next_tick();
-        let refused = |refusal| Failure::Input(format!("settings: {refusal}"));
         if self.world.horizon().is_some() {
             if seed.is_some_and(|seed| seed != self.world.seed()) {
-                return Err(Failure::Input(
-                    "the recording began in mid-game, so its seed cannot be changed".into(),
-                ));
+                return Err(TuningError::Seed);
             }
             let set = Command::set(settings.clone());
-            self.world.would_accept(&set).map_err(refused)?;
+            self.world.would_accept(&set).map_err(TuningError::Settings)?;
             return self.submit(set).map(|()| self);
         }
         // A world that has not begun is made again, and is then what a scenario with those settings gives.
@@ -80,22 +70,24 @@ impl Script {
         let pending: Vec<_> =
             self.world.pending_commands().map(|command| Ok((first, command.clone()))).collect();
         let (mechanics, seed) = (self.world.mechanics().clone(), seed.unwrap_or(self.world.seed()));
-        self.world = World::with_mechanics(mechanics, seed, all).map_err(refused)?;
+        self.world = World::with_mechanics(mechanics, seed, all).map_err(TuningError::Settings)?;
         self.commands = (Box::new(pending.into_iter().chain(self.commands)) as Commands).peekable();
         Ok(self)
     }
 
+    /// The world so far.
     pub fn world(&self) -> &World {
         &self.world
     }
 
+    /// The tick that it is to reach.
     pub fn end(&self) -> Tick {
         self.end
     }
 
-    fn submit(&mut self, command: Command) -> Result<(), Failure> {
+    fn submit(&mut self, command: Command) -> Result<(), TuningError> {
         let name = command.name();
-        let refused = |error| Failure::Diverged(ReplayError::Refused { name, error }.to_string());
+        let refused = |error| ReplayError::Refused { name, error }.into();
         self.world.resubmit(command).map(drop).map_err(refused)
     }
 
@@ -116,11 +108,12 @@ impl Script {
 
     /// Runs the whole of the next tick that has work, or else goes on to `limit`. It says whether
     /// there is more to run up to there.
-    pub fn step(&mut self, limit: Tick, mut on_fact: impl FnMut(&World, Fact)) -> Result<bool, Failure> {
+    pub fn step(&mut self, limit: Tick, mut on_fact: impl FnMut(&World, Fact)) -> Result<bool, TuningError> {
         let mut tick = self.world.next_due().map_or(limit, |due| due.min(limit));
         while let Some(next) = self.commands.next_if(|next| next.as_ref().map_or(true, |(by, _)| *by <= tick))
         {
-            let (mut command, mechanics) = (next?.1, self.world.mechanics().clone());
+            let (mut command, mechanics) =
+                (next.map_err(ReplayError::from)?.1, self.world.mechanics().clone());
             if self.held.iter().next().is_some() {
                 command = self.without_held_settings(command, &mechanics);
             }
@@ -134,10 +127,7 @@ impl Script {
             }
             self.work += (SLICE - progress.unspent).max(1);
             if self.work > self.max_work {
-                let limit = self.max_work;
-                return Err(Failure::Input(format!(
-                    "the run takes over {limit} units of work; --max-work N raises that"
-                )));
+                return Err(ReplayError::TooLong { limit: self.max_work }.into());
             }
             if !progress.backlog {
                 return Ok(tick < limit);
