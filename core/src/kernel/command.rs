@@ -161,6 +161,12 @@ impl Command {
         (&*self.action as &dyn Any).downcast_ref()
     }
 
+    /// The same, to change, once no clone of the command is left. A host that keeps a clone of its
+    /// [`Frame`](crate::Frame) can fill it again after it has run, and so allocate nothing.
+    pub fn action_mut<A: Action>(&mut self) -> Option<&mut A> {
+        (Arc::get_mut(&mut self.action)? as &mut dyn Any).downcast_mut()
+    }
+
     /// What it asks for, whatever its kind.
     pub fn fields(&self, mechanics: &Mechanics) -> Value {
         self.action.fields(mechanics)

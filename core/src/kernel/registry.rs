@@ -201,6 +201,14 @@ impl Mechanics {
         self.0.settings.iter().map(|entry| entry.1)
     }
 
+    /// Refuses a name that no kind of fact has, so that a host does not wait for a misspelt one.
+    pub fn check_fact(&self, name: &str) -> Result<(), Refusal> {
+        match self.event(code(name)).filter(|event| event.kind.name == name) {
+            Some(_) => Ok(()),
+            None => Err(Refusal::malformed(format_args!("no kind of fact is named \"{name:.80}\""))),
+        }
+    }
+
     pub(crate) fn setting(&self, key: &str) -> Option<(usize, &'static Setting)> {
         self.0
             .settings

@@ -187,6 +187,12 @@ impl Frame {
         Frame::default()
     }
 
+    /// Empties it, and keeps its room.
+    pub fn clear(&mut self) {
+        self.observers.clear();
+        self.reports.clear();
+    }
+
     /// Adds an observer's position. Observers are placed before any report is taken.
     pub fn observe(&mut self, observe: Observe) -> &mut Frame {
         self.observers.push(observe);

@@ -1,0 +1,310 @@
+//! Making, saving and freeing worlds.
+
+use std::{ffi::c_char, ptr};
+
+use farfield::{
+    Session, Settings, Tick, World, campaign,
+    replay::{ReplayError, planned_end},
+    scenario::{Reader, Scenario, json},
+};
+
+use crate::{
+    FARFIELD_ERROR_INVALID, FARFIELD_ERROR_PANIC, FarfieldResult,
+    boundary::{self, Growing, Out, known_flags, present, wanted},
+    command::Frames,
+    fact::Lent,
+    result::{Failure, Outcome, guard},
+};
+
+/// A world with the standard mechanics and the campaign's.
+pub struct FarfieldWorld {
+    pub(crate) session: Session,
+    pub(crate) until: Option<Tick>,
+    pub(crate) frames: Frames,
+    pub(crate) lent: Lent,
+    /// Set while it is being changed, and so left set by a panic.
+    torn: bool,
+}
+
+/// Keep every command, so that saves are recordings that `farfield replay` can run again.
+pub const FARFIELD_OPTION_RECORD: u32 = 1;
+/// Use `seed` in place of the scenario's, even if it is 0.
+pub const FARFIELD_OPTION_SEED: u32 = 2;
+
+/// How to make a world. All zeros, or a NULL pointer to it, gives the defaults.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FarfieldOptions {
+    /// The seed. For a scenario, 0 means its own.
+    pub seed: u64,
+    /// A JSON object of settings, as in `{"agent_budget": 40}`, or NULL. They replace a scenario's.
+    pub settings: *const c_char,
+    /// Any of `FARFIELD_OPTION_*`.
+    pub flags: u32,
+    /// 0.
+    pub reserved: u32,
+}
+
+// SAFETY: numbers and a raw pointer. Where pointers are short it may end in padding, which is never
+// read as bytes, since the library does not write this struct.
+unsafe impl Growing for FarfieldOptions {
+    const FIRST_SIZE: usize = 16 + size_of::<usize>();
+}
+
+/// Bytes that you own. Give them back with `farfield_buffer_free`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FarfieldBuffer {
+    /// A NUL follows the last byte, so JSON can be read as a C string.
+    pub data: *mut u8,
+    /// How many bytes, without that NUL.
+    pub length: usize,
+}
+
+/// Leaves the caller's buffer empty unless `make` succeeds, so that it can always be freed.
+pub(crate) unsafe fn hand_over(
+    out: *mut FarfieldBuffer,
+    make: impl FnOnce() -> Outcome<Vec<u8>>,
+) -> FarfieldResult {
+    guard(|| {
+        // SAFETY: the header's terms.
+        let out = unsafe { Out::plain(out, 1, "buffer") }?;
+        out.put(0, FarfieldBuffer::default());
+        let mut bytes = make()?;
+        let length = bytes.len();
+        bytes.reserve_exact(1);
+        bytes.push(0);
+        out.put(0, FarfieldBuffer { data: Box::into_raw(bytes.into_boxed_slice()).cast(), length });
+        Ok(())
+    })
+}
+
+/// Frees a buffer and empties it. NULL and an empty buffer are left alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_buffer_free(buffer: *mut FarfieldBuffer) {
+    if buffer.is_null() {
+        return;
+    }
+    // SAFETY: it is empty, or as `hand_over` filled it.
+    unsafe {
+        let FarfieldBuffer { data, length } = buffer.read_unaligned();
+        buffer.write_unaligned(FarfieldBuffer::default());
+        if !data.is_null() {
+            drop(Box::from_raw(ptr::slice_from_raw_parts_mut(data, length + 1)));
+        }
+    }
+}
+
+impl FarfieldWorld {
+    #[inline]
+    pub(crate) unsafe fn get<'a>(world: *const FarfieldWorld) -> Outcome<&'a FarfieldWorld> {
+        present(world, "world")?;
+        // SAFETY: it came from `create`, and has not been freed.
+        let world = unsafe { &*world };
+        match world.torn {
+            true => Err(Failure::new(FARFIELD_ERROR_PANIC, "an earlier call left this world half changed")),
+            false => Ok(world),
+        }
+    }
+
+    #[inline]
+    pub(crate) unsafe fn change(
+        world: *mut FarfieldWorld,
+        call: impl FnOnce(&mut FarfieldWorld) -> Outcome,
+    ) -> FarfieldResult {
+        guard(|| {
+            // SAFETY: as in `get`, and the caller lets nothing else use it meanwhile.
+            let world = unsafe { FarfieldWorld::get(world).map(drop).map(|()| &mut *world) }?;
+            world.torn = true;
+            let outcome = call(world);
+            world.torn = false;
+            outcome
+        })
+    }
+}
+
+struct Options {
+    seed: Option<u64>,
+    settings: Option<Settings>,
+    record: bool,
+}
+
+impl Options {
+    unsafe fn read(options: *const FarfieldOptions, size: usize) -> Outcome<Options> {
+        // SAFETY: the header's terms.
+        let mut given = unsafe { boundary::structs(options, wanted(options.cast_mut()), size, "options") }?;
+        let given = given.next().transpose()?.unwrap_or_default();
+        known_flags(given.flags, FARFIELD_OPTION_RECORD | FARFIELD_OPTION_SEED, "options")?;
+        known_flags(given.reserved, 0, "options.reserved")?;
+        // SAFETY: likewise.
+        let text = (!given.settings.is_null()).then(|| unsafe { boundary::text(given.settings, "settings") });
+        let settings = text.transpose()?.map(|text| json::read_settings(&campaign::mechanics(), text));
+        Ok(Options {
+            seed: (given.seed != 0 || given.flags & FARFIELD_OPTION_SEED != 0).then_some(given.seed),
+            settings: settings.transpose()?,
+            record: given.flags & FARFIELD_OPTION_RECORD != 0,
+        })
+    }
+
+    fn reader(&self) -> Reader {
+        self.seed
+            .into_iter()
+            .fold(Reader::new().settings(self.settings.clone().unwrap_or_default()), Reader::seed)
+    }
+
+    fn start(&self, scenario: &Scenario) -> Outcome<(Session, Option<Tick>)> {
+        let mut session = Session::new(scenario.empty_world()?, self.record);
+        session.submit_all(scenario.commands().to_vec())?;
+        session.recorder_mut().into_iter().for_each(|recorder| recorder.plan_end(scenario.until()));
+        Ok((session, scenario.until()))
+    }
+}
+
+/// Leaves the caller's pointer NULL unless `make` succeeds, so that it can always be freed.
+unsafe fn create(
+    out: *mut *mut FarfieldWorld,
+    make: impl FnOnce() -> Outcome<(Session, Option<Tick>)>,
+) -> FarfieldResult {
+    guard(|| {
+        // SAFETY: the header's terms.
+        let out = unsafe { Out::plain(out, 1, "the pointer for the new world") }?;
+        out.put(0, ptr::null_mut());
+        let (session, until) = make()?;
+        let world =
+            FarfieldWorld { session, until, frames: Frames::default(), lent: Lent::default(), torn: false };
+        out.put(0, Box::into_raw(Box::new(world)));
+        Ok(())
+    })
+}
+
+/// Makes an empty world. Like every function that makes one, it sets `*world` to NULL if it fails.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_world_new(
+    options: *const FarfieldOptions,
+    options_size: usize,
+    world: *mut *mut FarfieldWorld,
+) -> FarfieldResult {
+    // SAFETY: the header's terms.
+    unsafe {
+        create(world, || {
+            let Options { seed, settings, record } = Options::read(options, options_size)?;
+            let world =
+                World::with_mechanics(campaign::mechanics(), seed.unwrap_or(0), settings.unwrap_or_default());
+            Ok((Session::new(world?, record), None))
+        })
+    }
+}
+
+/// Makes a world from a scenario file, with all its commands waiting.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_world_open(
+    path: *const c_char,
+    options: *const FarfieldOptions,
+    options_size: usize,
+    world: *mut *mut FarfieldWorld,
+) -> FarfieldResult {
+    // SAFETY: the header's terms.
+    unsafe {
+        create(world, || {
+            let options = Options::read(options, options_size)?;
+            options.start(&options.reader().open(boundary::text(path, "path")?)?)
+        })
+    }
+}
+
+/// The same from TOML or JSON in memory. Errors call it `name`, and its paths are relative to that.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_world_parse(
+    name: *const c_char,
+    text: *const c_char,
+    length: usize,
+    options: *const FarfieldOptions,
+    options_size: usize,
+    world: *mut *mut FarfieldWorld,
+) -> FarfieldResult {
+    // SAFETY: the header's terms.
+    unsafe {
+        create(world, || {
+            let options = Options::read(options, options_size)?;
+            let (name, text) = (boundary::text(name, "name")?, boundary::bytes(text.cast(), length, "text")?);
+            options.start(&options.reader().parse(name, text)?)
+        })
+    }
+}
+
+/// Makes a world from a save, which has its own seed and settings. With `FARFIELD_OPTION_RECORD`, it goes
+/// on with the save's recording or starts one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_world_load(
+    data: *const u8,
+    length: usize,
+    options: *const FarfieldOptions,
+    options_size: usize,
+    world: *mut *mut FarfieldWorld,
+) -> FarfieldResult {
+    // SAFETY: the header's terms.
+    unsafe {
+        create(world, || {
+            let (options, bytes) =
+                (Options::read(options, options_size)?, boundary::bytes(data, length, "data")?);
+            if options.seed.is_some() || options.settings.is_some() {
+                let message = "a save has its own seed and settings; change settings with a \"set\" command";
+                return Err(Failure::new(FARFIELD_ERROR_INVALID, message));
+            }
+            let session = Session::load(bytes, campaign::mechanics(), options.record)?;
+            Ok((session, planned_end(bytes).map_err(ReplayError::from)?))
+        })
+    }
+}
+
+/// Makes a cheap snapshot that is a world of its own: to save on another thread, or to roll back to.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_world_clone(
+    world: *const FarfieldWorld,
+    copy: *mut *mut FarfieldWorld,
+) -> FarfieldResult {
+    // SAFETY: the header's terms.
+    unsafe { create(copy, || FarfieldWorld::get(world).map(|world| (world.session.clone(), world.until))) }
+}
+
+/// Gives the world as one byte string: its recording if it has one, and else its state.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_world_save(
+    world: *const FarfieldWorld,
+    save: *mut FarfieldBuffer,
+) -> FarfieldResult {
+    // SAFETY: the header's terms.
+    unsafe { hand_over(save, || Ok(FarfieldWorld::get(world)?.session.save())) }
+}
+
+/// Frees a world, and all that it has lent. NULL is left alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_world_free(world: *mut FarfieldWorld) {
+    guard(|| {
+        // SAFETY: it came from `create`, and is freed once.
+        drop((!world.is_null()).then(|| unsafe { Box::from_raw(world) }));
+        Ok(())
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CStr;
+
+    use super::*;
+    use crate::{FARFIELD_OK, farfield_advance, farfield_last_error};
+
+    #[test]
+    fn a_panic_is_an_error_and_its_world_is_never_used_again() {
+        let (mut world, mut save) = (ptr::null_mut(), FarfieldBuffer::default());
+        // SAFETY: every pointer is to a local or from the library.
+        unsafe {
+            assert_eq!(farfield_world_new(ptr::null(), 0, &mut world), FARFIELD_OK);
+            assert_eq!(FarfieldWorld::change(world, |_| panic!("slipped")), FARFIELD_ERROR_PANIC);
+            assert_eq!(CStr::from_ptr(farfield_last_error()), c"a bug in Farfield: slipped");
+            assert_eq!(farfield_advance(world, 1, 1, ptr::null_mut(), 0), FARFIELD_ERROR_PANIC);
+            assert_eq!(farfield_world_save(world, &mut save), FARFIELD_ERROR_PANIC);
+            farfield_world_free(world);
+        }
+    }
+}
