@@ -1,0 +1,230 @@
+//! One world. Every method lets go of the interpreter before it takes the world's lock, so that neither
+//! is ever waited for while the other is held.
+
+use std::{path::PathBuf, sync::RwLock};
+
+use farfield::{
+    Budget, Command, Force, Name, Progress, Refusal, Session, Settings, Tick, Value, World, campaign,
+    replay::{file, is_recording, planned_end},
+    scenario::{Reader, json},
+};
+use pyo3::{exceptions::PyOSError, prelude::*, types::PyByteArray};
+
+use crate::error::{FarfieldError, Outcome, without_places};
+
+/// The most work between two looks for Ctrl-C.
+pub(crate) const SLICE: u64 = 1 << 16;
+
+/// Jobs run, whether a backlog remains, and whether that is for want of draining.
+type Advanced = (u64, bool, bool);
+
+#[pyclass(frozen, module = "farfield._native")]
+pub(crate) struct Engine {
+    session: RwLock<Session>,
+    #[pyo3(get)]
+    until: Option<u64>,
+}
+
+pub(crate) fn read_settings(text: &str) -> Outcome<Settings> {
+    json::read_settings(&campaign::mechanics(), text).map_err(without_places)
+}
+
+fn torn<T>(_: T) -> PyErr {
+    FarfieldError::new_err("an earlier call left this world half changed")
+}
+
+fn selected(world: &World, physical: bool) -> Vec<Force<'_>> {
+    if physical { world.physical_forces().collect() } else { world.forces().collect() }
+}
+
+impl Engine {
+    pub(crate) fn of(session: Session, until: Option<Tick>) -> Engine {
+        Engine { session: session.into(), until: until.map(|tick| tick.0) }
+    }
+
+    fn read<T: Send>(&self, py: Python<'_>, ask: impl FnOnce(&Session) -> Outcome<T> + Send) -> Outcome<T> {
+        py.detach(|| ask(&*self.session.read().map_err(torn)?))
+    }
+
+    fn write<T: Send>(
+        &self,
+        py: Python<'_>,
+        change: impl FnOnce(&mut Session) -> Outcome<T> + Send,
+    ) -> Outcome<T> {
+        py.detach(|| change(&mut *self.session.write().map_err(torn)?))
+    }
+
+    /// Spends a budget in slices. `step` also says whether it has reached its goal.
+    fn run(
+        &self,
+        py: Python<'_>,
+        budget: Option<u64>,
+        mut step: impl FnMut(&mut Session, Budget) -> (Progress, bool) + Send,
+    ) -> Outcome<Advanced> {
+        let (mut left, mut jobs) = (budget.map_or(Budget::UNLIMITED, Budget::jobs), 0);
+        loop {
+            let slice = left.remaining().min(SLICE);
+            let (progress, reached) = self.write(py, |session| Ok(step(session, Budget::jobs(slice))))?;
+            left.spend(slice - progress.unspent);
+            jobs += progress.jobs;
+            if reached || progress.facts_full || left.is_spent() {
+                return Ok((jobs, progress.backlog, progress.facts_full));
+            }
+            py.check_signals()?;
+        }
+    }
+}
+
+#[pymethods]
+impl Engine {
+    #[staticmethod]
+    fn empty(seed: u64, settings: &str, record: bool) -> Outcome<Engine> {
+        let world = World::with_mechanics(campaign::mechanics(), seed, read_settings(settings)?)?;
+        Ok(Engine::of(Session::new(world, record), None))
+    }
+
+    /// Also gives the scenario's warnings.
+    #[staticmethod]
+    fn parse(
+        py: Python<'_>,
+        file: PathBuf,
+        text: &[u8],
+        seed: Option<u64>,
+        settings: &str,
+        record: bool,
+    ) -> Outcome<(Engine, Vec<String>)> {
+        py.detach(|| {
+            let reader =
+                seed.into_iter().fold(Reader::new().settings(read_settings(settings)?), Reader::seed);
+            let scenario = reader.parse(file, text)?;
+            let mut session = Session::new(scenario.empty_world()?, record);
+            session.recorder_mut().into_iter().for_each(|recorder| recorder.plan_end(scenario.until()));
+            session.submit_all(scenario.commands().to_vec())?;
+            let warnings = scenario.warnings().iter().map(|it| it.to_string().replacen("warning: ", "", 1));
+            Ok((Engine::of(session, scenario.until()), warnings.collect()))
+        })
+    }
+
+    #[staticmethod]
+    fn load(py: Python<'_>, data: &[u8], record: Option<bool>, until: Option<u64>) -> Outcome<Engine> {
+        py.detach(|| {
+            let record = record.map_or_else(|| is_recording(data), Ok)?;
+            let session = Session::load(data, campaign::mechanics(), record)?;
+            Ok(Engine::of(session, until.map(Tick).or(planned_end(data)?)))
+        })
+    }
+
+    fn copy(&self, py: Python<'_>) -> Outcome<Engine> {
+        self.read(py, |session| Ok(Engine::of(session.clone(), self.until.map(Tick))))
+    }
+
+    fn save(&self, py: Python<'_>) -> Outcome<Vec<u8>> {
+        self.read(py, |session| Ok(session.save()))
+    }
+
+    fn save_file(&self, py: Python<'_>, path: PathBuf) -> Outcome<()> {
+        let failed = |error: &dyn std::error::Error| PyOSError::new_err(error.to_string());
+        self.read(py, |session| Ok(file::write(&path, &session.save()).map_err(|error| failed(&error))?))
+    }
+
+    fn submit(&self, py: Python<'_>, commands: &str) -> Outcome<u64> {
+        self.write(py, |session| {
+            let commands = json::read_commands(session, commands).map_err(without_places)?;
+            Ok(session.submit_all(commands)?.0)
+        })
+    }
+
+    fn define(&self, py: Python<'_>, records: &str) -> Outcome<u64> {
+        self.write(py, |session| {
+            let records = json::read_records(session, records).map_err(without_places)?;
+            Ok(session.submit(Command::define(records))?.0)
+        })
+    }
+
+    fn advance(&self, py: Python<'_>, now: u64, budget: Option<u64>) -> Outcome<Advanced> {
+        self.run(py, budget, |session, budget| {
+            let progress = session.advance(Tick(now), budget);
+            (progress, !progress.backlog)
+        })
+    }
+
+    /// The tick that would run the waiting commands, unless there is nothing to run.
+    fn tick_for_commands(&self, py: Python<'_>) -> Outcome<Option<u64>> {
+        self.read(py, |session| Ok(session.tick_for_commands().map(|tick| tick.0)))
+    }
+
+    fn skip_until(&self, py: Python<'_>, name: &str, limit: u64) -> Outcome<Option<String>> {
+        self.read(py, |session| Ok(session.mechanics().check_fact(name)?))?;
+        let mut found = None;
+        let (_, _, facts_full) = self.run(py, None, |session, budget| {
+            let (progress, fact) = session.skip_until(Tick(limit), budget, |fact| fact.name() == name);
+            found = fact.map(|fact| json::to_string(session, &json::fact(session, &fact)));
+            (progress, found.is_some() || !progress.backlog)
+        })?;
+        if facts_full && found.is_none() {
+            let message = "the skip has stopped at max_undrained_facts; drain the facts, and skip again";
+            return Err(FarfieldError::new_err(message).into());
+        }
+        Ok(found)
+    }
+
+    fn drain_facts(&self, py: Python<'_>) -> Outcome<String> {
+        self.write(py, |session| {
+            let facts = session.drain_facts();
+            let lines = facts.iter().map(|fact| json::to_string(session, &json::fact(session, fact)));
+            Ok(format!("[{}]", lines.collect::<Vec<_>>().join(",")))
+        })
+    }
+
+    fn query(&self, py: Python<'_>, topic: &str, id: Option<&str>) -> Outcome<String> {
+        self.read(py, |world| {
+            let answer: Value = json::query(world, topic, id.map(Name::from))?;
+            Ok(json::to_string(world, &answer))
+        })
+    }
+
+    fn force_ids(&self, py: Python<'_>, physical: bool) -> Outcome<Vec<String>> {
+        self.read(py, |world| Ok(selected(world, physical).iter().map(|it| it.name().to_string()).collect()))
+    }
+
+    /// Three native doubles for each force.
+    fn positions<'py>(
+        &self,
+        py: Python<'py>,
+        ids: Option<Vec<String>>,
+        physical: bool,
+    ) -> Outcome<Bound<'py, PyByteArray>> {
+        let metres = self.read(py, |world| {
+            let named = |name: &String| {
+                let name = Name::from(name.as_str());
+                let missing =
+                    || Refusal::unknown(name.id(), format_args!("there is no force {}", name.quoted()));
+                world.force(&name).ok_or_else(missing)
+            };
+            let forces = match &ids {
+                Some(ids) => ids.iter().map(named).collect::<Result<_, _>>()?,
+                None => selected(world, physical),
+            };
+            Ok(forces.iter().map(|it| it.position().metres().map(f64::to_ne_bytes)).collect::<Vec<_>>())
+        })?;
+        Ok(PyByteArray::new(py, metres.as_flattened().as_flattened()))
+    }
+
+    fn checksum(&self, py: Python<'_>, with_presence: bool) -> Outcome<String> {
+        self.read(py, |it| Ok(if with_presence { it.checksum() } else { it.world_checksum() }.to_string()))
+    }
+
+    /// Now, the horizon, and when work is next due.
+    fn clock(&self, py: Python<'_>) -> Outcome<(u64, Option<u64>, Option<u64>)> {
+        let number = |tick: Option<Tick>| tick.map(|tick| tick.0);
+        self.read(py, |world| Ok((world.now().0, number(world.horizon()), number(world.next_due()))))
+    }
+
+    fn seed(&self, py: Python<'_>) -> Outcome<u64> {
+        self.read(py, |world| Ok(world.seed()))
+    }
+
+    fn is_recorded(&self, py: Python<'_>) -> Outcome<bool> {
+        self.read(py, |session| Ok(session.recorder().is_some()))
+    }
+}
