@@ -462,6 +462,13 @@ FarfieldResult farfield_advance_by(struct FarfieldWorld *world,
                                    struct FarfieldProgress *progress,
                                    size_t progress_size);
 
+// Advances to the tick `now` for about so many microseconds of real time, in place of a count of jobs.
+FarfieldResult farfield_advance_within(struct FarfieldWorld *world,
+                                       uint64_t now,
+                                       uint32_t microseconds,
+                                       struct FarfieldProgress *progress,
+                                       size_t progress_size);
+
 // Runs waiting commands while the game is paused, at the cost of one tick.
 FarfieldResult farfield_run_commands(struct FarfieldWorld *world,
                                      uint64_t budget,

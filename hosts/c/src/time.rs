@@ -1,6 +1,6 @@
 //! Advancing a world, and reading its clock.
 
-use std::ffi::c_char;
+use std::{ffi::c_char, time::Duration};
 
 use farfield::{Budget, Progress, Session, Span, Tick};
 
@@ -111,6 +111,21 @@ pub unsafe extern "C" fn farfield_advance_by(
     progress_size: usize,
 ) -> FarfieldResult {
     let step = |session: &mut Session| Ok((session.advance_by(Span(ticks), Budget::jobs(budget)), false));
+    // SAFETY: the header's terms.
+    unsafe { run(world, progress, progress_size, step) }
+}
+
+/// Advances to the tick `now` for about so many microseconds of real time, in place of a count of jobs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_advance_within(
+    world: *mut FarfieldWorld,
+    now: u64,
+    microseconds: u32,
+    progress: *mut FarfieldProgress,
+    progress_size: usize,
+) -> FarfieldResult {
+    let time = Duration::from_micros(microseconds.into());
+    let step = |session: &mut Session| Ok((session.advance_within(Tick(now), time), false));
     // SAFETY: the header's terms.
     unsafe { run(world, progress, progress_size, step) }
 }

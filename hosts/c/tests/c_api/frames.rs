@@ -75,6 +75,22 @@ fn each_command_comes_back_as_its_fact() {
 }
 
 #[test]
+fn a_budget_of_no_time_leaves_a_backlog_and_still_gets_there() {
+    let [hurried, patient] = [on_stage(), on_stage()];
+    for world in [&hurried, &patient] {
+        ok(world.submit(cr#"{"do": "timer", "id": "gate", "name": "bell", "every": "1ms"}"#));
+    }
+    let (mut progress, mut calls) =
+        (FarfieldProgress { flags: FARFIELD_PROGRESS_BACKLOG, ..Default::default() }, 0);
+    while progress.flags & FARFIELD_PROGRESS_BACKLOG != 0 {
+        ok(unsafe { farfield_advance_within(hurried.0, 5000, 0, &mut progress, size_of_val(&progress)) });
+        calls += 1;
+    }
+    patient.advance(5000, FARFIELD_UNLIMITED);
+    assert!(calls > 1 && hurried.checksums() == patient.checksums());
+}
+
+#[test]
 fn forces_are_read_in_bulk() {
     let world = on_stage();
     world.advance(10_000, FARFIELD_UNLIMITED);

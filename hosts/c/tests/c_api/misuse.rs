@@ -36,6 +36,7 @@ fn every_null_pointer_is_an_error() {
             farfield_submit(world, null(), room),
             farfield_advance(none, 1, 1, null_mut(), 0),
             farfield_advance_by(none, 1, 1, null_mut(), 0),
+            farfield_advance_within(none, 1, 1, null_mut(), 0),
             farfield_run_commands(none, 1, null_mut(), 0),
             farfield_skip_until(none, text, 1, 1, null_mut(), 0),
             farfield_skip_until(world, null(), 1, 1, null_mut(), 0),
