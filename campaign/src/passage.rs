@@ -6,9 +6,10 @@ use alloc::vec::Vec;
 use farfield_core::{
     Command, FactId, Id, Order, RelationSpec, Spot, Stance, State,
     fact::{ChangedHands, Departed, Related},
-    mechanic::{Mechanic, Registrar, Transaction},
+    mechanic::{Mechanic, Record, Registrar, Transaction},
     require,
 };
+use serde::{Deserialize, Serialize};
 
 use crate::{
     AllegianceSpec, Outcome,
@@ -25,7 +26,12 @@ impl Mechanic for Passage {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.on::<Departed>(|tx, _, id, departed| admit(tx, id, departed.to));
+        mechanic.record::<Flag>().on::<Departed>(|tx, _, id, departed| {
+            if tx.get::<Flag>(id).is_some() {
+                tx.remove::<Flag>(id);
+            }
+            admit(tx, id, departed.to)
+        });
         mechanic.on(destination_fell).on::<SiegeBegan>(|tx, fact, id, _| {
             let inbound: Vec<_> = tx.bound_for(id).collect();
             inbound.into_iter().try_for_each(|force| send_back(tx, force, "besieged", fact))
@@ -36,6 +42,17 @@ impl Mechanic for Passage {
         mechanic.on::<Enlisted>(|tx, _, id, _| review(tx, id));
         mechanic.on_defined::<AllegianceSpec>(review).on_defined::<RelationSpec>(review_polity);
     }
+}
+
+/// The polity that a caravan which serves none came from. It is noted when the caravan turns back, since
+/// its journey then no longer says which end that was.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Flag {
+    polity: Id,
+}
+
+impl Record for Flag {
+    const FAMILY: &'static str = "passage.flag";
 }
 
 fn holder(state: &State, settlement: Id) -> Option<Id> {
@@ -61,6 +78,11 @@ fn origin(state: &State, force: Id) -> Option<Id> {
 }
 
 /// A caravan that serves no polity counts the enemies of the settlement that it came from as its own.
+fn flag(state: &State, force: Id) -> Option<Id> {
+    let noted = || state.get::<Flag>(force).map(|flag| flag.polity);
+    polity_of(state, force).or_else(noted).or_else(|| holder(state, origin(state, force)?))
+}
+
 fn destination_fell(
     tx: &mut Transaction<'_>,
     fact: FactId,
@@ -68,8 +90,7 @@ fn destination_fell(
     change: &ChangedHands,
 ) -> Outcome {
     for force in tx.bound_for(settlement).collect::<Vec<_>>() {
-        let flag = polity_of(tx, force).or_else(|| holder(tx, origin(tx, force)?));
-        if war_between(tx, flag, change.to).is_some() {
+        if war_between(tx, flag(tx, force), change.to).is_some() {
             send_back(tx, force, "destination_fell", fact)?;
         }
     }
@@ -92,14 +113,19 @@ fn review(tx: &mut Transaction<'_>, force: Id) -> Outcome {
     war.map_or(Ok(()), |war| send_back(tx, force, "at_war", war))
 }
 
-fn enemy_behind(state: &State, force: Id) -> bool {
-    let behind = origin(state, force).and_then(|settlement| holder(state, settlement));
-    war_between(state, polity_of(state, force), behind).is_some()
+fn closed_behind(state: &State, force: Id) -> bool {
+    origin(state, force).is_some_and(|behind| {
+        let hostile = war_between(state, flag(state, force), holder(state, behind)).is_some();
+        hostile || army::siege_of(state, behind).is_some()
+    })
 }
 
-/// With an enemy at both ends, a caravan leaves its route for its polity's nearest settlement.
+/// With both ends closed to it, a caravan leaves its route for its polity's nearest settlement.
 fn send_back(tx: &mut Transaction<'_>, force: Id, reason: &str, cause: FactId) -> Outcome {
-    if !enemy_behind(tx, force) {
+    if !closed_behind(tx, force) {
+        if let Some(polity) = flag(tx, force).filter(|_| polity_of(tx, force).is_none()) {
+            tx.put(force, Flag { polity })?;
+        }
         return tx.turn_back(force, reason, Some(cause)).map(drop);
     }
     let abandoned = tx.abandon_journey(force, reason, Some(cause))?;
@@ -109,10 +135,5 @@ fn send_back(tx: &mut Transaction<'_>, force: Id, reason: &str, cause: FactId) -
 
 /// A caravan that has broken in a fight runs for where it came from, unless that is closed to it.
 pub(crate) fn flee(tx: &mut Transaction<'_>, force: Id, broke: FactId) -> Outcome {
-    let besieged = origin(tx, force).is_some_and(|settlement| army::siege_of(tx, settlement).is_some());
-    if besieged || enemy_behind(tx, force) {
-        Ok(())
-    } else {
-        tx.turn_back(force, "ambushed", Some(broke)).map(drop)
-    }
+    if closed_behind(tx, force) { Ok(()) } else { tx.turn_back(force, "ambushed", Some(broke)).map(drop) }
 }

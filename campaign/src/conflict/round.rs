@@ -49,10 +49,11 @@ impl Field {
         self.wars.contains(&(a.min(b), a.max(b)))
     }
 
-    /// Two enemies stay in touch to twice the range at which they meet, or while the host drives either.
+    /// Two enemies stay in touch to twice the range at which they meet, or while the host drives both.
+    /// If one were enough, a force that the host took away would hold its enemy still for ever.
     fn oppose(&self, a: &Member, b: &Member) -> bool {
         let near = |reach: Millimetres| a.place.1.ground_distance_squared(b.place.1) <= 4 * reach.squared();
-        let in_touch = |reach| a.place.0 == b.place.0 && (a.driven || b.driven || near(reach));
+        let in_touch = |reach| a.place.0 == b.place.0 && ((a.driven && b.driven) || near(reach));
         self.at_war(a.polity, b.polity) && a.arms.reach(b.arms).is_some_and(in_touch)
     }
 

@@ -336,6 +336,16 @@ fn watching_a_fight_changes_nothing_until_the_host_drives_it() {
     assert_eq!(watched.ticks::<FightEnded>().len(), 1);
 }
 
+#[test]
+fn a_force_that_the_host_takes_away_does_not_hold_its_enemy() {
+    let mut story = even_fight();
+    story.until(secs(21)).watch_from(50.0, 100.0);
+    story.send(Report::new(1).at([-300.0, 0.0])).then(Command::order(2, Order::move_to([100.0, 50.0])));
+    assert!(Campaign::of(story.until(secs(61))).fight_of(2).is_some(), "400 m is twice the range");
+    story.then(Report::new(1).at([-301.0, 0.0])).until(secs(200));
+    assert_eq!((story.ticks::<FightEnded>(), story.the(2).position()), (vec![secs(70)], point(100.0, 50.0)));
+}
+
 /// Case 13.
 #[test]
 fn a_fight_on_stage_goes_on_from_its_present_strengths_when_the_observer_leaves() {

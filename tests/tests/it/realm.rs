@@ -300,6 +300,34 @@ fn a_caravan_that_serves_nobody_shuns_the_enemies_of_where_it_came_from() {
 }
 
 #[test]
+fn a_caravan_that_serves_nobody_does_not_turn_again_toward_the_enemy_that_it_fled() {
+    let mut story = under_way();
+    story.at(secs(1), Enlist::with_none("carts")).at(day(1), Cede::new("market", "east"));
+    story.reload().at(Tick::from_hours(30), Cede::new("mill", "east")).until(day(9));
+    assert_eq!((story.the("carts").cargo().get("grain"), grain(&story)), (30, [70, 0]));
+    assert_eq!(story.ticks::<JourneyAbandoned>(), [Tick::from_hours(30)]);
+}
+
+#[test]
+fn a_caravan_does_not_turn_from_one_siege_into_another() {
+    let mut story = under_way();
+    let besiegers = Records::new()
+        .with(RelationSpec::new("south", "east", Stance::War))
+        .with(LevySpec::new("horse", "convoy"))
+        .with(SettlementSpec::new("fort", [24_000.0, -9_000.0]).polity("east"))
+        .with(CohortSpec::new("riders", "fort", 100));
+    story.then(Command::define(besiegers));
+    for (hour, army, town) in [(20, "first", "market"), (30, "second", "mill")] {
+        story.at(Tick::from_hours(hour), Raise::new("fort", "horse", 40).named(army));
+        story.then(March::new(army, town));
+    }
+    story.until(Tick::from_hours(31));
+    let sieges = story.ticks::<SiegeBegan>();
+    assert_eq!([story.ticks::<TurnedBack>(), story.ticks::<JourneyAbandoned>()], [[sieges[0]], [sieges[1]]]);
+    assert_eq!(story.until(day(9)).ticks::<CargoDeposited>(), []);
+}
+
+#[test]
 fn a_caravan_with_an_enemy_at_both_ends_makes_for_a_friendly_settlement() {
     let mut story = under_way();
     story.send(Command::define(
