@@ -169,7 +169,10 @@ impl Radar {
         let (bounds, until) = loop {
             let (bounds, until) = way_ahead(state, force, now, (1 << level) - 2 * margin);
             let bounds = bounds.widened(margin);
-            level = level.min(level_for(bounds.size())).max(least);
+            // A force that leaves its box within a tick has a small one because it needs a larger.
+            if until > now {
+                level = level.min(level_for(bounds.size())).max(least);
+            }
             let mut effort = if level == least { u64::MAX } else { CROWD };
             let roomy = level == least
                 || self.grid.search((location, polity), bounds, &mut effort, |_, _| ()).is_some();

@@ -166,6 +166,24 @@ fn an_army_ordered_by_a_player_and_one_ordered_by_the_council_give_the_same_fact
 }
 
 #[test]
+fn any_one_saved_byte_of_a_war_changes_the_checksum() {
+    let more = Records::new()
+        .with(PolicySpec::new("north").levy("fyrd").weariness(100))
+        .with(OfficeSpec::new("king").term(days(5), days(40)).for_life(true))
+        .with(CourtSpec::new("north").office("king"))
+        .with(ArmsSpec::new("garrison").kill_time(Span::from_mins(1)))
+        .with(ForceSpec::new("relief", "garrison", 200).at([86_500.0, 0.0]))
+        .with(AllegianceSpec::new("relief", "south"));
+    let mut story = invasion(500, 400);
+    story.send(Build::new("ford", "walls")).send(Treat::new("east", "north", Terms::Access));
+    story.at(day(2), Promote::new("ford").named("anna")).then(PinPerson::hold("anna", "quest"));
+    story.then(Command::define(more));
+    let campaign = Campaign::of(&story);
+    assert!(campaign.siege("ford").is_some() && campaign.fight_of("host").is_some());
+    assert!(crate::cases::change_each_saved_byte(&story, days(50)) > 200);
+}
+
+#[test]
 fn a_polity_without_its_king_decides_nothing() {
     let records = border(500)
         .with(PolicySpec::new("north").aggression(1_000))

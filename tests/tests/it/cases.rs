@@ -182,10 +182,16 @@ fn any_one_field_changes_the_checksum() {
     assert_eq!(distinct.len(), forces.len());
 }
 
-/// Whatever a saved byte means, a world that loads with it changed is another world.
 #[test]
 fn any_one_saved_byte_of_any_record_changes_the_checksum() {
     let world = crate::region::one_of_everything().world;
+    let loaded = change_each_saved_byte(&world, Span::from_hours(3));
+    assert!(loaded > 300 && world.families().count() >= 28, "{loaded} of {world:?}");
+}
+
+/// Whatever a saved byte means, a world that loads with it changed is another world, and can run on for
+/// `span`. Gives the number that loaded.
+pub fn change_each_saved_byte(world: &World, span: Span) -> usize {
     let mut chunks = Vec::new();
     for family in world.families() {
         let (mut chunk, mut from) = (save::Chunk::default(), Some(Id(0)));
@@ -198,7 +204,7 @@ fn any_one_saved_byte_of_any_record_changes_the_checksum() {
     for (which, at) in
         chunks.iter().enumerate().flat_map(|(which, (_, bytes))| (0..bytes.len()).map(move |at| (which, at)))
     {
-        let mut loader = save::Loader::new(Mechanics::standard(), &world.head()).unwrap();
+        let mut loader = save::Loader::new(world.mechanics().clone(), &world.head()).unwrap();
         let parts = chunks.iter().enumerate().try_for_each(|(index, (family, bytes))| {
             let mut bytes = bytes.clone();
             bytes[at.min(chunks[index].1.len() - 1)] ^= u8::from(index == which);
@@ -206,9 +212,9 @@ fn any_one_saved_byte_of_any_record_changes_the_checksum() {
         });
         if let Ok(mut other) = parts.and_then(|()| loader.finish()) {
             assert_ne!(other.checksum(), world.checksum(), "byte {at} of {:?}", chunks[which].0);
-            other.advance_by(Span::from_hours(3), Budget::jobs(2_000));
+            other.advance_by(span, Budget::jobs(2_000));
             loaded += 1;
         }
     }
-    assert!(loaded > 300 && world.families().count() >= 28, "{loaded} of {world:?}");
+    loaded
 }

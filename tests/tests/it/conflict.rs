@@ -229,6 +229,17 @@ fn meetings_agree_with_checking_every_pair_at_every_tick() {
 }
 
 #[test]
+fn a_force_that_covers_many_ranges_in_a_tick_is_not_looked_at_on_every_tick() {
+    let records = war()
+        .with(ArmsSpec::new("patrol").range(Millimetres(10_000)))
+        .serving("red", walker(1, 5, 0.0, 1e9).speed(1e6))
+        .serving("blue", garrison(2, 5, 9e8));
+    let mut story = campaign(records);
+    assert!(!story.world.advance(secs(900), Budget::jobs(1_000)).backlog);
+    assert_eq!(story.until(secs(900)).ticks::<Met>(), [secs(900); 2]);
+}
+
+#[test]
 fn ships_that_cross_the_whole_map_meet_where_their_courses_say() {
     let ship = |id: u64, from: [f64; 2], to: [f64; 2]| {
         ForceSpec::new(id, "convoy", 5).at(from).speed(1e6).order(Order::move_to(to))

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::{BUDGETS, Desk, fixture, of_kind, outcome};
 
 /// The campaign has no golden recording, which would take megabytes. A change of rules changes this.
-const FIFTY_YEARS: &str = "7828806f5035c06628b6f111a4f10d4344eedc39b3fbbe9cfe4981abd0ec6dbb";
+const FIFTY_YEARS: &str = "5719c65c46d34e85cad43b5215ded483cd03dd9ef365e1bcbca82a6bdad642f2";
 
 fn names(chain: &Value) -> Vec<&str> {
     chain["chain"].as_array().unwrap().iter().map(|fact| fact["fact"].as_str().unwrap()).collect()
