@@ -91,7 +91,7 @@ impl PhysicalForce {
         Command::casualties(&self.name, count)
     }
 
-    /// An empty report with its token, as for `force.report().arrived()`.
+    /// An empty report with its token, as for `force.report().at(point).arrived()`.
     pub fn report(&self) -> Report {
         Report::new(&self.name).token(self.spawn.token)
     }
