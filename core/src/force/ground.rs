@@ -334,6 +334,9 @@ impl Ground {
 
     /// Follows a change to a force. Doing so twice for one change does no harm.
     pub(crate) fn refile(&mut self, state: &State, id: Id, old: Option<&ForceRow>, new: Option<&ForceRow>) {
+        if old.zip(new).is_some_and(|(old, new)| old.moves_as(new)) {
+            return;
+        }
         let [old, new] =
             [old, new].map(|row| row.filter(|row| row.is_live()).map(|row| (row, lane_of(state, id, row))));
         let [old_lane, new_lane] = [old, new].map(|force| force.and_then(|(_, lane)| lane));

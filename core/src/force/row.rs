@@ -46,14 +46,14 @@ impl Duty {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Way {
     Route(Id),
     Own(Path),
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Detail {
     Lead(Lead),
@@ -61,7 +61,7 @@ pub(crate) enum Detail {
     Timed(Span),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Course {
     pub(crate) way: Way,
     pub(crate) offset: i64,
@@ -142,7 +142,7 @@ impl Course {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Motion {
     Still { at: Point, heading: Heading },
@@ -177,6 +177,15 @@ impl ForceRow {
     #[inline]
     pub(crate) fn is_live(&self) -> bool {
         self.strength > 0
+    }
+
+    /// Whether both are live, and in the same place at every tick.
+    #[inline]
+    pub(crate) fn moves_as(&self, other: &ForceRow) -> bool {
+        self.is_live()
+            && other.is_live()
+            && (self.location, self.speed) == (other.location, other.speed)
+            && self.motion == other.motion
     }
 
     pub(crate) fn announces(&self) -> bool {

@@ -5,6 +5,7 @@ pub(crate) mod agenda;
 pub(crate) mod command;
 pub(crate) mod fact;
 pub(crate) mod history;
+pub(crate) mod id_map;
 pub(crate) mod mechanic;
 pub(crate) mod pages;
 pub(crate) mod registry;

@@ -1,7 +1,11 @@
 //! A sorted map in copy-on-write pages, on copy-on-write shelves. Tables and indexes are made of it,
 //! so a snapshot copies one pointer for thousands of entries, and a write then copies one shelf and one page.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::vec::Vec;
+
+// It has no weak count, so a write finds that a page is its own with a plain read. The standard one takes a
+// locked instruction, which was a fifth of the time of a job.
+use triomphe::Arc;
 
 use crate::Id;
 
@@ -108,7 +112,15 @@ impl<K: Key, V: Clone> Page<K, V> {
 
     #[inline]
     fn slots_mut(&mut self) -> &mut [Slot<K, V>] {
-        Arc::make_mut(&mut self.slots)
+        if !self.slots.is_unique() {
+            self.unshare();
+        }
+        Arc::get_mut(&mut self.slots).expect("nothing else has the page")
+    }
+
+    #[cold]
+    fn unshare(&mut self) {
+        self.slots = self.slots.iter().cloned().collect();
     }
 
     fn resize(&mut self, capacity: usize) {

@@ -6,6 +6,7 @@ use core::{any::Any, ops::RangeInclusive};
 use spin::mutex::SpinMutex;
 
 use super::{
+    id_map::IdMap,
     pages::{BATCH, Pages},
     state::State,
     sum::{Adder, Sum},
@@ -416,16 +417,16 @@ impl<R: Record> AnyTable for Table<R> {
         if digest.sum.is_none() {
             self.records.iter().for_each(|(id, record)| add_hash(id, record, &mut added));
         }
-        for batch in first_of_each(&mut digest.stale.iter().map(|entry| entry.0)).chunks(BATCH) {
-            self.records.warm(batch.iter().map(|entry| entry.0), R::warm);
-            let old = |&(_, at): &(Id, usize)| digest.stale[at].1.as_ref();
-            core::hint::black_box(batch.iter().filter_map(old).fold(0, |sum, old| sum ^ old.warm()));
-            for change in batch {
-                old(change).inspect(|old| add_hash(change.0, *old, &mut taken));
-                self.records.get(change.0).inspect(|new| add_hash(change.0, *new, &mut added));
+        // Only the first entry of each id holds the record that is in the sum.
+        let (mut seen, mut stale) = (IdMap::with_capacity(digest.stale.len()), digest.stale.drain(..));
+        while !stale.as_slice().is_empty() {
+            self.records.warm(stale.as_slice().iter().map(|entry| entry.0), R::warm);
+            for (id, old) in stale.by_ref().take(BATCH).filter(|(id, _)| seen.insert(*id, ())) {
+                old.inspect(|old| add_hash(id, old, &mut taken));
+                self.records.get(id).inspect(|new| add_hash(id, *new, &mut added));
             }
         }
-        digest.stale.clear();
+        drop(stale);
         let sum = digest.sum.get_or_insert_default();
         sum.add(added.finish());
         sum.subtract(taken.finish());

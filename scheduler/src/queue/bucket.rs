@@ -85,7 +85,9 @@ impl<P: Clone> Bucket<P> {
             self.tail.reserve_exact(CHUNK - self.tail.len());
             return;
         }
-        let full = mem::replace(&mut self.tail, Vec::with_capacity(CHUNK));
+        // The tail stays where it is, in the cache, and new memory is written in one burst.
+        let mut full = Vec::with_capacity(CHUNK);
+        full.append(&mut self.tail);
         self.sealed_len += full.len();
         Arc::make_mut(self.sealed.get_or_insert_default())
             .push(Chunk { floor: full[0].seq.get(), jobs: Arc::new(full) });
@@ -110,6 +112,9 @@ impl<P: Clone> Bucket<P> {
 
     /// Hands over the jobs, oldest first, a run at a time.
     pub fn drain(self, mut take: impl FnMut(Vec<Entry<P>>)) {
+        // Chunks lie far apart in memory, and this lets the first miss of each overlap with the others.
+        let first = |chunk: &Chunk<P>| chunk.jobs.first().map_or(0, |entry| entry.entity);
+        core::hint::black_box(self.chunks().iter().fold(0, |sum, chunk| sum ^ first(chunk)));
         for chunk in self.sealed.map(Arc::unwrap_or_clone).unwrap_or_default() {
             take(Arc::unwrap_or_clone(chunk.jobs));
         }

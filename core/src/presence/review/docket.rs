@@ -3,9 +3,10 @@
 use alloc::{collections::BinaryHeap, vec::Vec};
 use core::{cmp::Reverse, ops::Range};
 
-use super::{examine::warm_waits, id_map::IdMap};
+use super::examine::warm_waits;
 use crate::{
     Id, State,
+    kernel::id_map::IdMap,
     presence::{
         DormancyReason,
         flip::{ENDS_A_JOB, Job, REFUSALS_A_JOB, Refused},

@@ -19,6 +19,12 @@ use crate::{
     },
 };
 
+/// Whether a review has to do with a force wherever it is.
+#[inline]
+fn is_on_the_books(state: &State, id: Id) -> bool {
+    fleet::of(state, id).is_some() || Staging::of(state, id).is_active() || state.get::<Wait>(id).is_some()
+}
+
 impl Reviewer {
     #[inline]
     pub(super) fn count_need(&mut self, wait: &Wait, added: bool) {
@@ -56,7 +62,14 @@ impl Reviewer {
         if !self.grounds.is_empty() {
             self.follow_profile(state, change.id);
         }
-        self.unsettle_row(state, change.id, change.old, change.new, false);
+        // Pairs hold nothing but the motion of a force that has no claim. Between a review and its jobs, a
+        // force may have a claim and no wait yet.
+        let unseen = change.old.zip(change.new).is_some_and(|(old, new)| old.moves_as(new))
+            && state.cursor.phase < farfield_scheduler::Phase::REVIEW
+            && !is_on_the_books(state, change.id);
+        if !unseen {
+            self.unsettle_row(state, change.id, change.old, change.new, false);
+        }
     }
 
     pub(crate) fn staging_changed(
@@ -127,8 +140,7 @@ impl Reviewer {
         }
         let fleet = fleet::of(state, id).map_or(&[][..], |fleet| fleet::members(state, fleet));
         let mut matters = old.is_some_and(|row| self.unpair(state, id, row, state.now()));
-        matters |= surely || !fleet.is_empty() || Staging::of(state, id).is_active();
-        matters = matters || state.get::<Wait>(id).is_some();
+        matters = matters || surely || is_on_the_books(state, id);
         if let Some(row) = new.filter(|_| !matters) {
             // Until the next review, a watch's centre and its window stay as they are.
             self.each_in_range(state, row, state.now(), |_| matters = true);

@@ -13,7 +13,6 @@ mod examine;
 mod eye;
 mod follow;
 mod forecast;
-mod id_map;
 mod pair;
 mod roll;
 mod sector;
@@ -30,7 +29,6 @@ use cast::Cast;
 use docket::Docket;
 use eye::Eye;
 use farfield_scheduler::{Budget, Span, Tick};
-use id_map::IdMap;
 use pair::{Cut, Zone};
 use sector::{Sector, Source};
 use sieve::Sighting;
@@ -49,6 +47,7 @@ use super::{
 use crate::{
     Id, Millimetres, Point, State,
     force::{Forces, fleet, ground::Ground, row::ForceRow},
+    kernel::id_map::IdMap,
 };
 
 /// A pair in the spawn band whose force a review examines, and whose claim it must bring up to date.

@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 use super::{
     eye::{Eye, EyeKey, circle_ahead},
     forecast::{Corridor, Stride, root},
-    id_map::IdMap,
     pair::{Bound, Claim, Cut, Mover, Zone},
     sieve::{Gaze, Sheet, Sieve, Sighting},
 };
@@ -18,6 +17,7 @@ use crate::{
         ground::{Area, Ground, Trawl},
         row::ForceRow,
     },
+    kernel::id_map::IdMap,
     presence::{
         records::Staging,
         rules::{Bands, Distance},

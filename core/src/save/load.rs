@@ -1,23 +1,4 @@
-//! A world as parts that an envelope or a store can hold, and the way back.
-//!
-//! The parts are a *head*, the *chunks* of each family, and the sealed *segments* of history.
-//! The same world always gives the same parts.
-//!
-//! ```
-//! use farfield_core::{save::Loader, *};
-//! # let mut world = World::new(1, Settings::default().agent_budget(9))?;
-//! let mut loader = Loader::new(Mechanics::standard(), &world.head())?;
-//! for family in world.families() {
-//!     let mut chunk = save::Chunk::default();
-//!     let mut from = Some(Id(0));
-//!     while from.is_some_and(|from| family.chunk(from, &mut chunk)) {
-//!         loader.chunk(family.name(), family.version(), chunk.bytes())?;
-//!         from = chunk.next();
-//!     }
-//! }
-//! assert_eq!(loader.finish()?.checksum(), world.checksum());
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! From saved parts to a world that has been validated.
 
 use alloc::{
     boxed::Box,
@@ -26,25 +7,24 @@ use alloc::{
     sync::Arc,
     vec::Vec,
 };
-use core::{any::Any, cmp::Reverse, fmt, ops::RangeInclusive};
+use core::{any::Any, cmp::Reverse, fmt};
 
 use farfield_scheduler::{Phase, Tick};
-use serde::{Deserialize, Serialize};
 use spin::Once;
 
-pub use crate::kernel::segment::Segment;
+use super::{
+    Family, Row, Segment,
+    head::{Head, SavedCommand, SavedLog},
+};
 use crate::{
-    Command, Id, Layer, Mechanics, Refusal, State, Value, World, codec,
+    Command, Id, Layer, Mechanics, Refusal, State, World, codec,
     kernel::{
         agenda::{Cursor, Planned},
         history::Log,
-        table::{AnyTable, Role},
+        table::Role,
     },
     require,
 };
-
-/// The version of the rules. It rises when the same commands would give other facts.
-pub const RULES_VERSION: u32 = 1;
 
 /// Why saved parts do not make a world.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -77,188 +57,7 @@ impl LoadError {
     }
 }
 
-/// A few hundred records of one family, in order of id.
-///
-/// A chunk starts at about one id in 256, picked by a hash of the id alone, and after
-/// [`MAX_RECORDS`](Chunk::MAX_RECORDS). So one insertion disturbs one chunk.
-#[derive(Clone, Debug, Default)]
-pub struct Chunk {
-    pub(crate) bytes: Vec<u8>,
-    ids: Option<(Id, Id)>,
-    records: usize,
-    locations: Vec<Id>,
-}
-
-impl Chunk {
-    /// The most records in a chunk.
-    pub const MAX_RECORDS: usize = 2048;
-
-    /// For each record, its id as a varint step from the one before, then its `postcard` bytes.
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    /// Its first and last ids.
-    pub fn ids(&self) -> RangeInclusive<Id> {
-        self.ids.map_or(Id(1)..=Id(0), |(first, last)| first..=last)
-    }
-
-    /// Where to ask for the next chunk from.
-    pub fn next(&self) -> Option<Id> {
-        self.ids?.1.0.checked_add(1).map(Id)
-    }
-
-    /// How many records it holds.
-    pub fn records(&self) -> usize {
-        self.records
-    }
-
-    /// The locations of its records, in order. It is empty for a family that has none.
-    pub fn locations(&self) -> &[Id] {
-        &self.locations
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.bytes.clear();
-        self.locations.clear();
-        (self.ids, self.records) = (None, 0);
-    }
-
-    #[inline]
-    pub(crate) fn takes(&self, id: Id) -> bool {
-        self.records == 0 || (self.records < Chunk::MAX_RECORDS && !Chunk::always_starts_at(id))
-    }
-
-    #[inline]
-    fn always_starts_at(id: Id) -> bool {
-        (id.0 ^ id.0 >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56 == 0
-    }
-
-    /// Counts a record in, and returns the id that its own is a step from.
-    #[inline]
-    pub(crate) fn add(&mut self, id: Id, location: Option<Id>) -> Id {
-        let (first, last) = self.ids.unwrap_or((id, Id(0)));
-        (self.ids, self.records) = (Some((first, id)), self.records + 1);
-        if let Some(location) = location
-            && let Err(at) = self.locations.binary_search(&location)
-        {
-            self.locations.insert(at, location);
-        }
-        last
-    }
-}
-
-/// A record read from a chunk without a world.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Row {
-    /// Its id.
-    pub id: Id,
-    /// Its location, if its family has them.
-    pub location: Option<Id>,
-    /// Its fields.
-    pub value: Value,
-}
-
-/// The records of one family, whatever their type.
-#[derive(Clone, Copy)]
-pub struct Family<'a> {
-    pub(crate) table: &'a dyn AnyTable,
-}
-
-impl fmt::Debug for Family<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
-impl<'a> Family<'a> {
-    /// Its stable name.
-    pub fn name(self) -> &'static str {
-        self.table.about().family
-    }
-
-    /// The version of its stored form.
-    pub fn version(self) -> u32 {
-        self.table.about().version
-    }
-
-    /// Which checksums cover it.
-    pub fn layer(self) -> Layer {
-        self.table.about().layer
-    }
-
-    /// What its keys mean.
-    pub fn role(self) -> Role {
-        self.table.about().role
-    }
-
-    /// How many records it has.
-    pub fn records(self) -> usize {
-        self.table.len()
-    }
-
-    /// Its ids from this one on, in order.
-    pub fn ids_from(self, from: Id) -> impl Iterator<Item = Id> + 'a {
-        self.table.ids_from(from)
-    }
-
-    /// A record's fields.
-    pub fn describe(self, id: Id) -> Option<Value> {
-        self.table.describe(id)
-    }
-
-    /// The sum of its records' hashes, which is equal for equal families.
-    pub fn digest(self) -> [u8; 32] {
-        self.table.digest()
-    }
-
-    /// Fills `chunk` with the chunk that starts at the first id from `from` on, and says whether there is one.
-    pub fn chunk(self, from: Id, chunk: &mut Chunk) -> bool {
-        self.table.chunk(from, chunk)
-    }
-
-    /// Cuts all ids into at most so many ranges, in order, of about as many records each. No chunk
-    /// lies in two, so threads can take one range each.
-    pub fn shares(self, count: usize) -> Vec<RangeInclusive<Id>> {
-        let start = |share| {
-            let near = self.table.id_at_share(share, count)?;
-            self.ids_from(near).take(Chunk::MAX_RECORDS).find(|&id| Chunk::always_starts_at(id))
-        };
-        let mut starts: Vec<_> = [Id(0)].into_iter().chain((1..count).filter_map(start)).collect();
-        starts.dedup();
-        let ends = starts[1..].iter().map(|next| Id(next.0 - 1)).chain([Id(u64::MAX)]);
-        starts.iter().zip(ends).map(|(&start, end)| start..=end).collect()
-    }
-
-    /// Ranges of ids, apart and in order, outside which this family equals `other`. They are few
-    /// and short if one world is a recent snapshot of the other.
-    pub fn may_differ(self, other: Family<'_>) -> Vec<RangeInclusive<Id>> {
-        let mut ranges = self.table.unshared(other.table);
-        ranges.sort_unstable();
-        ranges.dedup_by(|next, kept| {
-            let overlaps = next.0 <= kept.1;
-            kept.1 = if overlaps { kept.1.max(next.1) } else { kept.1 };
-            overlaps
-        });
-        ranges.into_iter().map(|(first, last)| first..=last).collect()
-    }
-}
-
 impl State {
-    /// The families that have records, in order of name.
-    pub fn families(&self) -> impl Iterator<Item = Family<'_>> {
-        let tables = self.tables.0.iter().filter(|table| table.len() > 0);
-        let mut families: Vec<_> = tables.map(|table| Family { table: &**table }).collect();
-        families.sort_unstable_by_key(|family| family.name());
-        families.into_iter()
-    }
-
-    /// A registered family, with records or without.
-    pub fn family(&self, name: &str) -> Option<Family<'_>> {
-        self.mechanics.family(name).map(|position| Family { table: &*self.tables.0[position] })
-    }
-
     /// Checks every reference and invariant, as loading does.
     pub fn validate(&self) -> Result<(), Refusal> {
         self.validate_records(&Alone)?;
@@ -346,67 +145,6 @@ impl Mechanics {
                 LoadError::MissingMechanic(mechanic.into())
             }
             _ => LoadError::UnknownFamily(family.into()),
-        })
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedCommand {
-    tick: Tick,
-    source: u32,
-    tag: Option<u64>,
-    name: String,
-    action: Vec<u8>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedLog {
-    chain: [u8; 32],
-    unread: u64,
-    open: Vec<u8>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Head {
-    mechanics: Vec<String>,
-    seed: u64,
-    horizon: Option<Tick>,
-    cursor: Cursor,
-    jobs_run: u64,
-    spawned: [u64; 2],
-    plan: Vec<Planned>,
-    commands: Vec<SavedCommand>,
-    logs: [SavedLog; 2],
-}
-
-impl World {
-    /// All that is neither a record nor a sealed segment: the clock, the cursor, commands not yet
-    /// run, and the facts since the last seal.
-    pub fn head(&self) -> Vec<u8> {
-        let used =
-            self.mechanics.0.mechanics.iter().enumerate().filter(|(at, _)| self.tally.used >> at & 1 == 1);
-        let mut mechanics: Vec<_> = used.map(|(_, mechanic)| mechanic.name.into()).collect();
-        mechanics.sort_unstable();
-        let command = |((tick, source, _), command): (_, &Command)| {
-            let mut action = Vec::new();
-            command.encode(&mut action);
-            SavedCommand { tick, source, tag: command.tag, name: command.name().into(), action }
-        };
-        let log = |log: &Log| {
-            let mut open = Vec::new();
-            log.open.encode(&mut open);
-            SavedLog { chain: log.chain, unread: log.unread, open }
-        };
-        codec::to_bytes(&Head {
-            mechanics,
-            seed: self.seed,
-            horizon: self.horizon,
-            cursor: self.cursor,
-            jobs_run: self.jobs_run,
-            spawned: self.tally.spawned,
-            plan: self.plan.iter().rev().cloned().collect(),
-            commands: self.commands.iter().map(command).collect(),
-            logs: self.logs.each_ref().map(log),
         })
     }
 }

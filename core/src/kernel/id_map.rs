@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use crate::Id;
 
 #[derive(Clone, Debug)]
-pub(super) struct IdMap<V> {
+pub(crate) struct IdMap<V> {
     /// One more than a position in `entries`, or 0.
     slots: Vec<u32>,
     entries: Vec<(Id, V)>,
@@ -18,6 +18,11 @@ impl<V> Default for IdMap<V> {
 }
 
 impl<V> IdMap<V> {
+    pub(crate) fn with_capacity(entries: usize) -> Self {
+        let slots = if entries == 0 { 0 } else { (4 * entries + 1).next_power_of_two() };
+        IdMap { slots: alloc::vec![0; slots], entries: Vec::with_capacity(entries) }
+    }
+
     /// The slot that holds `id`, or the free one that would. There must be slots.
     #[inline]
     fn slot(&self, id: Id) -> usize {
@@ -30,7 +35,7 @@ impl<V> IdMap<V> {
     }
 
     #[inline]
-    pub(super) fn get_mut(&mut self, id: Id) -> Option<&mut V> {
+    pub(crate) fn get_mut(&mut self, id: Id) -> Option<&mut V> {
         if self.entries.is_empty() {
             return None;
         }
@@ -40,7 +45,7 @@ impl<V> IdMap<V> {
 
     /// Adds an entry unless the id has one, and says whether it did.
     #[inline]
-    pub(super) fn insert(&mut self, id: Id, value: V) -> bool {
+    pub(crate) fn insert(&mut self, id: Id, value: V) -> bool {
         // A lookup that meets another id is a mispredicted branch, so small maps are kept very sparse.
         if self.entries.len() * if self.slots.len() < 4096 { 16 } else { 4 } >= self.slots.len() {
             self.grow();
@@ -65,12 +70,12 @@ impl<V> IdMap<V> {
         }
     }
 
-    pub(super) fn entries(&self) -> &[(Id, V)] {
+    pub(crate) fn entries(&self) -> &[(Id, V)] {
         &self.entries
     }
 
     /// Costs what was in it, however large it once grew.
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         if self.entries.len() * 64 > self.slots.len() {
             self.slots.fill(0);
             return self.entries.clear();
