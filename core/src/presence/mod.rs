@@ -75,7 +75,7 @@ impl Mechanic for Presences {
         mechanic.watch::<Stage>(|reviewer, _, change| {
             reviewer.called_at(change.new.and_then(|stage| stage.review_at))
         });
-        mechanic.watch::<Chosen<true>>(|reviewer, state, _| reviewer.start_afresh(state));
+        mechanic.watch::<Chosen<true>>(|reviewer, state, change| reviewer.setting_changed(state, change.id));
         mechanic.watch::<ProfileRow>(|reviewer, state, _| reviewer.start_afresh(state));
         mechanic.watch::<KindRow>(|reviewer, state, _| reviewer.start_afresh(state));
         mechanic.watch::<class::ClassRow>(|reviewer, state, _| reviewer.start_afresh(state));

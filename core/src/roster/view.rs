@@ -399,7 +399,11 @@ impl State {
 
     /// The forces that are on stage, in order of id.
     pub fn physical_forces(&self) -> impl Iterator<Item = Force<'_>> {
-        self.all::<Staging>().filter(|(_, staging)| staging.physical).filter_map(|(id, _)| self.force(id))
+        // A job that is under way may be ahead of the index.
+        let index = self.index::<crate::presence::Presences>().filter(|_| self.scratch.touched.is_empty());
+        let listed = index.into_iter().flat_map(|reviewer| reviewer.on_stage.iter().map(|(id, ())| id));
+        let all = index.is_none().then(|| self.all::<Staging>()).into_iter().flatten();
+        listed.chain(all.filter(|(_, staging)| staging.physical).map(|(id, _)| id)).filter_map(|id| self.force(id))
     }
 
     /// The live forces at this address within `radius` of a point, by ground distance, in order of id.

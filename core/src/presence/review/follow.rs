@@ -16,6 +16,7 @@ use crate::{
     presence::{
         observer::ObserverRow,
         records::{Staging, Wait},
+        settings::AGENT_BUDGET,
     },
 };
 
@@ -33,6 +34,14 @@ impl Reviewer {
         if *count == 0 {
             self.needs.remove(&wait.agents);
         }
+    }
+
+    /// Hosts steer the agent budget by their frame rate, and no pair depends on it.
+    pub(crate) fn setting_changed(&mut self, state: &State, setting: Id) {
+        if setting != AGENT_BUDGET.id() {
+            return self.start_afresh(state);
+        }
+        (self.rules.agent_budget, self.new_budget, self.wake) = (state.setting(&AGENT_BUDGET), true, Tick::ZERO);
     }
 
     pub(crate) fn wait_changed(&mut self, _: &State, change: Change<'_, Wait>) {
@@ -78,7 +87,11 @@ impl Reviewer {
         Change { id, old, new, .. }: Change<'_, Staging>,
     ) {
         let (old, new) = (old.copied().unwrap_or_default(), new.copied().unwrap_or_default());
-
+        match (old.physical, new.physical) {
+            (false, true) => self.on_stage.insert(id, ()),
+            (true, false) => self.on_stage.remove(id),
+            _ => None,
+        };
         self.cast.follow(id, &old, &new, state.now());
         if old.profile != new.profile {
             self.follow_profile(state, id);
@@ -89,7 +102,6 @@ impl Reviewer {
         match (old.physical, new.physical) {
             (false, true) if by_review => {}
             (true, false) if by_review && new.flipped.is_some() => {}
-
             _ => self.unsettle(state, id),
         }
     }

@@ -48,6 +48,7 @@ use crate::{
     Id, Millimetres, Point, State,
     force::{Forces, fleet, ground::Ground, row::ForceRow},
     kernel::id_map::IdMap,
+    mechanic::Pages,
 };
 
 /// A pair in the spawn band whose force a review examines, and whose claim it must bring up to date.
@@ -106,6 +107,8 @@ pub(crate) struct Reviewer {
     /// How many waiting forces need each number of agents.
     needs: BTreeMap<u32, u64>,
     called: Option<Tick>,
+    /// The physical forces, which are few among those that have ever been.
+    pub(crate) on_stage: Pages<Id, ()>,
 
     /// Whether all below is void, and the next review must build it again.
     afresh: bool,
@@ -115,6 +118,8 @@ pub(crate) struct Reviewer {
     observers: usize,
     /// Whether no force has been in a fleet since it last started afresh.
     fleetless: bool,
+    /// Whether the agent budget has changed since it was last shared out.
+    new_budget: bool,
     /// No review before this tick could change anything.
     wake: Tick,
     /// Observers that have changed since the last review.
@@ -149,6 +154,7 @@ impl Reviewer {
         let mut profiles: BTreeMap<Id, Vec<Id>> = BTreeMap::new();
         for (id, staging) in state.all::<Staging>() {
             staging.profile.into_iter().for_each(|profile| profiles.entry(profile).or_default().push(id));
+            staging.physical.then(|| reviewer.on_stage.insert(id, ()));
         }
         for (profile, forces) in profiles {
             let rows = forces.into_iter().filter_map(|id| Some((id, state.get(id)?)));
@@ -244,6 +250,7 @@ impl Reviewer {
                     self.docket.close(state, add);
                     self.suspects.clear();
                     self.was_listed.clear();
+                    self.new_budget = false;
                     break;
                 }
             };
@@ -265,7 +272,7 @@ impl Reviewer {
 
     /// With nobody to examine, the last review's decisions stand.
     fn is_uneventful(&self) -> bool {
-        self.touched.is_empty() && self.suspects.is_empty() && self.docket.gone.is_empty()
+        self.touched.is_empty() && self.suspects.is_empty() && self.docket.gone.is_empty() && !self.new_budget
     }
 
     #[inline]
