@@ -1,6 +1,7 @@
 //! What the targets ask of every world that they are given.
 
-use farfield::{Budget, Span, World, load, save};
+pub use farfield::campaign::mechanics;
+use farfield::{Budget, Span, World, load_with, save};
 
 /// The world keeps every invariant and survives a save, now and after running on a little.
 pub fn assert_sound(mut world: World) {
@@ -16,5 +17,5 @@ pub fn assert_sound(mut world: World) {
         std::hint::black_box((settlement.stock(), settlement.population()));
     }
     std::hint::black_box((world.status(), world.totals()));
-    assert_eq!(load(&save(&world)).expect("a new save opens").checksum(), world.checksum());
+    assert_eq!(load_with(&save(&world), mechanics()).expect("a new save opens").checksum(), world.checksum());
 }

@@ -94,6 +94,8 @@ fn counts(world: &World, live: &[Force<'_>]) -> Outcome {
         "the status differs from a scan: {status:?}, not {scanned:?}, at {}",
         world.now().0
     );
+    let physical = live.iter().filter(|force| force.is_physical()).map(|force| force.id());
+    ensure!(world.physical_forces().map(|force| force.id()).eq(physical), "the stage differs from a scan");
     for fleet in live.iter().filter_map(|force| force.fleet()).take(4) {
         let members: Vec<_> =
             live.iter().filter(|force| force.fleet() == Some(fleet)).map(|force| force.id()).collect();

@@ -403,7 +403,9 @@ impl State {
         let index = self.index::<crate::presence::Presences>().filter(|_| self.scratch.touched.is_empty());
         let listed = index.into_iter().flat_map(|reviewer| reviewer.on_stage.iter().map(|(id, ())| id));
         let all = index.is_none().then(|| self.all::<Staging>()).into_iter().flatten();
-        listed.chain(all.filter(|(_, staging)| staging.physical).map(|(id, _)| id)).filter_map(|id| self.force(id))
+        listed
+            .chain(all.filter(|(_, staging)| staging.physical).map(|(id, _)| id))
+            .filter_map(|id| self.force(id))
     }
 
     /// The live forces at this address within `radius` of a point, by ground distance, in order of id.

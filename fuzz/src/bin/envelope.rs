@@ -6,6 +6,7 @@ use farfield::{
     replay::{Reader, Recording, diff_with, raw},
     *,
 };
+use farfield_fuzz::mechanics;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 
 /// Indexes and one chunk's buffer, which even the smallest envelope needs.
@@ -19,27 +20,28 @@ fuzz_target!(|bytes: &[u8]| {
     let mut bytes = bytes.to_vec();
     raw::reseal(&mut bytes);
 
-    let mut loaded = None;
-    let used = allocation_counter::measure(|| loaded = load(&bytes).ok());
+    // The mechanics are registered once, and that memory is not the file's.
+    let (mut loaded, _) = (None, mechanics());
+    let used = allocation_counter::measure(|| loaded = load_with(&bytes, mechanics()).ok());
     assert!(used.bytes_max <= BASE_BYTES + BYTES_PER_BYTE * bytes.len() as u64, "{used:?}");
 
-    if let Ok(reader) = Reader::from_bytes(&bytes, Mechanics::standard()) {
+    if let Ok(reader) = Reader::from_bytes(&bytes, mechanics()) {
         let _ = (reader.record("carts"), reader.location("cave"), reader.history(Tick::ZERO..=Tick::MAX));
     }
     let Some(world) = loaded else { return };
     farfield_fuzz::assert_sound(world);
 
-    if let Ok(mut recorder) = Recorder::resume(&bytes, Mechanics::standard()) {
+    if let Ok(mut recorder) = Recorder::resume(&bytes, mechanics()) {
         let _ = recorder.submit(Frame::new());
         recorder.advance_by(Span::from_secs(5), Budget::jobs(20));
-        Recorder::resume(&recorder.save(), Mechanics::standard()).expect("a new recording opens");
+        Recorder::resume(&recorder.save(), mechanics()).expect("a new recording opens");
     }
-    if let Ok(recording) = Recording::open(&bytes, Mechanics::standard()) {
+    if let Ok(recording) = Recording::open(&bytes, mechanics()) {
         let recording = recording.max_work(MAX_WORK);
         let _ = recording.verify(Budget::jobs(50), |_, _| std::ops::ControlFlow::Continue(()));
         let middle = Tick(recording.present().now().0 / 2);
         if let Ok(fork) = recording.fork(middle)
-            && let Ok(Some(difference)) = diff_with(&bytes, &fork.save(), Mechanics::standard(), MAX_WORK)
+            && let Ok(Some(difference)) = diff_with(&bytes, &fork.save(), mechanics(), MAX_WORK)
         {
             assert!(!difference.to_string().is_empty());
         }

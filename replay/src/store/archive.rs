@@ -7,9 +7,9 @@ use farfield_core::{Layer, World, save::Loader};
 use rusqlite::Connection;
 
 use super::{
-    database::Slot,
     error::Sql,
     generation::{Listing, read_entry},
+    slot::Slot,
 };
 use crate::{
     OpenError,

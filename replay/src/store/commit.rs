@@ -10,8 +10,8 @@ use rusqlite::Connection;
 
 use super::{
     Commit, StoreError, archive,
-    database::Slot,
     generation::{self, About, Listing, Stored},
+    slot::Slot,
 };
 use crate::{
     OpenError,

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, config::DbConfig};
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, config::DbConfig};
 
 use super::{StoreError, error::Sql};
 use crate::OpenError;
@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 // No id is ever used twice, so a handle can trust what it remembers of a row that still exists.
 const SCHEMA: &str = "
     CREATE TABLE slot (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,
-        line INTEGER NOT NULL, tip INTEGER NOT NULL) STRICT;
+        counters BLOB NOT NULL) STRICT;
     CREATE TABLE generation (id INTEGER PRIMARY KEY AUTOINCREMENT, slot INTEGER NOT NULL,
         about BLOB NOT NULL, manifest BLOB NOT NULL) STRICT;
     CREATE INDEX generation_by_slot ON generation (slot, id);
@@ -145,54 +145,6 @@ pub(super) fn open_to_read(path: &Path) -> Result<Connection, StoreError> {
             attempt("?immutable=1", OpenFlags::SQLITE_OPEN_READ_ONLY)
         }
         outcome => outcome,
-    }
-}
-
-/// A slot's row. A handle that remembers it unchanged knows that nobody else has written there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Slot {
-    pub(super) id: i64,
-    /// Rises with each commit that may be of another world.
-    pub(super) line: i64,
-    /// The number of the journal's last row.
-    pub(super) tip: i64,
-}
-
-impl Slot {
-    pub(super) fn find(db: &Connection, name: &str) -> Result<Option<Slot>, OpenError> {
-        let mut query = db.prepare_cached("SELECT id, line, tip FROM slot WHERE name = ?").sql()?;
-        let slot =
-            query.query_row([name], |row| Ok(Slot { id: row.get(0)?, line: row.get(1)?, tip: row.get(2)? }));
-        match slot.optional().sql()? {
-            Some(slot) if [slot.line, slot.tip].iter().any(|count| !(0..1 << 62).contains(count)) => {
-                Err(OpenError::damaged("a slot's counters are out of range"))
-            }
-            slot => Ok(slot),
-        }
-    }
-
-    pub(super) fn named(db: &Connection, name: &str) -> Result<Slot, StoreError> {
-        Slot::find(db, name)?.ok_or_else(|| StoreError::NoSuchSlot(name.into()))
-    }
-
-    pub(super) fn create(db: &Connection, name: &str) -> Result<Slot, StoreError> {
-        if !(1..=256).contains(&name.len()) {
-            return Err(StoreError::BadName);
-        }
-        db.execute("INSERT INTO slot (name, line, tip) VALUES (?, 0, 0)", [name]).sql()?;
-        Ok(Slot { id: db.last_insert_rowid(), line: 0, tip: 0 })
-    }
-
-    pub(super) fn update(self, db: &Connection) -> Result<(), OpenError> {
-        let mut update = db.prepare_cached("UPDATE slot SET line = ?, tip = ? WHERE id = ?").sql()?;
-        update.execute([self.line, self.tip, self.id]).sql().map(drop)
-    }
-
-    /// Its generations, newest first.
-    pub(super) fn generations(self, db: &Connection) -> Result<Vec<i64>, OpenError> {
-        let mut query =
-            db.prepare_cached("SELECT id FROM generation WHERE slot = ? ORDER BY id DESC").sql()?;
-        query.query_map([self.id], |row| row.get(0)).and_then(Iterator::collect).sql()
     }
 }
 

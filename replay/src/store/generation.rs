@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     archive,
-    database::{Slot, sealed, unsealed},
+    database::{sealed, unsealed},
     error::Sql,
+    slot::Slot,
 };
 use crate::{
     OpenError,

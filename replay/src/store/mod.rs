@@ -7,17 +7,18 @@ mod error;
 mod generation;
 mod prune;
 mod recover;
+mod slot;
 
 use std::{collections::BTreeMap, fmt, path::Path};
 
 use commit::{Baseline, Content};
-use database::Slot;
 pub use database::is_store;
 use error::Sql;
 pub use error::StoreError;
 use farfield_core::{Command, Mechanics, Tick, World};
 use generation::{About, Stored};
 use rusqlite::{Connection, Transaction, TransactionBehavior};
+use slot::Slot;
 
 use crate::{
     Host, MAX_WORK, OpenError, Reader, Recorder, ReplayError,
@@ -236,11 +237,12 @@ impl Store {
             }
         } else {
             slot.line += 1;
-            slot.update(&tx)?;
         }
         let known = self.known.entry(name.into()).or_default();
         let position = seen.unwrap_or(slot).tip;
         let (commit, baseline) = commit::write(&tx, (slot, position), known.baseline.as_ref(), content)?;
+        slot.latest = baseline.number;
+        slot.update(&tx)?;
         tx.commit().sql()?;
         if let Content::Live(_, Some(past)) = content {
             past.journal.committed();

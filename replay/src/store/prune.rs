@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use farfield_core::FactId;
 use rusqlite::Connection;
 
-use super::{Store, StoreError, archive::clamped, database::Slot, error::Sql, generation::Stored};
+use super::{Store, StoreError, archive::clamped, error::Sql, generation::Stored, slot::Slot};
 use crate::{
     OpenError,
     parts::{Kind, Source},

@@ -6,9 +6,10 @@ use rusqlite::Connection;
 use super::{
     Restored,
     commit::Baseline,
-    database::{Slot, sealed, unsealed},
+    database::{sealed, unsealed},
     error::Sql,
     generation::{About, Stored},
+    slot::Slot,
 };
 use crate::{
     Host, OpenError, ReplayError,
@@ -24,7 +25,7 @@ pub(super) fn append(db: &Connection, slot: &mut Slot, journal: &Journal) -> Res
     let mut insert = db.prepare_cached("INSERT INTO journal (slot, number, bytes) VALUES (?, ?, ?)").sql()?;
     for block in blocks.0.iter().flat_map(|(_, blocks)| blocks) {
         slot.tip += 1;
-        insert.execute((slot.id, slot.tip, sealed(block.bytes.to_vec()))).sql()?;
+        insert.execute((slot.id, slot.tip, sealed([&slot.stamp(slot.tip), &*block.bytes].concat()))).sql()?;
     }
     slot.update(db)
 }
@@ -59,8 +60,8 @@ fn replay_row(
     let row: Vec<u8> = query.query_row([slot.id, number], |row| row.get(0)).sql()?;
     let damaged =
         |why: &dyn std::fmt::Display| OpenError::damaged(format_args!("row {number} of the journal {why}"));
-    let block =
-        Part::new(Summary::default(), unsealed(&row).ok_or_else(|| damaged(&"does not match its hash"))?);
+    let block = unsealed(&row).and_then(|row| row.strip_prefix(&*slot.stamp(number)));
+    let block = Part::new(Summary::default(), block.ok_or_else(|| damaged(&"does not match its hash"))?);
     let (mut submissions, mut count) =
         (Submissions::new([block].into(), host.world().mechanics().clone()), 0);
     while let Some(submission) = submissions.take()? {
@@ -99,6 +100,7 @@ pub(super) fn restore<H: Host + Clone>(
     read: Read<H>,
 ) -> Result<(Restored<H>, Baseline), ReplayError> {
     let (mut damage, mut passed) = (Vec::new(), Vec::new());
+    damage.extend(slot.rebuilt.then(|| "the slot's counters do not match their hash".into()));
     for number in slot.generations(db)? {
         let open =
             |stored: Stored<'_>| Ok((read(&stored, mechanics.clone())?, stored.listing()?, stored.about));

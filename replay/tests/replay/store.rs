@@ -216,13 +216,21 @@ fn a_changed_byte_gives_an_acknowledged_world_or_an_error() {
     drop(store);
     let (sound, mut dice, mut noticed) = (fs::read(folder.file("saves")).unwrap(), Dice(4), 0);
     let used: Vec<_> = (0..sound.len()).filter(|&at| sound[at] != 0).collect();
-    for _ in 0..400 {
+    // A page's header and last cells are SQLite's own account of which rows there are.
+    let of_sqlite = used.iter().copied().filter(|at| !(12..4_096 - 24).contains(&(at % 4_096)));
+    let of_sqlite: Vec<_> = of_sqlite.take(500).map(|at| (at, 1)).collect();
+    let anywhere = (0..400).map(|_| (used[dice.below(used.len())], 1 << dice.below(8)));
+    for (at, bit) in anywhere.chain(of_sqlite) {
         let mut bytes = sound.clone();
-        bytes[used[dice.below(used.len())]] ^= 1 << dice.below(8);
+        bytes[at] ^= bit;
         fs::write(folder.file("copy"), bytes).unwrap();
         match Store::open_to_read(folder.file("copy")).and_then(|mut store| store.load("game", standard())) {
             Ok(restored) => {
-                assert!(acknowledged.contains(&restored.world.checksum()));
+                let (found, silent) = (restored.world.checksum(), restored.damage.is_empty());
+                assert!(
+                    acknowledged[if silent { 3 } else { 0 }..].contains(&found),
+                    "bit {bit} of byte {at}"
+                );
                 noticed += restored.damage.len();
             }
             Err(_) => noticed += 1,

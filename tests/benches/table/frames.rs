@@ -63,6 +63,19 @@ pub fn rows(workload: &Workload, tick: Duration) {
     });
     faster("frame, worst, with teleports", worst, tick, [Aim::None; 2]);
 
+    for (key, base) in [("agent_budget", 7_900), ("spawn_m", 590)] {
+        let [_, worst] = tail(world, |world, now| {
+            if now.0.is_multiple_of(300_000) {
+                world
+                    .submit(Command::set(Settings::default().set(key, base + now.0 / 300_000 % 2 * 20)))
+                    .unwrap();
+            }
+            world.advance(now, JOBS);
+            drain(world, now);
+        });
+        faster(&format!("frame, worst, with changes of {key}"), worst, tick, [Aim::None; 2]);
+    }
+
     let [_, worst] = tail(
         || Recorder::new(world()),
         |recorder, now| {

@@ -41,7 +41,8 @@ impl Reviewer {
         if setting != AGENT_BUDGET.id() {
             return self.start_afresh(state);
         }
-        (self.rules.agent_budget, self.new_budget, self.wake) = (state.setting(&AGENT_BUDGET), true, Tick::ZERO);
+        (self.rules.agent_budget, self.new_budget, self.wake) =
+            (state.setting(&AGENT_BUDGET), true, Tick::ZERO);
     }
 
     pub(crate) fn wait_changed(&mut self, _: &State, change: Change<'_, Wait>) {

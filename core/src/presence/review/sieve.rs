@@ -371,6 +371,8 @@ impl Sieve {
         if !self.belts.is_empty() {
             self.turn_belts(gaze, cover, due);
             (soonest, work) = (time + 1, 12);
+        }
+        if due.len() >= 6 {
             self.warm_pairs(due, time);
         }
         for &at in due.iter() {

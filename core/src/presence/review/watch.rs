@@ -1,9 +1,10 @@
 //! A watch: a few eyes near one centre, and the forces that could come within their bands.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::vec::Vec;
 
 use farfield_scheduler::{Span, Tick};
 use smallvec::SmallVec;
+use triomphe::Arc;
 
 use super::{
     eye::{Eye, EyeKey, circle_ahead},

@@ -60,3 +60,8 @@ fn a_month_of_trade() {
 fn standby_sector() {
     holds("standby", "1h");
 }
+
+#[test]
+fn a_small_war() {
+    holds("war", "60d");
+}
