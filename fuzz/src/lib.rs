@@ -1,7 +1,14 @@
 //! What the targets ask of every world that they are given.
 
-pub use farfield::campaign::mechanics;
-use farfield::{Budget, Span, World, load_with, save};
+use std::sync::LazyLock;
+
+use farfield::{Budget, Mechanics, Span, World, campaign, load_with, save};
+
+/// Every mechanic, registered once.
+pub fn mechanics() -> Mechanics {
+    static ALL: LazyLock<Mechanics> = LazyLock::new(campaign::mechanics);
+    ALL.clone()
+}
 
 /// The world keeps every invariant and survives a save, now and after running on a little.
 pub fn assert_sound(mut world: World) {

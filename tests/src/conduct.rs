@@ -52,6 +52,10 @@ pub(crate) fn reviewed(world: &World) -> Outcome {
 
 /// A force that is on its way somewhere has a job that will end that.
 pub(crate) fn none_stalled(world: &World) -> Outcome {
+    // An order that comes after the moves of the last tick has no tick left to arrive on.
+    if world.now() == Tick::MAX {
+        return Ok(());
+    }
     for force in world.forces() {
         let bound = matches!(force.duty(), Duty::MoveTo | Duty::Return | Duty::Search);
         let in_time = force.travel_speed().0 > 0 && force.target() == Some(force.position_at(Tick::MAX));

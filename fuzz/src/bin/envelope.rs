@@ -20,8 +20,7 @@ fuzz_target!(|bytes: &[u8]| {
     let mut bytes = bytes.to_vec();
     raw::reseal(&mut bytes);
 
-    // The mechanics are registered once, and that memory is not the file's.
-    let (mut loaded, _) = (None, mechanics());
+    let mut loaded = None;
     let used = allocation_counter::measure(|| loaded = load_with(&bytes, mechanics()).ok());
     assert!(used.bytes_max <= BASE_BYTES + BYTES_PER_BYTE * bytes.len() as u64, "{used:?}");
 

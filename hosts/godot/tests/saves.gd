@@ -3,7 +3,7 @@ extends "suite.gd"
 
 
 func test_the_golden_scenarios_reach_their_checksums_at_any_budget() -> void:
-	for fixture: String in ["island", "scale", "standby", "trade"]:
+	for fixture: String in ["island", "scale", "standby", "trade", "war"]:
 		var path: String = environment("FIXTURES").path_join("golden/" + fixture)
 		var golden: PackedStringArray = (
 			FileAccess.get_file_as_string(path + ".txt").replace("\n", " ").split(" ")

@@ -11,7 +11,7 @@ use crate::{Game, NOWHERE, ROAD};
 #[test]
 fn the_golden_scenarios_reach_their_checksums_at_any_budget() {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures");
-    for name in ["island", "scale", "standby", "trade"] {
+    for name in ["island", "scale", "standby", "trade", "war"] {
         let golden = fs::read_to_string(fixtures.join(format!("golden/{name}.txt"))).unwrap();
         let golden: Vec<_> = golden.lines().filter_map(|line| line.split(' ').nth(1)).collect();
         let until: u64 = golden[0].parse().unwrap();
