@@ -206,6 +206,8 @@ fn a_changed_byte_gives_an_acknowledged_world_or_an_error() {
     let (mut world, mut acknowledged) = (island_at(Tick(10)).into_world(), Vec::new());
     for turn in 0..4 {
         if turn % 2 == 0 {
+            // No journal has this, so no earlier generation can be run on to the same world.
+            apply(&mut world, Command::reinforce(0, 2));
             store.commit("game", &world).unwrap();
         } else {
             store.submit("game", &mut world, [Command::reinforce(turn, 1)]).unwrap();
