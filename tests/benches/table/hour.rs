@@ -44,6 +44,11 @@ fn check_agreement(world: &World, scan: &Scan, drift_m: f64) {
     }
 }
 
+/// The metres that an `f32` position drifts along a leg of a ring, which grows with the map.
+fn coarseness(workload: &Workload) -> f64 {
+    (workload.side_m / 50_000.0 - 1.0).max(1.0)
+}
+
 /// Times both sides over so many steps, a sixth of each in turn.
 pub fn race(workload: &Workload, steps: u64) -> [Duration; 2] {
     let (mut world, mut scan) = (workload.world(), Scan::new(workload));
@@ -51,7 +56,7 @@ pub fn race(workload: &Workload, steps: u64) -> [Duration; 2] {
     for _ in 0..6 {
         times[0] += timed(|| run(&mut world, steps / 6)).0;
         times[1] += timed(|| (0..steps / 6).for_each(|_| scan.tick())).0;
-        check_agreement(&world, &scan, 1.0);
+        check_agreement(&world, &scan, coarseness(workload));
     }
     times
 }
@@ -120,7 +125,7 @@ fn race_with_orders(workload: Workload, steps: u64) -> [Duration; 2] {
         });
         times = [times[0] + ours, times[1] + theirs];
         // The scan adds up thousands of rounded steps on these long legs.
-        check_agreement(&world, &scan, 15.0);
+        check_agreement(&world, &scan, 15.0 * coarseness(&workload));
     }
     times
 }
