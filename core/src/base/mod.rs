@@ -1,11 +1,14 @@
 //! What every world has, whatever it simulates: ids and names, `define`, `remove` and `set`.
 
 mod define;
+mod failure;
 
-use alloc::{string::String, sync::Arc, vec::Vec};
+use alloc::{sync::Arc, vec::Vec};
 
 pub(crate) use define::{Define, DefinitionKind};
 pub use define::{Defined, Definition, Records};
+pub(crate) use failure::part_wording;
+pub use failure::{JobFailed, Rejected};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -158,38 +161,6 @@ impl Event for Removed {
         balance.used.people += self.people;
         balance.used.goods.add_all(&self.goods);
     }
-}
-
-/// The state refused a command, which changed nothing.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Rejected {
-    /// A stable code.
-    pub reason: String,
-    /// What was wrong, in words.
-    pub message: String,
-    /// The subject's name, if the world has no record of it.
-    pub name: Option<String>,
-}
-
-impl Event for Rejected {
-    const NAME: &'static str = "rejected";
-    const LAYER: Option<Layer> = None;
-}
-
-/// A job failed and was rolled back.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct JobFailed {
-    /// A stable code.
-    pub reason: String,
-    /// What was wrong, in words.
-    pub message: String,
-}
-
-impl Event for JobFailed {
-    const NAME: &'static str = "job_failed";
-    const LAYER: Option<Layer> = None;
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -40,7 +40,7 @@ impl Log {
         chain: [u8; 32],
         unread: u64,
     ) -> Option<Log> {
-        let sealed_bytes = sealed.iter().map(|segment| segment.bytes.len() as u64).sum();
+        let sealed_bytes = sealed.iter().map(|segment| segment.kept_bytes()).sum();
         let mut log = Log { sealed, open, chain, unread, reading: (0, 0), sealed_bytes };
         let follows = |(a, b): (&Segment, &Segment)| {
             a.numbers().end == b.numbers().start && a.bytes.len() >= SEAL_BYTES && a.layer() == b.layer()
@@ -88,7 +88,7 @@ impl Log {
         self.chain = self.digest();
         let mut next = Segment::starting_at(FactId::new(self.open.layer(), self.open.numbers().end));
         next.bytes.reserve_exact(SEAL_BYTES + 512);
-        self.sealed_bytes += self.open.bytes.len() as u64;
+        self.sealed_bytes += self.open.kept_bytes();
         self.sealed.push_back(Arc::new(core::mem::replace(&mut self.open, next)));
         while self.sealed_bytes > keep_bytes && self.drop_oldest(u64::MAX) {}
     }
@@ -100,7 +100,7 @@ impl Log {
         else {
             return false;
         };
-        self.sealed_bytes -= oldest.bytes.len() as u64;
+        self.sealed_bytes -= oldest.kept_bytes();
         self.sealed.pop_front();
         self.reading = self.reading.0.checked_sub(1).map_or((0, 0), |index| (index, self.reading.1));
         true

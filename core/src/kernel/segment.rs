@@ -57,6 +57,7 @@ struct Lookup {
 struct Header {
     first: FactId,
     tags: Vec<(u32, u64)>,
+    wordings: Vec<(u32, Vec<u8>)>,
 }
 
 /// A stretch of history. Once sealed it never changes, so a store can archive it.
@@ -68,13 +69,16 @@ pub struct Segment {
     pub(crate) bytes: Vec<u8>,
     /// Apart from the bytes, since no checksum covers them.
     tags: Vec<(u32, u64)>,
+    /// The ends of payloads that are words for people, which no checksum covers either.
+    wordings: Vec<(u32, Vec<u8>)>,
     /// Built by the first query, and only for a sealed segment.
     lookup: Once<Lookup>,
 }
 
 impl Clone for Segment {
     fn clone(&self) -> Segment {
-        Segment { bytes: self.bytes.clone(), tags: self.tags.clone(), lookup: Once::new(), ..*self }
+        let (bytes, tags, wordings) = (self.bytes.clone(), self.tags.clone(), self.wordings.clone());
+        Segment { bytes, tags, wordings, lookup: Once::new(), ..*self }
     }
 }
 
@@ -84,8 +88,13 @@ pub(crate) struct Mark(u32, usize, Tick);
 
 impl Segment {
     pub(crate) fn starting_at(first: FactId) -> Segment {
-        let ticks = (Tick::ZERO, Tick::ZERO);
-        Segment { first, count: 0, ticks, bytes: Vec::new(), tags: Vec::new(), lookup: Once::new() }
+        let (ticks, tags, wordings) = ((Tick::ZERO, Tick::ZERO), Vec::new(), Vec::new());
+        Segment { first, count: 0, ticks, bytes: Vec::new(), tags, wordings, lookup: Once::new() }
+    }
+
+    /// What it counts for against `history_kb`.
+    pub(crate) fn kept_bytes(&self) -> u64 {
+        self.wordings.iter().map(|(_, words)| words.len()).fold(self.bytes.len(), usize::saturating_add) as u64
     }
 
     /// The layer whose facts it holds.
@@ -115,7 +124,8 @@ impl Segment {
 
     /// Appends the bytes that [`decode`](Segment::decode) reads.
     pub fn encode(&self, out: &mut Vec<u8>) {
-        codec::encode(&Header { first: self.first, tags: self.tags.clone() }, out);
+        let (tags, wordings) = (self.tags.clone(), self.wordings.clone());
+        codec::encode(&Header { first: self.first, tags, wordings }, out);
         out.extend_from_slice(&self.bytes);
     }
 
@@ -138,11 +148,8 @@ impl Segment {
                 (entry.tick >= segment.ticks.1 && entry.cause.is_none_or(cites_back)).then_some(())?;
                 segment.count_one(entry.tick);
             }
-            let tags_rise = header.tags.is_sorted_by(|a, b| a.0 < b.0);
-            (tags_rise && header.tags.last().is_none_or(|tag| tag.0 < segment.count)).then(|| Segment {
-                bytes: facts.to_vec(),
-                tags: header.tags,
-                ..segment
+            (is_placed(&header.tags, segment.count) && is_placed(&header.wordings, segment.count)).then(|| {
+                Segment { bytes: facts.to_vec(), tags: header.tags, wordings: header.wordings, ..segment }
             })
         };
         read().ok_or_else(|| LoadError::damaged("a segment of history does not decode"))
@@ -170,6 +177,11 @@ impl Segment {
         id
     }
 
+    /// Ends the last fact's payload with these bytes, outside the hashed ones.
+    pub(crate) fn add_wording(&mut self, words: &[u8]) {
+        self.wordings.push((self.count.saturating_sub(1), words.to_vec()));
+    }
+
     pub(crate) fn mark(&self) -> Mark {
         Mark(self.count, self.bytes.len(), self.ticks.1)
     }
@@ -178,6 +190,7 @@ impl Segment {
         (self.count, self.ticks.1) = (count, last_tick);
         self.bytes.truncate(length);
         self.tags.truncate(self.tags.partition_point(|tag| tag.0 < count));
+        self.wordings.truncate(self.wordings.partition_point(|words| words.0 < count));
     }
 
     /// The entry that starts at `offset`, and where the next one starts.
@@ -200,15 +213,19 @@ impl Segment {
     #[inline]
     pub(crate) fn fact(&self, at: u32, entry: &Entry<'_>, mechanics: &Mechanics) -> Option<Fact> {
         let number = self.first.number() + u64::from(at);
+        let mut payload = smallvec::SmallVec::from_slice(entry.payload);
+        if let Some(words) = placed_at(&self.wordings, at) {
+            payload.extend_from_slice(words);
+        }
         Some(Fact {
             id: FactId::new(self.layer(), number),
             tick: entry.tick,
             subject: entry.subject,
             cause: entry.cause,
-            tag: self.tags.binary_search_by_key(&at, |tag| tag.0).ok().map(|found| self.tags[found].1),
+            tag: placed_at(&self.tags, at).copied(),
             after: if self.layer() == Layer::World { number - 1 } else { entry.after },
             kind: mechanics.event(entry.code)?.kind,
-            payload: smallvec::SmallVec::from_slice(entry.payload),
+            payload,
         })
     }
 
@@ -242,6 +259,16 @@ impl Segment {
     pub(crate) fn caused_by(&self, cause: FactId, mechanics: &Mechanics) -> Vec<Fact> {
         self.look_up(mechanics, |lookup| filed_under(&lookup.by_cause, cause))
     }
+}
+
+/// Whether the positions rise, and each is that of one of `count` facts.
+fn is_placed<T>(list: &[(u32, T)], count: u32) -> bool {
+    list.is_sorted_by(|a, b| a.0 < b.0) && list.last().is_none_or(|last| last.0 < count)
+}
+
+#[inline]
+fn placed_at<T>(list: &[(u32, T)], at: u32) -> Option<&T> {
+    list.binary_search_by_key(&at, |entry| entry.0).ok().map(|found| &list[found].1)
 }
 
 fn filed_under<K: Ord + Copy>(sorted: &[(K, u32)], key: K) -> Vec<u32> {

@@ -211,8 +211,13 @@ impl<'a> Transaction<'a> {
         let State { logs, scratch, cursor, tally, .. } = &mut *self.state;
         tally.uses(mechanic);
         let after = logs[Layer::World as usize].count();
-        let entry = Entry { tick: cursor.tick, code, subject, cause, after, payload: &scratch.bytes };
-        Ok(logs[layer as usize].open.push(&entry, self.tag))
+        let (payload, wording) = base::part_wording::<E>(&scratch.bytes);
+        let segment = &mut logs[layer as usize].open;
+        let id = segment.push(&Entry { tick: cursor.tick, code, subject, cause, after, payload }, self.tag);
+        if let Some(wording) = wording {
+            segment.add_wording(wording);
+        }
+        Ok(id)
     }
 
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {

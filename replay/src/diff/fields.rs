@@ -7,6 +7,7 @@ use std::{
 
 use farfield_core::{
     Command, Fact, Id, Name, Phase, Tick, Upcoming, Value, World,
+    fact::{JobFailed, Rejected},
     save::{Chunk, Family},
 };
 
@@ -200,11 +201,15 @@ impl<'a> Comparison<'a> {
     fn facts(&mut self, ticks: RangeInclusive<Tick>) {
         let kept = self.worlds.map(|world| world.history().during(ticks.clone()));
         let describe = |fact: &Fact| {
+            // Two builds may word a refusal differently, and agree.
+            let reason = fact.get::<Rejected>().map(|rejected| rejected.reason);
+            let reason = reason.or_else(|| fact.get::<JobFailed>().map(|failed| failed.reason));
+            let only = |reason: String| Value::Fields(vec![("reason", Value::of(&reason))]);
             Value::Fields(vec![
                 ("tick", Value::of(&fact.tick().0)),
                 ("id", Value::Id(fact.subject())),
                 ("cause", Value::of(&fact.cause())),
-                (fact.name(), fact.fields()),
+                (fact.name(), reason.map_or_else(|| fact.fields(), only)),
             ])
         };
         for layer in LAYERS {

@@ -182,6 +182,64 @@ fn tags_and_commands_to_come_are_saved_but_not_checksummed() {
     assert_eq!(knowing.reload().until(secs(9)).facts.last().unwrap().tag(), Some(8));
 }
 
+/// Refuses a command or a job with the code that it is given, in more words if `LONG`.
+struct Grumbler<const LONG: bool>;
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Grumble<const LONG: bool> {
+    later: bool,
+    tired: bool,
+}
+
+impl<const LONG: bool> Action for Grumble<LONG> {
+    const NAME: &'static str = "grumble";
+
+    fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), Refusal> {
+        match self.later {
+            true => tx.schedule::<Grumbler<LONG>>(tx.now(), Phase::CUSTOM, Id(1), &self.tired),
+            false => Grumbler::<LONG>::run(tx, Id(1), self.tired),
+        }
+    }
+}
+
+impl<const LONG: bool> Mechanic for Grumbler<LONG> {
+    const NAME: &'static str = "grumbler";
+    type Job = bool;
+    type Index = ();
+
+    fn register(mechanic: &mut Registrar<Self>) {
+        mechanic.command::<Grumble<LONG>>();
+    }
+
+    fn run(_: &mut Transaction<'_>, _: Id, tired: bool) -> Result<(), Refusal> {
+        Err(Refusal::new(if tired { "tired" } else { "bored" }, "no".repeat(if LONG { 100 } else { 1 })))
+    }
+}
+
+#[test]
+fn a_reworded_refusal_changes_no_checksum_and_another_reason_does() {
+    fn grumbled<const LONG: bool>(later: bool, tired: bool) -> Story {
+        let mechanics = Mechanics::standard().with::<Grumbler<LONG>>().unwrap();
+        let mut story = Story::of(mechanics, Settings::default(), Records::new().with(garrison(1, 9, 0.0)));
+        // Enough to seal segments, which must end at the same facts.
+        for _ in 0..2_000 {
+            story.send(Grumble::<LONG> { later, tired });
+        }
+        story.until(secs(1)).reload();
+        story
+    }
+    for later in [false, true] {
+        let (short, mut long) = (grumbled::<false>(later, true), grumbled::<true>(later, true));
+        assert_eq!(short.checksum(), long.checksum());
+        assert_ne!(short.checksum(), grumbled::<false>(later, false).checksum());
+        let kept = long.history().during(Tick::ZERO..=secs(1));
+        let message = Value::of(&"no".repeat(100));
+        assert_eq!(kept.iter().filter(|fact| fact.fields().field("message") == Some(&message)).count(), 2_000);
+        let found = replay::diff_worlds(&short, long.then(Command::reinforce(1, 1))).unwrap().mismatches;
+        assert!(found.iter().any(|mismatch| mismatch.field.starts_with("w2002")), "{found:?}");
+    }
+}
+
 #[test]
 fn commands_run_in_a_pause_at_the_cost_of_one_tick() {
     let mut story = Story::new(Records::new().with(garrison(1, 9, 0.0)));
