@@ -125,11 +125,15 @@ impl PolicySpec {
         PolicySpec { levy: Some(levy.into()), ..self }
     }
 
+    /// How far from its own settlements it looks for neighbours and targets. The default is 100 km.
+    #[must_use]
+    pub fn reach_m(self, metres: f64) -> PolicySpec {
+        PolicySpec { reach: Millimetres::from_metres(metres), ..self }
+    }
+
     setters! {
         /// The time between two sittings. The default is 10 days.
         every: Span,
-        /// How far from its own settlements it looks for neighbours and targets. The default is 100 km.
-        reach: Millimetres,
         /// The chance that, at peace, it declares war on a neighbour. A larger one is the likelier.
         aggression: u32,
         /// The chance that it makes a truce with an enemy, or at peace ends an alliance.

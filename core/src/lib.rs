@@ -29,7 +29,9 @@ mod refusal;
 mod road;
 mod roster;
 mod route;
+#[doc(hidden)]
 pub mod save;
+#[doc(hidden)]
 pub mod sketch;
 mod timer;
 mod totals;
@@ -80,7 +82,7 @@ pub mod fact {
     pub use crate::{
         base::{Defined, JobFailed, Rejected, Removed},
         caravan::{CargoDeposited, CargoLoaded, Departed, JourneyAbandoned, TurnedBack},
-        economy::{Consumed, Produced, StoreEmpty, StoreFull},
+        economy::{Consumed, Produced, StockEmpty, StockFull},
         force::{
             Arrived, Casualties, Eliminated, EliminationReason, LedgerFull, Ordered, Placed, Reinforced,
             WaypointReached,
@@ -110,7 +112,7 @@ pub mod fact {
 ///
 /// Each changes nothing if it is refused, and keeps people and goods accounted for.
 pub mod mechanic {
-    pub use farfield_scheduler::{Exponential, Linear, Periodic, Random};
+    pub use farfield_scheduler::{Exponential, Linear, Periodic, ProcessError, Random, Wave};
 
     pub use crate::{
         base::Definition,
@@ -120,7 +122,7 @@ pub mod mechanic {
             command::Action,
             fact::Event,
             mechanic::{Lookout, Mechanic, Plan},
-            pages::{Cursor, Key, Pages},
+            pages::{Entries, Key, Pages},
             registry::Registrar,
             settings::{Setting, Unit},
             table::{Change, Layer, OldRecord, Record, Role},

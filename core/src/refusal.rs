@@ -11,10 +11,10 @@ use crate::Id;
 /// A stable code for programs and a message for people.
 ///
 /// A handler that returns one is rolled back, and the refusal becomes a `rejected` or `job_failed` fact.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Refusal(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 struct Details {
     code: &'static str,
     message: String,
@@ -79,6 +79,13 @@ impl Refusal {
 impl Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.message())
+    }
+}
+
+/// Short, since it is what a `main` that returns one prints.
+impl fmt::Debug for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.code(), self.message())
     }
 }
 

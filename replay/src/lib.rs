@@ -20,13 +20,13 @@
 //!
 //! The `file` feature adds files that survive a crash, and `store` adds a SQLite store.
 
+mod any_world;
 mod checkpoint;
 mod diff;
 mod envelope;
 mod error;
 #[cfg(feature = "file")]
 pub mod file;
-mod host;
 mod journal;
 mod parts;
 mod past;
@@ -39,16 +39,18 @@ mod state;
 pub mod store;
 mod sync;
 mod threads;
+#[doc(hidden)]
 pub mod tuning;
 mod varint;
 mod verify;
 mod work;
 
+pub use any_world::{AnyWorld, Saveable};
 pub use checkpoint::Checkpoint;
-pub use diff::{DiffError, Difference, Mismatch, Origin, Side, diff, diff_with, diff_worlds};
+pub use diff::{DiffError, Difference, Mismatch, Origin, Side, diff, diff_within, diff_worlds};
 pub use envelope::{FORMAT_VERSION, is_envelope, is_recording, load, load_with, raw, save};
 pub use error::{OpenError, ReplayError};
-pub use host::Host;
+pub use farfield_core::save::{LoadError, RULES_VERSION};
 pub use past::planned_end;
 pub use playback::{Playback, Recording, fork, seek};
 pub use reader::{Found, Reader, SavedRecord};
@@ -56,5 +58,5 @@ pub use recorder::{InMemory, Recorder};
 pub use session::Session;
 pub use sync::{Desync, Passed, SyncTest, Trial};
 pub use threads::Threads;
-pub use verify::{Divergence, Verdict, verify, verify_with};
+pub use verify::{Divergence, Verification, verify};
 pub use work::MAX_WORK;

@@ -5,7 +5,7 @@ use std::{fmt, ops::ControlFlow, sync::Arc};
 use farfield_core::{Budget, Command, Fact, Mechanics, Progress, Tick, Upcoming, World, save::RULES_VERSION};
 
 use crate::{
-    Checkpoint, Host, MAX_WORK, OpenError, Recorder, ReplayError,
+    AnyWorld, Checkpoint, MAX_WORK, OpenError, Recorder, ReplayError,
     checkpoint::Checkpoints,
     envelope::Envelope,
     journal::{self, Submission, Submissions},
@@ -178,13 +178,13 @@ impl Feed {
     }
 
     /// Submits the next command, and says whether there was one.
-    fn submit(&mut self, host: &mut impl Host) -> Result<bool, ReplayError> {
+    fn submit(&mut self, host: &mut impl AnyWorld) -> Result<bool, ReplayError> {
         let Some(Submission { command, .. }) = self.next.take() else { return Ok(false) };
         let name = command.name();
         host.resubmit(command).map(|_| true).map_err(|error| ReplayError::Refused { name, error })
     }
 
-    fn run_to<H: Host>(
+    fn run_to<H: AnyWorld>(
         &mut self,
         host: &mut H,
         tick: Tick,
@@ -204,7 +204,7 @@ impl Feed {
 
     /// Runs to the end of the tick `stop`, or to just before the job that would pass the count `jobs`.
     /// `watch` must drain the facts.
-    fn run<H: Host>(
+    fn run<H: AnyWorld>(
         &mut self,
         host: &mut H,
         (stop, jobs): (Tick, u64),

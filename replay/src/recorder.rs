@@ -4,12 +4,11 @@ use std::{fmt, marker::PhantomData, ops::Deref};
 
 use farfield_core::{
     Budget, Command, Fact, FactId, Mechanics, Progress, Skip, Span, SubmitError, Tick, World,
-    save::RULES_VERSION,
 };
 
 use crate::{
     Checkpoint, ReplayError,
-    envelope::{Envelope, Writer},
+    envelope::Envelope,
     parts::{Era, Source},
     past::Past,
     playback, state,
@@ -92,10 +91,7 @@ impl Recorder {
 
     /// The recording as an envelope.
     pub fn save(&self) -> Vec<u8> {
-        let mut writer = Writer::new();
-        state::write(&self.world, Era::Present, &mut writer);
-        self.past.write(&mut writer);
-        writer.finish(RULES_VERSION)
+        crate::save(self)
     }
 
     /// A recorder whose journal leaves memory with each commit to a store, so that a game of any
@@ -113,6 +109,11 @@ impl<J> Recorder<J> {
     /// covers it and nothing stops there; [`planned_end`](crate::planned_end) reads it.
     pub fn plan_end(&mut self, end: Option<Tick>) {
         self.past.planned_end = end.map(|end| end.min(Tick::MAX));
+    }
+
+    /// The present world, without its past.
+    pub fn world(&self) -> &World {
+        &self.world
     }
 
     /// Stops recording.

@@ -80,7 +80,7 @@ impl Session {
 
     /// The recording if there is one, and else the state alone.
     pub fn save(&self) -> Vec<u8> {
-        self.recorder().map_or_else(|| save(self), Recorder::save)
+        save(self)
     }
 
     /// Its recorder, if it is recorded.
@@ -125,9 +125,9 @@ impl Session {
         either!(self, host => host.advance_while(now, has_time))
     }
 
-    /// [`Host::advance_within`](crate::Host::advance_within).
+    /// [`AnyWorld::advance_within`](crate::AnyWorld::advance_within).
     pub fn advance_within(&mut self, now: Tick, time: std::time::Duration) -> Progress {
-        either!(self, host => crate::Host::advance_within(&mut **host, now, time))
+        either!(self, host => crate::AnyWorld::advance_within(&mut **host, now, time))
     }
 
     /// [`World::run_commands`].

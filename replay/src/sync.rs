@@ -83,7 +83,7 @@ impl Desync {
         self.job.as_ref()
     }
 
-    /// The fields that differ after it: the plain run's on the left, and the trial's on the right.
+    /// The fields that differ after it: the plain run's first, and the trial's second.
     pub fn mismatches(&self) -> &[Mismatch] {
         &self.difference.mismatches
     }

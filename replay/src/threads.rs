@@ -13,7 +13,7 @@ use farfield_core::{
 };
 
 use crate::{
-    OpenError,
+    OpenError, Saveable,
     envelope::{Envelope, Writer},
     parts::Era,
     state,
@@ -53,9 +53,12 @@ impl Threads {
     }
 
     /// [`save`](crate::save()), with the same bytes.
-    pub fn save(self, world: &World) -> Vec<u8> {
-        let mut writer = Writer::new();
+    pub fn save(self, world: &impl Saveable) -> Vec<u8> {
+        let ((world, past), mut writer) = (world.parts(), Writer::new());
         state::write_on(self, world, Era::Present, &mut writer);
+        if let Some(past) = past {
+            past.write(&mut writer);
+        }
         writer.finish(RULES_VERSION)
     }
 

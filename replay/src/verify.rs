@@ -12,7 +12,8 @@ use crate::{
 /// What a replay found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Verdict {
+#[must_use = "a replay that diverged is `Ok` too: look at `divergence`"]
+pub struct Verification {
     /// The replayed world with its facts drained: at the end, or where it was found to differ.
     pub world: World,
     /// How many comparisons agreed. The final state is the last of them.
@@ -61,32 +62,22 @@ impl fmt::Display for Divergence {
 /// let mut recorder = Recorder::new(World::new(42, Settings::default())?);
 /// recorder.submit(Command::observe("player", [0.0, 400.0]))?;
 /// recorder.advance(Tick::from_mins(1), Budget::UNLIMITED);
-/// let verdict = verify(&recorder.save(), Mechanics::standard(), Budget::jobs(8))?;
-/// assert_eq!((verdict.divergence, verdict.world.checksum()), (None, recorder.checksum()));
+/// let replayed = verify(&recorder.save(), Mechanics::standard(), Budget::jobs(8))?;
+/// assert_eq!((replayed.divergence, replayed.world.checksum()), (None, recorder.checksum()));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn verify(bytes: &[u8], mechanics: Mechanics, budget: Budget) -> Result<Verdict, ReplayError> {
-    verify_with(bytes, mechanics, budget, |_, _| ControlFlow::Continue(()))
-}
-
-/// [`verify`], calling `progress` with the world so far and the recording's last tick after every
-/// call of `advance`. It can cancel the replay.
-pub fn verify_with(
-    bytes: &[u8],
-    mechanics: Mechanics,
-    budget: Budget,
-    progress: impl FnMut(&World, Tick) -> ControlFlow<()>,
-) -> Result<Verdict, ReplayError> {
-    Recording::open(bytes, mechanics)?.verify(budget, progress)
+pub fn verify(bytes: &[u8], mechanics: Mechanics, budget: Budget) -> Result<Verification, ReplayError> {
+    Recording::open(bytes, mechanics)?.verify(budget, |_, _| ControlFlow::Continue(()))
 }
 
 impl Recording {
-    /// [`verify_with`], for a recording that is already open.
+    /// [`verify`], calling `progress` with the world so far and the recording's last tick after every
+    /// call of `advance`. It can cancel the replay.
     pub fn verify(
         &self,
         budget: Budget,
         mut progress: impl FnMut(&World, Tick) -> ControlFlow<()>,
-    ) -> Result<Verdict, ReplayError> {
+    ) -> Result<Verification, ReplayError> {
         let (mut playback, end) = (self.play(), settled(self.present()));
         let expected = self.checkpoints().iter().map(|checkpoint| (*checkpoint, false));
         let (mut agreed, mut last_agreed) = (0, None);
@@ -97,7 +88,7 @@ impl Recording {
             let unfinished = is_due(&playback.world, recorded.tick);
             if replayed != recorded || (unfinished && !busy && end.horizon().is_some()) {
                 let divergence = Some(Divergence { last_agreed, recorded, replayed });
-                return Ok(Verdict { world: playback.world, agreed, divergence });
+                return Ok(Verification { world: playback.world, agreed, divergence });
             }
             (agreed, last_agreed) = (agreed + 1, Some(recorded.tick));
         }
@@ -105,7 +96,7 @@ impl Recording {
         if !playback.world.pending_commands().map(identity).eq(end.pending_commands().map(identity)) {
             return Err(OpenError::damaged("its pending commands are not those of its journal").into());
         }
-        Ok(Verdict { world: playback.world, agreed, divergence: None })
+        Ok(Verification { world: playback.world, agreed, divergence: None })
     }
 }
 

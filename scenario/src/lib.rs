@@ -2,7 +2,7 @@
 //!
 //! A scenario is TOML, or JSON of the same shape. [`Scenario::open`] reads one from a file, and a
 //! [`Reader`] takes options. Either gives a scenario whose first records the engine accepts, or
-//! the faults with their files and lines. [`json`] is how a host in another language reaches a running world.
+//! the faults with their files and lines.
 //!
 //! ```
 //! use farfield_core::Budget;
@@ -22,6 +22,7 @@
 
 mod diagnostic;
 mod document;
+#[doc(hidden)]
 pub mod json;
 pub mod limits;
 pub mod map;
@@ -31,6 +32,7 @@ mod schema;
 mod sources;
 
 pub use diagnostic::{Diagnostic, ScenarioError};
+#[doc(hidden)]
 pub use read::parse_setting;
 pub use scenario::{Reader, Scenario};
 pub use schema::schema;

@@ -12,7 +12,7 @@
 //! let progress = queue.run((Tick::from_days(3), Phase::LAST), Budget::jobs(100), |queue, key, job| {
 //!     queue.schedule(key.due + Span::from_days(1), key.phase, key.entity, job).unwrap();
 //! });
-//! assert_eq!((progress.ran, progress.backlog), (3, false));
+//! assert_eq!((progress.jobs, progress.backlog), (3, false));
 //! # Ok::<(), farfield_scheduler::ScheduleError>(())
 //! ```
 //!

@@ -47,6 +47,11 @@ macro_rules! milliseconds {
             /// `u64::MAX` instead, so that an overflow can be told from a valid result.
             pub const MAX: Self = Self(MAX_MS);
 
+            /// That many milliseconds, which are ticks.
+            pub const fn from_millis(millis: u64) -> Self {
+                Self(millis)
+            }
+
             /// That many seconds.
             pub const fn from_secs(secs: u64) -> Self {
                 Self(secs.saturating_mul(SECOND))

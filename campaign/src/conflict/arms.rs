@@ -51,7 +51,7 @@ impl Arms {
 /// ```
 /// use farfield_campaign::{ArmsSpec, Law};
 /// use farfield_core::{Millimetres, Span};
-/// let pikes = ArmsSpec::new("army").law(Law::Linear).kill_time(Span::from_hours(6)).range(Millimetres(50_000));
+/// let pikes = ArmsSpec::new("army").law(Law::Linear).kill_time(Span::from_hours(6)).range_m(50.0);
 /// let carts = ArmsSpec::new("caravan").unarmed(true).breaks_at(0);
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,13 +94,17 @@ impl ArmsSpec {
         Span::from_mins(10)
     }
 
+    /// The ground distance at which it meets an enemy, up to 1,000 km. The default is 200 m.
+    #[must_use]
+    pub fn range_m(self, metres: f64) -> ArmsSpec {
+        ArmsSpec { range: Millimetres::from_metres(metres), ..self }
+    }
+
     setters! {
         /// The mean time that one of its people takes to put one enemy out. The default is 10 minutes.
         kill_time: Span,
         /// Whether it causes no losses, and starts no fight.
         unarmed: bool,
-        /// The ground distance at which it meets an enemy, up to 1,000 km. The default is 200 m.
-        range: Millimetres,
         /// The percentage of the strength that it came with at whose loss it breaks. At 0 it runs after
         /// the first round, and at 100 it fights to the last. The default is 50.
         breaks_at: u32,

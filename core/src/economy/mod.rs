@@ -48,7 +48,7 @@ impl Mechanic for Economies {
     fn register(mechanic: &mut Registrar<Self>) {
         mechanic.record::<GoodRow>().record::<RecipeRow>().record::<Hold>().record::<Economy>();
         mechanic.definition::<GoodSpec>().definition::<RecipeSpec>();
-        mechanic.fact::<Produced>().fact::<Consumed>().fact::<StoreEmpty>().fact::<StoreFull>();
+        mechanic.fact::<Produced>().fact::<Consumed>().fact::<StockEmpty>().fact::<StockFull>();
     }
 
     fn run(tx: &mut Transaction<'_>, id: Id, _: Threshold) -> Outcome {
@@ -64,9 +64,9 @@ impl Mechanic for Economies {
         let cause = tx.get::<Hold>(id).map(|hold| hold.cause);
         crossed.into_iter().try_for_each(|(good, full)| {
             if full {
-                tx.record(id, cause, &StoreFull { good })
+                tx.record(id, cause, &StockFull { good })
             } else {
-                tx.record(id, cause, &StoreEmpty { good })
+                tx.record(id, cause, &StockEmpty { good })
             }
             .map(drop)
         })
@@ -255,25 +255,25 @@ goods_facts! {
 /// A settlement has run out of a good, and what needs it slows down.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct StoreEmpty {
+pub struct StockEmpty {
     /// The good.
     pub good: Id,
 }
 
-impl Event for StoreEmpty {
-    const NAME: &'static str = "store_empty";
+impl Event for StockEmpty {
+    const NAME: &'static str = "stock_empty";
 }
 
 /// A settlement has no room for more of a good, and what makes it slows down.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct StoreFull {
+pub struct StockFull {
     /// The good.
     pub good: Id,
 }
 
-impl Event for StoreFull {
-    const NAME: &'static str = "store_full";
+impl Event for StockFull {
+    const NAME: &'static str = "stock_full";
 }
 
 fn booked(state: &State, id: Id) -> Goods {

@@ -35,6 +35,7 @@ pub struct Progress {
 
 impl Progress {
     /// [`World::advance_while`], for anything that wraps a world and advances it in its own way.
+    #[doc(hidden)]
     pub fn in_slices(
         mut advance: impl FnMut(Budget) -> Progress,
         mut has_time: impl FnMut() -> bool,
@@ -108,6 +109,7 @@ impl World {
     }
 
     /// The tick that [`run_commands`](World::run_commands) would advance to.
+    #[doc(hidden)]
     pub fn tick_for_commands(&self) -> Option<Tick> {
         let next = self.next_tick();
         let waiting =
@@ -131,6 +133,7 @@ impl World {
 
     /// Raises the horizon to `now` but runs nothing after `stop`, so that a recorder can take a
     /// checkpoint there. A backlog is reported only for work up to `stop`.
+    #[doc(hidden)]
     pub fn advance_in_part(&mut self, now: Tick, stop: Tick, mut budget: Budget) -> Progress {
         let horizon = now.min(Tick::MAX).max(self.horizon.unwrap_or(Tick::ZERO));
         self.horizon = Some(horizon);
@@ -340,6 +343,7 @@ impl Transaction<'_> {
 
 /// [`World::skip_until`], for anything that wraps a world and advances it in its own way.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Skip<F, H> {
     limit: Tick,
     budget: Budget,

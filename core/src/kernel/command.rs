@@ -163,6 +163,7 @@ impl Command {
 
     /// The same, to change, once no clone of the command is left. A host that keeps a clone of its
     /// [`Frame`](crate::Frame) can fill it again after it has run, and so allocate nothing.
+    #[doc(hidden)]
     pub fn action_mut<A: Action>(&mut self) -> Option<&mut A> {
         (Arc::get_mut(&mut self.action)? as &mut dyn Any).downcast_mut()
     }
@@ -179,11 +180,13 @@ impl Command {
     }
 
     /// Appends the canonical bytes of its action: no name, tick, source or tag.
+    #[doc(hidden)]
     pub fn encode(&self, out: &mut Vec<u8>) {
         self.action.encode(out);
     }
 
     /// Reads the bytes that [`encode`](Command::encode) gave for a command with this name.
+    #[doc(hidden)]
     pub fn decode(name: &str, bytes: &[u8], mechanics: &Mechanics) -> Result<Command, Refusal> {
         let entry = mechanics.action(codec::code(name)).ok_or_else(|| unregistered("command", name))?;
         let action = (entry.decode)(bytes).filter(|action| action.name() == name);

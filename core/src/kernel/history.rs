@@ -207,6 +207,7 @@ impl<'a> History<'a> {
     }
 
     /// The sealed segments that are kept: the world's, oldest first, then those of presence.
+    #[doc(hidden)]
     pub fn segments(self) -> impl Iterator<Item = &'a Segment> {
         self.logs.iter().flat_map(|log| log.sealed.iter().map(|segment| &**segment))
     }

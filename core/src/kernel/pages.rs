@@ -395,8 +395,8 @@ impl<K: Key, V: Clone> Pages<K, V> {
     }
 
     /// Every entry, in order.
-    pub fn iter(&self) -> Cursor<'_, K, V> {
-        Cursor { map: self, shelves: &self.shelves, pages: &[], entries: &[] }
+    pub fn iter(&self) -> Entries<'_, K, V> {
+        Entries { map: self, shelves: &self.shelves, pages: &[], entries: &[] }
     }
 
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (K, &mut V)> {
@@ -405,13 +405,13 @@ impl<K: Key, V: Clone> Pages<K, V> {
     }
 
     /// Every entry from `key` on, in order.
-    pub fn iter_from(&self, key: K) -> Cursor<'_, K, V> {
+    pub fn iter_from(&self, key: K) -> Entries<'_, K, V> {
         if self.len == 0 {
             return self.iter();
         }
         let ([shelf, page, at], _) = self.search(key);
         let pages = &self.shelves[shelf].pages[page..];
-        Cursor {
+        Entries {
             map: self,
             shelves: &self.shelves[shelf + 1..],
             pages: &pages[1..],
@@ -507,7 +507,7 @@ impl<A: Ord + Copy> Pages<(A, Id), ()> {
 
 /// Walks [`Pages`] in order.
 #[derive(Clone, Debug)]
-pub struct Cursor<'a, K, V> {
+pub struct Entries<'a, K, V> {
     map: &'a Pages<K, V>,
     /// What is still to come of the map, of the present shelf and of the present page.
     shelves: &'a [Shelf<K, V>],
@@ -515,7 +515,7 @@ pub struct Cursor<'a, K, V> {
     entries: &'a [Slot<K, V>],
 }
 
-impl<K: Copy, V> Cursor<'_, K, V> {
+impl<K: Copy, V> Entries<'_, K, V> {
     /// Goes to the next page, if there is one.
     #[inline(never)]
     fn turn(&mut self) -> Option<()> {
@@ -527,7 +527,7 @@ impl<K: Copy, V> Cursor<'_, K, V> {
     }
 }
 
-impl<K: Key, V: Clone> Cursor<'_, K, V> {
+impl<K: Key, V: Clone> Entries<'_, K, V> {
     /// Skips ahead to `key`, which must be above every key given so far. A short skip stays within the page.
     #[inline]
     pub fn seek(&mut self, key: K) {
@@ -539,7 +539,7 @@ impl<K: Key, V: Clone> Cursor<'_, K, V> {
     }
 }
 
-impl<'a, K: Copy, V> Iterator for Cursor<'a, K, V> {
+impl<'a, K: Copy, V> Iterator for Entries<'a, K, V> {
     type Item = (K, &'a V);
 
     #[inline]

@@ -202,6 +202,7 @@ impl Mechanics {
     }
 
     /// Refuses a name that no kind of fact has, so that a host does not wait for a misspelt one.
+    #[doc(hidden)]
     pub fn check_fact(&self, name: &str) -> Result<(), Refusal> {
         match self.event(code(name)).filter(|event| event.kind.name == name) {
             Some(_) => Ok(()),

@@ -94,7 +94,8 @@ impl Segment {
 
     /// What it counts for against `history_kb`.
     pub(crate) fn kept_bytes(&self) -> u64 {
-        self.wordings.iter().map(|(_, words)| words.len()).fold(self.bytes.len(), usize::saturating_add) as u64
+        self.wordings.iter().map(|(_, words)| words.len()).fold(self.bytes.len(), usize::saturating_add)
+            as u64
     }
 
     /// The layer whose facts it holds.
@@ -148,9 +149,9 @@ impl Segment {
                 (entry.tick >= segment.ticks.1 && entry.cause.is_none_or(cites_back)).then_some(())?;
                 segment.count_one(entry.tick);
             }
-            (is_placed(&header.tags, segment.count) && is_placed(&header.wordings, segment.count)).then(|| {
-                Segment { bytes: facts.to_vec(), tags: header.tags, wordings: header.wordings, ..segment }
-            })
+            (is_placed(&header.tags, segment.count) && is_placed(&header.wordings, segment.count)).then(
+                || Segment { bytes: facts.to_vec(), tags: header.tags, wordings: header.wordings, ..segment },
+            )
         };
         read().ok_or_else(|| LoadError::damaged("a segment of history does not decode"))
     }

@@ -261,6 +261,7 @@ impl State {
     }
 
     /// Turns each id in a value into its name, for what prints it without the world at hand.
+    #[doc(hidden)]
     pub fn name_ids(&self, value: &mut Value) {
         match value {
             Value::Id(id) => *value = Value::Text(self.name(*id).to_string()),

@@ -146,6 +146,7 @@ impl World {
 
     /// Queues a command that a live run has taken, whatever `max_commands` says now. A replay may have
     /// run a `set` that the live run still had in its backlog.
+    #[doc(hidden)]
     pub fn resubmit(&mut self, command: Command) -> Result<Tick, SubmitError> {
         let cap = core::mem::replace(&mut self.state.caps.commands, u64::MAX);
         let result = self.submit(command);

@@ -29,6 +29,7 @@ pub(crate) fn command<A: Action>(from: &mut dyn Erased<'_>) -> Read<Command> {
 
 impl Mechanics {
     /// Each kind of definition, as in `"force"`, and whether its ids are those of records.
+    #[doc(hidden)]
     pub fn definitions(&self) -> impl Iterator<Item = (&'static str, bool)> + '_ {
         self.0.definitions.iter().map(|kind| (kind.name, kind.owns_id))
     }
@@ -39,6 +40,7 @@ impl Mechanics {
     }
 
     /// Reads a definition of this kind as serde derives it, checks its shape, and adds it to `records`.
+    #[doc(hidden)]
     pub fn read_definition<'de, D: Deserializer<'de>>(
         &self,
         kind: &str,
@@ -52,6 +54,7 @@ impl Mechanics {
     }
 
     /// Reads a command with this name as serde derives its action.
+    #[doc(hidden)]
     pub fn read_command<'de, D: Deserializer<'de>>(&self, name: &str, from: D) -> Result<Command, D::Error> {
         match self.action(code(name)).filter(|action| action.name == name) {
             Some(action) => (action.read)(&mut <dyn Erased>::erase(from)).map_err(D::Error::custom),

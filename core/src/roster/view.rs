@@ -391,6 +391,7 @@ impl State {
 
     /// Those of [`forces`](State::forces) whose ids are in a range, such as one of
     /// [`Family::shares`](crate::save::Family::shares).
+    #[doc(hidden)]
     pub fn forces_among(&self, ids: RangeInclusive<Id>) -> impl Iterator<Item = Force<'_>> {
         let (first, last) = ids.into_inner();
         let rows = self.table::<ForceRow>().into_iter().flat_map(move |table| table.records.iter_from(first));

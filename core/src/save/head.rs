@@ -45,6 +45,7 @@ pub(super) struct Head {
 impl World {
     /// All that is neither a record nor a sealed segment: the clock, the cursor, commands not yet
     /// run, and the facts since the last seal.
+    #[doc(hidden)]
     pub fn head(&self) -> Vec<u8> {
         let used =
             self.mechanics.0.mechanics.iter().enumerate().filter(|(at, _)| self.tally.used >> at & 1 == 1);

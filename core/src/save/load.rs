@@ -124,17 +124,20 @@ pub struct Decoded {
 
 impl Mechanics {
     /// Decodes one chunk for a [`Loader`], on any thread.
+    #[doc(hidden)]
     pub fn decode_chunk(&self, family: &str, version: u32, bytes: &[u8]) -> Result<Decoded, LoadError> {
         let table = &self.0.families[self.saved_family(family)?].empty;
         Ok(Decoded { family: table.about().family, records: table.decode(version, bytes)? })
     }
 
     /// Decodes one chunk on its own.
+    #[doc(hidden)]
     pub fn read_chunk(&self, family: &str, version: u32, bytes: &[u8]) -> Result<Vec<Row>, LoadError> {
         self.0.families[self.saved_family(family)?].empty.read(version, bytes)
     }
 
     /// What the keys of a registered family mean.
+    #[doc(hidden)]
     pub fn role(&self, family: &str) -> Option<Role> {
         self.family(family).map(|position| self.0.families[position].empty.about().role)
     }

@@ -206,6 +206,7 @@ impl<'a> Family<'a> {
 
 impl State {
     /// The families that have records, in order of name.
+    #[doc(hidden)]
     pub fn families(&self) -> impl Iterator<Item = Family<'_>> {
         let tables = self.tables.0.iter().filter(|table| table.len() > 0);
         let mut families: Vec<_> = tables.map(|table| Family { table: &**table }).collect();
@@ -214,6 +215,7 @@ impl State {
     }
 
     /// A registered family, with records or without.
+    #[doc(hidden)]
     pub fn family(&self, name: &str) -> Option<Family<'_>> {
         self.mechanics.family(name).map(|position| Family { table: &*self.tables.0[position] })
     }

@@ -3,7 +3,7 @@
 #![no_main]
 
 use farfield::{
-    replay::{Reader, Recording, diff_with, raw},
+    replay::{Reader, Recording, diff_within, raw},
     *,
 };
 use farfield_fuzz::mechanics;
@@ -40,7 +40,7 @@ fuzz_target!(|bytes: &[u8]| {
         let _ = recording.verify(Budget::jobs(50), |_, _| std::ops::ControlFlow::Continue(()));
         let middle = Tick(recording.present().now().0 / 2);
         if let Ok(fork) = recording.fork(middle)
-            && let Ok(Some(difference)) = diff_with(&bytes, &fork.save(), mechanics(), MAX_WORK)
+            && let Ok(Some(difference)) = diff_within(&bytes, &fork.save(), mechanics(), MAX_WORK)
         {
             assert!(!difference.to_string().is_empty());
         }

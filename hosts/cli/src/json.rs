@@ -1,7 +1,7 @@
 //! The JSON forms of what only the command line prints: replays, differences and stored records.
 
 use farfield_core::{Upcoming, Value};
-use farfield_replay::{Checkpoint, Difference, Mismatch, Origin, SavedRecord, Verdict};
+use farfield_replay::{Checkpoint, Difference, Mismatch, Origin, SavedRecord, Verification};
 pub(crate) use farfield_scenario::json::{Named, explanation, fact, records, summary};
 
 /// Described as the engine describes its own.
@@ -18,7 +18,7 @@ fn checkpoint(at: &Checkpoint) -> farfield_scenario::json::Fields {
     }
 }
 
-pub(crate) fn verdict(verdict: &Verdict) -> Value {
+pub(crate) fn verdict(verdict: &Verification) -> Value {
     let divergence = verdict.divergence.as_ref().map_or(Value::None, |divergence| {
         Value::Fields(vec![
             ("last_agreed", Value::of(&divergence.last_agreed)),
@@ -49,7 +49,7 @@ pub(crate) fn difference(difference: &Difference) -> Value {
     let mismatch = |mismatch: &Mismatch| {
         let mut all =
             fields! { family: mismatch.family, record: mismatch.record.to_string(), field: mismatch.field };
-        let values = [("first", &mismatch.left), ("second", &mismatch.right)];
+        let values = [("first", &mismatch.first), ("second", &mismatch.second)];
         all.extend(values.map(|(side, value)| (side, value.clone().unwrap_or(Value::None))));
         Value::Fields(all)
     };

@@ -144,8 +144,8 @@ fn inspect_one(file: &Path, id: &str, json: bool, mechanics: Mechanics) -> Resul
 
 fn diff(files: [&Path; 2], max_work: u64, json: bool, mechanics: Mechanics) -> Result<(), Failure> {
     let (first, second) = (saves::read(files[0], &mechanics)?, saves::read(files[1], &mechanics)?);
-    let difference = farfield_replay::diff_with(&first, &second, mechanics, max_work)
-        .map_err(|error| saves::not_replayed(files[usize::from(error.side == Side::Right)], error.cause))?;
+    let difference = farfield_replay::diff_within(&first, &second, mechanics, max_work)
+        .map_err(|error| saves::not_replayed(files[usize::from(error.side == Side::Second)], error.cause))?;
     let Some(difference) = difference else {
         return terminal::print(if json { "{\"equal\":true}\n" } else { "the saves are equal\n" });
     };

@@ -15,16 +15,18 @@
 //! |---|---|
 //! | `file` | `replay::file`: saves to disk that survive a crash |
 //! | `store` | `replay::store`: slots, generations and a command journal in SQLite |
-//! | `scenario` | `scenario`: TOML, JSON, GeoJSON, CSV and GPX files, and the JSON that hosts in other languages speak |
+//! | `scenario` | `scenario`: TOML, JSON, GeoJSON, CSV and GPX files |
 //!
 //! No feature changes a result.
 
+#[doc(hidden)]
 pub mod stage;
 
 pub use farfield_campaign as campaign;
 pub use farfield_core::*;
 pub use farfield_replay::{
-    self as replay, Host, OpenError, Recorder, Session, SyncTest, Threads, load, load_with, save,
+    self as replay, AnyWorld, OpenError, Recorder, Saveable, Session, SyncTest, Threads, load, load_with,
+    save,
 };
 #[cfg(feature = "scenario")]
 pub use farfield_scenario as scenario;

@@ -88,9 +88,9 @@ impl<'a> Comparison<'a> {
                 keyed.into_iter().for_each(|(key, pair)| self.values(family, id, &child(&key), pair));
             }
             _ if self.found.len() == MAX_MISMATCHES => self.truncated = true,
-            [left, right] => {
-                let (record, left, right) = (name(self.worlds, id), left.cloned(), right.cloned());
-                self.found.push(Mismatch { family, record, field: field.into(), left, right });
+            [first, second] => {
+                let (record, first, second) = (name(self.worlds, id), first.cloned(), second.cloned());
+                self.found.push(Mismatch { family, record, field: field.into(), first, second });
             }
         }
     }

@@ -14,14 +14,14 @@ use crate::{MAX_WORK, Recording, ReplayError, is_recording, load_with};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     /// The first.
-    Left,
+    First,
     /// The second.
-    Right,
+    Second,
 }
 
 impl fmt::Display for Side {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Side::Left { "first" } else { "second" })
+        f.write_str(if *self == Side::First { "first" } else { "second" })
     }
 }
 
@@ -68,10 +68,10 @@ pub struct Mismatch {
     pub record: Name,
     /// A path such as `goods.grain` or `points[2]`. It is empty for a whole record.
     pub field: String,
-    /// Its value on the left, if it is there.
-    pub left: Option<Value>,
-    /// Its value on the right, if it is there.
-    pub right: Option<Value>,
+    /// Its value in the first, if it is there.
+    pub first: Option<Value>,
+    /// Its value in the second, if it is there.
+    pub second: Option<Value>,
 }
 
 /// The first difference between two saves. It prints as a report for a person.
@@ -118,11 +118,11 @@ impl Difference {
     fn of_job(tick: Tick, jobs: [Option<Upcoming>; 2], worlds: [World; 2]) -> Difference {
         let is_command = jobs.iter().flatten().any(|job| job.phase == Phase::COMMAND);
         let mut comparison = Comparison::new(worlds.each_ref());
-        if let [Some(left), Some(right)] = &jobs
-            && left.name == right.name
+        if let [Some(first), Some(second)] = &jobs
+            && first.name == second.name
         {
-            let id = if is_command { Id::WORLD } else { left.id };
-            comparison.values("job", id, "", [Some(&left.fields), Some(&right.fields)]);
+            let id = if is_command { Id::WORLD } else { first.id };
+            comparison.values("job", id, "", [Some(&first.fields), Some(&second.fields)]);
         }
         let (job_mismatches, origin) =
             (comparison.found, if is_command { Origin::Command } else { Origin::Job });
@@ -157,7 +157,7 @@ impl fmt::Display for Difference {
             Origin::Start => write!(f, "the recordings differ from the start, at {when}")?,
             Origin::Command | Origin::Job => {
                 write!(f, "the recordings first differ at {when}")?;
-                for (side, job) in [Side::Left, Side::Right].iter().zip(&self.jobs) {
+                for (side, job) in [Side::First, Side::Second].iter().zip(&self.jobs) {
                     let job = job.as_ref().map_or("nothing".into(), |job| self.show_job(job));
                     write!(f, "\n  the {side} ran {job}")?;
                 }
@@ -177,17 +177,17 @@ impl fmt::Display for Difference {
 
 impl Difference {
     pub(crate) fn list_mismatches(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Mismatch { family, record, field, left, right } in
+        for Mismatch { family, record, field, first, second } in
             self.job_mismatches.iter().chain(&self.mismatches)
         {
             let record =
                 if record.id() == Id::WORLD { String::new() } else { format!(" {}", record.quoted()) };
-            let (gap, left, right) = (
+            let (gap, first, second) = (
                 if field.is_empty() { "" } else { " " },
-                self.show(left.as_ref()),
-                self.show(right.as_ref()),
+                self.show(first.as_ref()),
+                self.show(second.as_ref()),
             );
-            write!(f, "\n  {family}{record}{gap}{field}: {left} | {right}")?;
+            write!(f, "\n  {family}{record}{gap}{field}: {first} | {second}")?;
         }
         if self.truncated { f.write_str("\n  and more") } else { Ok(()) }
     }
@@ -213,18 +213,18 @@ impl Difference {
 /// assert!(difference.to_string().contains("strength: 5 | 4"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn diff(left: &[u8], right: &[u8], mechanics: Mechanics) -> Result<Option<Difference>, DiffError> {
-    diff_with(left, right, mechanics, MAX_WORK)
+pub fn diff(first: &[u8], second: &[u8], mechanics: Mechanics) -> Result<Option<Difference>, DiffError> {
+    diff_within(first, second, mechanics, MAX_WORK)
 }
 
 /// [`diff`], with another limit on the work of running each side again; see [`Recording::max_work`].
-pub fn diff_with(
-    left: &[u8],
-    right: &[u8],
+pub fn diff_within(
+    first: &[u8],
+    second: &[u8],
     mechanics: Mechanics,
     max_work: u64,
 ) -> Result<Option<Difference>, DiffError> {
-    let recorded = [left, right].iter().all(|bytes| is_recording(bytes).unwrap_or(false));
+    let recorded = [first, second].iter().all(|bytes| is_recording(bytes).unwrap_or(false));
     let open = |side, bytes| match recorded.then(|| Recording::open(bytes, mechanics.clone())) {
         Some(Ok(recording)) => Ok((recording.present().clone(), Some(recording.max_work(max_work)))),
         Some(Err(cause @ ReplayError::Open(_))) => Err(DiffError { side, cause }),
@@ -233,9 +233,9 @@ pub fn diff_with(
             Err(error) => Err(DiffError { side, cause: error.into() }),
         },
     };
-    match (open(Side::Left, left)?, open(Side::Right, right)?) {
-        ((_, Some(left)), (_, Some(right))) => search::first_difference([&left, &right]),
-        ((left, _), (right, _)) => Ok(diff_worlds(&left, &right)),
+    match (open(Side::First, first)?, open(Side::Second, second)?) {
+        ((_, Some(first)), (_, Some(second))) => search::first_difference([&first, &second]),
+        ((first, _), (second, _)) => Ok(diff_worlds(&first, &second)),
     }
 }
 
@@ -248,20 +248,20 @@ pub fn diff_with(
 /// assert_eq!(farfield_replay::diff_worlds(&one, &other).expect("they differ").mismatches[0].field, "seed");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn diff_worlds(left: &World, right: &World) -> Option<Difference> {
-    let mut comparison = Comparison::new([left, right]);
-    if left.checksum() != right.checksum() {
+pub fn diff_worlds(first: &World, second: &World) -> Option<Difference> {
+    let mut comparison = Comparison::new([first, second]);
+    if first.checksum() != second.checksum() {
         comparison.state(Tick::ZERO..=Tick::MAX);
     }
     comparison.clock_and_commands();
     let Comparison { found: mismatches, truncated, .. } = comparison;
     (!mismatches.is_empty()).then(|| Difference {
-        tick: left.now().min(right.now()),
+        tick: first.now().min(second.now()),
         origin: Origin::States,
         jobs: [None, None],
         job_mismatches: Vec::new(),
         mismatches,
         truncated,
-        worlds: [left.clone(), right.clone()],
+        worlds: [first.clone(), second.clone()],
     })
 }

@@ -9,7 +9,7 @@ use crate::{Checkpoint, OpenError, Playback, Recording, ReplayError, playback::s
 
 fn both<T>(mut work: impl FnMut(usize) -> Result<T, ReplayError>) -> Result<[T; 2], DiffError> {
     let mut on = |side: Side| work(side as usize).map_err(|cause| DiffError { side, cause });
-    Ok([on(Side::Left)?, on(Side::Right)?])
+    Ok([on(Side::First)?, on(Side::Second)?])
 }
 
 fn brief(checkpoint: Checkpoint) -> (u64, Checksum) {
@@ -95,7 +95,7 @@ pub(super) fn first_difference(recordings: [&Recording; 2]) -> Result<Option<Dif
         }
 
         // The replays agree. If the recordings do not, a live run did what its commands do not explain.
-        let unreproduced = [Side::Left, Side::Right].into_iter().find(|&side| {
+        let unreproduced = [Side::First, Side::Second].into_iter().find(|&side| {
             let (recording, replayed) = (recordings[side as usize], &playbacks[side as usize].world);
             let was =
                 stop.map_or_else(|| live(&settled(recording.present())), |tick| recorded(recording, tick));

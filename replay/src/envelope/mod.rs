@@ -1,6 +1,7 @@
 //! The envelope: a header, parts with the pages that list them, and a root that lists the pages.
 
 pub(crate) mod index;
+#[doc(hidden)]
 pub mod raw;
 mod read;
 mod write;
@@ -9,12 +10,12 @@ use farfield_core::{Mechanics, World};
 pub(crate) use read::{Envelope, Stream};
 pub(crate) use write::Writer;
 
-use crate::{OpenError, Threads, parts::Source};
+use crate::{OpenError, Saveable, Threads, parts::Source};
 
 /// The version of the envelope's layout that this build writes, and the latest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
 
-/// A world as an envelope. The same world always gives the same bytes.
+/// A world as an envelope, with its recording if it is recorded. The same world always gives the same bytes.
 ///
 /// ```
 /// # use farfield_core::*;
@@ -23,13 +24,14 @@ pub const FORMAT_VERSION: u32 = 1;
 /// assert_eq!(farfield_replay::load(&bytes)?.checksum(), world.checksum());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn save(world: &World) -> Vec<u8> {
+pub fn save(world: &impl Saveable) -> Vec<u8> {
     Threads::ONE.save(world)
 }
 
-/// The world in an envelope, or a recording's present state, with the standard mechanics.
+/// The world in an envelope, or a recording's present state. It has the standard mechanics and the
+/// campaign's, which do nothing in a world that defines nothing of theirs.
 pub fn load(bytes: &[u8]) -> Result<World, OpenError> {
-    load_with(bytes, Mechanics::standard())
+    load_with(bytes, farfield_campaign::mechanics())
 }
 
 /// [`load`] with these mechanics. Every hash, reference and invariant is checked first.

@@ -21,7 +21,7 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 use slot::Slot;
 
 use crate::{
-    Host, MAX_WORK, OpenError, Reader, Recorder, ReplayError,
+    AnyWorld, MAX_WORK, OpenError, Reader, Recorder, ReplayError,
     envelope::{Envelope, Writer},
     journal::Journal,
     parts::{self, Source},
@@ -178,7 +178,7 @@ impl Store {
     ///
     /// The handle keeps a snapshot of what it last committed or loaded, and encodes only the chunks
     /// that may differ from that.
-    pub fn commit(&mut self, slot: &str, world: &impl Host) -> Result<Commit, StoreError> {
+    pub fn commit(&mut self, slot: &str, world: &impl AnyWorld) -> Result<Commit, StoreError> {
         self.write(slot, None, Content::Live(world.world(), world.past()))
     }
 
@@ -199,7 +199,7 @@ impl Store {
     /// # std::fs::remove_file(path)?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn snapshot(&self, slot: &str, world: &impl Host) -> Snapshot {
+    pub fn snapshot(&self, slot: &str, world: &impl AnyWorld) -> Snapshot {
         let (seen, past) = (self.known.get(slot).and_then(|known| known.seen), world.past().cloned());
         Snapshot { name: slot.into(), seen, world: world.world().clone(), past }
     }
@@ -259,7 +259,7 @@ impl Store {
     pub fn submit(
         &mut self,
         slot: &str,
-        world: &mut impl Host,
+        world: &mut impl AnyWorld,
         commands: impl IntoIterator<Item = Command>,
     ) -> Result<Vec<Tick>, StoreError> {
         let commands: Vec<_> = commands.into_iter().collect();
@@ -300,7 +300,7 @@ impl Store {
         })
     }
 
-    fn restore<H: Host + Clone>(
+    fn restore<H: AnyWorld + Clone>(
         &mut self,
         name: &str,
         mechanics: &Mechanics,

@@ -12,7 +12,7 @@ use super::{
     slot::Slot,
 };
 use crate::{
-    Host, OpenError, ReplayError,
+    AnyWorld, OpenError, ReplayError,
     journal::{Journal, Submissions},
     parts::{Part, Shelf, Source, Summary},
     work::Allowance,
@@ -32,7 +32,7 @@ pub(super) fn append(db: &Connection, slot: &mut Slot, journal: &Journal) -> Res
 
 /// Runs to `horizon`, unless that takes the world past `max_jobs`.
 fn catch_up(
-    host: &mut impl Host,
+    host: &mut impl AnyWorld,
     horizon: Tick,
     max_jobs: u64,
     work: &mut Allowance,
@@ -53,7 +53,7 @@ fn replay_row(
     db: &Connection,
     slot: Slot,
     number: i64,
-    host: &mut impl Host,
+    host: &mut impl AnyWorld,
     work: &mut Allowance,
 ) -> Result<u64, ReplayError> {
     let mut query = db.prepare_cached("SELECT bytes FROM journal WHERE slot = ? AND number = ?").sql()?;
@@ -76,7 +76,11 @@ fn replay_row(
 
 /// Whether the journal has brought a world to where a damaged generation stood, so that the
 /// commands after that one are its own too.
-fn reaches<H: Host + Clone>(host: &mut H, about: &About, work: &mut Allowance) -> Result<bool, ReplayError> {
+fn reaches<H: AnyWorld + Clone>(
+    host: &mut H,
+    about: &About,
+    work: &mut Allowance,
+) -> Result<bool, ReplayError> {
     let mut trial = host.clone();
     if let Some(horizon) = about.horizon.filter(|_| trial.world().seed() == about.seed) {
         catch_up(&mut trial, horizon, about.jobs, work)?;
@@ -93,7 +97,7 @@ fn reaches<H: Host + Clone>(host: &mut H, about: &About, work: &mut Allowance) -
 pub(super) type Read<H> = fn(&dyn Source, Mechanics) -> Result<H, ReplayError>;
 
 /// Opens the latest generation that is whole, and gives it the commands that came after.
-pub(super) fn restore<H: Host + Clone>(
+pub(super) fn restore<H: AnyWorld + Clone>(
     db: &Connection,
     slot: Slot,
     (mechanics, max_work): (&Mechanics, u64),
@@ -127,7 +131,7 @@ pub(super) fn restore<H: Host + Clone>(
 
 /// Replays the journal from `position`, across each generation that was `passed` over (newest first)
 /// for as long as it is the same world's. Says whether it got to the end.
-fn replay<H: Host + Clone>(
+fn replay<H: AnyWorld + Clone>(
     db: &Connection,
     slot: Slot,
     mut position: i64,

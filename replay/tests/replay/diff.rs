@@ -27,8 +27,8 @@ fn lines(difference: &Difference) -> Vec<String> {
             "{} {} {} {}",
             at.record,
             at.field,
-            difference.show(at.left.as_ref()),
-            difference.show(at.right.as_ref())
+            difference.show(at.first.as_ref()),
+            difference.show(at.second.as_ref())
         )
     };
     difference.mismatches.iter().map(line).collect()
@@ -119,7 +119,7 @@ fn two_states_list_exactly_what_differs() {
 
     let unrelated = diff_worlds(&left, &garrisons(5_000, 3, Settings::default())).unwrap();
     assert_eq!((unrelated.mismatches.len(), unrelated.truncated), (1_000, true));
-    assert_eq!(diff(&save(&left), b"FARFIELD", standard()).unwrap_err().side, Side::Right);
+    assert_eq!(diff(&save(&left), b"FARFIELD", standard()).unwrap_err().side, Side::Second);
 }
 
 /// What a careless mechanic reads from outside the world.
@@ -158,6 +158,6 @@ fn a_live_run_that_was_not_deterministic_is_named() {
         recorder
     });
     let difference = between(&even, &odd).unwrap();
-    assert_eq!(difference.origin, Origin::Unreproduced { side: Side::Right, agreed: Some(Tick(3_000)) });
+    assert_eq!(difference.origin, Origin::Unreproduced { side: Side::Second, agreed: Some(Tick(3_000)) });
     assert_eq!((difference.tick, lines(&difference)), (Tick(8_000), vec!["8 [0] 0 1".into()]));
 }

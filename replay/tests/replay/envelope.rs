@@ -27,7 +27,7 @@ fn a_save_between_any_two_jobs_changes_nothing() {
     }
     assert!(expected.len() > 20);
     assert_eq!(facts, expected);
-    assert_eq!(save(&world), save(&straight));
+    assert_eq!(save(&world), save(straight.world()));
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn one_insertion_disturbs_one_chunk() {
 #[test]
 fn every_truncation_and_every_changed_byte_is_refused() {
     let recorder = island_at(Tick::from_secs(100));
-    for bytes in [save(&recorder), recorder.save()] {
+    for bytes in [save(recorder.world()), recorder.save()] {
         for length in 0..bytes.len() {
             assert!(matches!(load(&bytes[..length]), Err(OpenError::Damaged(_))), "cut to {length}");
         }

@@ -61,7 +61,7 @@ fn exercise(bytes: &[u8], sound: &[u8]) -> bool {
     if let Ok(recording) = Recording::open(bytes, standard()) {
         let _ = recording.max_work(10_000).verify(Budget::jobs(50), |_, _| ControlFlow::Continue(()));
     }
-    if let Ok(Some(difference)) = diff_with(sound, bytes, standard(), 10_000) {
+    if let Ok(Some(difference)) = diff_within(sound, bytes, standard(), 10_000) {
         assert!(!difference.to_string().is_empty());
     }
     true

@@ -77,7 +77,7 @@ fn a_recording_can_start_and_stop_behind_any_backlog() {
         stopped.submit(Command::reinforce(1, 1)).unwrap();
         assert_replays(&stopped);
 
-        let mut started = Recorder::resume(&save(&live), standard()).unwrap();
+        let mut started = Recorder::resume(&save(live.world()), standard()).unwrap();
         assert_replays(&started);
         run(&mut started, end, Budget::UNLIMITED);
         let verdict = verify(&started.save(), standard(), Budget::jobs(8)).unwrap();
@@ -114,7 +114,7 @@ fn a_host_that_pauses_skips_and_lags_still_replays() {
             recorder.advance(Tick::ZERO, Budget::UNLIMITED),
             plain.advance(Tick::ZERO, Budget::UNLIMITED)
         );
-        assert!(save(&recorder) == save(&plain));
+        assert!(save(recorder.world()) == save(&plain));
     }
 }
 
@@ -131,7 +131,8 @@ fn a_replay_holds_no_more_commands_or_facts_than_the_live_run() {
         assert!(world.pending_commands().count() <= 3);
         ControlFlow::Continue(())
     };
-    verify_with(&recorder.save(), with_notes(), Budget::jobs(1), within_the_cap).unwrap();
+    let recording = Recording::open(&recorder.save(), with_notes()).unwrap();
+    assert_eq!(recording.verify(Budget::jobs(1), within_the_cap).unwrap().divergence, None);
     assert_replays(&recorder);
 }
 
@@ -176,12 +177,15 @@ fn the_first_checkpoint_that_differs_is_named() {
 #[test]
 fn a_plain_envelope_and_a_cancelled_replay_say_so() {
     let recorder = island_at(Tick::from_mins(10));
-    assert!(matches!(verify(&save(&recorder), standard(), Budget::UNLIMITED), Err(ReplayError::NotRecorded)));
+    assert!(matches!(
+        verify(&save(recorder.world()), standard(), Budget::UNLIMITED),
+        Err(ReplayError::NotRecorded)
+    ));
     let halfway = |world: &World, end: Tick| {
         if world.now().0 > end.0 / 2 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     assert!(matches!(
-        verify_with(&recorder.save(), standard(), Budget::jobs(8), halfway),
+        Recording::open(&recorder.save(), standard()).unwrap().verify(Budget::jobs(8), halfway),
         Err(ReplayError::Cancelled)
     ));
 }
@@ -191,7 +195,7 @@ fn seek_and_fork_give_the_run_that_stopped_there() {
     let bytes = island_at(Tick::from_mins(60)).save();
     for tick in [Tick::ZERO, Tick(89_999), Tick(90_000), Tick::from_mins(31), Tick::from_mins(60)] {
         let stopped = island_at(tick);
-        assert!(save(&seek(&bytes, standard(), tick).unwrap()) == save(&stopped));
+        assert!(save(&seek(&bytes, standard(), tick).unwrap()) == save(stopped.world()));
         let mut branch = fork(&bytes, standard(), tick).unwrap();
         assert!(branch.save() == stopped.save());
         branch.submit(Command::remove(4)).unwrap();
@@ -268,7 +272,7 @@ fn endless_work_that_runs_no_job_is_stopped_at_the_limit() {
         recording.verify(Budget::UNLIMITED, |_, _| ControlFlow::Continue(())).unwrap_err(),
         recording.play().run_to(Tick::MAX, drop).unwrap_err(),
         recording.fork(Tick::MAX).unwrap_err(),
-        diff_with(&sound, &bytes, standard(), 2_000).unwrap_err().cause,
+        diff_within(&sound, &bytes, standard(), 2_000).unwrap_err().cause,
     ];
     assert!(errors.iter().all(|error| matches!(error, ReplayError::TooLong { limit: 2_000 })), "{errors:?}");
 }

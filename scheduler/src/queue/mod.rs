@@ -65,7 +65,7 @@ pub struct Queue<P> {
 #[non_exhaustive]
 pub struct Progress {
     /// How many jobs ran.
-    pub ran: u64,
+    pub jobs: u64,
     /// Whether the budget ran out while jobs were still due.
     pub backlog: bool,
 }
@@ -183,6 +183,7 @@ impl<P> Queue<P> {
     /// The keys of the first few pending jobs, in order: those that need no sorting. A host can use them to
     /// fetch ahead what the jobs will need.
     #[inline]
+    #[doc(hidden)]
     pub fn soonest(&self) -> impl Iterator<Item = JobKey> {
         self.pending.sorted().map(Entry::key)
     }
@@ -388,7 +389,7 @@ impl<P: Clone> Queue<P> {
             handler(self, key, payload);
         }
         self.pass(until.0, until.1);
-        Progress { ran, backlog: self.is_due(until) }
+        Progress { jobs: ran, backlog: self.is_due(until) }
     }
 }
 

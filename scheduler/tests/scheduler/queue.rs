@@ -62,11 +62,11 @@ fn any_budget_gives_one_order() {
                 let due = key.due + Span(random.below(2) * random.below(90_000));
                 queue.schedule(due, Phase(random.word() as u8), key.entity, job + 1).unwrap();
             });
-            assert_eq!(progress.ran, ran.len() as u64 - before);
+            assert_eq!(progress.jobs, ran.len() as u64 - before);
             if !progress.backlog {
                 return (ran, postcard::to_allocvec(&queue).unwrap());
             }
-            assert_eq!(progress.ran, budget.remaining());
+            assert_eq!(progress.jobs, budget.remaining());
         }
     };
     let whole = trace(Budget::UNLIMITED);
@@ -141,7 +141,7 @@ fn waiting_allocates_nothing() {
     let counted = measure(|| {
         assert!(Queue::<u64>::new().clone().is_empty());
         assert!(queue.peek().is_some());
-        assert_eq!(queue.run((Tick::ZERO, Phase::LAST), Budget::UNLIMITED, |_, _, _| {}).ran, 0);
+        assert_eq!(queue.run((Tick::ZERO, Phase::LAST), Budget::UNLIMITED, |_, _, _| {}).jobs, 0);
     });
     assert_eq!(counted.count_total, 0);
 }

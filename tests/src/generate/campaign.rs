@@ -103,7 +103,7 @@ impl Author {
     fn arms_def(&mut self, kind: &str) -> Def {
         let spec = ArmsSpec::new(kind)
             .kill_time(Span(self.beat.max(100) * self.dice.pick(&[1, 5, 30])))
-            .range(Millimetres(self.radius(self.band / 2).min(1_000_000_000)))
+            .range_m(Millimetres(self.radius(self.band / 2).min(1_000_000_000)).metres())
             .breaks_at(self.dice.pick(&[0, 30, 50, 100]));
         def(spec.unarmed(self.dice.one_in(6)).law(self.dice.pick(&[Law::Square, Law::Linear])))
     }
@@ -154,7 +154,10 @@ impl Author {
         }
         for polity in [4_000, 4_001].map(name) {
             defs.push(def(CourtSpec::new(&polity).office("king")));
-            let policy = PolicySpec::new(polity).every(self.interval()).reach(Millimetres::MAX).levy("levy");
+            let policy = PolicySpec::new(polity)
+                .every(self.interval())
+                .reach_m(Millimetres::MAX.metres())
+                .levy("levy");
             let policy = policy.aggression(500).weariness(50).friendliness(200).truce(self.interval());
             defs.extend(self.maybe(2, |_| def(policy.call_up(400).armies(2))));
         }

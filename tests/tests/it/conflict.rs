@@ -209,7 +209,7 @@ fn meetings_agree_with_checking_every_pair_at_every_tick() {
         let ((mut records, commands), polities) = (skirmishers(seed), ["red", "blue", "green"]);
         records.extend(polities.map(PolitySpec::new));
         records.extend(["blue", "green"].map(|other| RelationSpec::new("red", other, Stance::War)));
-        records.extend(KINDS.map(|(kind, range)| ArmsSpec::new(kind).range(Millimetres(range))));
+        records.extend(KINDS.map(|(kind, range)| ArmsSpec::new(kind).range_m(Millimetres(range).metres())));
         records.extend((0..SKIRMISHERS).map(|id| AllegianceSpec::new(id, polities[id as usize % 3])));
         let mut story = Story::of(mechanics(), Settings::default().set("fight_round", "1h"), records);
         commands.into_iter().for_each(|command| _ = story.send(command));
@@ -231,7 +231,7 @@ fn meetings_agree_with_checking_every_pair_at_every_tick() {
 #[test]
 fn a_force_that_covers_many_ranges_in_a_tick_is_not_looked_at_on_every_tick() {
     let records = war()
-        .with(ArmsSpec::new("patrol").range(Millimetres(10_000)))
+        .with(ArmsSpec::new("patrol").range_m(10.0))
         .serving("red", walker(1, 5, 0.0, 1e9).speed(1e6))
         .serving("blue", garrison(2, 5, 9e8));
     let mut story = campaign(records);
@@ -244,7 +244,7 @@ fn ships_that_cross_the_whole_map_meet_where_their_courses_say() {
     let ship = |id: u64, from: [f64; 2], to: [f64; 2]| {
         ForceSpec::new(id, "convoy", 5).at(from).speed(1e6).order(Order::move_to(to))
     };
-    let records = war().with(ArmsSpec::new("convoy").range(Millimetres(2_000_000)));
+    let records = war().with(ArmsSpec::new("convoy").range_m(2_000.0));
     let mut story = campaign(
         records
             .serving("red", ship(1, [-1e9, 0.0], [1e9, 0.0]))
@@ -320,6 +320,14 @@ fn a_radio_brings_the_nearest_help_which_searches_and_returns() {
 
 fn even_fight() -> Story {
     campaign(war().serving("red", garrison(1, 30, 0.0)).serving("blue", garrison(2, 30, 100.0)))
+}
+
+#[test]
+fn a_war_opens_with_no_word_of_its_mechanics_and_a_recorder_is_saved_with_its_recording() {
+    let recorder = Recorder::new(even_fight().world);
+    assert_eq!(load(&save(&recorder)).unwrap().checksum(), recorder.checksum());
+    assert!(replay::is_recording(&save(&recorder)).unwrap());
+    assert!(!replay::is_recording(&save(recorder.world())).unwrap());
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn a_mechanic_from_another_crate_is_run_saved_and_checksummed() {
     let mut story = with_morale(Settings::default().set("shock", 20));
     story.at(secs(1), Command::casualties(1, 1)).at(secs(2), Command::casualties(1, 2));
     assert_eq!(story.reload().get::<Shaken>(Id(1)), Some(&Shaken(60)));
-    assert!(load(&save(&story)).unwrap_err().to_string().contains("morale"));
+    assert!(load(&save(&story.world)).unwrap_err().to_string().contains("morale"));
 
     let mut other = with_morale(Settings::default().set("shock", 21));
     other.at(secs(1), Command::casualties(1, 1)).at(secs(2), Command::casualties(1, 2));
@@ -107,7 +107,7 @@ fn a_mechanic_that_is_not_used_changes_no_checksum_and_no_save() {
     let mut plain = Story::new(Records::new().with(garrison(1, 9, 0.0)));
     let mut extended = with_morale(Settings::default().set("shock", 30));
     assert_eq!(plain.watch_from(0.0, 0.0).checksum(), extended.watch_from(0.0, 0.0).checksum());
-    assert_eq!(save(&plain), save(&extended));
+    assert_eq!(save(&plain.world), save(&extended.world));
 }
 
 #[test]
@@ -222,8 +222,8 @@ fn a_reworded_refusal_changes_no_checksum_and_another_reason_does() {
         let mechanics = Mechanics::standard().with::<Grumbler<LONG>>().unwrap();
         let mut story = Story::of(mechanics, Settings::default(), Records::new().with(garrison(1, 9, 0.0)));
         // Enough to seal segments, which must end at the same facts.
-        for _ in 0..2_000 {
-            story.send(Grumble::<LONG> { later, tired });
+        for turn in 0..2_000 {
+            story.send(Command::new(Grumble::<LONG> { later, tired }).at(Tick(turn / 10)));
         }
         story.until(secs(1)).reload();
         story
@@ -234,7 +234,10 @@ fn a_reworded_refusal_changes_no_checksum_and_another_reason_does() {
         assert_ne!(short.checksum(), grumbled::<false>(later, false).checksum());
         let kept = long.history().during(Tick::ZERO..=secs(1));
         let message = Value::of(&"no".repeat(100));
-        assert_eq!(kept.iter().filter(|fact| fact.fields().field("message") == Some(&message)).count(), 2_000);
+        assert_eq!(
+            kept.iter().filter(|fact| fact.fields().field("message") == Some(&message)).count(),
+            2_000
+        );
         let found = replay::diff_worlds(&short, long.then(Command::reinforce(1, 1))).unwrap().mismatches;
         assert!(found.iter().any(|mismatch| mismatch.field.starts_with("w2002")), "{found:?}");
     }

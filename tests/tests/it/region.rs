@@ -416,7 +416,7 @@ fn works_slow_to_what_their_stores_allow() {
     let nearest_hour =
         |ticks: Vec<Tick>| ticks.into_iter().map(|tick| (tick.0 + 1_800_000) / 3_600_000).collect::<Vec<_>>();
     assert_eq!(
-        (nearest_hour(story.ticks::<StoreEmpty>()), nearest_hour(story.ticks::<StoreFull>())),
+        (nearest_hour(story.ticks::<StockEmpty>()), nearest_hour(story.ticks::<StockFull>())),
         (vec![20], vec![240, 490])
     );
 }
@@ -449,7 +449,7 @@ fn smelt(ore: u64, recipe: RecipeSpec, works: u32) -> (u64, Vec<Tick>) {
     let nearest_second = |tick: Tick| secs((tick.0 + 500) / 1_000);
     (
         story.settlement(1).unwrap().stock().get("iron"),
-        story.ticks::<StoreEmpty>().into_iter().map(nearest_second).collect(),
+        story.ticks::<StockEmpty>().into_iter().map(nearest_second).collect(),
     )
 }
 
@@ -545,7 +545,7 @@ fn the_scale_workload_is_one_world_at_any_budget_and_in_any_order() {
         assert!(
             other.facts == story.facts
                 && other.checksum() == story.checksum()
-                && save(&other) == save(&story)
+                && save(&other.world) == save(&story.world)
         );
     }
     assert_eq!(

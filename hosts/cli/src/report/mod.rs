@@ -9,7 +9,7 @@ mod story;
 use std::path::Path;
 
 use farfield_core::{Force, World};
-use farfield_replay::Verdict;
+use farfield_replay::Verification;
 use farfield_scenario::Scenario;
 
 pub(crate) use self::campaign::of_chain;
@@ -39,7 +39,7 @@ pub(crate) fn of_run(options: &Run, world: &World, story: &Story) -> String {
     .concat()
 }
 
-pub(crate) fn of_replay(file: &Path, verdict: &Verdict) -> String {
+pub(crate) fn of_replay(file: &Path, verdict: &Verification) -> String {
     let (tick, agreed) = (verdict.world.now(), counted(verdict.agreed as u64, "checkpoint"));
     let outcome = match verdict.divergence {
         None => format!("replayed to {tick}, the same as recorded at {agreed}"),

@@ -6,7 +6,7 @@ use farfield_core::{
     Fact, Id, Span, State, Tick, World,
     fact::{
         CargoDeposited, Casualties, ChangedHands, Dematerialised, DormancyReason, Eliminated,
-        EliminationReason, JobFailed, Materialised, Pinned, Reinforced, Rejected, SpawnRefused, StoreEmpty,
+        EliminationReason, JobFailed, Materialised, Pinned, Reinforced, Rejected, SpawnRefused, StockEmpty,
     },
 };
 
@@ -65,7 +65,7 @@ impl Story {
         } else if is_event(fact) {
             self.open.more += 1;
         }
-        if let Some(empty) = fact.get::<StoreEmpty>() {
+        if let Some(empty) = fact.get::<StockEmpty>() {
             let shortage = self.shortages.entry((fact.subject(), empty.good)).or_default();
             shortage.times += u64::from(shortage.since.is_none());
             shortage.since.get_or_insert(fact.tick());

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::{BUDGETS, Desk, fixture, of_kind, outcome};
 
 /// The campaign has no golden recording, which would take megabytes. A change of rules changes this.
-const FIFTY_YEARS: &str = "5719c65c46d34e85cad43b5215ded483cd03dd9ef365e1bcbca82a6bdad642f2";
+const FIFTY_YEARS: &str = "81c21ae4318f2faf297088401211c05cd87158f65725d1fe8c182e55be8b7cf2";
 
 fn names(chain: &Value) -> Vec<&str> {
     chain["chain"].as_array().unwrap().iter().map(|fact| fact["fact"].as_str().unwrap()).collect()

@@ -66,7 +66,7 @@ fn in_the_year_of_trade_caravans_relieve_shortages_and_nothing_stalls() {
     let end = 365 * DAY;
     let (mut short_since, mut waits) = (BTreeMap::new(), Vec::new());
     for fact in &facts {
-        if fact["fact"] == "store_empty" {
+        if fact["fact"] == "stock_empty" {
             short_since.entry((fact["id"].as_str(), fact["good"].as_str())).or_insert(tick(fact));
         } else if fact["fact"] == "cargo_deposited" {
             let goods = fact["cargo"].as_object().unwrap().keys();

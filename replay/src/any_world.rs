@@ -4,17 +4,41 @@ use std::time::{Duration, Instant};
 
 use farfield_core::{Budget, Command, Fact, Progress, SubmitError, Tick, World};
 
-use crate::{Recorder, past::Past};
+use crate::{Recorder, Session, past::Past};
+
+/// A [`World`], a [`Recorder`] or a [`Session`]: whatever has all that its envelope needs in memory.
+pub trait Saveable {
+    #[doc(hidden)]
+    fn parts(&self) -> (&World, Option<&Past>);
+}
+
+impl Saveable for World {
+    fn parts(&self) -> (&World, Option<&Past>) {
+        (self, None)
+    }
+}
+
+impl Saveable for Recorder {
+    fn parts(&self) -> (&World, Option<&Past>) {
+        (self, Some(&self.past))
+    }
+}
+
+impl Saveable for Session {
+    fn parts(&self) -> (&World, Option<&Past>) {
+        (self, self.recorder().map(|recorder| &recorder.past))
+    }
+}
 
 /// A [`World`] or a [`Recorder`].
-pub trait Host: Driven {
+pub trait AnyWorld: Driven {
     /// Advances for about this long on the system's clock. What is left is a backlog for the next call,
     /// and the result is the same however it is divided.
     ///
     /// Where `std` has no clock, as on `wasm32-unknown-unknown`, use [`World::advance_while`].
     ///
     /// ```
-    /// # use {farfield_core::*, farfield_replay::Host, std::time::Duration};
+    /// # use {farfield_core::*, farfield_replay::AnyWorld, std::time::Duration};
     /// let mut world = World::new(1, Settings::default())?;
     /// assert!(!world.advance_within(Tick(16), Duration::from_micros(500)).backlog);
     /// # Ok::<(), Refusal>(())
@@ -25,10 +49,10 @@ pub trait Host: Driven {
     }
 }
 
-impl Host for World {}
-impl<J> Host for Recorder<J> {}
+impl AnyWorld for World {}
+impl<J> AnyWorld for Recorder<J> {}
 
-/// Not exported, so that [`Host`] can grow.
+/// Not exported, so that [`AnyWorld`] can grow.
 pub trait Driven {
     fn world(&self) -> &World;
     fn past(&self) -> Option<&Past>;
