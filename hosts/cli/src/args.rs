@@ -48,7 +48,7 @@ pub(crate) enum Verb {
         farfield view island.toml\n  \
         farfield view day.farfield --from 6h --until 7h")]
     View(View),
-    /// Say where a record is, what it will do next, and why it is or is not on stage
+    /// Say where a record is, what it will do next, and why it is or is not physical
     #[command(after_help = "Examples:\n  \
         farfield explain island.farfield harbour-garrison\n  \
         farfield explain island.farfield harbour-garrison --at 12m --json")]
@@ -72,7 +72,7 @@ pub(crate) enum Verb {
         farfield replay island.farfield --budget 1\n  \
         farfield replay island.farfield --set agent_budget=40 --set dwell=10s")]
     Replay {
-        /// A file that `run --save` wrote
+        /// A recording that `run --save` or a game wrote
         save: PathBuf,
         /// Jobs in each call of advance, or "unlimited". It changes no result
         #[arg(long, value_name = "N", value_parser = budget, default_value = DEFAULT_BUDGET)]
@@ -115,9 +115,11 @@ pub(crate) enum Verb {
         all: bool,
     },
     /// Show the chain of facts by which a settlement changed hands, or that led to a record or a fact
-    #[command(after_help = "Example:\n  farfield why campaign.farfield w17")]
+    #[command(after_help = "Examples:\n  \
+        farfield why campaign.farfield dunwater\n  \
+        farfield why campaign.farfield w17")]
     Why {
-        /// A save
+        /// A file that `run --save` or a game wrote
         save: PathBuf,
         /// A settlement, another record, or a fact's number such as w17
         id: String,

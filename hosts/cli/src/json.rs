@@ -55,7 +55,7 @@ pub(crate) fn difference(difference: &Difference) -> Value {
     };
     let mut all =
         fields! { equal: false, tick: difference.tick, origin: origin, truncated: difference.truncated };
-    all.push(("jobs", Value::List(difference.jobs.iter().map(job).collect())));
+    all.push(("ran", Value::List(difference.jobs.iter().map(job).collect())));
     all.push((
         "differences",
         Value::List(difference.job_mismatches.iter().chain(&difference.mismatches).map(mismatch).collect()),

@@ -75,11 +75,16 @@ pub(crate) fn read(path: &Path, mechanics: &Mechanics) -> Result<Vec<u8>, Failur
         }
         return Ok(restored.world);
     }
+    refuse_scenario(path)?;
+    file::read(path).map_err(|error| Failure::Input(error.to_string()))
+}
+
+fn refuse_scenario(path: &Path) -> Result<(), Failure> {
     if has_extension(path, &["toml", "json"]) && path.is_file() && !is_save(path) {
         let advice = "make one with `farfield run SCENARIO --save FILE.farfield`";
         return Err(Failure::Input(format!("{} is not a save; {advice}", path.display())));
     }
-    file::read(path).map_err(|error| Failure::Input(error.to_string()))
+    Ok(())
 }
 
 fn not_opened(path: &Path, error: OpenError) -> Failure {
@@ -148,6 +153,11 @@ pub(crate) fn recording(path: &Path, mechanics: Mechanics) -> Result<Recording, 
 pub(crate) fn record(path: &Path, id: Id, mechanics: Mechanics) -> Result<Option<SavedRecord>, Failure> {
     if let Some((file, slot)) = slot_of(path) {
         return from_store(&file, |store| Ok(named_record(&store.reader(slot, mechanics)?, id)?));
+    }
+    refuse_scenario(path)?;
+    // To open a pipe would be to wait for its writer.
+    if path.exists() && !path.is_file() {
+        return Err(Failure::Input(format!("cannot read {}: it is not an ordinary file", path.display())));
     }
     let file = File::open(path)
         .map_err(|error| Failure::Input(format!("cannot read {}: {error}", path.display())))?;

@@ -1,4 +1,4 @@
-//! An island insurgency. Rebels attack an outpost off stage, and the player arrives in mid-fight. The
+//! An island insurgency. Rebels attack a dormant outpost, and the player arrives in mid-fight. The
 //! host streams its spawns, takes the fight over, saves, loads, and fights to the end.
 //!
 //! ```sh

@@ -74,7 +74,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     assert_eq!((game.objects.len(), game.world.status().parked), (SHIPS.len(), 0));
     assert_eq!((game.position("picket"), game.thoughts), (Some([8500.0, 0.0, 0.0]), 1));
 
-    // What was cleared stays on stage until it is given its profile again.
+    // What was cleared stays physical until it is given its profile again.
     for id in ["flagship", "miner"] {
         game.world.submit(Update::new(id).profile("standby"))?;
     }

@@ -127,7 +127,7 @@ impl Adviser<'_> {
         let first = self.list("force").first().or(self.list("scatter").first());
         if let Some(first) = first.filter(|_| self.world.settlements().next().is_none()) {
             self.warn(|| {
-                first.fault("there is no observer, so no force will go on stage").help("add an [[observer]]")
+                first.fault("there is no observer, so no force will be physical").help("add an [[observer]]")
             });
         }
     }
@@ -154,7 +154,7 @@ impl Adviser<'_> {
             if u64::from(cost) > budget && warned.insert(at()) {
                 let name = force.name().quoted();
                 let message = format!(
-                    "force {name} needs {cost} agents of a budget of {budget}, so it can never go on stage"
+                    "force {name} needs {cost} agents of a budget of {budget}, so it can never be physical"
                 );
                 self.warn(|| Fault::new(at(), message).help("raise agent_budget, or split the force"));
             }

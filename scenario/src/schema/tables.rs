@@ -8,7 +8,7 @@ const LOCATION: Key = ("location", "id", "The location; by default that of its r
 const AT: Key = ("at", "position", "[x, z] or [x, y, z] in metres, or a place or settlement");
 const SPEED: Key = ("speed", "amount", "Metres a second");
 const HEADING: Key = ("heading", "number", "Degrees clockwise from north");
-const IMPORTANCE: Key = ("importance", "whole", "Higher goes on stage first");
+const IMPORTANCE: Key = ("importance", "whole", "Higher becomes physical first");
 const RADIO: Key = ("radio", "flag", "Whether it has a radio");
 const REACHED: Key =
     ("eliminate_when_reached", "flag", "Eliminated if an observer reaches it while it is refused");
@@ -134,7 +134,7 @@ const SETTLEMENT: Keys = &[
 const KIND: Keys = &[
     ID,
     SPEED,
-    ("rank", "count", "Lower goes on stage first"),
+    ("rank", "count", "Lower becomes physical first"),
     ("patrols", "flag", "Whether it follows its route without an order"),
     REACHED,
     RADIO,
@@ -213,8 +213,8 @@ const REPORT: Keys = &[
     HEADING,
     ("next_point", "count", "The point of its route that it is making for"),
     ("arrived", "flag", "It has reached the end of its way"),
-    ("in_combat", "flag", "It is in combat, and so stays on stage"),
-    ("has_player", "flag", "It holds a player, and so stays on stage"),
+    ("in_combat", "flag", "It is in combat, and so stays physical"),
+    ("has_player", "flag", "It holds a player, and so stays physical"),
 ];
 
 const TRANSFER: Keys = &[

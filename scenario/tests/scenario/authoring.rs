@@ -94,7 +94,7 @@ fn likely_mistakes_get_one_warning_each() {
         |text: &str| Reader::new().advise().parse("a.toml", text.as_bytes()).unwrap().warnings().to_vec();
     assert_eq!(advice(SOUND), []);
     for (text, line, words) in [
-        (SOUND.replace("strength = 4", "strength = 61"), 3, "never go on stage"),
+        (SOUND.replace("strength = 4", "strength = 61"), 3, "never be physical"),
         (SOUND.replace("'patrol'", "'garrison'"), 3, "holds where it starts"),
         (SOUND.replace("route = 'r'", "route = 'r', offset_m = 101"), 3, "past the end"),
         (SOUND.replace("route = 'r'", "at = [0, 0]"), 2, "nothing follows"),

@@ -84,7 +84,7 @@ fn summary(world: &World, more: impl IntoIterator<Item = (&'static str, String)>
             counted(status.refusals, "refusal"),
             number(status.late),
         );
-        lines.push(("on stage", stage));
+        lines.push(("physical", stage));
     }
     if world.settlements().next().is_some() {
         let named = world.persons().filter(|person| person.place.is_some()).count() as u64;

@@ -43,7 +43,7 @@ fn doing(state: &State, force: Force) -> String {
     }
 }
 
-/// Those on stage come first, so that a cut list keeps them.
+/// The physical come first, so that a cut list keeps them.
 pub(super) fn forces<'a>(
     state: &State,
     title: &str,

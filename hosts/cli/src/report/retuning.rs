@@ -51,8 +51,8 @@ pub(crate) fn of_retuning(
     }
     let same = worlds[0].world_checksum() == worlds[1].world_checksum();
     text + if same {
-        "\nThe world off stage ends as it was recorded.\n"
+        "\nApart from presence, the world ends as it was recorded.\n"
     } else {
-        "\nThe world off stage ends differently too.\n"
+        "\nThe world ends differently too, and not only in presence.\n"
     }
 }

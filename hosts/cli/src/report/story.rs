@@ -115,7 +115,7 @@ impl Story {
                 row.events.iter().cloned().chain(more).collect::<Vec<_>>().join(", "),
             ]
         });
-        format!("\nTimeline\n{}", table(&[">by", "budget", ">agents", "+ on stage, - off stage"], rows))
+        format!("\nTimeline\n{}", table(&[">by", "budget", ">agents", "+ physical, - dormant"], rows))
     }
 
     pub(super) fn shortages(&self, state: &State) -> String {

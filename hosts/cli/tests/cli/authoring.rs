@@ -1,4 +1,4 @@
-//! `new`, `check`, `view` as far as no browser is needed, and the help.
+//! `new`, `check`, and `view` as far as no browser is needed.
 
 use std::process::Stdio;
 
@@ -86,27 +86,5 @@ fn a_closed_pipe_ends_each_command_quietly() {
         drop(reader);
         let output = desk.command(args).stdout(writer).stderr(Stdio::piped()).output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty(), "{args:?}: {output:?}");
-    }
-}
-
-#[test]
-fn every_command_has_an_example_and_is_completed() {
-    let desk = Desk::new();
-    let help = desk.text(&["--help"]);
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .map_while(|line| line.split_whitespace().next());
-    let verbs: Vec<_> = listed.filter(|verb| *verb != "help").collect();
-    assert!(verbs.len() >= 11, "{help}");
-    let scripts = ["bash", "zsh", "fish", "powershell"].map(|shell| desk.text(&["completions", shell]));
-    for verb in verbs {
-        let help = desk.text(&[verb, "--help"]);
-        assert!(
-            help.split_once("Example").is_some_and(|(_, rest)| rest.contains(&format!("farfield {verb}"))),
-            "{help}"
-        );
-        assert!(scripts.iter().all(|script| script.contains(verb)));
     }
 }

@@ -121,6 +121,17 @@ fn a_scenario_can_give_every_command_and_why_tells_what_came_of_them() {
 }
 
 #[test]
+fn why_says_where_the_kept_history_runs_out() {
+    let (desk, trade) = (Desk::new(), crate::fixture("trade.toml"));
+    for (kept, chain, dropped) in [("history_kb=65536", 1, None), ("history_kb=0", 0, Some("w1"))] {
+        desk.json(&["run", &trade, "--until", "30d", "--set", kept, "--save", "s.farfield"]);
+        let answer = desk.json(&["why", "s.farfield", "w1"]);
+        assert_eq!((names(&answer).len(), answer["dropped"].as_str()), (chain, dropped));
+        assert_eq!(answer["title"].as_str().unwrap().contains("no longer keeps"), dropped.is_some());
+    }
+}
+
+#[test]
 fn a_fault_in_the_campaign_s_tables_names_its_line() {
     let desk = Desk::new();
     for (right, wrong, words) in [

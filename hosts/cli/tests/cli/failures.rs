@@ -55,6 +55,8 @@ fn bad_usage_or_input_exits_2() {
     desk.fails(2, &["run", "s.farfield", "--until", "5m", "--save", "s.farfield"], "at 10m already");
     desk.fails(2, &["check", "s.farfield"], "is a save");
     desk.fails(2, &["replay", &island], "not a save");
+    desk.fails(2, &["inspect", &island, "fuel-convoy"], "not a save");
+    desk.fails(2, &["inspect", ".", "fuel-convoy"], "not an ordinary file");
     desk.fails(2, &["inspect", "absent.farfield"], "cannot read");
     assert!(desk.read("s.farfield") == good);
 }

@@ -5,6 +5,7 @@ mod campaign;
 mod failures;
 mod fixtures;
 mod golden;
+mod help;
 mod output;
 mod real_maps;
 mod retuning;

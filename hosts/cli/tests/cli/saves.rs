@@ -29,7 +29,7 @@ fn diff_names_the_tick_the_job_the_caravan_the_field_and_both_values() {
         desk.text(&["run", "valley.toml", "--save", &format!("{name}.farfield")]);
     }
     let found = object(&desk, 1, &["diff", "a.farfield", "b.farfield", "--json"]);
-    assert_eq!((&found["tick"], &found["jobs"][0]["name"]), (&json!(500), &json!("depart")));
+    assert_eq!((&found["tick"], &found["ran"][0]["name"]), (&json!(500), &json!("depart")));
     let cargo = json!({"family": "economy.hold", "record": "carts", "field": "goods.grain", "first": 30, "second": 31});
     assert!(found["differences"].as_array().unwrap().contains(&cargo), "{found}");
     assert_eq!(object(&desk, 0, &["diff", "a.farfield", "a.farfield", "--json"]), json!({"equal": true}));
