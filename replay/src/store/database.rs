@@ -16,6 +16,8 @@ const APPLICATION_ID: [u8; 4] = *b"FFLD";
 const STORE_VERSION: u32 = 1;
 /// How long a writer waits for another.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// On Unix: SQLite's 512, less the room that it keeps for `-journal`.
+const MOST_PATH_BYTES: usize = 504;
 
 // No id is ever used twice, so a handle can trust what it remembers of a row that still exists.
 const SCHEMA: &str = "
@@ -46,7 +48,7 @@ pub fn is_store(path: impl AsRef<Path>) -> bool {
         && front.ends_with(&APPLICATION_ID)
 }
 
-fn connect(path: &Path, query: &str, flags: OpenFlags) -> rusqlite::Result<Connection> {
+fn connect(path: &Path, query: &str, flags: OpenFlags) -> Result<Connection, OpenError> {
     // As a URI, no file's name can be taken for one of SQLite's special ones.
     let escape = |&byte: &u8| match byte {
         b'/' | b'\\' if std::path::is_separator(byte.into()) => "/".into(),
@@ -55,10 +57,32 @@ fn connect(path: &Path, query: &str, flags: OpenFlags) -> rusqlite::Result<Conne
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(escape).collect();
     let uri = format!("file://{}{escaped}{query}", if escaped.starts_with('/') { "" } else { "/" });
-    let db = Connection::open_with_flags(
-        uri,
-        flags | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-    )?;
+    let flags = flags | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    match Connection::open_with_flags(uri, flags) {
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::CannotOpen) => {
+            Err(OpenError::Io(why_not_opened(&path)))
+        }
+        opened => opened.and_then(configured).sql(),
+    }
+}
+
+/// SQLite gives no cause. Opening the file to find one could drop this process's locks on it.
+fn why_not_opened(path: &Path) -> io::Error {
+    match fs::metadata(path.parent().unwrap_or(path)) {
+        Err(error) => error,
+        Ok(folder) if !folder.is_dir() => io::ErrorKind::NotADirectory.into(),
+        Ok(_) if cfg!(unix) && path.as_os_str().len() > MOST_PATH_BYTES => io::Error::new(
+            io::ErrorKind::InvalidFilename,
+            format!("its full path is longer than the {MOST_PATH_BYTES} bytes that SQLite takes"),
+        ),
+        Ok(_) => io::Error::new(
+            io::ErrorKind::PermissionDenied,
+            "the file does not open; check its permissions and its folder's",
+        ),
+    }
+}
+
+fn configured(db: Connection) -> rusqlite::Result<Connection> {
     db.busy_timeout(PATIENCE)?;
     db.set_prepared_statement_cache_capacity(32);
     // A store may come from a stranger, and must not bring code with it.
@@ -66,6 +90,9 @@ fn connect(path: &Path, query: &str, flags: OpenFlags) -> rusqlite::Result<Conne
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+    // On macOS only a full sync reaches the disk. A reader needs it too: the last to close moves the log
+    // into the file, and deletes it.
+    db.execute_batch("PRAGMA cell_size_check = ON; PRAGMA fullfsync = ON")?;
     Ok(db)
 }
 
@@ -96,8 +123,7 @@ pub(super) fn open(path: &Path) -> Result<Connection, StoreError> {
         Ok(metadata) if !metadata.is_file() || metadata.len() == 1 => return Err(StoreError::NotAStore),
         _ => {}
     }
-    let mut db =
-        connect(path, "", OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE).sql()?;
+    let mut db = connect(path, "", OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
     if !is_made(&db)? {
         let tx = db.transaction_with_behavior(TransactionBehavior::Immediate).sql()?;
         if !is_made(&tx)? {
@@ -111,7 +137,9 @@ pub(super) fn open(path: &Path) -> Result<Connection, StoreError> {
     let pause = Duration::from_millis(10);
     let mut tries = 0..PATIENCE.as_millis() / pause.as_millis();
     // Cutting the log down after a full save would cost the next autosave more than its own writes.
-    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+    // Where SQLite cannot keep a log it stays with its rollback journal, and then a commit lasts only
+    // with EXTRA. With a log, that is the same as FULL.
+    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = EXTRA;
         PRAGMA journal_size_limit = 268435456;";
     loop {
         match db.execute_batch(settings).sql() {
@@ -130,7 +158,7 @@ pub(super) fn open_to_read(path: &Path) -> Result<Connection, StoreError> {
         return Err(StoreError::NotAStore);
     }
     let attempt = |query, flags| {
-        let db = connect(path, query, flags).sql()?;
+        let db = connect(path, query, flags)?;
         db.execute_batch("PRAGMA query_only = ON").sql()?;
         if is_made(&db)? { Ok(db) } else { Err(StoreError::NotAStore) }
     };

@@ -328,6 +328,23 @@ fn other_files_are_refused_and_left_alone() {
     assert!(Store::open_to_read(folder.file("missing")).is_err() && !folder.file("missing").exists());
 }
 
+#[test]
+fn a_store_that_cannot_be_made_says_why() {
+    let folder = Folder::new("unmade");
+    let cause = |path| match Store::open(path) {
+        Err(StoreError::Io(error)) => error.kind(),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(cause(folder.file("missing/saves")), std::io::ErrorKind::NotFound);
+    if cfg!(unix) {
+        let deep = fs::canonicalize(&folder.0).unwrap().join("d".repeat(250));
+        fs::create_dir(&deep).unwrap();
+        let of_length = |bytes: usize| deep.join("s".repeat(bytes - deep.as_os_str().len() - 1));
+        Store::open(of_length(504)).unwrap().commit("game", &notebook(Settings::default())).unwrap();
+        assert_eq!(cause(of_length(505)), std::io::ErrorKind::InvalidFilename);
+    }
+}
+
 /// Adds about a block to the journal.
 fn jot_noise<J>(game: &mut Recorder<J>, seed: u64) {
     let mut dice = Dice(seed);
