@@ -143,8 +143,8 @@ fn check_outputs(options: &Run, from_save: bool) -> Result<(), Failure> {
             .map(|path| resolved(path).map_err(|error| Failure::writing(path.display(), &error)))
             .transpose()
     };
-    let (input, save, facts) =
-        (options.file.canonicalize().ok(), output(&options.save)?, output(&options.facts)?);
+    let save = output(&options.save.as_deref().map(saves::file_of))?;
+    let (input, facts) = (options.file.canonicalize().ok(), output(&options.facts)?);
     let clash = match () {
         () if facts.is_some() && facts == input => "--facts would overwrite the file that is being run",
         () if save.is_some() && save == input && !from_save => "--save would overwrite the scenario",

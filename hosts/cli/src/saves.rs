@@ -20,10 +20,15 @@ const DEFAULT_SLOT: &str = "main";
 /// The store and the slot that a path names, as in `game.store` or `game.store#autosave`.
 fn slot_of(path: &Path) -> Option<(PathBuf, &str)> {
     let names_store = |path: &Path| has_extension(path, &["store"]) || (path.is_file() && is_store(path));
-    match path.to_str().and_then(|text| text.rsplit_once('#')) {
-        Some((file, slot)) if names_store(Path::new(file)) => Some((file.into(), slot)),
-        _ => names_store(path).then(|| (path.into(), DEFAULT_SLOT)),
-    }
+    let text = path.to_str().unwrap_or_default();
+    let named = text.match_indices('#').map(|(at, _)| (Path::new(&text[..at]), &text[at + 1..]));
+    let found = named.chain([(path, DEFAULT_SLOT)]).find(|(file, _)| names_store(file));
+    found.map(|(file, slot)| (file.into(), slot))
+}
+
+/// The file that a save is kept in. A slot's name is no part of its path, and may hold any character.
+pub(crate) fn file_of(path: &Path) -> PathBuf {
+    slot_of(path).map_or_else(|| path.into(), |(file, _)| file)
 }
 
 fn store_failed(path: &Path, error: StoreError) -> Failure {

@@ -57,6 +57,18 @@ fn a_store_serves_wherever_an_envelope_does() {
 }
 
 #[test]
+fn a_slot_s_name_is_no_part_of_a_path() {
+    let desk = Desk::new();
+    desk.write("valley.toml", valley(30));
+    for (hours, slot) in [(1, "a/b"), (2, "../.."), (3, "save #2"), (4, "x.store#y")] {
+        let save = format!("g#1.store#{slot}");
+        desk.text(&["run", "valley.toml", "--until", &format!("{hours}h"), "--save", &save]);
+        assert_eq!(desk.json(&["replay", &save])["tick"], hours * 3_600_000);
+    }
+    assert_eq!(std::fs::read_dir(desk.path("")).unwrap().count(), 2);
+}
+
+#[test]
 fn a_save_runs_on_to_the_end_of_its_scenario() {
     let desk = Desk::new();
     desk.write("valley.toml", valley(30));
