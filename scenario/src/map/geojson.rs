@@ -56,7 +56,11 @@ enum Direction {
 }
 
 pub(super) fn read(bytes: &[u8], one_way: OneWay, frame: &mut Frame) -> Result<Roads, ReadError> {
-    let text = decode_text(bytes)?;
+    let mut text = decode_text(bytes)?;
+    // RFC 8142 puts a record separator before each object of a sequence.
+    if text.starts_with('\u{1e}') {
+        text = text.replace('\u{1e}', " ").into();
+    }
     let mut found = Found { one_way, positions: Vec::new(), lines: Vec::new(), not_lines: 0 };
     for document in json::documents(&text)? {
         found.object(document?, Direction::Both)?;

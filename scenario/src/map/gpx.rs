@@ -86,7 +86,14 @@ pub(super) fn read(bytes: &[u8], frame: &mut Frame) -> Result<Gpx, ReadError> {
     if tags.count() > limits::GPX_ITEMS {
         return Err(too_many_items());
     }
-    let mut parser = Parser { text: &text, reader: Reader::from_str(&text), span: 0..0, depth: 0, items: 0 };
+    let mut parser = Parser {
+        text: &text,
+        reader: Reader::from_str(&text),
+        span: 0..0,
+        depth: 0,
+        items: 0,
+        prefix: String::new(),
+    };
     parser.reader.config_mut().expand_empty_elements = true;
     let Draft { tracks, routes, waypoints } = parser.document()?;
 
@@ -164,6 +171,8 @@ struct Parser<'a> {
     span: Range<usize>,
     depth: usize,
     items: usize,
+    /// That of the root element, with its colon.
+    prefix: String,
 }
 
 impl<'a> Parser<'a> {
@@ -285,12 +294,19 @@ impl<'a> Parser<'a> {
         Ok(Some(content.trim().to_owned()).filter(|content| !content.is_empty()))
     }
 
-    /// Opens the next child of the current element, and gives its name without prefix or case.
+    /// Opens the next child of the current element, and gives its name in lower case. A prefix other than
+    /// the root's stays on, since GPX 1.0 lets elements of any namespace stand among its own.
     fn child(&mut self) -> Result<Option<(String, BytesStart<'a>)>, ReadError> {
         loop {
             match self.next()? {
                 Event::Start(element) => {
-                    let tag = element.local_name().as_ref().to_ascii_lowercase();
+                    let mut tag = element.name().as_ref().to_ascii_lowercase();
+                    if self.depth == 1 {
+                        self.prefix = tag[..tag.find(':').map_or(0, |colon| colon + 1)].into();
+                    }
+                    if tag.starts_with(&self.prefix) {
+                        tag.drain(..self.prefix.len());
+                    }
                     return Ok(Some((tag, element)));
                 }
                 Event::End(_) | Event::Eof => return Ok(None),
@@ -356,6 +372,11 @@ fn elevation(text: &str) -> Option<f64> {
 
 /// A time without a zone is UTC, as all times in GPX are meant to be.
 fn unix_ms(text: &str) -> Option<i64> {
+    // XML Schema lets a day end at 24:00:00.
+    if let Some((day, rest)) = text.split_once("T24:00:00") {
+        let midnight = (!rest.contains('T')).then(|| unix_ms(&format!("{day}T00:00:00{rest}")))??;
+        return Some(midnight + 86_400_000);
+    }
     let time = text.parse::<DateTime<FixedOffset>>().or_else(|_| format!("{text}Z").parse());
     time.ok().map(|time| time.timestamp_millis())
 }

@@ -117,12 +117,15 @@ impl<'a> Json<'a> {
     }
 
     /// The members of an object that have these names, in any letter case. Null counts as absent.
+    ///
+    /// Beside `"type"`, `"Type"` is a foreign member, which RFC 7946 allows.
     pub fn members<const N: usize>(self, names: [&str; N]) -> Result<[Option<Self>; N], ReadError> {
-        let mut found = [None; N];
+        let (mut exact, mut loose) = ([None; N], [None; N]);
         self.children(&mut |key, value| {
             let key = key.map(Self::scalar).unwrap_or_default();
             if let Some(index) = names.iter().position(|name| name.eq_ignore_ascii_case(&key))
                 && value.text != "null"
+                && let found = if names[index] == key { &mut exact } else { &mut loose }
                 && found[index].replace(value).is_some()
             {
                 let cause = format!("{} is given twice in one object", quoted(&key));
@@ -132,7 +135,7 @@ impl<'a> Json<'a> {
             }
             Ok(())
         })?;
-        Ok(found)
+        Ok(std::array::from_fn(|index| exact[index].or(loose[index])))
     }
 
     pub fn is_null(self) -> bool {

@@ -45,6 +45,14 @@ fn every_line_type_is_a_road() {
 }
 
 #[test]
+fn foreign_members_are_passed_over_and_text_sequences_are_read() {
+    let foreign =
+        feature(r#"{},"Type":"track","centreline":{"type":"LineString","coordinates":[[5,5],[6,6]]}"#);
+    let sequence = format!("\u{1e}{foreign}\n\u{1e}{}\n", line("[[1,2],[3,4]]"));
+    assert_eq!(grounds(&read(Crs::Metres, &sequence).unwrap()), [[[0, 0], [10, 20]], [[1, 2], [3, 4]]]);
+}
+
+#[test]
 fn heights_count_only_if_every_position_has_one() {
     let all = read(Crs::Metres, &line("[[1,2,3],[4,5,6,99]]")).unwrap();
     assert_eq!(all.lines[0].points, [[1.0, 3.0, 2.0], [4.0, 6.0, 5.0]]);

@@ -35,6 +35,14 @@ fn tracks_routes_and_waypoints_are_read() {
 }
 
 #[test]
+fn what_the_schemas_allow_is_read() {
+    let file = r#"<gpx version="1.0" xmlns:x="urn:x"><wpt lat="+45." lon=".5"><time>1970-01-01T24:00:00+01:00</time>
+        <name>Gate</name><x:name>Other</x:name><x:time>noon</x:time></wpt></gpx>"#;
+    let point = &read(file).unwrap().waypoints[0];
+    assert_eq!((point.name.as_deref(), point.unix_ms), (Some("Gate"), Some(23 * 3_600_000)));
+}
+
+#[test]
 fn a_declared_legacy_encoding_is_used() {
     let file =
         b"<?xml version='1.0' encoding='ISO-8859-2'?><gpx><wpt lat='1' lon='1'><name>\xe8</name></wpt></gpx>";
