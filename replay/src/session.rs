@@ -1,10 +1,10 @@
 //! A world that is recorded or not, as its host chooses at run time.
 
-use std::ops::Deref;
+use std::{ops::Deref, time::Duration};
 
 use farfield_core::{Budget, Command, Fact, Mechanics, Progress, Span, SubmitError, Tick, World};
 
-use crate::{Recorder, ReplayError, load_with, save};
+use crate::{AnyWorld, Recorder, ReplayError, load_with, save};
 
 /// A [`World`] or a [`Recorder`], driven alike. It dereferences to the world for queries.
 ///
@@ -30,13 +30,18 @@ enum Inner {
     Recorded(Box<Recorder>),
 }
 
-macro_rules! either {
-    ($session:expr, $host:ident => $call:expr) => {
-        match &mut $session.0 {
-            Inner::Plain($host) => $call,
-            Inner::Recorded($host) => $call,
+/// Methods that a world and a recorder both have.
+macro_rules! forward {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty;)+) => {$(
+        #[doc = concat!("[`World::", stringify!($name), "`].")]
+        #[inline]
+        pub fn $name(&mut self, $($argument: $type),*) -> $result {
+            match &mut self.0 {
+                Inner::Plain(world) => world.$name($($argument),*),
+                Inner::Recorded(recorder) => recorder.$name($($argument),*),
+            }
         }
-    };
+    )+};
 }
 
 impl From<World> for Session {
@@ -93,11 +98,6 @@ impl Session {
         if let Inner::Recorded(recorder) = &mut self.0 { Some(recorder) } else { None }
     }
 
-    /// [`World::submit`].
-    pub fn submit(&mut self, command: impl Into<Command>) -> Result<Tick, SubmitError> {
-        either!(self, host => host.submit(command))
-    }
-
     /// Submits every command or, if one is not taken, none. It gives the tick of the first.
     pub fn submit_all(&mut self, commands: Vec<Command>) -> Result<Tick, SubmitError> {
         let first = commands.first().and_then(Command::tick).unwrap_or(self.next_tick());
@@ -109,50 +109,22 @@ impl Session {
         submitted.map(|()| first)
     }
 
-    /// [`World::advance`].
-    #[inline]
-    pub fn advance(&mut self, now: Tick, budget: Budget) -> Progress {
-        either!(self, host => host.advance(now, budget))
+    /// [`AnyWorld::advance_within`].
+    pub fn advance_within(&mut self, now: Tick, time: Duration) -> Progress {
+        match &mut self.0 {
+            Inner::Plain(world) => world.advance_within(now, time),
+            Inner::Recorded(recorder) => recorder.advance_within(now, time),
+        }
     }
 
-    /// [`World::advance_by`].
-    pub fn advance_by(&mut self, span: Span, budget: Budget) -> Progress {
-        either!(self, host => host.advance_by(span, budget))
-    }
-
-    /// [`World::advance_while`].
-    pub fn advance_while(&mut self, now: Tick, has_time: impl FnMut() -> bool) -> Progress {
-        either!(self, host => host.advance_while(now, has_time))
-    }
-
-    /// [`AnyWorld::advance_within`](crate::AnyWorld::advance_within).
-    pub fn advance_within(&mut self, now: Tick, time: std::time::Duration) -> Progress {
-        either!(self, host => crate::AnyWorld::advance_within(&mut **host, now, time))
-    }
-
-    /// [`World::run_commands`].
-    pub fn run_commands(&mut self, budget: Budget) -> Progress {
-        either!(self, host => host.run_commands(budget))
-    }
-
-    /// [`World::skip_until`].
-    pub fn skip_until(
-        &mut self,
-        limit: Tick,
-        budget: Budget,
-        wanted: impl FnMut(&Fact) -> bool,
-    ) -> (Progress, Option<Fact>) {
-        either!(self, host => host.skip_until(limit, budget, wanted))
-    }
-
-    /// [`World::next_fact`].
-    #[inline]
-    pub fn next_fact(&mut self) -> Option<Fact> {
-        either!(self, host => host.next_fact())
-    }
-
-    /// [`World::drain_facts`].
-    pub fn drain_facts(&mut self) -> Vec<Fact> {
-        either!(self, host => host.drain_facts())
+    forward! {
+        fn submit(command: impl Into<Command>) -> Result<Tick, SubmitError>;
+        fn advance(now: Tick, budget: Budget) -> Progress;
+        fn advance_by(span: Span, budget: Budget) -> Progress;
+        fn advance_while(now: Tick, has_time: impl FnMut() -> bool) -> Progress;
+        fn run_commands(budget: Budget) -> Progress;
+        fn skip_until(limit: Tick, budget: Budget, wanted: impl FnMut(&Fact) -> bool) -> (Progress, Option<Fact>);
+        fn next_fact() -> Option<Fact>;
+        fn drain_facts() -> Vec<Fact>;
     }
 }

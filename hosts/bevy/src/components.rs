@@ -50,7 +50,8 @@ impl FarfieldObserver {
 
 /// The entity of a force that is on stage. Spawn its agents as children, and they go with it.
 ///
-/// The plugin spawns and despawns it, and its `Transform` follows the ledger until it is [`HostDriven`].
+/// The plugin spawns and despawns it, and its `Transform` follows the ledger until it is [`HostDriven`],
+/// so it must have no parent until then.
 /// To despawn it yourself is to say that the spawn failed: the force is tried again after its dwell.
 #[derive(Component, Debug)]
 #[component(immutable)]

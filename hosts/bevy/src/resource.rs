@@ -1,6 +1,6 @@
 //! The world as a resource, and the clock that it runs by.
 
-use std::{collections::BTreeMap, ops::Deref};
+use std::{collections::BTreeMap, ops::Deref, time::Duration};
 
 use bevy_ecs::prelude::*;
 use farfield::{
@@ -62,6 +62,12 @@ impl Farfield {
         self.progress
     }
 
+    /// The same, for about so much real time in place of a count of jobs.
+    pub fn advance_within(&mut self, now: Tick, time: Duration) -> Progress {
+        self.progress = self.session.advance_within(now, time);
+        self.progress
+    }
+
     /// Skips time to the first fact that `wanted` picks, as [`Session::skip_until`] does.
     pub fn skip_until(
         &mut self,
@@ -91,14 +97,17 @@ impl Farfield {
 pub struct FarfieldClock {
     /// The most work in one frame; 200 jobs by default. It decides when things run, never what happens.
     pub budget: Budget,
+    /// About the most real time for one frame's work, as well; none by default. It must be left so on the
+    /// web, where `std` has no clock.
+    pub time_budget: Option<Duration>,
     /// Seconds of the world for each second of `Time`; 1 by default.
-    pub speed: f64,
+    pub time_scale: f64,
     /// The game calls [`Farfield::advance`] itself, and the plugin never does.
     pub manual: bool,
 }
 
 impl Default for FarfieldClock {
     fn default() -> FarfieldClock {
-        FarfieldClock { budget: Budget::jobs(200), speed: 1.0, manual: false }
+        FarfieldClock { budget: Budget::jobs(200), time_budget: None, time_scale: 1.0, manual: false }
     }
 }

@@ -7,7 +7,7 @@ use bevy_transform::{helper::TransformHelper, prelude::*};
 use farfield::{
     Command, Heading, Id, Layer, Point, State,
     fact::{Materialised, Rejected},
-    stage::{Actor, Cue, right_handed},
+    stage::{Actor, Cue, FrameBudget, right_handed},
 };
 
 use crate::{prelude::*, to_point, to_vec3};
@@ -78,8 +78,8 @@ pub(crate) fn report(
 pub(crate) fn advance(mut farfield: ResMut<Farfield>, clock: Res<FarfieldClock>, time: Option<Res<Time>>) {
     if !clock.manual {
         let Farfield { session, stage, progress, .. } = &mut *farfield;
-        let seconds = time.map_or(0.0, |time| time.delta_secs_f64() * clock.speed);
-        *progress = stage.advance(session, seconds, clock.budget);
+        let seconds = time.map_or(0.0, |time| time.delta_secs_f64() * clock.time_scale);
+        *progress = stage.advance(session, seconds, FrameBudget::new(clock.budget, clock.time_budget));
     }
 }
 
@@ -99,8 +99,8 @@ pub(crate) fn apply_facts(
                 let spawned = commands.spawn(bundle(session, id, materialised)).id();
                 entities.insert(id, (*entity.insert(spawned), token));
             }
-            (Some(Cue::Steer { duty, route, looped, .. }), Some(mut force)) => {
-                force.try_insert(ForceRoute::new(duty, &route, looped));
+            (Some(Cue::Steer { duty, remaining_route, looped, .. }), Some(mut force)) => {
+                force.try_insert(ForceRoute::new(duty, &remaining_route, looped));
             }
             (Some(Cue::Place(placed)), Some(mut force)) => {
                 force.queue_silenced(move |mut force: EntityWorldMut| {

@@ -30,7 +30,11 @@ namespace Farfield
         public uint Token, NextPoint, Flags, Reserved;
     }
 
-    public enum FactKind : uint { Other, Materialised, Dematerialised, Eliminated, Removed, Ordered, Placed }
+    public enum FactKind : uint
+    {
+        Other, Materialised, Dematerialised, Eliminated, Removed, Ordered, Placed, Departed, Arrived, Casualties,
+        Reinforced, SpawnRefused, Rejected, Defined,
+    }
 
     public struct Fact
     {
@@ -47,7 +51,7 @@ namespace Farfield
         public ulong Id, Location;
         public Metres At;
         public double Heading, Speed;
-        public uint Strength, Token, Duty, Flags;
+        public uint Strength, Agents, Token, Duty, Flags, Reserved;
     }
 
     public sealed class World : SafeHandle

@@ -1,4 +1,4 @@
-// Farfield's C API. cbindgen writes this file from hosts/c/src; change that, and run .ci/c --write.
+// Farfield's C API. cbindgen writes this file from hosts/c/src; change that, and run FARFIELD_BLESS=1 .ci/c.
 //
 // Results   A call gives FARFIELD_OK or a negative error, which farfield_last_error puts in words.
 // Pointers  None may be NULL unless its function says so, or it is an array whose count is 0. Each must
@@ -57,6 +57,9 @@
 // It holds a player no longer.
 #define FARFIELD_REPORT_NO_PLAYER 128
 
+// `token` is given even if it is 0, as it is for a force that started in standby.
+#define FARFIELD_REPORT_TOKEN 256
+
 // As a budget: run all that is due.
 #define FARFIELD_UNLIMITED 18446744073709551615ull
 
@@ -76,7 +79,8 @@
 // fact a kind of its own, so treat a kind that you do not know as this one.
 #define FARFIELD_FACT_OTHER 0
 
-// Spawn `strength` agents. It sets `at`, `heading`, `reserve`, `token`, `duty`, `points` and `data`.
+// Spawn `strength` agents. It sets `at`, `heading`, `reserve`, `token`, `duty`, `points` and `data`,
+// and `other` to the id of the force's kind.
 #define FARFIELD_FACT_MATERIALISED 1
 
 // Remove its agents. It sets `at`, `strength` and `reason`.
@@ -111,6 +115,10 @@
 
 // The world refused a command. `farfield_fact_json` says why.
 #define FARFIELD_FACT_REJECTED 12
+
+// There are new records. A force among them that starts in standby is physical already, with token 0
+// and no fact of its own: see `farfield_as_materialised`.
+#define FARFIELD_FACT_DEFINED 13
 
 // In a fact's `flags`: `tag` is set.
 #define FARFIELD_FLAG_TAGGED 1
@@ -176,7 +184,7 @@
 #define FARFIELD_FORCE_ELIMINATED 2
 
 // It is where you last reported it, and the world is not moving it.
-#define FARFIELD_FORCE_DRIVEN 4
+#define FARFIELD_FORCE_HOST_DRIVEN 4
 
 // A world with the standard mechanics and the campaign's.
 typedef struct FarfieldWorld FarfieldWorld;
@@ -284,7 +292,7 @@ typedef struct FarfieldFact {
   uint64_t cause;
   // The `tag` of the command that gave it.
   uint64_t tag;
-  // A second record that it names.
+  // A second id that it names.
   FarfieldId other;
   // Where. The height is the authored one; you find the ground.
   double at[3];
@@ -334,12 +342,16 @@ typedef struct FarfieldForce {
   double speed;
   // How many people it has.
   uint32_t strength;
+  // How many agents it should have while it is physical: its strength, up to `agents_per_force`.
+  uint32_t agents;
   // How many times it has materialised.
   uint32_t token;
   // One of `FARFIELD_DUTY_*`.
   uint32_t duty;
   // Any of `FARFIELD_FORCE_*`.
   uint32_t flags;
+  // 0.
+  uint32_t reserved;
 } FarfieldForce;
 
 // The call did what it was asked.
@@ -491,6 +503,14 @@ FarfieldResult farfield_clock(const struct FarfieldWorld *world,
 // Takes the oldest fact that has not been taken, or gives `FARFIELD_NO_FACT`.
 FarfieldResult farfield_next_fact(struct FarfieldWorld *world, struct FarfieldFact *fact, size_t fact_size);
 
+// Describes a force as a `materialised` fact would now, for one that is physical and has no agents: it
+// started in standby, or the world was loaded. `number` is 0. The pointers are lent until the next call
+// of this function on the same world.
+FarfieldResult farfield_as_materialised(struct FarfieldWorld *world,
+                                        FarfieldId id,
+                                        struct FarfieldFact *fact,
+                                        size_t fact_size);
+
 // Gives all of a fact as JSON, by its `number`: the last that was taken, or any that the history keeps.
 FarfieldResult farfield_fact_json(const struct FarfieldWorld *world,
                                   uint64_t number,
@@ -536,8 +556,8 @@ FarfieldResult farfield_query(const struct FarfieldWorld *world,
                               const char *topic,
                               struct FarfieldBuffer *json);
 
-// Answers in JSON about one record. The topics are "force", "way", "route", "settlement", "record",
-// "explain" and "history".
+// Answers in JSON about one record. The topics are "force", "remaining_route", "as_materialised", "route",
+// "settlement", "record", "explain" and "history".
 FarfieldResult farfield_query_id(const struct FarfieldWorld *world,
                                  const char *topic,
                                  FarfieldId id,

@@ -56,6 +56,8 @@ pub const FARFIELD_REPORT_OUT_OF_COMBAT: u32 = 32;
 pub const FARFIELD_REPORT_HAS_PLAYER: u32 = 64;
 /// It holds a player no longer.
 pub const FARFIELD_REPORT_NO_PLAYER: u32 = 128;
+/// `token` is given even if it is 0, as it is for a force that started in standby.
+pub const FARFIELD_REPORT_TOKEN: u32 = 256;
 
 /// Your word on a physical force.
 #[repr(C)]
@@ -103,10 +105,10 @@ impl FarfieldObserver {
 impl FarfieldReport {
     #[inline]
     fn report(self) -> Outcome<Report> {
-        known_flags(self.flags, 2 * FARFIELD_REPORT_NO_PLAYER - 1, "a report")?;
+        known_flags(self.flags, 2 * FARFIELD_REPORT_TOKEN - 1, "a report")?;
         known_flags(self.reserved, 0, "a report's reserved field")?;
         let (mut report, has) = (Report::new(self.id), |flags: u32| self.flags & flags != 0);
-        if self.token != 0 {
+        if self.token != 0 || has(FARFIELD_REPORT_TOKEN) {
             report = report.token(self.token);
         }
         if has(FARFIELD_REPORT_AT) {

@@ -2,12 +2,13 @@
 
 use std::{ffi::c_char, ptr};
 
-use farfield::{Duty, Fact, FactId, Layer, Point, fact::*, mechanic::Event, scenario::json};
+use farfield::{Duty, Fact, FactId, Id, Layer, Point, State, fact::*, mechanic::Event, scenario::json};
 
 use crate::{
     FARFIELD_ERROR_NOT_FOUND, FARFIELD_NO_FACT, FARFIELD_OK, FarfieldBuffer, FarfieldId, FarfieldResult,
     FarfieldWorld,
     boundary::{Growing, Out, flag},
+    query::find,
     result::Failure,
     world::hand_over,
 };
@@ -15,7 +16,8 @@ use crate::{
 /// Any other fact. Go by `name`, and read it with `farfield_fact_json`. A later version may give such a
 /// fact a kind of its own, so treat a kind that you do not know as this one.
 pub const FARFIELD_FACT_OTHER: u32 = 0;
-/// Spawn `strength` agents. It sets `at`, `heading`, `reserve`, `token`, `duty`, `points` and `data`.
+/// Spawn `strength` agents. It sets `at`, `heading`, `reserve`, `token`, `duty`, `points` and `data`,
+/// and `other` to the id of the force's kind.
 pub const FARFIELD_FACT_MATERIALISED: u32 = 1;
 /// Remove its agents. It sets `at`, `strength` and `reason`.
 pub const FARFIELD_FACT_DEMATERIALISED: u32 = 2;
@@ -39,6 +41,9 @@ pub const FARFIELD_FACT_REINFORCED: u32 = 10;
 pub const FARFIELD_FACT_SPAWN_REFUSED: u32 = 11;
 /// The world refused a command. `farfield_fact_json` says why.
 pub const FARFIELD_FACT_REJECTED: u32 = 12;
+/// There are new records. A force among them that starts in standby is physical already, with token 0
+/// and no fact of its own: see `farfield_as_materialised`.
+pub const FARFIELD_FACT_DEFINED: u32 = 13;
 
 /// In a fact's `flags`: `tag` is set.
 pub const FARFIELD_FLAG_TAGGED: u32 = 1;
@@ -88,7 +93,7 @@ pub struct FarfieldFact {
     pub cause: u64,
     /// The `tag` of the command that gave it.
     pub tag: u64,
-    /// A second record that it names.
+    /// A second id that it names.
     pub other: FarfieldId,
     /// Where. The height is the authored one; you find the ground.
     pub at: [f64; 3],
@@ -129,7 +134,7 @@ unsafe impl Growing for FarfieldFact {
     const FIRST_SIZE: usize = 112 + 6 * size_of::<usize>();
 }
 
-/// The last fact that was taken, and what its pointers point to.
+/// The last fact that was handed out, and what its pointers point to.
 #[derive(Default)]
 pub(crate) struct Lent {
     fact: Option<Fact>,
@@ -161,7 +166,7 @@ fn terminated(store: &mut Vec<u8>, bytes: &[u8]) -> *const u8 {
 }
 
 impl Lent {
-    fn way(&mut self, out: &mut FarfieldFact, duty: Duty, points: &[Point], looped: bool) {
+    fn route(&mut self, out: &mut FarfieldFact, duty: Duty, points: &[Point], looped: bool) {
         self.points.clear();
         self.points.extend(points.iter().map(|point| point.metres()));
         out.points = if points.is_empty() { ptr::null() } else { self.points.as_ptr().cast() };
@@ -169,7 +174,16 @@ impl Lent {
         out.flags |= flag(looped, FARFIELD_FLAG_LOOPED);
     }
 
-    fn lend(&mut self, fact: Fact) -> FarfieldFact {
+    fn spawn(&mut self, out: &mut FarfieldFact, state: &State, it: &Materialised) {
+        self.route(out, it.duty, &it.remaining_route, it.looped);
+        (out.at, out.heading) = (it.at.metres(), it.heading.degrees());
+        (out.strength, out.reserve, out.token) = (it.strength, it.reserve, it.token);
+        (out.data, out.data_length) = (terminated(&mut self.data, &it.data), it.data.len());
+        out.other = state.force(out.subject).map_or(0, |force| Id::named(force.kind()).0);
+        out.flags |= flag(it.late, FARFIELD_FLAG_LATE);
+    }
+
+    fn lend(&mut self, state: &State, fact: Fact) -> FarfieldFact {
         let mut out = FarfieldFact {
             tick: fact.tick().0,
             subject: fact.subject().0,
@@ -180,21 +194,16 @@ impl Lent {
             name: terminated(&mut self.name, fact.name().as_bytes()).cast(),
             ..FarfieldFact::default()
         };
-        out.kind = self.fill(&fact, &mut out).unwrap_or(FARFIELD_FACT_OTHER);
+        out.kind = self.fill(state, &fact, &mut out).unwrap_or(FARFIELD_FACT_OTHER);
         self.fact = Some(fact);
         out
     }
 
     /// Sets the fields of the fact's kind, and gives that kind.
-    fn fill(&mut self, fact: &Fact, out: &mut FarfieldFact) -> Option<u32> {
+    fn fill(&mut self, state: &State, fact: &Fact, out: &mut FarfieldFact) -> Option<u32> {
         Some(match fact.name() {
             Materialised::NAME => {
-                let it = fact.get::<Materialised>()?;
-                self.way(out, it.duty, &it.remaining_route, it.looped);
-                (out.at, out.heading) = (it.at.metres(), it.heading.degrees());
-                (out.strength, out.reserve, out.token) = (it.strength, it.reserve, it.token);
-                (out.data, out.data_length) = (terminated(&mut self.data, &it.data), it.data.len());
-                out.flags |= flag(it.late, FARFIELD_FLAG_LATE);
+                self.spawn(out, state, &fact.get()?);
                 FARFIELD_FACT_MATERIALISED
             }
             Dematerialised::NAME => {
@@ -222,7 +231,7 @@ impl Lent {
             }
             Ordered::NAME => {
                 let it = fact.get::<Ordered>()?;
-                self.way(out, it.duty, &it.remaining_route, it.looped);
+                self.route(out, it.duty, &it.remaining_route, it.looped);
                 FARFIELD_FACT_ORDERED
             }
             Placed::NAME => {
@@ -249,6 +258,7 @@ impl Lent {
                 out.count = fact.get::<SpawnRefused>()?.needed.try_into().unwrap_or(u32::MAX);
                 FARFIELD_FACT_SPAWN_REFUSED
             }
+            Defined::NAME => FARFIELD_FACT_DEFINED,
             Removed::NAME => FARFIELD_FACT_REMOVED,
             Rejected::NAME => FARFIELD_FACT_REJECTED,
             _ => FARFIELD_FACT_OTHER,
@@ -270,12 +280,41 @@ pub unsafe extern "C" fn farfield_next_fact(
             let out = Out::sized(fact, 1, fact_size, "fact")?;
             if let Some(fact) = world.session.next_fact() {
                 found = true;
-                out.put(0, world.lent.lend(fact));
+                out.put(0, world.taken.lend(&world.session, fact));
             }
             Ok(())
         })
     };
     if result == FARFIELD_OK && !found { FARFIELD_NO_FACT } else { result }
+}
+
+/// Describes a force as a `materialised` fact would now, for one that is physical and has no agents: it
+/// started in standby, or the world was loaded. `number` is 0. The pointers are lent until the next call
+/// of this function on the same world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_as_materialised(
+    world: *mut FarfieldWorld,
+    id: FarfieldId,
+    fact: *mut FarfieldFact,
+    fact_size: usize,
+) -> FarfieldResult {
+    // SAFETY: the header's terms.
+    unsafe {
+        FarfieldWorld::change(world, |FarfieldWorld { session, described, .. }| {
+            let (out, spawn) =
+                (Out::sized(fact, 1, fact_size, "fact")?, find(session, id)?.as_materialised());
+            let mut fact = FarfieldFact {
+                tick: session.now().0,
+                subject: id,
+                kind: FARFIELD_FACT_MATERIALISED,
+                name: terminated(&mut described.name, Materialised::NAME.as_bytes()).cast(),
+                ..FarfieldFact::default()
+            };
+            described.spawn(&mut fact, session, &spawn);
+            out.put(0, fact);
+            Ok(())
+        })
+    }
 }
 
 /// Gives all of a fact as JSON, by its `number`: the last that was taken, or any that the history keeps.
@@ -288,10 +327,10 @@ pub unsafe extern "C" fn farfield_fact_json(
     // SAFETY: the header's terms.
     unsafe {
         hand_over(json, || {
-            let FarfieldWorld { session, lent, .. } = FarfieldWorld::get(world)?;
+            let FarfieldWorld { session, taken, .. } = FarfieldWorld::get(world)?;
             let id = FactId::new(if number & 1 == 0 { Layer::World } else { Layer::Presence }, number / 2);
             let fact =
-                lent.fact.clone().filter(|last| last.id() == id).or_else(|| session.history().fact(id));
+                taken.fact.clone().filter(|last| last.id() == id).or_else(|| session.history().fact(id));
             let missing =
                 || Failure::new(FARFIELD_ERROR_NOT_FOUND, format_args!("the history has no fact {id}"));
             Ok(json::to_string(session, &json::fact(session, &fact.ok_or_else(missing)?)).into_bytes())

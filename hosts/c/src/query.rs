@@ -28,7 +28,7 @@ pub const FARFIELD_FORCE_PHYSICAL: u32 = 1;
 /// It is no more, and stays on record until it is removed.
 pub const FARFIELD_FORCE_ELIMINATED: u32 = 2;
 /// It is where you last reported it, and the world is not moving it.
-pub const FARFIELD_FORCE_DRIVEN: u32 = 4;
+pub const FARFIELD_FORCE_HOST_DRIVEN: u32 = 4;
 
 /// A force as of now.
 #[repr(C)]
@@ -46,17 +46,21 @@ pub struct FarfieldForce {
     pub speed: f64,
     /// How many people it has.
     pub strength: u32,
+    /// How many agents it should have while it is physical: its strength, up to `agents_per_force`.
+    pub agents: u32,
     /// How many times it has materialised.
     pub token: u32,
     /// One of `FARFIELD_DUTY_*`.
     pub duty: u32,
     /// Any of `FARFIELD_FORCE_*`.
     pub flags: u32,
+    /// 0.
+    pub reserved: u32,
 }
 
 // SAFETY: numbers, with no gaps.
 unsafe impl Growing for FarfieldForce {
-    const FIRST_SIZE: usize = 72;
+    const FIRST_SIZE: usize = 80;
 }
 
 // SAFETY: a number.
@@ -74,17 +78,19 @@ impl From<Force<'_>> for FarfieldForce {
             heading: force.heading().degrees(),
             speed: force.speed().metres_per_second(),
             strength: force.strength(),
+            agents: force.agents(),
             token: force.token(),
             duty: duty_number(force.duty()),
             flags: flag(force.is_physical(), FARFIELD_FORCE_PHYSICAL)
                 | flag(force.is_eliminated(), FARFIELD_FORCE_ELIMINATED)
-                | flag(force.is_driven(), FARFIELD_FORCE_DRIVEN),
+                | flag(force.is_driven(), FARFIELD_FORCE_HOST_DRIVEN),
+            reserved: 0,
         }
     }
 }
 
 #[inline]
-fn find(world: &World, id: FarfieldId) -> Outcome<Force<'_>> {
+pub(crate) fn find(world: &World, id: FarfieldId) -> Outcome<Force<'_>> {
     let missing =
         || Failure::new(FARFIELD_ERROR_NOT_FOUND, format!("there is no force {}", world.quoted(Id(id))));
     world.force(id).ok_or_else(missing)
@@ -261,8 +267,8 @@ pub unsafe extern "C" fn farfield_query(
     unsafe { ask(world, topic, None, json) }
 }
 
-/// Answers in JSON about one record. The topics are "force", "way", "route", "settlement", "record",
-/// "explain" and "history".
+/// Answers in JSON about one record. The topics are "force", "remaining_route", "as_materialised", "route",
+/// "settlement", "record", "explain" and "history".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farfield_query_id(
     world: *const FarfieldWorld,

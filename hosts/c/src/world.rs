@@ -21,7 +21,8 @@ pub struct FarfieldWorld {
     pub(crate) session: Session,
     pub(crate) until: Option<Tick>,
     pub(crate) frames: Frames,
-    pub(crate) lent: Lent,
+    pub(crate) taken: Lent,
+    pub(crate) described: Lent,
     /// Set while it is being changed, and so left set by a panic.
     torn: bool,
 }
@@ -170,8 +171,8 @@ unsafe fn create(
         let out = unsafe { Out::plain(out, 1, "the pointer for the new world") }?;
         out.put(0, ptr::null_mut());
         let (session, until) = make()?;
-        let world =
-            FarfieldWorld { session, until, frames: Frames::default(), lent: Lent::default(), torn: false };
+        let (frames, taken, described) = Default::default();
+        let world = FarfieldWorld { session, until, frames, taken, described, torn: false };
         out.put(0, Box::into_raw(Box::new(world)));
         Ok(())
     })

@@ -48,7 +48,7 @@ pub struct FarfieldForce {
     duty: GString,
     /// The points that it had still to pass when it was spawned or last ordered.
     #[var(no_set)]
-    route: PackedVector3Array,
+    remaining_route: PackedVector3Array,
     /// Whether it starts on those again after the last.
     #[var(no_set)]
     looped: bool,
@@ -70,7 +70,7 @@ impl FarfieldForce {
     #[signal]
     fn agents_changed();
 
-    /// It has a new `duty` or `route`.
+    /// It has a new `duty` or `remaining_route`.
     #[signal]
     fn route_changed();
 
@@ -118,7 +118,7 @@ impl FarfieldForce {
         if let Value::Text(duty) = Value::of(&duty) {
             self.duty = duty.as_str().into();
         }
-        (self.route, self.looped) = (route.iter().copied().map(vector).collect(), looped);
+        (self.remaining_route, self.looped) = (route.iter().copied().map(vector).collect(), looped);
     }
 
     pub fn actor(node: &Gd<Self>) -> Option<Actor> {

@@ -4,10 +4,10 @@
 //! So the node is never bound across such a call, and facts are taken one at a time.
 
 use farfield::{
-    Budget, Command, Fact, Id, Layer, Progress, Value,
+    Command, Fact, Id, Layer, Progress, Value,
     fact::{Materialised, Rejected},
     scenario::json,
-    stage::Cue,
+    stage::{Cue, FrameBudget},
 };
 use godot::{global::Error, prelude::*};
 
@@ -17,11 +17,11 @@ use crate::{
     world::{FarfieldWorld, Running},
 };
 
-pub fn run(mut world: Gd<FarfieldWorld>, advance: impl FnOnce(&mut Running, Budget) -> Progress) {
+pub fn run(mut world: Gd<FarfieldWorld>, advance: impl FnOnce(&mut Running, FrameBudget) -> Progress) {
     let observers = observer::all(&world.clone().upcast());
     {
         let mut node = world.bind_mut();
-        let budget = node.budget();
+        let budget = node.frame_budget();
         let Some(running) = node.running() else { return };
         let mut actors = Vec::new();
         running.nodes.retain(|&id, &mut (node, token)| {
@@ -75,8 +75,8 @@ fn emit(node: &Gd<impl Inherits<Object>>, signal: &str, arguments: &[Variant]) {
 fn act_on(world: &mut Gd<FarfieldWorld>, News { fact, fields, cue, mut node }: News) {
     match (&cue, &mut node) {
         (Some(Cue::Spawn(materialised)), _) => node = spawn(world, fact.subject(), materialised),
-        (Some(Cue::Steer { duty, route, looped, .. }), Some(node)) => {
-            node.bind_mut().steer(*duty, route, *looped);
+        (Some(Cue::Steer { duty, remaining_route, looped, .. }), Some(node)) => {
+            node.bind_mut().steer(*duty, remaining_route, *looped);
             emit(node, "route_changed", &[]);
         }
         (Some(Cue::Place(placed)), Some(node)) => FarfieldForce::put(node, placed.at, None),

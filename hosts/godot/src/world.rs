@@ -1,11 +1,11 @@
 //! The world node: what a script and the inspector see of it.
 
-use std::{collections::BTreeMap, fmt::Display};
+use std::{collections::BTreeMap, fmt::Display, time::Duration};
 
 use farfield::{
-    Budget, Command, Id, Session, Settings, Tick, World,
-    scenario::{Diagnostic, Reader, ScenarioError, json, limits},
-    stage::Stage,
+    Budget, Command, Id, Session, Settings, Span, Tick, World,
+    scenario::{Reader, ScenarioError, json, limits},
+    stage::{FrameBudget, Stage},
 };
 use godot::{
     classes::{Engine, FileAccess, file_access::ModeFlags, notify::NodeNotification},
@@ -81,10 +81,13 @@ pub struct FarfieldWorld {
     #[export(range = (0.0, 100.0, 0.01, or_greater))]
     #[init(val = 1.0)]
     time_scale: f64,
-    /// The most work in one frame or call, or 0 for any amount. It decides when things run, never what happens.
+    /// The most jobs in one frame or call, or 0 for any number. It decides when things run, never what happens.
     #[export(range = (0.0, 10000.0, 1.0, or_greater))]
     #[init(val = 200)]
-    jobs_per_frame: i64,
+    budget: i64,
+    /// About the most real time for those jobs, in microseconds, or 0 for any amount.
+    #[export(range = (0.0, 16000.0, 1.0, or_greater))]
+    time_budget_usec: i64,
 
     chosen: BTreeMap<&'static str, u64>,
     /// A start that has failed is not tried again in every frame.
@@ -170,25 +173,36 @@ impl FarfieldWorld {
 
     /// Runs one frame of so many seconds, whatever the `time_scale`.
     #[func(gd_self)]
-    fn advance(this: Gd<Self>, seconds: f64) {
+    fn advance_by(this: Gd<Self>, seconds: f64) {
         frame::run(this, |running, budget| running.stage.advance(&mut running.session, seconds, budget));
     }
 
     /// Runs one frame that ends at this tick, in milliseconds from the start. Time goes on from there.
     #[func(gd_self)]
     fn advance_to(this: Gd<Self>, tick: i64) {
-        frame::run(this, |running, budget| running.session.advance(Tick(tick.max(0) as u64), budget));
+        let tick = Tick(tick.max(0) as u64);
+        frame::run(this, |running, budget| budget.spend(|slice| running.session.advance(tick, slice)));
     }
 
     /// Skips time to the next fact of this kind, and says whether there was one by the tick `limit`. If it
-    /// was stopped by `jobs_per_frame`, `has_backlog` is true: call it again.
+    /// was stopped by a budget, `has_backlog` is true: call it again.
     #[func(gd_self)]
-    fn skip_until(this: Gd<Self>, fact: GString, limit: i64) -> bool {
+    fn skip_until(mut this: Gd<Self>, fact: GString, limit: i64) -> bool {
         let (name, limit, mut found) = (fact.to_string(), Tick(limit.max(0) as u64), false);
-        frame::run(this, |running, budget| {
-            let (progress, fact) = running.session.skip_until(limit, budget, |fact| fact.name() == name);
-            found = fact.is_some();
-            progress
+        if let Err(refusal) = MECHANICS.check_fact(&name) {
+            this.bind_mut().fail(Error::ERR_INVALID_PARAMETER, refusal);
+            return false;
+        }
+        frame::run(this, |Running { session, .. }, budget| {
+            budget.spend(|slice| {
+                // What is left of the budget finishes the fact's tick, and goes no further.
+                if found {
+                    return session.advance_by(Span(0), slice);
+                }
+                let (progress, fact) = session.skip_until(limit, slice, |fact| fact.name() == name);
+                found = fact.is_some();
+                progress
+            })
         });
         found
     }
@@ -206,6 +220,7 @@ impl FarfieldWorld {
         let loaded = Session::load(buffer.as_slice(), MECHANICS.clone(), this.bind().record);
         match loaded {
             Ok(session) => Self::replace(this, session),
+            Err(error) if error.is_unsupported() => this.bind_mut().fail(Error::ERR_FILE_UNRECOGNIZED, error),
             Err(error) => this.bind_mut().fail(Error::ERR_FILE_CORRUPT, error),
         }
     }
@@ -276,7 +291,7 @@ impl INode for FarfieldWorld {
         };
         let (this, seconds) = (self.to_gd(), delta * self.time_scale);
         let _handlers_may_call_back = self.base_mut();
-        Self::advance(this, seconds);
+        Self::advance_by(this, seconds);
     }
 
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
@@ -318,13 +333,8 @@ fn text(error: impl Display) -> String {
     error.to_string()
 }
 
-/// A script never sees the JSON that its dictionary became, so a line and a column in it would only mislead.
 fn unplaced(error: ScenarioError) -> String {
-    let line = |error: &Diagnostic| match error.help() {
-        Some(help) => format!("{}; {help}", error.message()),
-        None => error.message().to_owned(),
-    };
-    error.errors().iter().map(line).collect::<Vec<_>>().join("\n")
+    json::without_places(&error)
 }
 
 fn definition(world: &World, records: &Variant) -> Result<Command, String> {
@@ -397,8 +407,10 @@ impl FarfieldWorld {
         code
     }
 
-    pub fn budget(&self) -> Budget {
-        if self.jobs_per_frame > 0 { Budget::jobs(self.jobs_per_frame as u64) } else { Budget::UNLIMITED }
+    pub fn frame_budget(&self) -> FrameBudget {
+        let limit = |most: i64| (most > 0).then_some(most as u64);
+        let jobs = limit(self.budget).map_or(Budget::UNLIMITED, Budget::jobs);
+        FrameBudget::new(jobs, limit(self.time_budget_usec).map(Duration::from_micros))
     }
 
     pub fn scene_for(&self, kind: &GString) -> Option<Gd<PackedScene>> {

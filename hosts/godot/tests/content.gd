@@ -53,6 +53,16 @@ func test_content_survives_a_file_and_defines_records() -> void:
 	same(world.query("settlement", "mill").stock, {"grain": 5})
 
 
+func test_content_loads_on_another_thread() -> void:
+	var afresh: ResourceLoader.CacheMode = ResourceLoader.CACHE_MODE_IGNORE
+	same(ResourceLoader.load_threaded_request("res://valley.tres", "", true, afresh), OK)
+	var loading: ResourceLoader.ThreadLoadStatus = ResourceLoader.THREAD_LOAD_IN_PROGRESS
+	while ResourceLoader.load_threaded_get_status("res://valley.tres") == loading:
+		await frames(1)
+	var loaded: FarfieldContent = ResourceLoader.load_threaded_get("res://valley.tres")
+	same(loaded.to_dictionary().route[0].id, "beat")
+
+
 func test_a_misspelt_key_stops_the_start_once() -> void:
 	world = manual_world()
 	var content: FarfieldContent = FarfieldContent.new()

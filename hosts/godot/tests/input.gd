@@ -51,6 +51,8 @@ func test_a_bad_question_is_an_error_but_a_missing_record_is_not() -> void:
 	same(world.query("force", "nobody"), null)
 	same(world.query("stats"), null)
 	complained('"status"')
+	same([world.skip_until("arived", 9000), world.get_tick()], [false, 0])
+	complained("arived")
 
 
 func test_an_observer_out_of_range_is_named_once() -> void:

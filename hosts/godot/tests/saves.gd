@@ -12,11 +12,11 @@ func test_the_golden_scenarios_reach_their_checksums_at_any_budget() -> void:
 			world = manual_world()
 			world.rejected.connect(facts.append)
 			world.scenario = environment("FIXTURES").path_join(fixture + ".toml")
-			world.jobs_per_frame = budget
+			world.budget = budget
 			for frame: int in 50:
-				world.advance(golden[1].to_int() / 50_000.0)
+				world.advance_by(golden[1].to_int() / 50_000.0)
 			while world.has_backlog():
-				world.advance(0)
+				world.advance_by(0)
 			same([str(world.get_tick()), str(world.query("summary").jobs)], [golden[1], golden[3]])
 			same([world.get_checksum(), world.get_world_checksum()], [golden[5], golden[7]])
 			same(stage().size(), world.query("status").physical)

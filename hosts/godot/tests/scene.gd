@@ -37,9 +37,11 @@ func test_the_ledger_moves_and_turns_a_node() -> void:
 	var scouts: FarfieldForce = world.get_force_node("scouts")
 	same(scouts.position, Vector3(5010, 0, 0))
 	same((-scouts.basis.z).is_equal_approx(Vector3.RIGHT), true)
-	same(scouts.route[-1], Vector3(6000, 0, -700))
+	same(scouts.remaining_route[-1], Vector3(6000, 0, -700))
 	var routes: Array = []
-	scouts.route_changed.connect(func() -> void: routes.append([scouts.duty, scouts.route]))
+	scouts.route_changed.connect(
+		func() -> void: routes.append([scouts.duty, scouts.remaining_route])
+	)
 	world.submit({"do": "order", "id": "scouts", "to": Vector2(5010, -50)})
 	play(1)
 	same(routes, [["move_to", PackedVector3Array([Vector3(5010, 0, -50)])]])
@@ -95,7 +97,7 @@ func test_an_observer_looks_at_its_own_world_while_it_is_enabled() -> void:
 	player.location = "cave"
 	world.define({"class": [{"id": "air"}]})
 	play(0.1)
-	other.advance(0.1)
+	other.advance_by(0.1)
 	var pilot: Dictionary = {"id": "pilot", "class": "air", "location": "cave", "at": Vector3.ZERO}
 	same([world.query("observers"), other.query("observers"), stage()], [[pilot], [], []])
 	player.enabled = false
@@ -109,7 +111,7 @@ func test_handlers_may_call_back_and_facts_keep_their_order() -> void:
 	world.force_spawned.connect(
 		func(force: FarfieldForce) -> void:
 			force.report_casualties(force.agents)
-			world.advance(0.1)
+			world.advance_by(0.1)
 	)
 	await frames(3)
 	var kinds: Array = facts.map(func(fact: Dictionary) -> String: return fact.fact)
@@ -149,6 +151,20 @@ func test_time_is_skipped_to_a_fact() -> void:
 	same([world.skip_until("arrived", 9_000_000), world.get_tick()], [true, 850_000])
 
 
+func test_a_budget_in_time_leaves_a_backlog_and_a_skip_still_stops_at_its_fact() -> void:
+	valley(NOWHERE)
+	world.budget = 0
+	world.time_budget_usec = 1
+	world.submit({"do": "timer", "id": "gate", "name": "bell", "every": "1ms"})
+	world.submit({"do": "casualties", "id": "gate", "count": 1, "time": 500})
+	same([world.skip_until("casualties", 9000), world.has_backlog()], [false, true])
+	world.time_budget_usec = 3_600_000_000
+	for bell: int in 40:
+		world.submit({"do": "pin", "id": "gate", "owner": bell, "time": 500})
+	same([world.skip_until("casualties", 9000), world.has_backlog()], [true, false])
+	same([world.get_tick(), facts_of("pinned").size()], [500, 40])
+
+
 func test_a_force_that_starts_in_standby_has_one_node() -> void:
 	valley(NOWHERE)
 	var ship: Dictionary = {"kind": "convoy", "strength": 2, "at": NOWHERE, "profile": "standby"}
@@ -157,6 +173,9 @@ func test_a_force_that_starts_in_standby_has_one_node() -> void:
 		world.define({"force": [ship.merged({"id": id})]})
 		play(1)
 	same(stage(), ["ark 2 #0", "barge 2 #0"])
+	world.load_from_buffer(world.save_to_buffer())
+	play(1)
+	same(stage(), ["ark 2 #1", "barge 2 #1"])
 
 
 func test_a_scene_hears_when_it_needs_more_agents_or_fewer() -> void:

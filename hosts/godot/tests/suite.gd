@@ -50,7 +50,7 @@ func valley(start: Vector3) -> void:
 
 func play(seconds: float) -> void:
 	for frame: int in roundi(seconds * 10):
-		world.advance(0.1)
+		world.advance_by(0.1)
 
 
 func frames(count: int) -> void:

@@ -1,9 +1,11 @@
 //! The engine's errors as the exceptions of `farfield.errors`.
 
+use std::io;
+
 use farfield::{
     OpenError, Refusal, SubmitError,
-    replay::{ReplayError, tuning::TuningError},
-    scenario::ScenarioError,
+    replay::{ReplayError, file::FileError, tuning::TuningError},
+    scenario::{ScenarioError, json},
 };
 use pyo3::{PyErr, import_exception};
 
@@ -45,13 +47,15 @@ impl From<ScenarioError> for Raised {
     }
 }
 
-/// For JSON that this package wrote, a line and a column would mean nothing to the caller.
 pub(crate) fn without_places(error: ScenarioError) -> Raised {
-    let lines = error.errors().iter().map(|fault| match fault.help() {
-        Some(help) => format!("{}; {help}", fault.message()),
-        None => fault.message().into(),
-    });
-    Raised(InputError::new_err(lines.collect::<Vec<_>>().join("\n")))
+    Raised(InputError::new_err(json::without_places(&error)))
+}
+
+/// PyO3 picks the subclass of `OSError` by the kind.
+impl From<FileError> for Raised {
+    fn from(error: FileError) -> Raised {
+        Raised(io::Error::new(error.kind(), error.to_string()).into())
+    }
 }
 
 impl From<SubmitError> for Raised {

@@ -30,7 +30,9 @@ fn interruptible<T: Send>(
         let (mut looked, mut signal) = (Instant::now(), None);
         let outcome = work(&mut || {
             if looked.elapsed() > Duration::from_millis(100) {
-                (signal, looked) = (Python::attach(|py| py.check_signals().err()), Instant::now());
+                // A daemon thread may still be here while the interpreter shuts down.
+                signal = Python::try_attach(|py| py.check_signals().err()).flatten();
+                looked = Instant::now();
             }
             if signal.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });

@@ -1,14 +1,19 @@
 //! One world. Every method lets go of the interpreter before it takes the world's lock, so that neither
 //! is ever waited for while the other is held.
 
-use std::{path::PathBuf, sync::RwLock};
+use std::{
+    path::PathBuf,
+    sync::RwLock,
+    time::{Duration, Instant},
+};
 
 use farfield::{
     Budget, Command, Force, Name, Progress, Refusal, Session, Settings, Tick, Value, World, campaign,
     replay::{file, is_recording, planned_end},
     scenario::{Reader, json},
+    stage::FrameBudget,
 };
-use pyo3::{exceptions::PyOSError, prelude::*, types::PyByteArray};
+use pyo3::{prelude::*, types::PyByteArray};
 
 use crate::error::{FarfieldError, Outcome, without_places};
 
@@ -54,20 +59,24 @@ impl Engine {
         py.detach(|| change(&mut *self.session.write().map_err(torn)?))
     }
 
-    /// Spends a budget in slices. `step` also says whether it has reached its goal.
+    /// Spends a budget, in jobs and in time, in slices. `step` also says whether it has reached its goal.
     fn run(
         &self,
         py: Python<'_>,
         budget: Option<u64>,
-        mut step: impl FnMut(&mut Session, Budget) -> (Progress, bool) + Send,
+        time: Option<Duration>,
+        mut step: impl FnMut(&mut Session, FrameBudget) -> (Progress, bool) + Send,
     ) -> Outcome<Advanced> {
         let (mut left, mut jobs) = (budget.map_or(Budget::UNLIMITED, Budget::jobs), 0);
+        let start = Instant::now();
+        let time_left = || time.map(|time| time.saturating_sub(start.elapsed()));
         loop {
             let slice = left.remaining().min(SLICE);
-            let (progress, reached) = self.write(py, |session| Ok(step(session, Budget::jobs(slice))))?;
+            let (progress, reached) = self
+                .write(py, |session| Ok(step(session, FrameBudget::new(Budget::jobs(slice), time_left()))))?;
             left.spend(slice - progress.unspent);
             jobs += progress.jobs;
-            if reached || progress.facts_full || left.is_spent() {
+            if reached || progress.facts_full || left.is_spent() || time_left() == Some(Duration::ZERO) {
                 return Ok((jobs, progress.backlog, progress.facts_full));
             }
             py.check_signals()?;
@@ -123,8 +132,7 @@ impl Engine {
     }
 
     fn save_file(&self, py: Python<'_>, path: PathBuf) -> Outcome<()> {
-        let failed = |error: &dyn std::error::Error| PyOSError::new_err(error.to_string());
-        self.read(py, |session| Ok(file::write(&path, &session.save()).map_err(|error| failed(&error))?))
+        self.read(py, |session| Ok(file::write(&path, &session.save())?))
     }
 
     fn submit(&self, py: Python<'_>, commands: &str) -> Outcome<u64> {
@@ -141,9 +149,15 @@ impl Engine {
         })
     }
 
-    fn advance(&self, py: Python<'_>, now: u64, budget: Option<u64>) -> Outcome<Advanced> {
-        self.run(py, budget, |session, budget| {
-            let progress = session.advance(Tick(now), budget);
+    fn advance(
+        &self,
+        py: Python<'_>,
+        now: u64,
+        budget: Option<u64>,
+        micros: Option<u64>,
+    ) -> Outcome<Advanced> {
+        self.run(py, budget, micros.map(Duration::from_micros), |session, budget| {
+            let progress = budget.spend(|slice| session.advance(Tick(now), slice));
             (progress, !progress.backlog)
         })
     }
@@ -156,9 +170,12 @@ impl Engine {
     fn skip_until(&self, py: Python<'_>, name: &str, limit: u64) -> Outcome<Option<String>> {
         self.read(py, |session| Ok(session.mechanics().check_fact(name)?))?;
         let mut found = None;
-        let (_, _, facts_full) = self.run(py, None, |session, budget| {
-            let (progress, fact) = session.skip_until(Tick(limit), budget, |fact| fact.name() == name);
-            found = fact.map(|fact| json::to_string(session, &json::fact(session, &fact)));
+        let (_, _, facts_full) = self.run(py, None, None, |session, budget| {
+            let progress = budget.spend(|slice| {
+                let (progress, fact) = session.skip_until(Tick(limit), slice, |fact| fact.name() == name);
+                found = fact.map(|fact| json::to_string(session, &json::fact(session, &fact)));
+                progress
+            });
             (progress, found.is_some() || !progress.backlog)
         })?;
         if facts_full && found.is_none() {

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +12,14 @@ ROOT = Path(__file__).parents[3]
 @pytest.fixture
 def fixtures() -> Path:
     return ROOT / "fixtures"
+
+
+@pytest.fixture
+def manual() -> Callable[[str, str], list[str]]:
+    """The blocks of a page that are in a language."""
+    return lambda page, language: re.findall(
+        f"^```{language}\n(.*?)^```$", (ROOT / f"docs/{page}.md").read_text(), re.MULTILINE | re.DOTALL
+    )
 
 
 @pytest.fixture

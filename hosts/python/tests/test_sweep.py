@@ -85,7 +85,7 @@ def test_a_bad_grid_is_refused_before_any_run(scenario: Path) -> None:
     with pytest.raises(TypeError, match="list"):
         sweep(scenario, {"dwell": "30s"})
     with pytest.raises(farfield.DamagedSaveError):
-        sweep(b"no save")
+        sweep(bytearray(b"no save"))
     assert "limit" in sweep(scenario, max_work=5)[0]["error"]
 
 
@@ -97,6 +97,15 @@ def test_processes_give_what_one_does(scenario: Path) -> None:
 def test_dask_gives_what_one_process_does(dask: Client, scenario: Path) -> None:
     expected = sweep(scenario, GRID, seeds=range(4), executor=InThisThread())
     assert sweep(scenario, GRID, seeds=range(4), executor=dask.get_executor()) == expected
+
+
+def test_the_study_in_the_manual_runs(
+    dask: Client, fixtures: Path, manual: Callable[[str, str], list[str]], monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.chdir(fixtures.parent)
+    names: dict[str, Any] = {"farfield": farfield, "client": dask}
+    exec(manual("python", "python")[1], names)
+    assert [row["error"] for row in names["rows"]] == [None] * 6
 
 
 def test_dask_gives_the_same_when_a_worker_is_killed(dask: Client, scenario: Path, tmp_path: Path) -> None:

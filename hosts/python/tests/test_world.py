@@ -96,6 +96,63 @@ def test_a_skip_is_not_cut_short_by_the_amount_of_work() -> None:
     assert (world.skip_until("casualties", limit="2m") or {})["tick"] == 70_000
 
 
+def test_a_budget_of_no_time_leaves_a_backlog_and_still_gets_there() -> None:
+    hurried, patient = busy(), busy()
+    first = hurried.advance("1s", time_budget=0)
+    assert first.backlog
+    assert 0 < first.jobs <= 16
+    assert hurried.advance_by(0, budget=40, time_budget="1h").jobs == 40
+    while hurried.advance_by(0, time_budget=timedelta(microseconds=1)).backlog:
+        pass
+    patient.advance("1s")
+    assert hurried.checksum() == patient.checksum()
+
+
+def test_a_force_that_starts_in_standby_is_described_without_a_fact() -> None:
+    world = World()
+    world.define(
+        class_=[{"id": "air"}],
+        profile=[{"id": "standby", "standby_m": 500}],
+        force=[
+            {"id": "ark", "kind": "convoy", "strength": 7, "at": (3, 4), "profile": "standby", "data": "oak"}
+        ],
+    )
+    world.run_commands()
+    assert [fact["fact"] for fact in world.drain_facts()] == ["defined"]
+    assert world.force_ids(physical=True) == ["ark"]
+    spawn = world.query("as_materialised", "ark")
+    assert (spawn["strength"], spawn["at"], spawn["token"], spawn["data"]) == (7, [3, 0, 4], 0, "oak")
+
+
+def test_a_restage_announces_what_was_physical_in_a_save() -> None:
+    world = camp()
+    world.advance("1s")
+    world.drain_facts()
+    world = World.load(world.to_bytes())
+    world.submit("restage")
+    world.observe("player", (0, 400))
+    world.run_commands()
+    flips = [(fact["fact"], fact.get("token")) for fact in world.drain_facts() if fact["id"] == "guards"]
+    assert flips == [("dematerialised", None), ("materialised", 2)]
+
+
+def test_a_pickle_names_nothing_private() -> None:
+    assert b"farfield._" not in pickle.dumps([camp(), camp().advance(0)])
+
+
+def test_the_commands_in_the_manual_of_c_are_taken(manual: Callable[[str, str], list[str]]) -> None:
+    world = World(settings={"agent_budget": 7})
+    world.define(
+        settlement=[{"id": "harbour", "at": (90, 0)}],
+        force=[{"id": "supply", "kind": "convoy", "strength": 3, "at": (0, 0)}],
+        roads=[{"lines": [[(0, 0), (90, 0)]]}],
+    )
+    world.run_commands()
+    world.submit_all(json.loads(manual("c", "json")[0]))
+    world.advance("90s")
+    assert (world.force("supply")["at"], world.status()["agent_budget"]) == ([90, 0, 0], 40)
+
+
 def test_the_campaign_is_there() -> None:
     world = World.parse({"polity": [{"id": "red"}, {"id": "blue"}], "until": "1s"})
     world.submit("relate", id="red", with_="blue", stance="war")
@@ -132,11 +189,12 @@ def test_a_copy_or_a_pickle_goes_on_alone_and_alike(
         (lambda it: it.advance(-1), farfield.InputError, "a time"),
         (lambda it: it.advance(1.5), TypeError, "float"),
         (lambda it: it.advance("soon"), farfield.InputError, "soon"),
+        (lambda it: it.advance(9, time_budget=timedelta(-1)), farfield.InputError, "time_budget"),
         (lambda it: it.advance(), farfield.InputError, "until"),
         (lambda it: it.skip_until("arived", limit="1h"), farfield.InputError, "arived"),
         (lambda it: it.force("nobody"), farfield.UnknownIdError, "nobody"),
         (lambda it: it.positions([7, 8]), farfield.UnknownIdError, "force 8"),
-        (lambda it: it.save("no/such/folder/a.farfield"), OSError, "folder"),
+        (lambda it: it.save("no/such/folder/a.farfield"), FileNotFoundError, "folder"),
         (lambda it: World.load(it.to_bytes()[:-9]), farfield.DamagedSaveError, "damaged"),
         (lambda it: farfield.replay(it.to_bytes()), farfield.InputError, "no recording"),
         (lambda it: World(settings={"dwel": 1}), farfield.InputError, "dwell"),

@@ -19,7 +19,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::{Duration, Instant},
+};
 
 use farfield_core::{
     Budget, Command, Duty, Fact, Frame, Heading, Id, Name, Observe, Point, Progress, Report, Span, State,
@@ -30,6 +33,61 @@ use farfield_core::{
 use farfield_replay::Session;
 
 const NANOS_PER_TICK: u128 = 1_000_000;
+
+/// The most that one frame may do: so many jobs, in perhaps so much real time.
+///
+/// ```
+/// use farfield::{stage::FrameBudget, *};
+///
+/// let mut world = World::new(42, Settings::default())?;
+/// for player in 0..100_u64 {
+///     world.submit(Command::observe(player, [0.0, 0.0]))?;
+/// }
+/// let mut frame = |jobs, seconds| {
+///     let budget = FrameBudget::new(Budget::jobs(jobs), Some(std::time::Duration::from_secs(seconds)));
+///     budget.spend(|slice| world.advance(Tick(0), slice)).jobs
+/// };
+/// assert_eq!([frame(50, 0), frame(50, 3600)], [16, 50]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameBudget {
+    jobs: Budget,
+    time: Option<Duration>,
+}
+
+impl From<Budget> for FrameBudget {
+    fn from(jobs: Budget) -> FrameBudget {
+        FrameBudget::new(jobs, None)
+    }
+}
+
+impl FrameBudget {
+    /// The jobs between two looks at the clock, which are done even if there is no time at all.
+    const SLICE: u64 = 16;
+
+    /// Whichever runs out first ends the frame. A time needs the clock of `std`, which
+    /// `wasm32-unknown-unknown` lacks.
+    pub fn new(jobs: Budget, time: Option<Duration>) -> FrameBudget {
+        FrameBudget { jobs, time }
+    }
+
+    /// Gives it to `advance` a slice at a time, until that leaves no backlog.
+    pub fn spend(self, mut advance: impl FnMut(Budget) -> Progress) -> Progress {
+        let Some(time) = self.time else { return advance(self.jobs) };
+        let (start, mut left, mut jobs) = (Instant::now(), self.jobs, 0);
+        loop {
+            let slice = left.remaining().min(FrameBudget::SLICE);
+            let mut progress = advance(Budget::jobs(slice));
+            left.spend(slice.saturating_sub(progress.unspent));
+            jobs += progress.jobs;
+            if !progress.backlog || progress.facts_full || left.is_spent() || start.elapsed() >= time {
+                (progress.jobs, progress.unspent) = (jobs, left.remaining());
+                return progress;
+            }
+        }
+    }
+}
 
 /// What the scene says of one physical force.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -163,13 +221,19 @@ impl Stage {
     ///
     /// A length of 0 is a paused game, whose waiting commands [still run](Session::run_commands). So is
     /// one that is negative or not finite.
-    pub fn advance(&mut self, session: &mut Session, seconds: f64, budget: Budget) -> Progress {
+    pub fn advance(
+        &mut self,
+        session: &mut Session,
+        seconds: f64,
+        budget: impl Into<FrameBudget>,
+    ) -> Progress {
         if !(seconds.is_finite() && seconds > 0.0) {
-            return session.run_commands(budget);
+            return budget.into().spend(|slice| session.run_commands(slice));
         }
         let nanos = self.nanos.saturating_add((seconds * 1e9).round() as u128);
         self.nanos = nanos % NANOS_PER_TICK;
-        session.advance_by(Span((nanos / NANOS_PER_TICK).min(Span::MAX.0.into()) as u64), budget)
+        let mut span = Span((nanos / NANOS_PER_TICK).min(Span::MAX.0.into()) as u64);
+        budget.into().spend(|slice| session.advance_by(std::mem::replace(&mut span, Span(0)), slice))
     }
 
     /// The cue in a fact, if it holds one. Give it each fact that is drained.
@@ -178,10 +242,10 @@ impl Stage {
         if fact.is::<Dematerialised>() || fact.is::<Eliminated>() || fact.is::<Removed>() {
             Some(Cue::Despawn)
         } else if let Some(Ordered { duty, remaining_route, looped, .. }) = fact.get() {
-            Some(Cue::Steer { duty, route: remaining_route, looped })
+            Some(Cue::Steer { duty, remaining_route, looped })
         } else if fact.is::<Departed>() {
             let force = state.force(fact.subject()).filter(|force| force.is_physical())?;
-            Some(Cue::Steer { duty: force.duty(), route: force.remaining_route(), looped: false })
+            Some(Cue::Steer { duty: force.duty(), remaining_route: force.remaining_route(), looped: false })
         } else {
             fact.get().map(Cue::Spawn).or_else(|| fact.get().map(Cue::Place))
         }
@@ -211,7 +275,7 @@ pub enum Cue {
         /// What they are doing.
         duty: Duty,
         /// The points that they will pass, in order.
-        route: Vec<Point>,
+        remaining_route: Vec<Point>,
         /// Whether they start on those again after the last.
         looped: bool,
     },

@@ -6,6 +6,7 @@
 //! | Start from a scenario, with its later commands waiting | [`Reader::open`](crate::Reader::open) or [`Reader::parse`](crate::Reader::parse), then [`Scenario::world`](crate::Scenario::world) |
 //! | Drive a world that may be recorded | `farfield::Session` |
 //! | Give any mechanic's commands, definitions or settings | [`read_commands`], [`read_records`], [`read_settings`] |
+//! | Say what is wrong with those to one who never saw the JSON | [`without_places`] |
 //! | Pass on a fact | [`fact`] |
 //! | Ask about the world by name | [`query`] |
 //! | Ask for one thing | [`status`], [`summary`], [`force`], [`settlement`], [`explanation`], … |
@@ -53,3 +54,14 @@ pub use self::{
     views::{Fields, explanation, fact, force, observer, records, route, settlement, status, summary},
 };
 pub use crate::read::live::{read_commands, read_records, read_settings};
+use crate::{Diagnostic, ScenarioError};
+
+/// An error with a line for each fault, and no places. In JSON that a host wrote for its caller, a line
+/// and a column would only mislead.
+pub fn without_places(error: &ScenarioError) -> String {
+    let line = |fault: &Diagnostic| match fault.help() {
+        Some(help) => format!("{}; {help}", fault.message()),
+        None => fault.message().to_owned(),
+    };
+    error.errors().iter().map(line).collect::<Vec<_>>().join("\n")
+}

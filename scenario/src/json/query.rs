@@ -15,7 +15,7 @@ fn list(items: impl Iterator<Item = Value>) -> Value {
     Value::List(items.collect())
 }
 
-const TOPICS: [(&str, Answer); 17] = {
+const TOPICS: [(&str, Answer); 18] = {
     use Answer::{One, Whole};
     [
         ("summary", Whole(|world| Value::Fields(views::summary(world)))),
@@ -29,7 +29,8 @@ const TOPICS: [(&str, Answer); 17] = {
         ("persons", Whole(persons)),
         ("cohorts", Whole(cohorts)),
         ("force", One(|world, id| world.force(id).map(views::force))),
-        ("way", One(|world, id| world.force(id).map(|force| Value::of(&force.remaining_route())))),
+        ("remaining_route", One(|world, id| world.force(id).map(|it| Value::of(&it.remaining_route())))),
+        ("as_materialised", One(|world, id| world.force(id).map(|it| Value::of(&it.as_materialised())))),
         ("route", One(|world, id| world.route(id).map(views::route))),
         ("settlement", One(|world, id| world.settlement(id).map(|it| views::settlement(world, it)))),
         ("record", One(record)),
@@ -67,7 +68,8 @@ fn history(world: &World, id: Id) -> Option<Value> {
 /// | `settings` | no | Every setting, as text |
 /// | `forces`, `physical_forces`, `observers`, `routes`, `settlements`, `persons`, `cohorts` | no | A list, in order of id |
 /// | `force`, `route`, `settlement` | yes | One of those |
-/// | `way` | yes | The points that a force has still to pass |
+/// | `remaining_route` | yes | The points that a force has still to pass |
+/// | `as_materialised` | yes | What a `materialised` fact would say of a force now |
 /// | `record` | yes | Any mechanic's record as it is stored, by family |
 /// | `explain` | yes | [`explanation`](super::explanation) |
 /// | `history` | yes | The kept facts about it, oldest first |
@@ -78,8 +80,11 @@ pub fn query(world: &World, topic: &str, id: Option<Name>) -> Result<Value, Refu
     match (answer, id) {
         (Some(Answer::Whole(answer)), None) => Ok(answer(world)),
         (Some(Answer::One(answer)), Some(id)) => answer(world, id.id()).ok_or_else(|| {
-            let noun = if matches!(topic, "record" | "explain") { "record" } else { topic };
-            let noun = if noun == "way" { "force" } else { noun };
+            let noun = match topic {
+                "explain" => "record",
+                "remaining_route" | "as_materialised" => "force",
+                noun => noun,
+            };
             Refusal::unknown(id.id(), format_args!("there is no {noun} {:.300}", id.quoted()))
         }),
         (Some(Answer::Whole(_)), Some(_)) => Err(Refusal::malformed(format_args!("{topic:?} takes no id"))),

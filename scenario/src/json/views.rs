@@ -103,6 +103,7 @@ pub fn force(force: Force) -> Value {
         importance: force.importance(),
         parked: force.is_parked(),
         waiting: force.is_waiting(),
+        agents: force.agents(),
         token: force.token(),
         pins: force.pins(),
         profile: force.profile(),

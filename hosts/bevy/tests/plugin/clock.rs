@@ -34,10 +34,10 @@ fn a_paused_game_stands_still_but_runs_commands() {
 }
 
 #[test]
-fn a_speed_that_makes_no_sense_is_a_pause() {
-    for speed in [-1.0, f64::NAN, f64::INFINITY] {
+fn a_time_scale_that_makes_no_sense_is_a_pause() {
+    for scale in [-1.0, f64::NAN, f64::INFINITY] {
         let (mut game, _) = Game::at(Vec3::ZERO);
-        game.clock().speed = speed;
+        game.clock().time_scale = scale;
         game.play(3);
         assert_eq!(game.farfield().now(), Tick::ZERO);
     }
@@ -61,4 +61,24 @@ fn time_goes_on_from_a_skip_unless_the_clock_is_manual() {
         game.play(3);
         assert_eq!((game.farfield().now(), game.stage().len()), (Tick(after), 2));
     }
+}
+
+#[test]
+fn a_budget_of_no_time_leaves_a_backlog_and_loses_no_tick() {
+    let [mut hurried, mut patient] = [Some(Duration::ZERO), None].map(|time| {
+        let (mut game, _) = Game::at(Vec3::ZERO);
+        game.clock().time_budget = time;
+        (0..100).for_each(|owner| game.submit(Command::casualties(format!("nobody-{owner}"), 1)));
+        game.play(1);
+        game
+    });
+    assert_eq!([&mut hurried, &mut patient].map(|game| game.farfield().progress().backlog), [true, false]);
+    hurried.farfield().advance_within(Tick(100), Duration::ZERO);
+    assert!(hurried.farfield().progress().backlog);
+    hurried.play(20);
+    patient.play(20);
+    assert_eq!(
+        (hurried.farfield().now(), hurried.farfield().checksum()),
+        (Tick(2100), patient.farfield().checksum())
+    );
 }

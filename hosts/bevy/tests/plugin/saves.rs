@@ -19,9 +19,9 @@ fn the_golden_scenarios_reach_their_checksums_at_any_budget() {
             let scenario = Scenario::open(fixtures.join(format!("{name}.toml"))).unwrap();
             let mut game = Game::new(scenario.world().unwrap());
             // Fifty frames of 100 ms, after the first, which takes no time.
-            (game.clock().budget, game.clock().speed) = (budget, until as f64 / 5000.0);
+            (game.clock().budget, game.clock().time_scale) = (budget, until as f64 / 5000.0);
             game.play(51);
-            game.clock().speed = 0.0;
+            game.clock().time_scale = 0.0;
             while game.farfield().progress().backlog {
                 game.play(1);
             }

@@ -106,6 +106,7 @@ fn among_a_thousand_forces_only_a_spawn_costs_the_drain_anything() {
         let (cost, facts, spawns) = play(&world, frame, circling(frame, 3000.0), &[]);
         if frame >= 10_000 {
             assert!(cost.submit + cost.read == 0 && cost.drain <= 3 * spawns, "frame {frame}: {cost:?}");
+            assert!(facts > 0 || cost.advance == 0, "frame {frame}: {cost:?}");
             (all_facts, all_spawns) = (all_facts + facts, all_spawns + spawns);
         }
     }

@@ -20,6 +20,7 @@ fn a_spawn_has_all_that_a_game_needs() {
     let world = on_stage();
     let fact = fact_about(&world, FARFIELD_FACT_MATERIALISED, c"guards");
     assert_eq!((fact.strength, fact.token, fact.duty), (4, 1, FARFIELD_DUTY_PATROL_ROUTE));
+    assert_eq!(fact.other, id(c"patrol"));
     assert_eq!(
         (fact.at, fact.heading, fact.flags, fact.number & 1),
         ([0.0; 3], 90.0, FARFIELD_FLAG_LOOPED, 1)
@@ -31,6 +32,38 @@ fn a_spawn_has_all_that_a_game_needs() {
         );
         let points = std::slice::from_raw_parts(fact.points, 3 * fact.point_count);
         assert_eq!(points[..6], [400.0, 0.0, 0.0, 400.0, 0.0, 300.0]);
+    }
+}
+
+#[test]
+fn a_force_that_starts_in_standby_can_be_spawned_and_its_token_goes_stale() {
+    let harbour = r#"
+        settings = { agents_per_force = 5 }
+        profile = [{ id = "standby", standby_m = 500 }]
+        force = [{ id = "ark", kind = "convoy", strength = 7, at = [3, 4], profile = "standby", data = "oak" }]
+    "#;
+    let (world, ark) = (Handle::parse(harbour, RECORD), id(c"ark"));
+    let kinds_at = |tick| -> Vec<u32> {
+        world.advance(tick, FARFIELD_UNLIMITED);
+        std::iter::from_fn(|| world.next_fact()).map(|fact| fact.kind).collect()
+    };
+    assert_eq!(kinds_at(0), [FARFIELD_FACT_DEFINED]);
+    let (mut force, mut fact) = (FarfieldForce::default(), FarfieldFact::default());
+    unsafe {
+        ok(farfield_force(world.0, ark, &mut force, size_of_val(&force)));
+        ok(farfield_as_materialised(world.0, ark, &mut fact, size_of_val(&fact)));
+        assert_eq!(CStr::from_ptr(fact.data.cast()), c"oak");
+    }
+    assert_eq!((force.flags, force.token, force.strength, force.agents), (FARFIELD_FORCE_PHYSICAL, 0, 7, 5));
+    assert_eq!((fact.other, fact.at, fact.strength, fact.reserve), (id(c"convoy"), [3.0, 0.0, 4.0], 5, 2));
+
+    ok(world.submit(cr#"{"do": "restage"}"#));
+    ok(world.try_frame(&[player(0.0, 0.0)], &[]));
+    assert!(kinds_at(9000).contains(&FARFIELD_FACT_MATERIALISED));
+    for (tick, flags, stale) in [(9001, 0, false), (9002, FARFIELD_REPORT_TOKEN, true)] {
+        let flags = flags | FARFIELD_REPORT_AT;
+        ok(world.try_frame(&[], &[FarfieldReport { id: ark, flags, ..Default::default() }]));
+        assert_eq!(kinds_at(tick).contains(&FARFIELD_FACT_REJECTED), stale);
     }
 }
 

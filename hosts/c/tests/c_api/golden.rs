@@ -50,3 +50,8 @@ fn trade() {
 fn standby() {
     holds("standby");
 }
+
+#[test]
+fn war() {
+    holds("war");
+}

@@ -44,6 +44,8 @@ fn every_null_pointer_is_an_error() {
             farfield_clock(world, null_mut(), 512),
             farfield_next_fact(none, room.cast(), 512),
             farfield_next_fact(world, null_mut(), 512),
+            farfield_as_materialised(none, gate, room.cast(), 512),
+            farfield_as_materialised(world, gate, null_mut(), 512),
             farfield_fact_json(none, 2, room.cast()),
             farfield_fact_json(world, 2, null_mut()),
             farfield_id(null(), room),
@@ -55,9 +57,9 @@ fn every_null_pointer_is_an_error() {
             farfield_positions(world, &gate, 1, null_mut(), 3),
             farfield_force(none, gate, room.cast(), 512),
             farfield_force(world, gate, null_mut(), 512),
-            farfield_forces(none, 0, room.cast(), 3, 72, room.cast()),
-            farfield_forces(world, 0, null_mut(), 3, 72, room.cast()),
-            farfield_forces(world, 0, room.cast(), 3, 72, null_mut()),
+            farfield_forces(none, 0, room.cast(), 3, 80, room.cast()),
+            farfield_forces(world, 0, null_mut(), 3, 80, room.cast()),
+            farfield_forces(world, 0, room.cast(), 3, 80, null_mut()),
             farfield_checksum(none, room.cast(), 512),
             farfield_world_checksum(world, null_mut(), 512),
             farfield_query(none, text, room.cast()),
@@ -83,12 +85,12 @@ fn a_short_buffer_is_an_error_and_is_not_overrun() {
         fails(farfield_next_fact(world, room.cast(), 8), short, "at least");
         fails(farfield_advance(world, 9, 9, room.cast(), 8), short, "at least 24");
         fails(
-            farfield_forces(world, FARFIELD_SELECT_ALL, room.cast(), 1, 72, &mut count),
+            farfield_forces(world, FARFIELD_SELECT_ALL, room.cast(), 1, 80, &mut count),
             short,
             "room for 3",
         );
     }
-    assert!(count == 3 && bytes[72..].iter().all(|&byte| byte == 7));
+    assert!(count == 3 && bytes[80..].iter().all(|&byte| byte == 7));
     assert_eq!((camp.clock().horizon, camp.next_fact().map(|fact| fact.number)), (0, Some(2)));
 }
 
@@ -108,7 +110,7 @@ fn a_later_headers_structs_work_until_they_use_a_later_field() {
 
     let (mut forces, mut count) = ([Later(FarfieldForce::default(), 7); 3], 0);
     ok(unsafe {
-        farfield_forces(camp.0, FARFIELD_SELECT_PHYSICAL, forces.as_mut_ptr().cast(), 3, 80, &mut count)
+        farfield_forces(camp.0, FARFIELD_SELECT_PHYSICAL, forces.as_mut_ptr().cast(), 3, 88, &mut count)
     });
     assert_eq!(
         (count, forces.iter().map(|it| it.0.strength).sum(), forces.map(|it| it.1)),

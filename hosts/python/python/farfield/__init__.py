@@ -30,3 +30,6 @@ __all__ = [
     "replay",
     "sweep",
 ]
+
+# A pickle names a class by its module, and only this one is promised.
+World.__module__ = Progress.__module__ = __name__

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from farfield import _native
-from farfield._values import File, Time, ticks, to_json, whole, whole_or_none
+from farfield._values import File, Save, Time, ticks, to_json, whole, whole_or_none
 from farfield._world import World
 from farfield.errors import InputError, ScenarioWarning
 
@@ -23,6 +23,8 @@ Measure: TypeAlias = Callable[[World], Mapping[str, object]]
 
 # Each waiting run holds a save, so only so many are handed to the executor at a time.
 _MOST_WAITING = 2048
+_LEAST_WAITING = 32
+_MOST_WAITING_BYTES = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -59,13 +61,11 @@ def _open(path: File, seed: int | None, last: Row) -> World:
             raise fault from None
 
 
-def _starts(
-    source: World | bytes | File, seeds: list[int | None], until: int | None, last: Row
-) -> Iterator[_Start]:
+def _starts(source: World | Save, seeds: list[int | None], until: int | None, last: Row) -> Iterator[_Start]:
     if isinstance(source, World):
         save, own_end = source.to_bytes(), source.until
-    elif isinstance(source, bytes):
-        save, own_end = source, None
+    elif isinstance(source, bytes | bytearray | memoryview):
+        save, own_end = bytes(source), None
     else:
         with Path(source).open("rb") as file:
             front = file.read(64)
@@ -96,7 +96,7 @@ def _grid(settings: Mapping[str, Iterable[object]]) -> list[Row]:
 
 
 def sweep(
-    source: World | bytes | File,
+    source: World | Save,
     settings: Mapping[str, Iterable[object]] | None = None,
     *,
     seeds: Iterable[int] | None = None,
@@ -132,8 +132,9 @@ def sweep(
     waiting: deque[Future[Row]] = deque()
     try:
         for start in _starts(source, all_seeds, None if until is None else ticks(until), grid[-1]):
+            room = min(_MOST_WAITING, max(_LEAST_WAITING, _MOST_WAITING_BYTES // len(start.save)))
             for point in grid:
-                if len(waiting) == _MOST_WAITING:
+                while len(waiting) >= room:
                     rows.append(waiting.popleft().result())
                 waiting.append(executor.submit(_run, start, point, measure, max_work))
         while waiting:

@@ -16,6 +16,7 @@ from farfield.errors import InputError
 Time: TypeAlias = SupportsIndex | str | timedelta
 Id: TypeAlias = str | SupportsIndex
 File: TypeAlias = str | os.PathLike[str]
+Save: TypeAlias = bytes | bytearray | memoryview | File
 
 
 def whole(value: SupportsIndex, name: str, least: int = 0) -> int:
@@ -33,6 +34,16 @@ def ticks(time: Time) -> int:
     if isinstance(time, str):
         return _native.parse_time(time)
     return whole(round(time / timedelta(milliseconds=1)) if isinstance(time, timedelta) else time, "a time")
+
+
+def microseconds(time: Time) -> int:
+    exact = time // timedelta(microseconds=1) if isinstance(time, timedelta) else 1000 * ticks(time)
+    return whole(exact, "time_budget in microseconds")
+
+
+def unreserved(keys: Mapping[str, object]) -> dict[str, object]:
+    """Keyword arguments, with ``class_`` as ``class`` and so on."""
+    return {key.removesuffix("_"): value for key, value in keys.items()}
 
 
 def id_text(id: Id) -> str:
@@ -61,5 +72,5 @@ def to_json(value: object) -> str:
         raise InputError(str(error)) from None
 
 
-def read_save(source: bytes | bytearray | memoryview | File) -> bytes:
+def read_save(source: Save) -> bytes:
     return Path(source).read_bytes() if isinstance(source, str | os.PathLike) else bytes(source)

@@ -13,7 +13,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from farfield import _native
-from farfield._values import File, Id, Time, id_text, read_save, ticks, to_json, whole, whole_or_none
+from farfield._values import (
+    File,
+    Id,
+    Save,
+    Time,
+    id_text,
+    microseconds,
+    read_save,
+    ticks,
+    to_json,
+    unreserved,
+    whole,
+    whole_or_none,
+)
 from farfield.errors import InputError, ScenarioWarning
 
 # One byte over the engine's limit, which is enough for it to refuse the file.
@@ -93,7 +106,7 @@ class World:
         return cls._read(name, text.encode(), seed, settings, record)
 
     @classmethod
-    def load(cls, save: bytes | bytearray | memoryview | File, *, record: bool | None = None) -> World:
+    def load(cls, save: Save, *, record: bool | None = None) -> World:
         """Opens a save or its file. By default it goes on recording if the save is a recording."""
         return cls._of(_native.Engine.load(read_save(save), record, None))
 
@@ -126,7 +139,7 @@ class World:
 
     def define(self, **records: Iterable[Mapping[str, object]]) -> int:
         """Submits lists of records as one batch, as in ``force=[{...}]``, and returns its tick."""
-        return self._engine.define(to_json(records))
+        return self._engine.define(to_json(unreserved(records)))
 
     def submit(self, do: str, /, **keys: object) -> int:
         """Submits any command with the keys that it has in a scenario, and returns its tick.
@@ -134,7 +147,7 @@ class World:
         ``time``, ``tag`` and ``source`` are optional. Write ``from_`` and ``with_`` for the keys that are
         words of Python's.
         """
-        return self.submit_all([{key.removesuffix("_"): value for key, value in keys.items()} | {"do": do}])
+        return self.submit_all([unreserved(keys) | {"do": do}])
 
     def submit_all(self, commands: Iterable[Mapping[str, object]]) -> int:
         """Submits dicts that each have ``"do"``: all of them, or none. It returns the tick of the first."""
@@ -144,17 +157,25 @@ class World:
         """Puts an observer at a position. It takes ``velocity``, ``location`` and ``class_`` too."""
         return self.submit("observe", id=id, at=at, **keys)
 
-    def advance(self, to: Time | None = None, *, budget: int | None = None) -> Progress:
-        """Runs what is due up to a time, by default the scenario's ``until``, for at most ``budget`` jobs."""
+    def advance(
+        self, to: Time | None = None, *, budget: int | None = None, time_budget: Time | None = None
+    ) -> Progress:
+        """Runs what is due up to a time, by default the scenario's ``until``.
+
+        It stops after ``budget`` jobs, or after about ``time_budget`` of real time, and leaves a backlog.
+        """
         end = self.until if to is None else ticks(to)
         if end is None:
             raise InputError("the world has no `until`, so advance needs a time")
-        jobs, backlog, facts_full = self._engine.advance(end, whole_or_none(budget, "budget"))
+        micros = None if time_budget is None else microseconds(time_budget)
+        jobs, backlog, facts_full = self._engine.advance(end, whole_or_none(budget, "budget"), micros)
         return Progress(jobs=jobs, backlog=backlog, facts_full=facts_full)
 
-    def advance_by(self, interval: Time, *, budget: int | None = None) -> Progress:
+    def advance_by(
+        self, interval: Time, *, budget: int | None = None, time_budget: Time | None = None
+    ) -> Progress:
         """Advances to so long after the horizon."""
-        return self.advance((self.horizon or 0) + ticks(interval), budget=budget)
+        return self.advance((self.horizon or 0) + ticks(interval), budget=budget, time_budget=time_budget)
 
     def run_commands(self, *, budget: int | None = None) -> Progress:
         """Runs the commands that are waiting for the next tick, at the cost of that one tick."""
@@ -244,12 +265,7 @@ class World:
         return self._engine.is_recorded()
 
 
-def replay(
-    recording: bytes | bytearray | memoryview | File,
-    *,
-    budget: int | None = None,
-    max_work: int | None = None,
-) -> World:
+def replay(recording: Save, *, budget: int | None = None, max_work: int | None = None) -> World:
     """Runs a recording again and returns its world at the end, or raises ``DivergenceError``."""
     limits = whole_or_none(budget, "budget", least=1), whole_or_none(max_work, "max_work")
     return World._of(_native.replay(read_save(recording), *limits))
