@@ -86,5 +86,7 @@ impl<V> IdMap<V> {
             self.slots[at] = 0;
             self.entries.pop();
         }
+        // Slots that one large use called for would keep every later look-up out of the cache.
+        self.slots.truncate((self.slots.len() / 2).max(1024));
     }
 }

@@ -93,8 +93,11 @@ struct Lane {
     /// Where its first pair was at the epoch, in micrometres, and its millimetres a second.
     start: u64,
     speed: u64,
-    /// For each circle, where in the lane the ends of its last run were.
-    ends: [[u16; 2]; 4],
+    /// How far along the route its first pair is at the time of the cover, in millimetres.
+    place: i64,
+    /// Where its ranks are, and the millimetres between them as a power of two.
+    ranks: Range<u32>,
+    grain: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -117,6 +120,8 @@ pub(super) struct Belts {
     lanes: Vec<Lane>,
     /// For each pair of a lane, the millimetres that it is ahead of the lane's first.
     leads: Vec<u32>,
+    /// For even steps along each lane, how many of its leads are below that step: where a search starts.
+    ranks: Vec<u32>,
 }
 
 fn floats(point: Point) -> [f64; 2] {
@@ -137,6 +142,7 @@ impl Belts {
         self.picked_at = None;
         self.lanes.clear();
         self.leads.clear();
+        self.ranks.clear();
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -196,12 +202,13 @@ impl Belts {
         // What has run past the end of an open route is all in one place.
         let lead = |other: u64| if other < start { other + lap - start } else { other - start };
         self.leads.extend(starts.map(|other| (lead(other) / 1000).min(u32::MAX.into()) as u32));
-        self.lanes.push(Lane {
-            pairs: first as u32..self.leads.len() as u32,
-            start,
-            speed,
-            ends: [[0; 2]; 4],
-        });
+        let (leads, first_rank) = (&self.leads[first..], self.ranks.len() as u32);
+        let grain = (u64::from(leads[leads.len() - 1]) / leads.len() as u64).max(1).ilog2();
+        for (rank, &lead) in leads.iter().enumerate() {
+            self.ranks.resize(first_rank as usize + (lead >> grain) as usize + 1, rank as u32);
+        }
+        let (pairs, ranks) = (first as u32..self.leads.len() as u32, first_rank..self.ranks.len() as u32);
+        self.lanes.push(Lane { pairs, start, speed, place: 0, ranks, grain });
         belt.lanes.end += 1;
     }
 
@@ -209,15 +216,7 @@ impl Belts {
     #[inline]
     pub(super) fn warm(&self) -> u64 {
         let sum = self.near.iter().fold(0, |sum, leg| sum ^ leg.along);
-        let lanes = self
-            .belts
-            .iter()
-            .filter(|belt| !belt.near.is_empty())
-            .flat_map(|belt| &self.lanes[belt.lanes.clone()]);
-        let lead = |lane: &Lane, at: u16| {
-            self.leads.get(lane.pairs.start as usize + usize::from(at)).map_or(0, |lead| *lead)
-        };
-        lanes.fold(sum, |sum, lane| sum ^ lead(lane, lane.ends[0][0]) ^ lead(lane, lane.ends[0][1])).into()
+        self.lanes.iter().fold(sum, |sum, lane| sum ^ lane.grain).into()
     }
 
     fn pick_near(&mut self, eye: [f64; 2], circles: Circles) {
@@ -251,9 +250,16 @@ impl Belts {
         for belt in &self.belts {
             let legs = if lone { &self.near[belt.near.clone()] } else { &self.legs[belt.legs.clone()] };
             let lanes = &mut self.lanes[belt.lanes.clone()];
+            if legs.is_empty() {
+                continue;
+            }
+            for lane in &mut *lanes {
+                let place = ((lane.start + lane.speed * elapsed.0) / 1000) as i64;
+                lane.place = if belt.looped { place % belt.length } else { place };
+            }
             let mut mark = |circle: usize, run: [f64; 2]| {
-                for lane in &mut *lanes {
-                    lane.mark(belt, &self.leads, (run.map(|end| end as i64), elapsed), (circle, cover));
+                for lane in &*lanes {
+                    lane.mark(belt, (&self.leads, &self.ranks), run.map(|end| end as i64), (circle, cover));
                 }
             };
             // For each circle, the stretch within it that has been followed so far.
@@ -297,23 +303,23 @@ impl Lane {
     /// Sets the bits of its pairs that are on a stretch.
     #[inline(always)]
     fn mark(
-        &mut self,
+        &self,
         belt: &Belt,
-        leads: &[u32],
-        ([from, to], elapsed): ([i64; 2], Span),
+        (leads, ranks): (&[u32], &[u32]),
+        [from, to]: [i64; 2],
         (circle, cover): (usize, &mut [Cover]),
     ) {
-        let (first, leads) =
-            (self.pairs.start as usize, &leads[self.pairs.start as usize..self.pairs.end as usize]);
-        let mut low = from - ((self.start + self.speed * elapsed.0) / 1000) as i64;
-        if belt.looped && low < 0 {
-            low = if low >= -belt.length { low + belt.length } else { low.rem_euclid(belt.length) };
-        }
+        let part = |range: &Range<u32>| range.start as usize..range.end as usize;
+        let (first, leads, ranks) =
+            (self.pairs.start as usize, &leads[part(&self.pairs)], &ranks[part(&self.ranks)]);
+        let low = from - self.place + if belt.looped && from < self.place { belt.length } else { 0 };
         let high = if !belt.looped && to >= belt.length { i64::MAX } else { low + to - from + 1 };
         let wraps = belt.looped && high > belt.length;
-        let [start, end] = &mut self.ends[circle];
-        let start = first + count_below(leads, low, start);
-        let end = first + count_below(leads, if wraps { high - belt.length } else { high }, end);
+        let count = |lead: i64| {
+            let step = (lead.max(0) as u64 >> self.grain).min(ranks.len() as u64 - 1);
+            first + count_below(leads, lead, ranks[step as usize] as usize)
+        };
+        let (start, end) = (count(low), count(if wraps { high - belt.length } else { high }));
         if wraps {
             set(cover, circle, first..end);
         }
@@ -321,25 +327,25 @@ impl Lane {
     }
 }
 
-/// How many of the leads are below `lead`. From one review to the next, that is at or next to `hint`.
+/// How many of the leads are below `lead`. At least `rank` are, and unless they are bunched, few more.
 #[inline(always)]
-fn count_below(leads: &[u32], lead: i64, hint: &mut u16) -> usize {
+fn count_below(leads: &[u32], lead: i64, rank: usize) -> usize {
     let below = |other: &u32| i64::from(*other) < lead;
-    let start = usize::from(*hint).saturating_sub(2).min(leads.len().saturating_sub(4));
-    let near = leads[start..].first_chunk::<4>().map(|near| near.iter().filter(|other| below(other)).count());
-    let count = match near {
-        Some(near) if (near > 0 || start == 0) && (near < 4 || start + 4 == leads.len()) => start + near,
-        _ => leads.partition_point(below),
-    };
-    *hint = count as u16;
-    count
+    let start = rank.min(leads.len().saturating_sub(4));
+    match leads[start..].first_chunk::<4>().map(|near| near.iter().filter(|other| below(other)).count()) {
+        Some(near) if near < 4 || start + 4 == leads.len() => start + near,
+        _ => start + leads[start..].partition_point(below),
+    }
 }
 
 #[inline(always)]
-fn set(cover: &mut [Cover], circle: usize, Range { start: mut at, end }: Range<usize>) {
-    while at < end {
-        let count = (end - at).min(64 - at % 64);
-        cover[at / 64][circle] |= u64::MAX >> (64 - count) << (at % 64);
-        at += count;
+fn set(cover: &mut [Cover], circle: usize, Range { start, end }: Range<usize>) {
+    if start < end {
+        let (first, last) = (start / 64, (end - 1) / 64);
+        let (from, to) = (u64::MAX << (start % 64), u64::MAX >> (63 - (end - 1) % 64));
+        let apart = if first == last { 0 } else { u64::MAX };
+        cover[first][circle] |= from & (to | apart);
+        cover[last][circle] |= to & (from | apart);
+        (first + 1..last).for_each(|word| cover[word][circle] = u64::MAX);
     }
 }

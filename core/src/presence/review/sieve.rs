@@ -35,7 +35,7 @@ pub(super) struct Pair {
     mover: u32,
     /// The leg that it was last found on.
     leg: u32,
-    /// Its place among the sleepers, or [`BELTED`].
+    /// Its place among the sleepers, or [`BELTED`] if it has none.
     bed: u32,
     pub(super) claim: Option<Claim>,
     pub(super) zone: Zone,
@@ -261,6 +261,15 @@ impl Sieve {
         self.blanks += 1;
     }
 
+    /// Every scan goes through the sleepers, and forces leave the stage all the time.
+    fn free_bed(&mut self, at: usize) {
+        let bed = core::mem::replace(&mut self.pairs[at].bed, BELTED);
+        self.sleepers.swap_remove(bed as usize);
+        if let Some(moved) = self.sleepers.get(bed as usize) {
+            self.pairs[moved.pair as usize].bed = bed;
+        }
+    }
+
     /// Has the next scan look at every pair that sleeps.
     pub(super) fn wake_all(&mut self) {
         for sleeper in &mut self.sleepers {
@@ -365,14 +374,23 @@ impl Sieve {
         mut sighted: impl FnMut(Id, Sighting),
     ) -> (Tick, usize) {
         let (time, mut soonest, mut work) = (self.time(gaze.now), NEVER, 0);
-        for &Sleeper { wake, pair } in &self.sleepers {
-            if wake <= time { due.push(pair) } else { soonest = soonest.min(wake) }
-        }
-        if !self.belts.is_empty() {
+        if self.belts.is_empty() {
+            for &Sleeper { wake, pair } in &self.sleepers {
+                if wake <= time { due.push(pair) } else { soonest = soonest.min(wake) }
+            }
+        } else {
+            // Few of many are due, and which is not to be guessed, so this has no branch.
+            due.resize(self.sleepers.len(), 0);
+            let mut count = 0;
+            for &Sleeper { wake, pair } in &self.sleepers {
+                due[count] = pair;
+                count += usize::from(wake <= time);
+            }
+            due.truncate(count);
             self.turn_belts(gaze, cover, due);
             (soonest, work) = (time + 1, 12);
         }
-        if due.len() >= 6 {
+        if due.len() >= if self.belts.is_empty() { 6 } else { 2 } {
             self.warm_pairs(due, time);
         }
         for &at in due.iter() {
@@ -388,10 +406,8 @@ impl Sieve {
     #[inline]
     pub(super) fn warm(&self) {
         if !self.belts.is_empty() {
-            let sum = self.sleepers.iter().step_by(8).fold(0, |sum, sleeper| sum ^ u64::from(sleeper.pair));
-            core::hint::black_box(
-                self.marks.iter().fold(sum, |sum, marks| sum ^ marks.inside) ^ self.belts.warm(),
-            );
+            let sum = self.marks.iter().step_by(2).fold(0, |sum, marks| sum ^ marks.inside);
+            core::hint::black_box(sum ^ self.belts.warm());
         }
     }
 
@@ -438,6 +454,7 @@ impl Sieve {
             if distance > gaze.bands.despawn.into() {
                 sighted(pair.id, Sighting::Lost);
                 self.blank(at);
+                self.free_bed(at);
                 return NEVER;
             }
         } else if (distance <= gaze.bands.spawn.into()) != (pair.zone == Zone::Inside) {
