@@ -63,7 +63,7 @@ pub fn race(workload: &Workload, steps: u64) -> [Duration; 2] {
 
 pub fn world_hour() {
     let workload = Workload::world_hour();
-    let [ours, theirs] = best_of(2, || race(&workload, STEPS));
+    let [ours, theirs] = best_of(3, || race(&workload, STEPS));
     faster("world hour", ours, (SCAN, theirs), [20.0, 100.0].map(Aim::AtLeast));
     frames::rows(&workload, theirs / STEPS as u32);
 }

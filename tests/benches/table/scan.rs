@@ -77,14 +77,22 @@ fn step(legs: &[Leg], position: &mut Position, motion: &mut Motion, itinerary: &
     }
 }
 
+/// An observer whose band touches a cell.
+struct Mark {
+    observer: Position,
+    cell: usize,
+    /// What the cell held before.
+    earlier: u32,
+}
+
 pub struct Scan {
     world: hecs::World,
     entities: Vec<hecs::Entity>,
     legs: Vec<Leg>,
     observers: Vec<(Position, Motion, Itinerary)>,
-    /// For each cell, a bit for each observer whose band touches it.
-    grid: Vec<u64>,
-    marked: Vec<usize>,
+    /// For each cell, one more than the position of its latest mark, or 0.
+    grid: Vec<u32>,
+    marks: Vec<Mark>,
     columns: usize,
     /// The forces within the spawn band at the last tick.
     pub near: Vec<u32>,
@@ -116,7 +124,7 @@ impl Scan {
             legs,
             observers,
             grid: vec![0; columns * columns],
-            marked: Vec::new(),
+            marks: Vec::new(),
             columns,
             near: Vec::new(),
         }
@@ -135,13 +143,13 @@ impl Scan {
     pub fn tick(&mut self) {
         let (band, last) = (SPAWN_M as f32, self.columns - 1);
         let cell = |metres: f32| ((metres * (1.0 / CELL_M)) as u32 as usize).min(last);
-        self.marked.drain(..).for_each(|at| self.grid[at] = 0);
-        for (bit, (position, motion, itinerary)) in self.observers.iter_mut().enumerate() {
+        self.marks.drain(..).for_each(|mark| self.grid[mark.cell] = 0);
+        for (position, motion, itinerary) in &mut self.observers {
             step(&self.legs, position, motion, itinerary);
             let [columns, rows] = position.0.map(|axis| cell(axis - band)..=cell(axis + band));
             for at in columns.flat_map(|column| rows.clone().map(move |row| column * (last + 1) + row)) {
-                self.grid[at] |= 1 << bit;
-                self.marked.push(at);
+                self.marks.push(Mark { observer: *position, cell: at, earlier: self.grid[at] });
+                self.grid[at] = self.marks.len() as u32;
             }
         }
         self.near.clear();
@@ -150,14 +158,14 @@ impl Scan {
         {
             step(&self.legs, position, motion, itinerary);
             let [x, z] = position.0;
-            let mut watchers = self.grid[cell(x) * (last + 1) + cell(z)];
-            while watchers != 0 {
-                let [east, north] = self.observers[watchers.trailing_zeros() as usize].0.0;
+            let mut mark = self.grid[cell(x) * (last + 1) + cell(z)];
+            while mark != 0 {
+                let Mark { observer: Position([east, north]), earlier, .. } = self.marks[mark as usize - 1];
                 if (x - east) * (x - east) + (z - north) * (z - north) <= band * band {
                     self.near.push(itinerary.id);
                     break;
                 }
-                watchers &= watchers - 1;
+                mark = earlier;
             }
         }
     }
