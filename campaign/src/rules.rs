@@ -95,3 +95,67 @@ pub fn storm(attackers: u32, defenders: u32, walls: u32, random: &mut Random) ->
     }
     ([attackers - left[0], defenders - left[1]], spent(left) == [false, true])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DRAWS: u64 = 4_000;
+
+    /// The mean and the variance of many draws, in hundredths.
+    fn moments(draw: impl Fn(&mut Random) -> u32) -> [u64; 2] {
+        let draws: Vec<_> = (0..DRAWS).map(|n| u64::from(draw(&mut Random::new(1, "rules", n, 0)))).collect();
+        let (sum, squares) = (draws.iter().sum::<u64>(), draws.iter().map(|n| n * n).sum::<u64>());
+        [100 * sum / DRAWS, 100 * (DRAWS * squares - sum * sum) / (DRAWS * DRAWS)]
+    }
+
+    #[test]
+    fn hand_to_hand_only_the_larger_side_is_held_back() {
+        let fire = |law, enemies| fire(law, 30, 60, enemies, Span(10), Span(100));
+        assert_eq!([20, 60, 90].map(|enemies| fire(Law::Linear, enemies)), [HEAD, 3 * HEAD, 3 * HEAD]);
+        assert_eq!(fire(Law::Square, 20), 3 * HEAD);
+        assert_eq!(super::fire(Law::Square, u32::MAX, 1, 1, Span::MAX, Span::ZERO), HEAD << 32);
+    }
+
+    #[test]
+    fn losses_have_the_expected_mean_and_about_that_variance() {
+        for hundredths in [25, 350, 6_350, 6_450, 1_000_050] {
+            let [mean, variance] = moments(|random| losses(HEAD * u128::from(hundredths) / 100, random));
+            // Four standard errors.
+            assert!(mean.abs_diff(hundredths) <= 1 + 4 * (100 * hundredths / DRAWS + 1).isqrt(), "{mean}");
+            assert!((hundredths * 7 / 10..hundredths * 11 / 10).contains(&variance), "{variance}");
+        }
+    }
+
+    #[test]
+    fn a_force_breaks_on_the_loss_that_reaches_its_share() {
+        assert_eq!([8, 7, 11].map(|strength| breaks(10, strength, 30)), [false, true, false]);
+    }
+
+    #[test]
+    fn a_portion_keeps_its_mean_and_is_never_more_than_all() {
+        assert!(moments(|random| portion(7, 1, 3, random))[0].abs_diff(233) <= 3);
+        assert_eq!(moments(|random| portion(7, 5, 3, random)), [700, 0]);
+    }
+
+    #[test]
+    fn shares_add_up_and_rations_round_up() {
+        assert_eq!(apportion(10, &[100, 100, 50]), [4, 4, 2]);
+        assert_eq!(apportion(7, &[1, 0, 1, 1]), [2, 0, 2, 3]);
+        assert_eq!(apportion(7, &[0, 0]), [0, 0]);
+        assert_eq!([0, 500, 501].map(|people| rations(people, 4)), [0, 2, 3]);
+    }
+
+    /// By the square law, a² − k·d² stays as it was, where k is how much deadlier a defender is.
+    #[test]
+    fn an_assault_ends_where_the_square_law_says() {
+        let near = |lost: [u32; 2], law: [u32; 2]| {
+            (0..2).all(|side| lost[side].abs_diff(law[side]) < law[side] / 12)
+        };
+        let storm = |attackers, walls| storm(attackers, 100_000, walls, &mut Random::new(1, "rules", 0, 0));
+        let (lost, fell) = storm(200_000, 0);
+        assert!(fell && near(lost, [19_722, 50_000]), "{lost:?}");
+        let (lost, fell) = storm(100_000, 300);
+        assert!(!fell && near(lost, [50_000, 9_861]), "{lost:?}");
+    }
+}

@@ -110,3 +110,90 @@ fn fair_share(claims: &mut [(u128, u128)], mut allowance: u128) -> u128 {
     }
     FULL
 }
+
+#[cfg(test)]
+mod tests {
+    use farfield_scheduler::Random;
+
+    use super::{Bound::*, *};
+
+    /// Rates are in parts this fine, so that rounding does not show in whole units.
+    const UNIT: i128 = 1 << 20;
+
+    fn in_units(works: &[&[(usize, i128)]], bounds: &[Bound]) -> Vec<[u128; 2]> {
+        let scaled = |work: &&[(usize, i128)]| work.iter().map(|&(good, rate)| (good, rate * UNIT)).collect();
+        let flows = flows(&works.iter().map(scaled).collect::<Vec<_>>(), bounds);
+        flows.iter().map(|flow| flow.map(|rate| (rate + UNIT as u128 / 2) / UNIT as u128)).collect()
+    }
+
+    #[test]
+    fn a_price_falls_in_a_line_and_is_rounded_up() {
+        let prices = [0, 1, 400, 1_000, 5_000].map(|stock| price(200, 50, stock, 1_000));
+        assert_eq!((prices, price(200, 50, 7, 0)), ([200, 200, 140, 50, 50], 200));
+    }
+
+    #[test]
+    fn a_bound_slows_only_the_works_that_would_cross_it() {
+        let farm_and_mill = |grown| [vec![(0, grown)], vec![(0, -10), (1, 20)]];
+        let run =
+            |grown, bound| in_units(&farm_and_mill(grown).each_ref().map(|it| &it[..]), &[bound, Neither]);
+        assert_eq!(run(4, Neither), [[4, 10], [20, 0]]);
+        assert_eq!(run(4, Empty), [[4, 4], [8, 0]]);
+        assert_eq!(run(4, Full), [[4, 10], [20, 0]]);
+        assert_eq!(run(30, Empty), [[30, 10], [20, 0]]);
+        assert_eq!(run(30, Full), [[10, 10], [20, 0]]);
+        assert_eq!(run(30, Over), [[0, 10], [20, 0]]);
+    }
+
+    #[test]
+    fn what_one_work_cannot_use_goes_to_the_others() {
+        // Iron holds the smith to a tenth, which leaves the baker 11 of the 12 loads of wood.
+        let works: [&[_]; 4] = [&[(0, 12)], &[(1, 1)], &[(0, -10), (1, -10)], &[(0, -20), (2, 40)]];
+        assert_eq!(in_units(&works, &[Empty, Empty, Neither]), [[12, 12], [1, 1], [22, 0]]);
+    }
+
+    #[test]
+    fn a_shortage_passes_down_a_chain_in_either_order() {
+        let works: [&[_]; 4] = [&[(2, 3)], &[(2, -9), (1, 9)], &[(1, -9), (0, 9)], &[(0, -9)]];
+        assert_eq!(in_units(&works, &[Empty; 3]), [[3, 3]; 3]);
+    }
+
+    #[test]
+    fn a_good_that_is_held_at_its_bound_stays_exactly_there_and_one_with_a_surplus_leaves_it() {
+        for bound in [Empty, Full] {
+            let sign = if bound == Empty { 1 } else { -1 };
+            let rates = |rates: &[i128]| {
+                let works: Vec<_> = rates.iter().map(|rate| vec![(0, sign * rate)]).collect();
+                let [made, used] = flows(&works, &[bound])[0];
+                sign * (made as i128 - used as i128)
+            };
+            assert_eq!(rates(&[10, -7, -7, -7]), 0);
+            assert_eq!(rates(&[1 << 40, -(3 << 50) - 1]), 0);
+            assert_eq!(rates(&[10, -9]), 1);
+        }
+    }
+
+    #[test]
+    fn no_web_of_works_crosses_a_bound() {
+        for seed in 0..300 {
+            let mut random = Random::new(seed, "works", 0, 0);
+            let bounds = [0; 5].map(|_| [Neither, Empty, Full, Over][random.below(4) as usize]);
+            let mut work = || {
+                let rate = |good| {
+                    Some((good, i128::from(random.range(-9, 9)) * UNIT)).filter(|it| it.1.abs() > 4 * UNIT)
+                };
+                (0..5).filter_map(rate).collect()
+            };
+            let works = [0; 6].map(|_| work());
+            for ([made, used], bound) in flows(&works, &bounds).into_iter().zip(bounds) {
+                let kept = match bound {
+                    Neither => true,
+                    Empty => used <= made,
+                    Full => made <= used,
+                    Over => made == 0,
+                };
+                assert!(kept, "seed {seed}");
+            }
+        }
+    }
+}

@@ -24,3 +24,24 @@ pub(crate) fn check_lap(path: &Path, speed: Speed) -> Result<(), Refusal> {
     require!(!too_short, "lap_too_short", "a force that announces its waypoints needs a lap of at least 1 s");
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Point;
+
+    #[test]
+    fn work_is_due_on_the_first_tick_of_its_own_grid() {
+        for (id, from) in (0..17).flat_map(|id| (0..4_500).step_by(125).map(move |from| (id, from))) {
+            let first = (from..).find(|tick| tick % 2_000 == id % 8 * 250);
+            assert_eq!(Some(due(Id(id), Tick(from)).0), first);
+        }
+    }
+
+    #[test]
+    fn only_a_lap_of_under_a_second_is_too_short() {
+        let path = |looped| Path::new(&[[0; 3], [500, 0, 0]].map(Point::from_mm), looped).unwrap();
+        assert_eq!([1_000, 1_001].map(|speed| check_lap(&path(true), Speed(speed)).is_ok()), [true, false]);
+        assert!(check_lap(&path(false), Speed(9_000)).is_ok());
+    }
+}

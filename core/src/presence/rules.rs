@@ -126,3 +126,84 @@ pub fn score(pinned: bool, importance: i32, nearest: Distance, kind_rank: u8, id
 pub fn next_review(from: Tick, review_every: Span) -> Tick {
     Tick(from.0.div_ceil(review_every.0.max(1)).saturating_mul(review_every.0.max(1)))
 }
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::{Presence::*, *};
+
+    fn metres(metres: u64) -> Distance {
+        Millimetres(metres * 1000).into()
+    }
+
+    #[test]
+    fn height_counts_only_in_a_sphere() {
+        let (a, b) = (Point::from_mm([0; 3]), Point::from_mm([3_000, 12_000, 4_000]));
+        assert_eq!([false, true].map(|spherical| Distance::between(a, b, spherical)), [5, 13].map(metres));
+        assert_eq!(Distance(24_999_999).length(), Some(Millimetres(4_999)));
+        assert_eq!(Distance::NO_OBSERVER.length(), None);
+    }
+
+    #[test]
+    fn between_the_bands_a_force_stays_as_it_is() {
+        let bands = Bands { spawn: Millimetres(600_000), despawn: Millimetres(900_000) };
+        let wants = |state| [600, 601, 900, 901].map(|m| wants_physical(false, metres(m), state, bands));
+        assert_eq!(wants(Dormant), [true, false, false, false]);
+        assert_eq!(wants(Physical), [true, true, true, false]);
+        assert!(wants_physical(true, Distance::NO_OBSERVER, Dormant, bands));
+    }
+
+    #[test]
+    fn any_one_reason_protects_a_physical_force_and_none_a_dormant_one() {
+        for reasons in 0..8 {
+            let is = |state| protected(state, reasons & 1 != 0, reasons & 2 != 0, reasons & 4 != 0);
+            assert_eq!([is(Physical), is(Dormant)], [reasons != 0, false]);
+        }
+    }
+
+    #[test]
+    fn a_dwell_ends_on_its_last_tick() {
+        let over = |now| dwell_satisfied(Some(Tick(5_000)), Tick(now), Span(30_000));
+        assert_eq!([34_999, 35_000].map(over), [false, true]);
+        assert!(dwell_satisfied(None, Tick::ZERO, Span(30_000)));
+    }
+
+    #[test]
+    fn the_budget_and_the_cap_may_be_filled_exactly() {
+        assert_eq!([4, 5, u64::MAX].map(|strength| within_budget(56, strength, 60)), [true, false, false]);
+        assert_eq!([2, 3].map(|forces| within_spawn_cap(3, forces, 5)), [true, false]);
+        assert!(within_spawn_cap(0, 9, 5) && within_spawn_cap(9, 9, 0));
+    }
+
+    #[test]
+    fn scouts_are_spread_over_the_lead_and_are_at_most_eight() {
+        assert_eq!([0, 3_000].map(|time| lead_time(Span(time), Span(2_000))), [Span(0), Span(5_000)]);
+        let ahead = |mm_per_second| -> Vec<u64> {
+            scouts(Speed(mm_per_second), Span(6_000), Millimetres(100_000)).map(|span| span.0).collect()
+        };
+        assert_eq!(ahead(0), []);
+        assert_eq!(ahead(50_000), [2_000, 4_000, 6_000]);
+        assert_eq!(ahead(50_001), [1_500, 3_000, 4_500, 6_000]);
+        assert_eq!(ahead(9_000_000), [750, 1_500, 2_250, 3_000, 3_750, 4_500, 5_250, 6_000]);
+    }
+
+    #[test]
+    fn each_part_of_a_score_outranks_all_that_follow_it() {
+        let best_first = [
+            score(true, -9, metres(9), 9, Id(9)),
+            score(false, 1, metres(9), 9, Id(9)),
+            score(false, 0, metres(1), 9, Id(9)),
+            score(false, 0, metres(2), 0, Id(9)),
+            score(false, 0, metres(2), 1, Id(0)),
+            score(false, 0, metres(2), 1, Id(1)),
+        ];
+        assert!(best_first.is_sorted_by(|a, b| a < b));
+    }
+
+    #[test]
+    fn reviews_fall_on_multiples_of_their_interval() {
+        let next = [0, 1, 2_000, 2_001].map(|from| next_review(Tick(from), Span(2_000)).0);
+        assert_eq!(next, [0, 2_000, 2_000, 4_000]);
+    }
+}
