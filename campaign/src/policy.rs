@@ -127,6 +127,7 @@ impl PolicySpec {
 
     /// How far from its own settlements it looks for neighbours and targets. The default is 100 km.
     #[must_use]
+    #[allow(clippy::disallowed_types, reason = "the edge of the API")]
     pub fn reach_m(self, metres: f64) -> PolicySpec {
         PolicySpec { reach: Millimetres::from_metres(metres), ..self }
     }

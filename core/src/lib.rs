@@ -65,6 +65,8 @@ pub use roster::{
     Voyage,
 };
 pub use route::Path;
+#[doc(inline)]
+pub use save::LoadError;
 pub use timer::Timer;
 pub use totals::{Balance, Goods, Totals};
 pub use value::Value;

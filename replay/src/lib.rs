@@ -50,7 +50,8 @@ pub use checkpoint::Checkpoint;
 pub use diff::{DiffError, Difference, Mismatch, Origin, Side, diff, diff_within, diff_worlds};
 pub use envelope::{FORMAT_VERSION, is_envelope, is_recording, load, load_with, raw, save};
 pub use error::{OpenError, ReplayError};
-pub use farfield_core::save::{LoadError, RULES_VERSION};
+#[doc(inline)]
+pub use farfield_core::save::RULES_VERSION;
 pub use past::planned_end;
 pub use playback::{Playback, Recording, fork, seek};
 pub use reader::{Found, Reader, SavedRecord};

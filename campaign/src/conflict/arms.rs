@@ -96,6 +96,7 @@ impl ArmsSpec {
 
     /// The ground distance at which it meets an enemy, up to 1,000 km. The default is 200 m.
     #[must_use]
+    #[allow(clippy::disallowed_types, reason = "the edge of the API")]
     pub fn range_m(self, metres: f64) -> ArmsSpec {
         ArmsSpec { range: Millimetres::from_metres(metres), ..self }
     }

@@ -18,3 +18,4 @@ mod scale;
 mod simulation;
 mod standby;
 mod story;
+mod version_1;

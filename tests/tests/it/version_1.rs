@@ -1,0 +1,185 @@
+//! What the first release stored opens whole. The files of `fixtures/v1` are never written again.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Debug,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use farfield::{
+    replay::{
+        FORMAT_VERSION, RULES_VERSION,
+        store::{Restored, Store},
+        verify,
+    },
+    *,
+};
+
+/// Of every file's name and bytes. If this fails, restore the files from git: nothing may change it.
+const SEAL: u64 = 18_173_172_956_564_656_839;
+/// The families and the kinds of fact that the first release had.
+const KINDS: [usize; 2] = [59, 67];
+
+/// A studio's own mechanic. None of ours leaves a job pending in the presence layer.
+struct Echo;
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Call(u32);
+
+impl mechanic::Action for Call {
+    const NAME: &'static str = "call";
+
+    fn layer(&self) -> Layer {
+        Layer::Presence
+    }
+
+    fn apply(&self, tx: &mut mechanic::Transaction<'_>) -> mechanic::Outcome {
+        tx.schedule::<Echo>(tx.now() + Span::from_days(1), Phase::RELEASE, Id::WORLD, &self.0)
+    }
+}
+
+impl mechanic::Mechanic for Echo {
+    const NAME: &'static str = "echo";
+    type Job = u32;
+    type Index = ();
+
+    fn register(mechanic: &mut mechanic::Registrar<Self>) {
+        mechanic.command::<Call>();
+    }
+}
+
+fn mechanics() -> Mechanics {
+    campaign::mechanics().with::<Echo>().unwrap()
+}
+
+fn load(bytes: &[u8]) -> Result<World, OpenError> {
+    load_with(bytes, mechanics())
+}
+
+/// FNV-1a, which no dependency can change.
+fn mix(hash: u64, bytes: &[u8]) -> u64 {
+    bytes.iter().fold(hash, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
+fn files(extension: &str) -> Vec<PathBuf> {
+    let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/v1")).unwrap();
+    let all: BTreeSet<_> = folder.map(|entry| entry.unwrap().path()).collect();
+    all.into_iter().filter(|file| file.extension().is_some_and(|it| it == extension)).collect()
+}
+
+/// Lines of a world's clock, and of how many records, facts and commands of each kind it holds, with a hash
+/// of their fields.
+fn contents(world: &World) -> Vec<String> {
+    let mut kinds = BTreeMap::<_, (u64, u64)>::new();
+    let mut count = |sort: &'static str, name: &'static str, fields: &dyn Debug| {
+        let (count, hash) = kinds.entry((sort, name)).or_default();
+        (*count, *hash) = (*count + 1, mix(*hash, format!("{fields:?}").as_bytes()));
+    };
+    for family in world.families() {
+        family.ids_from(Id(0)).for_each(|id| count("family", family.name(), &(id.0, family.describe(id))));
+    }
+    for fact in world.history().during(Tick::ZERO..=Tick::MAX) {
+        let head = (fact.tick().0, fact.subject().0, fact.cause().map(FactId::number), fact.tag());
+        count("fact", fact.name(), &(head, fact.fields()));
+    }
+    for command in world.pending_commands() {
+        let head = (command.tick().map(|tick| tick.0), command.source(), command.tag());
+        count("command", command.name(), &(head, command.fields(world.mechanics())));
+    }
+    let (tick, jobs, undrained) = (world.now().0, world.jobs_run(), world.undrained_facts());
+    let clock = format!("seed {} tick {tick} jobs {jobs} undrained {undrained}", world.seed());
+    let lines =
+        kinds.iter().map(|((sort, name), (count, hash))| format!("{sort} {name} {count} {hash:016x}"));
+    [clock, format!("checksum {}", world.checksum())].into_iter().chain(lines).collect()
+}
+
+/// Whether every family is stored as it was, so that checksums and replays still hold.
+fn is_as_stored(world: &World) -> bool {
+    world.families().all(|family| family.version() == 1)
+}
+
+/// An upgraded family has other fields and gives another checksum, but has as many records.
+fn assert_holds(world: &World, expected: &str, name: &str) {
+    let lasting = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
+        ["checksum", _] if !is_as_stored(world) => String::new(),
+        ["family", name, count, _] if world.family(name).unwrap().version() > 1 => format!("{name} {count}"),
+        _ => line.to_string(),
+    };
+    let found: Vec<_> = contents(world).iter().map(|line| lasting(line)).collect();
+    assert_eq!(found, expected.lines().map(lasting).collect::<Vec<_>>(), "{name}");
+}
+
+/// Under later rules a recording need only open, and say why it does not replay.
+fn assert_replays(bytes: &[u8], world: &World, name: &str) {
+    match verify(bytes, mechanics(), Budget::jobs(8)) {
+        Ok(replayed) => assert_eq!(replayed.divergence, None, "{name}"),
+        Err(error) => {
+            let changed = RULES_VERSION > 1 || !is_as_stored(world);
+            assert!(changed && error.is_unsupported(), "{name}: {error}");
+        }
+    }
+}
+
+#[test]
+fn the_files_are_as_they_were_released() {
+    let add = |hash, file: PathBuf| {
+        mix(mix(hash, file.file_name().unwrap().as_encoded_bytes()), &fs::read(&file).unwrap())
+    };
+    assert_eq!(["farfield", "store", "txt"].into_iter().flat_map(files).fold(0, add), SEAL);
+}
+
+#[test]
+fn every_recording_opens_whole_and_replays() {
+    let mut held = [BTreeSet::new(), BTreeSet::new()];
+    for file in files("farfield") {
+        let (bytes, name) = (fs::read(&file).unwrap(), file.display().to_string());
+        let world = load(&bytes).unwrap();
+        assert_holds(&world, &fs::read_to_string(file.with_extension("txt")).unwrap(), &name);
+        assert_replays(&bytes, &world, &name);
+        assert_eq!(contents(&load(&save(&world)).unwrap()), contents(&world), "{name}, saved again");
+        if FORMAT_VERSION == 1 && RULES_VERSION == 1 && is_as_stored(&world) {
+            assert!(Recorder::resume(&bytes, mechanics()).unwrap().save() == bytes, "{name} has other bytes");
+        }
+        held[0].extend(world.families().map(|family| family.name()));
+        held[1].extend(world.history().during(Tick::ZERO..=Tick::MAX).iter().map(Fact::name));
+    }
+    assert_eq!(held.map(|names| names.len()), KINDS);
+}
+
+#[test]
+fn the_store_opens_whole_and_takes_more() {
+    let (original, folder) = (&files("store")[0], Path::new(env!("CARGO_TARGET_TMPDIR")).join("version-1"));
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("saves.store"), fs::read(original).unwrap()).unwrap();
+    let mut store = Store::open(folder.join("saves.store")).unwrap();
+
+    // The latest generation of each of these slots is the recording of its name.
+    assert_eq!(store.slots().unwrap().len(), files("farfield").len() + 1);
+    for file in files("farfield") {
+        let slot = file.file_stem().unwrap().to_str().unwrap();
+        let restored = store.load(slot, mechanics()).unwrap();
+        assert!(restored.complete && restored.damage.is_empty(), "{slot}");
+        assert_holds(&restored.world, &fs::read_to_string(file.with_extension("txt")).unwrap(), slot);
+        assert_replays(&store.export(slot, mechanics()).unwrap().world, &restored.world, slot);
+    }
+
+    // This one has earlier generations, history that the world has dropped, and commands in its journal.
+    let generations = store.generations("played").unwrap();
+    let ticks = generations.iter().map(|it| load(&store.export_generation("played", it.number).unwrap()));
+    assert_eq!(
+        ticks.map(|world| world.unwrap().now()).collect::<Vec<_>>(),
+        [30, 20, 10].map(Tick::from_days)
+    );
+    let Restored { mut world, commands, complete, .. } = store.load("played", mechanics()).unwrap();
+    assert_eq!((commands, complete), (2, true));
+    let first = FactId::new(Layer::World, 1);
+    assert!(world.history().fact(first).is_none());
+    assert!(store.reader("played", mechanics()).unwrap().fact(first).unwrap().unwrap().is::<fact::Defined>());
+    world.run_commands(Budget::UNLIMITED);
+    assert_eq!(world.force("late-comers").unwrap().strength(), 5 + 2);
+
+    store.commit("played", &world).unwrap();
+    assert_eq!(contents(&store.load("played", mechanics()).unwrap().world), contents(&world));
+}
