@@ -113,7 +113,7 @@ pub(super) fn rout(tx: &mut Transaction<'_>, id: Id, victor: Option<Id>) -> Outc
     tx.put(id, Routed { until: rallies })?;
     let broke = tx.record(id, Some(cause), &Broke { fight, strength, rallies })?;
     if let Some(victor) = victor {
-        loot(tx, id, victor, tx.setting(&LOOT).min(100), broke);
+        loot(tx, id, victor, tx.setting(&LOOT), broke);
     }
     let Some(force) = allegiance::live(tx, id) else { return Ok(()) };
     if force.voyage().is_some() {

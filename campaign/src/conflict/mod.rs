@@ -43,7 +43,8 @@ static LOOT: Setting = Setting::new(
     Unit::Count,
     50,
     "The share of its cargo that a force leaves when it breaks",
-);
+)
+.at_most(100);
 static RADIO: Setting = Setting::new("radio_m", Unit::Length, 2_000_000, "How far a call for help is heard");
 static HELPERS: Setting = Setting::new("max_helpers", Unit::Count, 2, "Forces that answer one call for help");
 

@@ -65,6 +65,12 @@ impl Setting {
         Setting { range: (least, self.range.1), ..self }
     }
 
+    /// Sets the most that it may be.
+    #[must_use]
+    pub const fn at_most(self, most: u64) -> Setting {
+        Setting { range: (self.range.0, most), ..self }
+    }
+
     /// The key that hosts and scenarios use.
     pub const fn key(&self) -> &'static str {
         self.key
