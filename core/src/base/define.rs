@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Balance, Command, FactId, Goods, Id, Mechanics, Name, Refusal, Value, World,
     codec::{self, Stored},
-    kernel::{registry::unregistered, written},
+    kernel::{registry::unregistered, transaction::Batch, written},
     mechanic::{Action, Event, Transaction},
     require,
 };
@@ -95,7 +95,9 @@ impl DefinitionKind {
                 Value::List(all)
             },
             publish: |tx, bytes, defined, ids| {
+                let mut batch = Batch::begin(tx);
                 each(bytes, |new: &D| {
+                    batch.step(tx);
                     ids.push(if D::OWNS_ID { tx.claim(new.name())? } else { new.name().id() });
                     new.publish(tx, defined)
                 })

@@ -22,6 +22,7 @@ use row::{ForceRow, Home, HostData, Ledger, Paused};
 use crate::{
     FactId, Id, Refusal, Settings, State, Totals,
     base::Rejected,
+    kernel::transaction::Batch,
     mechanic::{Mechanic, Pages, Registrar, Setting, Transaction, Unit},
     place::LocationRow,
     require,
@@ -150,7 +151,11 @@ impl Mechanic for Forces {
             leave_ledger(tx, id)?;
         }
         // A fleet ends with the record that it is named after.
-        fleet::members(tx, id).to_vec().into_iter().try_for_each(|member| fleet::join(tx, member, None))
+        let mut batch = Batch::begin(tx);
+        fleet::members(tx, id).to_vec().into_iter().try_for_each(|member| {
+            batch.step(tx);
+            fleet::join(tx, member, None)
+        })
     }
 
     fn settings_changed(tx: &mut Transaction<'_>, changed: &[&Setting]) -> Outcome {

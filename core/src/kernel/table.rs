@@ -282,6 +282,8 @@ pub(crate) trait AnyTable: Any + Send + Sync {
 
     fn writes(&self) -> usize;
     fn undo_to(&mut self, writes: usize);
+    /// If records are being rewritten, keeps only the oldest entry of each after the undo log's first `writes`.
+    fn thin(&mut self, writes: usize);
     /// Leaves one entry in the undo log for each record that changed, and counts them.
     fn gather(&mut self) -> usize;
     fn commit(&mut self);
@@ -354,6 +356,14 @@ impl<R: Record> AnyTable for Table<R> {
                 Some(old) => self.records.insert(id, old),
                 None => self.records.remove(id),
             };
+        }
+    }
+
+    fn thin(&mut self, writes: usize) {
+        if self.undo.last().is_some_and(|(_, old)| old.is_some()) {
+            let mut later = self.undo.split_off(writes);
+            keep_oldest(&mut later);
+            self.undo.append(&mut later);
         }
     }
 

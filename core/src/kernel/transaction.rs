@@ -39,6 +39,39 @@ pub(crate) struct Savepoint {
     tally: Tally,
 }
 
+/// Keeps the undo logs of a long loop short. Each edit copies its record, so a fleet that gains its
+/// members one by one would otherwise take memory by the square of their number.
+pub(crate) struct Batch {
+    start: Savepoint,
+    steps: usize,
+    /// The length of each touched table's log when it was last thinned.
+    thinned: SmallVec<[usize; 8]>,
+}
+
+impl Batch {
+    pub(crate) fn begin(tx: &Transaction<'_>) -> Batch {
+        Batch { start: tx.savepoint(), steps: 0, thinned: SmallVec::new() }
+    }
+
+    /// Ends one turn of the loop. No savepoint that was taken since it began may be used again.
+    pub(crate) fn step(&mut self, tx: &mut Transaction<'_>) {
+        self.steps += 1;
+        if !self.steps.is_multiple_of(64) {
+            return;
+        }
+        let State { tables, scratch, .. } = &mut *tx.state;
+        self.thinned.resize(scratch.touched.len(), 0);
+        for (order, (&position, thinned)) in scratch.touched.iter().zip(&mut self.thinned).enumerate() {
+            let (table, start) =
+                (&mut tables.0[position], self.start.writes.get(order).copied().unwrap_or(0));
+            if table.writes() - start > 2 * *thinned {
+                table.thin(start);
+                *thinned = table.writes() - start;
+            }
+        }
+    }
+}
+
 /// One job's view of the world. It dereferences to [`State`], which shows the job's own writes.
 #[derive(Debug)]
 pub struct Transaction<'a> {

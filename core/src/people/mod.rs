@@ -218,7 +218,11 @@ impl Holder {
 pub(crate) fn persons_in(state: &State, place: Id) -> impl Iterator<Item = Id> + '_ {
     // The index is as the job found it, and the job may have moved some since.
     let listed = state.index::<People>().into_iter().flat_map(move |index| index.persons.under(place));
-    listed.filter(move |&id| state.get::<PersonRow>(id).is_some_and(|row| row.place == Some(place)))
+    listed.filter(move |&id| is_in(state, id, place))
+}
+
+fn is_in(state: &State, person: Id, place: Id) -> bool {
+    state.get::<PersonRow>(person).is_some_and(|row| row.place == Some(place))
 }
 
 pub(crate) fn cohorts_in(state: &State, place: Id) -> impl Iterator<Item = (Id, &CohortRow)> {
@@ -264,14 +268,16 @@ fn disband_if_empty(tx: &mut Transaction<'_>, id: Id, left: u32, cause: Option<F
 
 /// Takes up to `heads` out of a place's cohorts, lowest id first, and returns how many it found.
 fn draw_from_cohorts(tx: &mut Transaction<'_>, place: Id, heads: u32, cause: FactId) -> Result<u32, Refusal> {
-    let mut drawn = 0;
-    for (cohort, count) in cohorts_in(tx, place).map(|(id, row)| (id, row.count)).collect::<Vec<_>>() {
-        let share = count.min(heads - drawn);
-        if share > 0 {
-            tx.put(cohort, CohortRow { place, count: count - share, cause })?;
-            drawn += share;
+    let (mut drawn, mut drawn_on) = (0, Vec::new());
+    for (cohort, row) in cohorts_in(tx, place) {
+        if drawn == heads {
+            break;
         }
+        let share = row.count.min(heads - drawn);
+        drawn_on.extend((share > 0).then_some((cohort, row.count - share)));
+        drawn += share;
     }
+    drawn_on.into_iter().try_for_each(|(cohort, count)| tx.put(cohort, CohortRow { place, count, cause }))?;
     tx.modify(place, |Known(known)| *known -= drawn).map(|()| drawn)
 }
 
@@ -287,15 +293,22 @@ fn shed(tx: &mut Transaction<'_>, force: Id, cause: FactId) -> Outcome {
         return Ok(());
     }
     let named = excess - draw_from_cohorts(tx, force, excess, cause)?;
-    let persons: Vec<_> = persons_in(tx, force).collect();
+    if named == 0 {
+        return Ok(());
+    }
+    // Only the rows of the last few are read, since a place may have very many.
+    let listed: Vec<_> =
+        tx.index::<People>().map_or(Vec::new(), |index| index.persons.under(force).collect());
+    let persons = listed.into_iter().rev().filter(|&id| is_in(tx, id, force));
+    let persons: Vec<_> = persons.take(named as usize).collect();
     require!(
-        persons.len() >= named as usize,
+        persons.len() == named as usize,
         "unsettled",
         "the members of {} joined it in this same job",
         tx.quoted(force)
     );
     tx.modify(force, |Known(known)| *known -= named)?;
-    persons.into_iter().rev().take(named as usize).try_for_each(|person| bury(tx, person, force, cause))
+    persons.into_iter().try_for_each(|person| bury(tx, person, force, cause))
 }
 
 /// Counts new heads into a place. In a place of the same batch they are among the heads that it

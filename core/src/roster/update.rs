@@ -12,6 +12,7 @@ use crate::{
         motion,
         row::{ForceRow, HostData},
     },
+    kernel::transaction::Batch,
     mechanic::{Action, Mechanic, Registrar, Transaction},
     presence::flip,
     require,
@@ -166,7 +167,11 @@ impl Action for Update {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
-        forces_named(tx, &self.id).iter().try_for_each(|force| self.change(tx, force))
+        let mut batch = self.fleet.is_some().then(|| Batch::begin(tx));
+        forces_named(tx, &self.id).iter().try_for_each(|force| {
+            batch.iter_mut().for_each(|batch| batch.step(tx));
+            self.change(tx, force)
+        })
     }
 }
 
