@@ -18,6 +18,10 @@ pub const PACKS: usize = 256;
 pub const PACK_DEPTH: usize = 16;
 /// Forces that all scatters make. Their beats may have [`VIA_POINTS`] points.
 pub const SCATTERED: usize = 1_000_000;
+/// Bytes of text, such as `data`, that scatters copy to all their forces. Each good of `cargo` counts 32 more.
+pub const SCATTERED_BYTES: u64 = 256 << 20;
+/// Points in all routes that are taken from GPX files.
+pub const GPX_POINTS: usize = 50_000_000;
 /// Positions of all recorded observers.
 pub const FIXES: usize = 2_000_000;
 /// Errors that are reported in full, and likewise warnings. The rest are counted.

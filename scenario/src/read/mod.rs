@@ -62,7 +62,9 @@ struct Context<'a> {
     // The counts that the limits are on.
     members: Cell<u64>,
     scattered: Cell<u64>,
+    scattered_bytes: Cell<u64>,
     beat_points: Cell<usize>,
+    gpx_points: Cell<usize>,
     fixes: Cell<u64>,
 }
 
@@ -85,7 +87,9 @@ impl<'a> Context<'a> {
             overfull: false.into(),
             members: 0.into(),
             scattered: 0.into(),
+            scattered_bytes: 0.into(),
             beat_points: 0.into(),
+            gpx_points: 0.into(),
             fixes: 0.into(),
         }
     }
@@ -252,8 +256,15 @@ fn top_level(fields: &mut Fields, reader: &Reader, scenario: &mut Scenario) -> V
             (Fields::read(cx, "command", node, commands::command), cx.followups.take());
         let Some(command) = command else { continue };
         let start = command.tick().unwrap_or(Tick::ZERO);
+        let outlasts = followups
+            .last()
+            .and_then(Command::tick)
+            .is_some_and(|end| end + (start - Tick::ZERO) > Tick::MAX);
         let followups = followups.into_iter().map(|later| commands::after(start, later));
         match command.check(cx.mechanics) {
+            Ok(()) if outlasts => {
+                cx.error(|| node.fault(format!("its track ends after the last tick, {}", Tick::MAX)))
+            }
             Ok(()) => scenario.commands.extend([command].into_iter().chain(followups)),
             Err(refusal) => cx.error(|| node.fault(format!("command {:?}: {refusal}", command.name()))),
         }

@@ -75,6 +75,13 @@ pub(super) fn read(fields: &mut Fields, all: &mut Records) -> Option<()> {
     let location = node.get("location").and_then(|it| values::name(it).ok()).or(cx.atlas.location());
 
     let shared = values::table(node).ok()?.iter().filter(|entry| !OWN.contains(&&*entry.key));
+    let each: u64 = shared.clone().map(|entry| weight(&entry.node)).sum();
+    cx.scattered_bytes.set(cx.scattered_bytes.get().saturating_add(count * each));
+    if cx.scattered_bytes.get() > limits::SCATTERED_BYTES {
+        let most = limits::SCATTERED_BYTES >> 20;
+        let message = format!("copies {each} bytes to each force, which takes the scenario over {most} MiB");
+        return fields.refuse("count", &message);
+    }
     let entry = |key: &'static str, at, value| Entry { at, key: key.into(), node: Node { at, value } };
     let text = |name: &Name| Value::Text(name.to_string().into());
     let (errors, id_at) = (cx.errors.borrow().count(), node.get("id")?.at);
@@ -109,6 +116,15 @@ pub(super) fn read(fields: &mut Fields, all: &mut Records) -> Option<()> {
         }
     }
     Some(())
+}
+
+/// What a value counts toward [`limits::SCATTERED_BYTES`].
+fn weight(node: &Node) -> u64 {
+    match &node.value {
+        Value::Text(text) => text.len() as u64,
+        Value::Table(entries) => entries.iter().map(|entry| 32 + entry.key.len() as u64).sum(),
+        _ => 0,
+    }
 }
 
 /// A number, or the least and the most.

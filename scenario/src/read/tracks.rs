@@ -61,7 +61,13 @@ fn pick(gpx: &Gpx, file: &Node, asked: Option<&Node>) -> values::Read<usize> {
 /// A route's points, if it takes them from a GPX file.
 pub(super) fn points(fields: &mut Fields) -> Option<Vec<Point>> {
     let (_, gpx, index) = chosen(fields)?;
-    Some(lines(&gpx).nth(index)?.points().map(|point| point.position.into()).collect())
+    let (line, total) = (lines(&gpx).nth(index)?, &fields.cx.gpx_points);
+    total.set(total.get().saturating_add(line.segments.iter().map(Vec::len).sum()));
+    if total.get() > limits::GPX_POINTS {
+        return fields
+            .refuse("gpx", &format!("takes the scenario over {} points from GPX", limits::GPX_POINTS));
+    }
+    Some(line.points().map(|point| point.position.into()).collect())
 }
 
 /// An observer that goes where a track went, when it did. This gives its first position, and leaves
@@ -96,6 +102,10 @@ pub(super) fn recorded(
             return fields.refuse("gpx", &message);
         }
         let (left, time) = (left.abs_diff(start), reached.abs_diff(left));
+        if left + time > Tick::MAX.0 {
+            let message = format!("follows a track that passes the last tick at {}:{line}", file.display());
+            return fields.refuse("gpx", &message);
+        }
         // Between two segments the receiver was off, and nothing is known of the way.
         let steps = if segment == next_segment && from != to { time.div_ceil(every).max(1) } else { 1 };
         cx.fixes.set(cx.fixes.get().saturating_add(steps));

@@ -186,3 +186,18 @@ fn commands_that_take_a_fleet_get_no_warning() {
     let messages: Vec<_> = scenario.warnings().iter().map(|warning| warning.message()).collect();
     assert_eq!(messages, [r#"command "order" is for "navy", which is a fleet, so it will be rejected"#]);
 }
+
+#[test]
+fn a_scatter_cannot_make_a_small_file_fill_memory() {
+    let cargo: Vec<_> = (0..10).map(|good| format!("g{good} = 1")).collect();
+    for copied in [format!("data = '{}'", "x".repeat(300)), format!("cargo = {{ {} }}", cargo.join(", "))] {
+        let keys = "id = 's', kind = 'patrol', strength = 1, over = 'area', near = [0, 0], within_m = 9";
+        let of = |count| {
+            crate::read(&format!(
+                "settings.max_forces = 1000000\nscatter = [{{ {keys}, count = {count}, {copied} }}]"
+            ))
+        };
+        of(100).unwrap();
+        assert!(of(1_000_000).unwrap_err().to_string().contains("over 256 MiB"));
+    }
+}

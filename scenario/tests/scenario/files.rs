@@ -118,3 +118,20 @@ fn an_error_in_the_map_does_not_hide_the_scenarios_or_add_to_them() {
     let files: Vec<_> = error.errors().iter().map(|error| error.file().file_name().unwrap()).collect();
     assert_eq!(files, ["r.geojson", "p.csv", "a.toml"], "{error}");
 }
+
+#[test]
+fn a_track_may_not_outlast_time() {
+    let ending_in = |year: u32, rest: String| {
+        let track = gpx(TIMES).replacen("2020", "0001", 2).replace("2020", &year.to_string());
+        open(&[("a.toml", &rest), ("w.gpx", &track)])
+    };
+    let observer = "id = 'p', gpx = 'w.gpx', track = 'walk'";
+    let error = ending_in(9999, format!("observer = [{{ {observer} }}]")).unwrap_err();
+    assert!(error.to_string().contains("passes the last tick"), "{error}");
+    let from = |time| {
+        let command = format!("command = [{{ time = '{time}', do = 'observe', {observer} }}]");
+        ending_in(8001, command)
+    };
+    from("900y").unwrap().world().unwrap();
+    assert!(from("1000y").unwrap_err().to_string().contains("after the last tick"));
+}
