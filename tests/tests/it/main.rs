@@ -7,6 +7,7 @@ mod cases;
 mod conflict;
 mod crowds;
 mod explain;
+mod extremes;
 mod fidelity;
 mod kernel;
 mod ledger;
