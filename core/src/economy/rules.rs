@@ -153,9 +153,11 @@ mod tests {
     }
 
     #[test]
-    fn a_shortage_passes_down_a_chain_in_either_order() {
-        let works: [&[_]; 4] = [&[(2, 3)], &[(2, -9), (1, 9)], &[(1, -9), (0, 9)], &[(0, -9)]];
-        assert_eq!(in_units(&works, &[Empty; 3]), [[3, 3]; 3]);
+    fn a_shortage_passes_down_a_long_chain_against_the_order_of_its_goods() {
+        let links: Vec<_> = (1..20).map(|good| [(good, -9), (good - 1, 9)]).collect();
+        let mut works: Vec<&[_]> = links.iter().map(|link| &link[..]).collect();
+        works.extend([&[(19, 3)][..], &[(0, -9)]]);
+        assert_eq!(in_units(&works, &[Empty; 20]), [[3, 3]; 20]);
     }
 
     #[test]
