@@ -56,8 +56,11 @@ pub(crate) fn none_stalled(world: &World) -> Outcome {
     if world.now() == Tick::MAX {
         return Ok(());
     }
+    // Nor has a search that would end, on its 2 s grid, after the last tick.
+    let searches_end = world.now() + Span(setting(world, "search_time")) + Span::from_secs(2) <= Tick::MAX;
     for force in world.forces() {
-        let bound = matches!(force.duty(), Duty::MoveTo | Duty::Return | Duty::Search);
+        let bound = matches!(force.duty(), Duty::MoveTo | Duty::Return)
+            || (force.duty() == Duty::Search && searches_end);
         let in_time = force.travel_speed().0 > 0 && force.target() == Some(force.position_at(Tick::MAX));
         let stalled = bound && in_time && !force.is_parked() && !force.is_driven();
         let stalled = stalled && world.jobs_of(force.id()).iter().all(|job| job.name == "timer");

@@ -162,3 +162,11 @@ fn processes_survive_a_save_and_bad_ones_are_refused() {
     assert_eq!(Periodic::new(Span(1 << 48), Span::ZERO), Err(ProcessError::Span(Span(1 << 48))));
     assert_eq!(Exponential::new(Tick(0), 1, (0, 1), Span(1)), Err(ProcessError::Ratio));
 }
+
+#[test]
+fn a_wave_swings_between_its_base_and_its_peak_before_its_first_cycle_too() {
+    let tide = Periodic::new(Span(8), Span(6)).unwrap().with_wave(Wave::Triangle, 30, -10);
+    let values = [0, 1, 2, 3, 4, 5, 6, 7].map(|tick| tide.value_at(Tick(tick)));
+    assert_eq!(values, [10, 0, -10, 0, 10, 20, 30, 20]);
+    assert_eq!(tide.next_at_or_after(Tick::ZERO), Some(Tick(6)));
+}
