@@ -2,7 +2,7 @@
 
 Usage: rust_api.py DOCS CRATE...
 
-Each line stands alone, so a line that goes from the list is a break, and a new one is an addition.
+Each line stands alone, so a line that goes from the list is a break.
 """
 
 import html

@@ -20,7 +20,7 @@ impl Mechanic for Allegiances {
     type Index = Pages<(Id, Id), ()>;
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Allegiance>().definition::<AllegianceSpec>().command::<Enlist>().fact::<Enlisted>();
+        mechanic.family::<Allegiance>().definition::<AllegianceSpec>().command::<Enlist>().fact::<Enlisted>();
         mechanic.watch::<Allegiance>(|index, _, change| {
             index.refile(change.id, change.old.map(|it| it.polity), change.new.map(|it| it.polity));
         });

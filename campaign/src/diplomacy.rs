@@ -29,7 +29,7 @@ impl Mechanic for Diplomacy {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Guests>().command::<Treat>().fact::<Declared>();
+        mechanic.family::<Guests>().command::<Treat>().fact::<Declared>();
         mechanic.on::<Related>(|tx, _, id, related| {
             for (polity, other) in [(id, related.with), (related.with, id)] {
                 tx.cancel::<Diplomacy>(polity, |job| job.with == other);

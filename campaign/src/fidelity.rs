@@ -25,7 +25,7 @@ impl Mechanic for Fidelity {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Promotion>().record::<Pins>().settings(&[&MAX_PINS]);
+        mechanic.family::<Promotion>().family::<Pins>().settings(&[&MAX_PINS]);
         mechanic.command::<Promote>().command::<Demote>().command::<PinPerson>();
         mechanic.fact::<Promoted>().fact::<Demoted>().fact::<PersonPinned>();
         mechanic.on(note_transfer);

@@ -32,7 +32,7 @@ impl Mechanic for Offices {
     type Index = Pages<(Id, Id), ()>;
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<OfficeRow>().record::<Seats>().definition::<OfficeSpec>().definition::<CourtSpec>();
+        mechanic.family::<OfficeRow>().family::<Seats>().definition::<OfficeSpec>().definition::<CourtSpec>();
         mechanic.command::<Appoint>().fact::<Vacated>().fact::<Succeeded>().fact::<HeirNamed>();
         mechanic.on::<Died>(|tx, fact, person, _| unseat(tx, person, "died", Some(fact)));
         mechanic.on::<ChangedHands>(|tx, fact, settlement, _| depose(tx, settlement, fact));

@@ -26,7 +26,7 @@ impl Mechanic for Passage {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Flag>().on::<Departed>(|tx, _, id, departed| {
+        mechanic.family::<Flag>().on::<Departed>(|tx, _, id, departed| {
             if tx.get::<Flag>(id).is_some() {
                 tx.remove::<Flag>(id);
             }

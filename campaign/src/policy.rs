@@ -31,7 +31,7 @@ impl Mechanic for Policies {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Policy>().definition::<PolicySpec>();
+        mechanic.family::<Policy>().definition::<PolicySpec>();
     }
 
     fn run(tx: &mut Transaction<'_>, id: Id, job: Sitting) -> Outcome {

@@ -27,7 +27,8 @@ impl Id {
     pub const DEFAULT_LOCATION: Id = Id(ENGINE_BIT + 1);
     pub(crate) const FIRST_DRAWN: Id = Id(ENGINE_BIT + 256);
 
-    /// The id that `text` stands for: its number if it is all digits, else a hash of it.
+    /// The id that `text` stands for: its number if it is all digits, else a hash of it. `world` and
+    /// `default` stand for [`WORLD`](Id::WORLD) and [`DEFAULT_LOCATION`](Id::DEFAULT_LOCATION), which print so.
     ///
     /// ```
     /// use farfield_core::Id;
@@ -47,7 +48,11 @@ fn all_digits(text: &str) -> bool {
 }
 
 fn number_in(text: &str) -> Option<Id> {
-    all_digits(text).then(|| text.parse().ok().map(Id)).flatten()
+    match text {
+        "world" => Some(Id::WORLD),
+        "default" => Some(Id::DEFAULT_LOCATION),
+        _ => all_digits(text).then(|| text.parse().ok().map(Id)).flatten(),
+    }
 }
 
 impl fmt::Display for Id {
@@ -137,6 +142,11 @@ impl Name {
     }
 
     fn too_high(&self) -> Refusal {
+        if [Id::WORLD, Id::DEFAULT_LOCATION].contains(&self.id) {
+            return Refusal::malformed(format_args!(
+                "\"{self}\" is Farfield's own id, above the highest number; choose another"
+            ));
+        }
         Refusal::malformed(format_args!("id {self} is above the highest number, {}", Id::MAX_NUMBER))
     }
 

@@ -26,11 +26,11 @@ impl Saveable for Recorder {
 
 impl Saveable for Session {
     fn parts(&self) -> (&World, Option<&Past>) {
-        (self, self.recorder().map(|recorder| &recorder.past))
+        (self, self.past())
     }
 }
 
-/// A [`World`] or a [`Recorder`].
+/// A [`World`], a [`Recorder`] or a [`Session`].
 pub trait AnyWorld: Driven {
     /// Advances for about this long on the system's clock. What is left is a backlog for the next call,
     /// and the result is the same however it is divided.

@@ -4,7 +4,7 @@ use std::{ops::Deref, time::Duration};
 
 use farfield_core::{Budget, Command, Fact, Mechanics, Progress, Span, SubmitError, Tick, World};
 
-use crate::{AnyWorld, Recorder, ReplayError, load_with, save};
+use crate::{AnyWorld, Recorder, ReplayError, any_world::Driven, load_with, past::Past, save};
 
 /// A [`World`] or a [`Recorder`], driven alike. It dereferences to the world for queries.
 ///
@@ -65,6 +65,33 @@ impl Deref for Session {
             Inner::Plain(world) => world,
             Inner::Recorded(recorder) => recorder,
         }
+    }
+}
+
+impl AnyWorld for Session {}
+
+impl Driven for Session {
+    fn world(&self) -> &World {
+        self
+    }
+
+    fn past(&self) -> Option<&Past> {
+        self.recorder().and_then(Driven::past)
+    }
+
+    fn resubmit(&mut self, command: Command) -> Result<Tick, SubmitError> {
+        match &mut self.0 {
+            Inner::Plain(world) => world.resubmit(command),
+            Inner::Recorded(recorder) => Driven::resubmit(&mut **recorder, command),
+        }
+    }
+
+    fn advance(&mut self, now: Tick, budget: Budget) -> Progress {
+        Session::advance(self, now, budget)
+    }
+
+    fn next_fact(&mut self) -> Option<Fact> {
+        Session::next_fact(self)
     }
 }
 

@@ -25,7 +25,7 @@ impl Diagnostic {
 
     pub(crate) fn from_read_error(file: &Path, error: &ReadError) -> Self {
         Self {
-            position: error.location().map(|at| (at.line, at.column)),
+            position: error.position().map(|at| (at.line, at.column)),
             help: Some(error.help().into()),
             ..Self::about_file(file, error.cause())
         }

@@ -159,10 +159,10 @@ impl<const VERSION: u32> Mechanic for Notes<VERSION> {
 
     fn register(notes: &mut Registrar<Self>) {
         if VERSION == 1 {
-            notes.record::<NoteV1>();
+            notes.family::<NoteV1>();
             notes.on::<fact::Defined>(|tx, _, _, _| tx.put(Id::named("guards"), NoteV1("asleep".into())));
         } else {
-            notes.record::<Note>();
+            notes.family::<Note>();
         }
     }
 }

@@ -55,7 +55,7 @@ impl Mechanic for Armies {
     type Index = Rolls;
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<LevyRow>().record::<ArmyRow>().record::<SiegeRow>().record::<Title>();
+        mechanic.family::<LevyRow>().family::<ArmyRow>().family::<SiegeRow>().family::<Title>();
         mechanic.definition::<LevySpec>().settings(&[&CAMP]);
         mechanic.command::<Raise>().command::<March>().command::<Disband>().command::<Cede>();
         mechanic

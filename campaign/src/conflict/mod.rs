@@ -64,7 +64,7 @@ impl Mechanic for Conflict {
     type Index = Radar;
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<ArmsRow>().record::<FightRow>().record::<Engaged>().record::<Routed>();
+        mechanic.family::<ArmsRow>().family::<FightRow>().family::<Engaged>().family::<Routed>();
         mechanic.definition::<ArmsSpec>().command::<Retreat>();
         mechanic.settings(&[&ROUND, &ROUT_TIME, &RETREAT, &LOOT, &RADIO, &HELPERS]);
         mechanic.fact::<Met>().fact::<HelpCalled>().fact::<Broke>().fact::<Disengaged>().fact::<FightEnded>();

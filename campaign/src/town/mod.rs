@@ -39,7 +39,7 @@ impl Mechanic for Towns {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<TierRow>().record::<ProjectRow>().record::<Town>().settings(&[&SEASON]);
+        mechanic.family::<TierRow>().family::<ProjectRow>().family::<Town>().settings(&[&SEASON]);
         mechanic.definition::<TierSpec>().definition::<ProjectSpec>().command::<Build>();
         mechanic.fact::<Famine>().fact::<FamineEnded>().fact::<ProjectBegan>().fact::<ProjectFinished>();
         mechanic.on_defined::<SettlementSpec>(awaken).on::<TierChanged>(|tx, _, id, _| awaken(tx, id));

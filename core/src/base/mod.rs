@@ -35,11 +35,11 @@ impl Mechanic for Base {
 
     fn register(mechanic: &mut Registrar<Self>) {
         mechanic
-            .record::<Chosen<false>>()
-            .record::<Chosen<true>>()
-            .record::<Agenda<false>>()
-            .record::<Agenda<true>>();
-        mechanic.record::<Label>().record::<Retired>().record::<Drawn>().settings(&KERNEL_SETTINGS);
+            .family::<Chosen<false>>()
+            .family::<Chosen<true>>()
+            .family::<Agenda<false>>()
+            .family::<Agenda<true>>();
+        mechanic.family::<Label>().family::<Retired>().family::<Drawn>().settings(&KERNEL_SETTINGS);
         mechanic.command::<Define>().command::<Remove>().command::<Set>();
         mechanic.fact::<Defined>().fact::<Removed>().fact::<Rejected>().fact::<JobFailed>();
     }

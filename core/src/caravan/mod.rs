@@ -67,7 +67,7 @@ impl Mechanic for Caravans {
     type Index = Traffic;
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Link>().record::<Journey>().record::<Trader>().settings(&[&GATE, &trader::REST]);
+        mechanic.family::<Link>().family::<Journey>().family::<Trader>().settings(&[&GATE, &trader::REST]);
         mechanic.command::<Depart>().fact::<CargoLoaded>().fact::<Departed>().fact::<CargoDeposited>();
         mechanic.fact::<TurnedBack>().fact::<JourneyAbandoned>();
         mechanic.on::<Eliminated>(|tx, _, id, _| {

@@ -46,7 +46,7 @@ impl Mechanic for Economies {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<GoodRow>().record::<RecipeRow>().record::<Hold>().record::<Economy>();
+        mechanic.family::<GoodRow>().family::<RecipeRow>().family::<Hold>().family::<Economy>();
         mechanic.definition::<GoodSpec>().definition::<RecipeSpec>();
         mechanic.fact::<Produced>().fact::<Consumed>().fact::<StockEmpty>().fact::<StockFull>();
     }

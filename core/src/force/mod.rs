@@ -101,9 +101,9 @@ impl Mechanic for Forces {
     type Index = ForceIndex;
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<kind::KindRow>().record::<ForceRow>().record::<Paused>().record::<Home>();
-        mechanic.record::<HostData>().record::<Ledger>();
-        mechanic.record::<fleet::Fleet>().record::<fleet::Member>().record::<fleet::Brain>();
+        mechanic.family::<kind::KindRow>().family::<ForceRow>().family::<Paused>().family::<Home>();
+        mechanic.family::<HostData>().family::<Ledger>();
+        mechanic.family::<fleet::Fleet>().family::<fleet::Member>().family::<fleet::Brain>();
         mechanic.settings(&[&MAX_FORCES, &MAX_FLEET, &MAX_DATA, &SEARCH_RADIUS, &SEARCH_TIME]);
         mechanic.definition::<KindSpec>().command::<duty::Give>();
         mechanic.fact::<WaypointReached>().fact::<Ordered>().fact::<Arrived>().fact::<Placed>();

@@ -78,6 +78,11 @@ impl Serialize for FactId {
 
 impl<'de> Deserialize<'de> for FactId {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<FactId, D::Error> {
+        if deserializer.is_human_readable() {
+            return alloc::string::String::deserialize(deserializer)?
+                .parse()
+                .map_err(serde::de::Error::custom);
+        }
         u64::deserialize(deserializer).map(FactId)
     }
 }

@@ -102,8 +102,8 @@ pub(crate) struct FamilyEntry {
 pub(crate) struct EventEntry {
     pub(crate) mechanic: usize,
     pub(crate) kind: &'static EventKind,
-    /// Each is a [`Listener`] of the event's type.
-    pub(crate) listeners: Vec<Arc<dyn Any + Send + Sync>>,
+    /// Each is a mechanic, and its [`Listener`] of the event's type.
+    pub(crate) listeners: Vec<(usize, Arc<dyn Any + Send + Sync>)>,
 }
 
 #[derive(Clone)]
@@ -167,6 +167,9 @@ impl Mechanics {
     }
 
     /// Adds a mechanic, after those whose records it watches or whose facts it hears.
+    ///
+    /// Listeners run in the order in which their mechanics were added, and a save names only those that have
+    /// changed its world. So make and load every world with the same mechanics, in the same order.
     ///
     /// It is refused if a name is taken, or past 128 mechanics or 400 of any other kind of thing.
     pub fn with<M: Mechanic>(mut self) -> Result<Mechanics, Refusal> {
@@ -264,7 +267,7 @@ impl<M: Mechanic> Registrar<'_, M> {
     }
 
     /// Declares a family, whose name must be the mechanic's, a dot and one of its own.
-    pub fn record<R: Record>(&mut self) -> &mut Self {
+    pub fn family<R: Record>(&mut self) -> &mut Self {
         self.declare(|registry, mechanic| {
             let prefixed = R::FAMILY.split_once('.').is_some_and(|(prefix, _)| prefix == M::NAME);
             crate::require!(prefixed, "malformed", "family {:?} must start with \"{}.\"", R::FAMILY, M::NAME);
@@ -343,9 +346,12 @@ impl<M: Mechanic> Registrar<'_, M> {
     /// arguments are that transaction, the fact's number, its subject and what it says. A refusal fails
     /// the transaction.
     pub fn on<E: Event>(&mut self, listener: Listener<E>) -> &mut Self {
-        self.declare(|registry, _| {
+        self.declare(|registry, mechanic| {
             let entry = registry.events.get_mut(registry.event_codes.position(code(E::NAME)));
-            entry.ok_or_else(|| unregistered("fact", E::NAME))?.listeners.push(Arc::new(listener));
+            entry
+                .ok_or_else(|| unregistered("fact", E::NAME))?
+                .listeners
+                .push((mechanic, Arc::new(listener)));
             Ok(())
         })
     }

@@ -9,7 +9,7 @@ use spin::Once;
 
 use super::{
     fact::{Fact, FactId},
-    registry::Mechanics,
+    registry::{Mechanics, unregistered},
     table::Layer,
 };
 use crate::{
@@ -132,7 +132,8 @@ impl Segment {
 
     /// Reads and validates a segment.
     pub fn decode(bytes: &[u8], mechanics: &Mechanics) -> Result<Segment, LoadError> {
-        let read = || {
+        let mut unknown = None;
+        let mut read = || {
             let (header, facts) = postcard::take_from_bytes::<Header>(bytes).ok()?;
             let sound = codec::to_bytes(&header).len() + facts.len() == bytes.len()
                 && (1..1 << 60).contains(&header.first.number());
@@ -140,7 +141,9 @@ impl Segment {
             let mut rest = facts;
             while !rest.is_empty() {
                 let entry = Entry::take(segment.layer(), &mut rest)?;
-                mechanics.event(entry.code)?;
+                if mechanics.event(entry.code).is_none() {
+                    unknown = Some(entry.code);
+                }
                 let cites_back = |cause: FactId| match (segment.layer(), cause.layer()) {
                     (Layer::World, Layer::Presence) => false,
                     (Layer::Presence, Layer::World) => cause.number() <= entry.after,
@@ -153,7 +156,8 @@ impl Segment {
                 || Segment { bytes: facts.to_vec(), tags: header.tags, wordings: header.wordings, ..segment },
             )
         };
-        read().ok_or_else(|| LoadError::damaged("a segment of history does not decode"))
+        let segment = read().ok_or_else(|| LoadError::damaged("a segment of history does not decode"))?;
+        unknown.map_or(Ok(segment), |code| Err(unregistered("fact", &alloc::format!("#{code:08x}")).into()))
     }
 
     fn count_one(&mut self, tick: Tick) {

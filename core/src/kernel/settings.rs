@@ -174,10 +174,10 @@ impl<const PRESENCE: bool> Record for Chosen<PRESENCE> {
     const ROLE: Role = Role::Apart;
 
     fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
-        let sound = state.mechanics().setting(&self.key).is_some_and(|(_, setting)| {
-            let chosen = setting.allows(self.value) && self.value != setting.default;
-            chosen && setting.id == id && setting.layer == Self::LAYER
-        });
+        let known = state.mechanics().setting(&self.key);
+        let (_, setting) = known.ok_or_else(|| super::registry::unregistered("setting", &self.key))?;
+        let chosen = setting.allows(self.value) && self.value != setting.default;
+        let sound = chosen && setting.id == id && setting.layer == Self::LAYER;
         crate::require!(sound, "malformed", "{:?} is not a setting that can be {}", self.key, self.value);
         Ok(())
     }

@@ -157,7 +157,7 @@ impl State {
         &self.mechanics
     }
 
-    /// The facts that it keeps.
+    /// The facts that it keeps. The host may drop old ones, so a mechanic must decide nothing by them.
     pub fn history(&self) -> History<'_> {
         History { logs: &self.logs, mechanics: &self.mechanics }
     }

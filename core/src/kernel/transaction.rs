@@ -221,12 +221,23 @@ impl<'a> Transaction<'a> {
     ) -> Result<FactId, Refusal> {
         let id = self.record_quietly(subject, cause, event)?;
         let entry = self.mechanics.event(const { code(E::NAME) });
-        for listener in entry.iter().flat_map(|entry| &entry.listeners) {
+        for (mechanic, listener) in entry.iter().flat_map(|entry| &entry.listeners) {
             if let Some(listener) = listener.downcast_ref::<Listener<E>>() {
+                let before = (self.tally.used >> mechanic & 1 == 0).then(|| self.changes());
                 self.nested(|tx| listener(tx, id, subject, event))?;
+                // One that only issues others' commands has nothing of its own in a save, and is needed all the same.
+                if before.is_some_and(|before| before != self.changes()) {
+                    self.state.tally.uses(*mechanic);
+                }
             }
         }
         Ok(id)
+    }
+
+    /// A count that rises with every write and every fact.
+    fn changes(&self) -> u64 {
+        let writes = self.scratch.touched.iter().map(|&position| self.tables.0[position].writes() as u64);
+        writes.chain(self.logs.iter().map(|log| log.count())).sum()
     }
 
     pub(crate) fn record_quietly<E: Event>(

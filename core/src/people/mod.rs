@@ -37,7 +37,7 @@ impl Mechanic for People {
     type Index = Residents;
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<PersonRow>().record::<CohortRow>().record::<Known>();
+        mechanic.family::<PersonRow>().family::<CohortRow>().family::<Known>();
         mechanic.definition::<PersonSpec>().definition::<CohortSpec>();
         mechanic
             .command::<Transfer>()

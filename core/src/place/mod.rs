@@ -52,10 +52,10 @@ impl Mechanic for Places {
 
     fn register(mechanic: &mut Registrar<Self>) {
         mechanic
-            .record::<LocationRow>()
-            .record::<SettlementRow>()
-            .record::<PolityRow>()
-            .record::<RelationRow>();
+            .family::<LocationRow>()
+            .family::<SettlementRow>()
+            .family::<PolityRow>()
+            .family::<RelationRow>();
         mechanic.definition::<LocationSpec>().definition::<PolitySpec>().definition::<RelationSpec>();
         mechanic.command::<Relate>().fact::<Related>().fact::<ChangedHands>().fact::<TierChanged>();
         mechanic.watch(|index, _, change| index.settlement(change.id, change.old, change.new));

@@ -46,14 +46,14 @@ impl Mechanic for Presences {
 
     fn register(mechanic: &mut Registrar<Self>) {
         mechanic
-            .record::<ProfileRow>()
-            .record::<Staging>()
-            .record::<records::Wait>()
-            .record::<Pins>()
-            .record::<Stage>()
-            .record::<ObserverRow>()
-            .record::<class::ClassRow>()
-            .record::<area::AreaRow>();
+            .family::<ProfileRow>()
+            .family::<Staging>()
+            .family::<records::Wait>()
+            .family::<Pins>()
+            .family::<Stage>()
+            .family::<ObserverRow>()
+            .family::<class::ClassRow>()
+            .family::<area::AreaRow>();
         mechanic.definition::<ClassSpec>().command::<PinArea>().command::<area::UnpinArea>();
         mechanic.settings(&settings::REVIEWED).settings(&settings::CAPS).definition::<ProfileSpec>();
         mechanic.command::<Observe>().command::<observer::Unobserve>().command::<Report>().command::<Frame>();

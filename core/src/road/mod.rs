@@ -28,7 +28,7 @@ impl Mechanic for Roads {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<RoadsRow>().definition::<RoadsSpec>().settings(&[&ROAD_REACH]);
+        mechanic.family::<RoadsRow>().definition::<RoadsSpec>().settings(&[&ROAD_REACH]);
     }
 }
 

@@ -21,7 +21,7 @@ impl Mechanic for Routes {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<RouteRow>();
+        mechanic.family::<RouteRow>();
     }
 }
 

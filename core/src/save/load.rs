@@ -17,7 +17,7 @@ use super::{
     head::{Head, SavedCommand, SavedLog},
 };
 use crate::{
-    Command, Id, Layer, Mechanics, Refusal, State, World, codec,
+    Command, Id, Layer, Mechanics, Refusal, State, SubmitError, World, codec,
     kernel::{
         agenda::{Cursor, Planned},
         history::Log,
@@ -39,6 +39,9 @@ pub enum LoadError {
     /// A family is not known, though its mechanic is.
     #[error("the save holds records of {0:?}, which this version of its mechanic does not know")]
     UnknownFamily(String),
+    /// A command, fact, setting or kind of record is not known, though its mechanic is.
+    #[error("the save is from a later version of one of its mechanics: {0}")]
+    Unregistered(String),
     /// A family was saved by a later version of its mechanic.
     #[error("the save holds version {found} of {family}, and this build reads up to version {known}")]
     NewerFamily {
@@ -49,6 +52,15 @@ pub enum LoadError {
         /// Its version here.
         known: u32,
     },
+}
+
+/// A name that is not known is no sign of damage, and must not send a store back to an older save.
+impl From<Refusal> for LoadError {
+    fn from(refusal: Refusal) -> LoadError {
+        let error =
+            if refusal.code() == "unregistered" { LoadError::Unregistered } else { LoadError::Damaged };
+        error(refusal.to_string())
+    }
 }
 
 impl LoadError {
@@ -196,11 +208,6 @@ impl Loader {
         Ok([open(Layer::World)?, open(Layer::Presence)?])
     }
 
-    /// The first fact of the layer that had not been drained. Segments that end before it may be left out.
-    pub fn first_undrained(&self, layer: Layer) -> u64 {
-        self.head.logs[layer as usize].unread
-    }
-
     /// Adds a chunk. Each family's must come in order.
     pub fn chunk(&mut self, family: &str, version: u32, bytes: &[u8]) -> Result<(), LoadError> {
         self.add(self.state.mechanics.decode_chunk(family, version, bytes)?)
@@ -232,7 +239,7 @@ impl Loader {
             let log = log.filter(|log| *log.open.ticks().end() <= self.state.now());
             self.state.logs[layer] = log.ok_or_else(|| LoadError::damaged("the history has a gap"))?;
         }
-        Loader::publish(self.head, self.state, crew).map_err(LoadError::damaged)
+        Ok(Loader::publish(self.head, self.state, crew)?)
     }
 
     fn publish(head: Head, mut state: State, crew: &dyn Crew) -> Result<World, Refusal> {
@@ -265,7 +272,10 @@ impl Loader {
             let ahead = cursor.is_before(tick, Phase::COMMAND, Id(source.into()));
             require!(ahead && in_order, "malformed", "commands are out of order");
             let command = Command { source, tag, ..Command::decode(&name, &action, &world.mechanics)? };
-            world.enqueue(tick, command).map_err(Refusal::malformed)?;
+            world.enqueue(tick, command).map_err(|error| match error {
+                SubmitError::Malformed(refusal) => refusal,
+                other => Refusal::malformed(other),
+            })?;
         }
         Ok(world)
     }

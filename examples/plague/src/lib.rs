@@ -63,7 +63,7 @@ impl Mechanic for Plague {
     type Index = ();
 
     fn register(plague: &mut Registrar<Self>) {
-        plague.definition::<Strain>().record::<Strain>().record::<Infection>();
+        plague.definition::<Strain>().family::<Strain>().family::<Infection>();
         plague.command::<Infect>().fact::<Infected>();
         plague.on::<CargoLoaded>(|tx, _, caravan, fact| spread(tx, fact.from, caravan));
         plague.on::<CargoDeposited>(|tx, _, caravan, fact| spread(tx, caravan, fact.to));

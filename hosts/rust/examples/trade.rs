@@ -33,7 +33,7 @@ impl Mechanic for Tolls {
     type Index = ();
 
     fn register(tolls: &mut Registrar<Self>) {
-        tolls.record::<Purse>().fact::<TollPaid>();
+        tolls.family::<Purse>().fact::<TollPaid>();
         tolls.on::<CargoDeposited>(|tx, cause, _caravan, deposit| {
             // A caravan that comes back empty deposits too.
             let coins @ 1.. = 2 * deposit.cargo.units() else { return Ok(()) };

@@ -252,7 +252,7 @@ impl Submissions {
             self.context.take(&block.bytes, &mut self.offset, &mut self.action).ok_or_else(undecodable)?;
         let Channel { name, source, .. } = &self.context.channels[stamp.channel];
         let command = Command::decode(name, &self.action, &self.mechanics)
-            .map_err(|refusal| OpenError::damaged(format_args!("in the journal, {refusal}")))?;
+            .map_err(|refusal| farfield_core::LoadError::from(refusal.within("in the journal")))?;
         let mut command = command.at(stamp.tick).from_source(*source);
         if let Some(tag) = stamp.tag {
             command = command.tagged(tag);

@@ -116,7 +116,7 @@ impl Mechanic for LaterNotes {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<LaterNote>().command::<Jot>().fact::<Jotted>();
+        mechanic.family::<LaterNote>().command::<Jot>().fact::<Jotted>();
     }
 }
 

@@ -69,7 +69,7 @@ impl Mechanic for Elections {
     type Index = Tally;
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Council>().command::<Found>().lookout();
+        mechanic.family::<Council>().command::<Found>().lookout();
         mechanic.watch::<Council>(|tally, _, _| tally.changes += 1);
     }
 

@@ -141,7 +141,7 @@ impl Mechanic for Notes {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Note>().command::<Jot>().fact::<Jotted>();
+        mechanic.family::<Note>().command::<Jot>().fact::<Jotted>();
     }
 }
 

@@ -6,7 +6,7 @@ use std::{fmt, ops::Range};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReadError {
     kind: ReadErrorKind,
-    location: Option<Location>,
+    position: Option<FilePosition>,
     cause: String,
     help: String,
 }
@@ -32,7 +32,7 @@ pub enum ReadErrorKind {
 /// A place in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Location {
+pub struct FilePosition {
     /// The line, from 1.
     pub line: usize,
     /// The character in that line, from 1.
@@ -43,14 +43,14 @@ pub struct Location {
 
 impl ReadError {
     pub(super) fn new(kind: ReadErrorKind, cause: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { kind, location: None, cause: cause.into(), help: help.into() }
+        Self { kind, position: None, cause: cause.into(), help: help.into() }
     }
 
     pub(super) fn at(mut self, text: &str, span: Range<usize>) -> Self {
         let start = text.floor_char_boundary(span.start);
         let before = &text[..start];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        self.location = Some(Location {
+        self.position = Some(FilePosition {
             line: 1 + newlines(before),
             column: 1 + before[line_start..].chars().count(),
             span: start..text.ceil_char_boundary(span.end).max(start),
@@ -64,8 +64,8 @@ impl ReadError {
     }
 
     /// Where the fault is, unless it is in the file as a whole.
-    pub fn location(&self) -> Option<&Location> {
-        self.location.as_ref()
+    pub fn position(&self) -> Option<&FilePosition> {
+        self.position.as_ref()
     }
 
     /// What is wrong.
@@ -81,7 +81,7 @@ impl ReadError {
 
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(Location { line, column, .. }) = self.location {
+        if let Some(FilePosition { line, column, .. }) = self.position {
             write!(f, "line {line}, column {column}: ")?;
         }
         write!(f, "{}; {}", self.cause, self.help)

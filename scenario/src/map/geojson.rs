@@ -10,6 +10,7 @@ use super::{
 
 /// Whether the `oneway` property of a feature counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum OneWay {
     /// Every road is two-way, and the property is not read.
     #[default]

@@ -20,7 +20,7 @@ mod text;
 pub(crate) use self::forces::Forces;
 use self::frame::Frame;
 pub use self::{
-    error::{Location, ReadError, ReadErrorKind},
+    error::{FilePosition, ReadError, ReadErrorKind},
     frame::Crs,
     geojson::{OneWay, RoadLine, Roads},
     gpx::{Gpx, GpxPoint, Track},

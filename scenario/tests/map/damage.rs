@@ -39,7 +39,7 @@ fn a_damaged_file_gives_sound_positions_or_an_error_that_can_be_shown() {
                     accepted += 1;
                 }
                 Err(error) => {
-                    if let (Some(at), Ok(text)) = (error.location(), decode_text(&file)) {
+                    if let (Some(at), Ok(text)) = (error.position(), decode_text(&file)) {
                         assert!(text.get(at.span.clone()).is_some(), "{error}: {text}");
                     }
                 }

@@ -96,7 +96,7 @@ fn the_wrong_units_name_the_fix() {
 fn a_fault_is_pointed_out() {
     let file = line("[[0,0],\n  [\"é\",5]]");
     let error = read(Crs::Metres, &file).unwrap_err();
-    let at = error.location().unwrap();
+    let at = error.position().unwrap();
     assert_eq!((at.line, at.column, &file[at.span.clone()]), (2, 4, "\"é\""));
 
     assert_refused(read(Crs::Metres, &line("[[0,0],\n[NaN,1]]")), Syntax, 2, "finite");

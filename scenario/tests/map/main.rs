@@ -19,6 +19,6 @@ fn assert_refused<T: std::fmt::Debug>(
     says: &str,
 ) {
     let error = outcome.unwrap_err();
-    assert_eq!((error.kind(), error.location().map_or(0, |at| at.line)), (kind, line), "{error}");
+    assert_eq!((error.kind(), error.position().map_or(0, |at| at.line)), (kind, line), "{error}");
     assert!(error.to_string().contains(says), "{error}");
 }

@@ -184,7 +184,7 @@ impl Mechanic for Plague {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Disease>().definition::<Disease>().command::<Infect>();
+        mechanic.family::<Disease>().definition::<Disease>().command::<Infect>();
     }
 }
 

@@ -46,7 +46,7 @@ impl Mechanic for Turning {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Turns>().command::<Begin>();
+        mechanic.family::<Turns>().command::<Begin>();
     }
 
     fn run(tx: &mut Transaction<'_>, id: Id, (): ()) -> Result<(), Refusal> {

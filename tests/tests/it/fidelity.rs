@@ -146,7 +146,7 @@ impl Mechanic for Feud {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Grudge>().command::<Insult>().fact::<Insult>();
+        mechanic.family::<Grudge>().command::<Insult>().fact::<Insult>();
     }
 }
 

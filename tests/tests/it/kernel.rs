@@ -52,7 +52,7 @@ impl Mechanic for Morale {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Shaken>().fact::<Rallied>().command::<Start>().settings(&[&SHOCK]);
+        mechanic.family::<Shaken>().fact::<Rallied>().command::<Start>().settings(&[&SHOCK]);
         mechanic.on::<Casualties>(|tx, _, id, lost| {
             let shock = tx.setting(&SHOCK) * u64::from(lost.count);
             tx.modify(id, |shaken: &mut Shaken| shaken.0 += shock)?;
@@ -108,6 +108,88 @@ fn a_mechanic_that_is_not_used_changes_no_checksum_and_no_save() {
     let mut extended = with_morale(Settings::default().set("shock", 30));
     assert_eq!(plain.watch_from(0.0, 0.0).checksum(), extended.watch_from(0.0, 0.0).checksum());
     assert_eq!(save(&plain.world), save(&extended.world));
+}
+
+/// Makes good every loss, and has no record, job, command or fact of its own.
+struct Medic;
+
+impl Mechanic for Medic {
+    const NAME: &'static str = "medic";
+    type Job = ();
+    type Index = ();
+
+    fn register(mechanic: &mut Registrar<Self>) {
+        mechanic.on::<Reinforced>(|_, _, _, _| Ok(()));
+        mechanic.on::<Casualties>(|tx, fact, id, lost| {
+            tx.issue_for(Some(fact), Command::reinforce(id, lost.count))
+        });
+    }
+}
+
+#[test]
+fn a_save_needs_a_mechanic_that_only_listens_once_it_has_acted() {
+    let mechanics = Mechanics::standard().with::<Medic>().unwrap();
+    let mut story = Story::of(mechanics, Settings::default(), Records::new().with(garrison(1, 9, 0.0)));
+    assert!(load(&save(&story.then(Command::reinforce(1, 1)).world)).is_ok());
+    let error = load(&save(&story.then(Command::casualties(1, 1)).world)).unwrap_err();
+    assert!(error.is_unsupported() && error.to_string().contains("medic"), "{error}");
+}
+
+/// [`Morale`] before it had a command, a fact or a setting.
+struct EarlyMorale;
+
+impl Mechanic for EarlyMorale {
+    const NAME: &'static str = "morale";
+    type Job = Job;
+    type Index = ();
+
+    fn register(mechanic: &mut Registrar<Self>) {
+        mechanic.family::<Shaken>();
+    }
+}
+
+#[test]
+fn what_a_later_version_of_a_mechanic_has_added_is_unsupported_and_not_damage() {
+    let (new, later) = (|| with_morale(Settings::default()), secs(9));
+    for (story, named) in [
+        (new().then(Start(Job::Rally)), "fact"),
+        (new().send(Command::new(Start(Job::Rally)).at(later)), "start"),
+        (new().send(Command::set(Settings::default().set("shock", 1)).at(later)), "shock"),
+        (&mut with_morale(Settings::default().set("shock", 1)), "shock"),
+    ] {
+        let early = Mechanics::standard().with::<EarlyMorale>().unwrap();
+        let error = load_with(&save(&story.world), early).unwrap_err();
+        assert!(error.is_unsupported() && error.to_string().contains(named), "{error}");
+    }
+}
+
+#[test]
+fn the_default_location_and_the_world_answer_to_the_names_that_they_print() {
+    for id in [Id::DEFAULT_LOCATION, Id::WORLD] {
+        assert_eq!(Name::from(id.to_string()), Name::from(id));
+        let refused = Command::define(Records::new().with(PolitySpec::new(id.to_string())));
+        let error = World::new(1, Settings::default()).unwrap().submit(refused).unwrap_err();
+        assert!(error.to_string().contains("Farfield's own"), "{error}");
+    }
+    let mut story = Story::new(Records::new().with(garrison(1, 4, 0.0)));
+    assert!(
+        story.send(Observe::at(PLAYER, [0.0, 400.0]).location("default")).until(secs(2)).the(1).is_physical()
+    );
+}
+
+#[test]
+fn a_session_is_committed_to_a_store_with_its_recording() {
+    let file =
+        std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.store", std::process::id()));
+    let mut store = replay::store::Store::open(&file).unwrap();
+    for record in [false, true] {
+        let mut session = Session::new(Story::new(Records::new().with(garrison(1, 4, 0.0))).world, record);
+        store.commit("game", &session).unwrap();
+        store.submit("game", &mut session, [Command::reinforce(1, 1)]).unwrap();
+        assert!(store.export("game", Mechanics::standard()).unwrap().world == session.save());
+    }
+    drop(store);
+    std::fs::remove_file(file).unwrap();
 }
 
 #[test]

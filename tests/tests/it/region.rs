@@ -219,7 +219,7 @@ impl Mechanic for Saboteur {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.record::<Trap>().command::<Arm>().fact::<Noise>();
+        mechanic.family::<Trap>().command::<Arm>().fact::<Noise>();
         mechanic.on::<CargoLoaded>(|tx, _, _, _| spring(tx, 0)).on::<Departed>(|tx, _, _, _| spring(tx, 1));
         mechanic.on::<Arrived>(|tx, _, _, _| spring(tx, 2)).on::<CargoDeposited>(|tx, _, _, _| spring(tx, 3));
     }

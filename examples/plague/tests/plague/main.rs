@@ -130,7 +130,7 @@ impl Mechanic for NextPlague {
     type Index = ();
 
     fn register(plague: &mut Registrar<Self>) {
-        plague.record::<Strain>().record::<NextInfection>().fact::<Infected>();
+        plague.family::<Strain>().family::<NextInfection>().fact::<Infected>();
     }
 }
 
