@@ -101,13 +101,19 @@ impl Session {
         if record { Recorder::new(world).into() } else { world.into() }
     }
 
-    /// Goes on from a save. With `record` this is [`Recorder::resume`]; without, any past is left behind.
+    /// Goes on from a save. With `record` it goes on with the save's recording; without, any past is
+    /// left behind.
+    ///
+    /// A game must open after an update. So where [`Recorder::resume`] refuses a past that this build
+    /// could not replay, this starts a new recording from the saved state.
     pub fn load(bytes: &[u8], mechanics: Mechanics, record: bool) -> Result<Session, ReplayError> {
-        Ok(if record {
-            Recorder::resume(bytes, mechanics)?.into()
-        } else {
-            load_with(bytes, mechanics)?.into()
-        })
+        if record {
+            match Recorder::resume(bytes, mechanics.clone()) {
+                Err(ReplayError::OtherRules { .. } | ReplayError::OlderFamily(_)) => {}
+                resumed => return resumed.map(Session::from),
+            }
+        }
+        Ok(Session::new(load_with(bytes, mechanics)?, record))
     }
 
     /// The recording if there is one, and else the state alone.

@@ -133,6 +133,7 @@ fn an_older_family_is_upgraded_and_a_newer_one_is_unsupported() {
     assert!(error.is_unsupported() && error.to_string().contains("notes.note"), "{error}");
     assert!(matches!(Recorder::resume(&old, later.clone()), Err(ReplayError::OlderFamily(_))));
     let afresh = Recorder::new(world.clone()).save();
+    assert_eq!(Session::load(&old, later.clone(), true).unwrap().save(), afresh);
     assert_eq!(verify(&afresh, later, Budget::UNLIMITED).unwrap().divergence, None);
 
     let error = load_with(&save(&world), with_notes()).unwrap_err();
@@ -161,4 +162,7 @@ fn under_other_rules_the_state_opens_and_a_replay_says_why_not() {
     let error = verify(&bytes, standard(), Budget::UNLIMITED).unwrap_err();
     assert!(error.is_unsupported() && error.to_string().contains("rules version"), "{error}");
     assert!(matches!(Recorder::resume(&bytes, standard()), Err(ReplayError::OtherRules { .. })));
+    let afresh = Session::load(&bytes, standard(), true).unwrap().save();
+    let replayed = verify(&afresh, standard(), Budget::UNLIMITED).unwrap();
+    assert_eq!((replayed.divergence, replayed.world.checksum()), (None, recorder.checksum()));
 }
