@@ -60,6 +60,9 @@
 // `token` is given even if it is 0, as it is for a force that started in standby.
 #define FARFIELD_REPORT_TOKEN 256
 
+// In place of a token, for `farfield_spawn_failed`: whichever the force has now.
+#define FARFIELD_CURRENT_TOKEN 4294967295
+
 // As a budget: run all that is due.
 #define FARFIELD_UNLIMITED 18446744073709551615ull
 
@@ -452,7 +455,7 @@ FarfieldResult farfield_frame(struct FarfieldWorld *world,
 // Tells the world that some of a force's agents have died.
 FarfieldResult farfield_casualties(struct FarfieldWorld *world, FarfieldId force, uint32_t count);
 
-// Tells the world that you could not spawn a force. A `token` of 0 means the current one.
+// Tells the world that you could not spawn a force. `token` is that spawn's, or `FARFIELD_CURRENT_TOKEN`.
 FarfieldResult farfield_spawn_failed(struct FarfieldWorld *world, FarfieldId force, uint32_t token);
 
 // Submits any command, as a JSON object with the keys of a scenario's `[[command]]`, or a list of them:

@@ -206,15 +206,19 @@ pub unsafe extern "C" fn farfield_casualties(
     unsafe { submit(world, || Command::casualties(force, count)) }
 }
 
-/// Tells the world that you could not spawn a force. A `token` of 0 means the current one.
+/// In place of a token, for `farfield_spawn_failed`: whichever the force has now.
+pub const FARFIELD_CURRENT_TOKEN: u32 = 0xFFFF_FFFF;
+
+/// Tells the world that you could not spawn a force. `token` is that spawn's, or `FARFIELD_CURRENT_TOKEN`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farfield_spawn_failed(
     world: *mut FarfieldWorld,
     force: FarfieldId,
     token: u32,
 ) -> FarfieldResult {
+    let token = Some(token).filter(|&token| token != FARFIELD_CURRENT_TOKEN);
     // SAFETY: the header's terms.
-    unsafe { submit(world, || Command::spawn_failed(force, Some(token).filter(|&token| token != 0))) }
+    unsafe { submit(world, || Command::spawn_failed(force, token)) }
 }
 
 /// Submits any command, as a JSON object with the keys of a scenario's `[[command]]`, or a list of them:

@@ -93,9 +93,11 @@ fn each_command_comes_back_as_its_fact() {
     assert_eq!((progress.flags, world.clock().horizon), (FARFIELD_PROGRESS_FOUND, 10_003));
     assert_eq!(fact_about(&world, FARFIELD_FACT_ARRIVED, c"gate").at, [5.0, 6.0, 21.0]);
 
-    ok(unsafe { farfield_spawn_failed(world.0, id(c"guards"), 1) });
+    ok(unsafe { farfield_spawn_failed(world.0, id(c"gate"), 0) }); // stale, so the gate stays
+    ok(unsafe { farfield_spawn_failed(world.0, id(c"guards"), FARFIELD_CURRENT_TOKEN) });
     ok(unsafe { farfield_casualties(world.0, id(c"gate"), 8) });
     ok(unsafe { farfield_advance_by(world.0, 7, FARFIELD_UNLIMITED, ptr::null_mut(), 0) });
+    fact_about(&world, FARFIELD_FACT_REJECTED, c"gate");
     assert_eq!(
         fact_about(&world, FARFIELD_FACT_DEMATERIALISED, c"guards").reason,
         FARFIELD_REASON_SPAWN_FAILED
