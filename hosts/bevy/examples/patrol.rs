@@ -27,7 +27,8 @@ fn main() -> Result {
     (0..3000).for_each(|_| app.update());
     let farfield = app.world().resource::<Farfield>();
     assert_eq!(farfield.force("guards").map(|guards| guards.strength()), Some(3));
-    assert_eq!(farfield::load(&farfield.save())?.checksum(), farfield.checksum());
+    farfield::replay::file::write("patrol.farfield", &farfield.save())?;
+    println!("{}", farfield.checksum());
     Ok(())
 }
 

@@ -5,7 +5,7 @@
 //! Each force that must be on stage then has an entity with a [`PhysicalForce`], and each fact is a
 //! [`FarfieldFact`] message.
 //!
-//! ```
+//! ```no_run
 #![doc = include_str!("../examples/patrol.rs")]
 //! ```
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Deref, time::Duration};
 
 use bevy_ecs::prelude::*;
 use farfield::{
-    Budget, Command, Fact, Id, Progress, Session, SubmitError, Tick, replay::ReplayError, stage::Stage,
+    Budget, Command, Fact, Id, Progress, Session, Span, SubmitError, Tick, replay::ReplayError, stage::Stage,
 };
 
 /// The world that the plugin runs. It dereferences to a [`Session`], for `save` and every query.
@@ -65,6 +65,18 @@ impl Farfield {
     /// The same, for about so much real time in place of a count of jobs.
     pub fn advance_within(&mut self, now: Tick, time: Duration) -> Progress {
         self.progress = self.session.advance_within(now, time);
+        self.progress
+    }
+
+    /// Advances by an interval from the horizon.
+    pub fn advance_by(&mut self, span: Span, budget: Budget) -> Progress {
+        self.progress = self.session.advance_by(span, budget);
+        self.progress
+    }
+
+    /// Runs waiting commands while a manual clock stands still, at the cost of one tick.
+    pub fn run_commands(&mut self, budget: Budget) -> Progress {
+        self.progress = self.session.run_commands(budget);
         self.progress
     }
 

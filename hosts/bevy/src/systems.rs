@@ -1,7 +1,7 @@
 //! One frame: from the scene to the world, and back.
 
 use bevy_ecs::{entity::Entities, entity_disabling::Disabled, prelude::*, query::Allow};
-use bevy_math::Quat;
+use bevy_math::{Quat, Vec3};
 use bevy_time::Time;
 use bevy_transform::{helper::TransformHelper, prelude::*};
 use farfield::{
@@ -29,6 +29,18 @@ fn bundle(state: &State, id: Id, spawn: Materialised) -> impl Bundle + use<> {
         ForceStrength { agents: spawn.strength, reserve: spawn.reserve },
         PhysicalForce::new(state, id, spawn),
     )
+}
+
+/// Puts an entity at a point of the scene, whatever its ancestors. Their `GlobalTransform`s may be stale.
+fn place(mut force: EntityWorldMut, at: Vec3) {
+    let ecs = force.world();
+    let parent = |&entity: &Entity| ecs.get::<ChildOf>(entity).map(ChildOf::parent);
+    let above = std::iter::successors(parent(&force.id()), parent)
+        .map_while(|ancestor| ecs.get::<Transform>(ancestor))
+        .fold(GlobalTransform::IDENTITY, |below, &ancestor| ancestor * below);
+    if let Some(mut transform) = force.get_mut::<Transform>() {
+        transform.translation = above.affine().inverse().transform_point3(at);
+    }
 }
 
 pub(crate) fn clear_old_scene(
@@ -103,11 +115,7 @@ pub(crate) fn apply_facts(
                 force.try_insert(ForceRoute::new(duty, &remaining_route, looped));
             }
             (Some(Cue::Place(placed)), Some(mut force)) => {
-                force.queue_silenced(move |mut force: EntityWorldMut| {
-                    if let Some(mut transform) = force.get_mut::<Transform>() {
-                        transform.translation = to_vec3(placed.at);
-                    }
-                });
+                force.queue_silenced(move |force: EntityWorldMut| place(force, to_vec3(placed.at)));
             }
             (Some(Cue::Despawn), force) => {
                 entities.remove(&id);

@@ -6,7 +6,7 @@ use bevy_app::FixedPreUpdate;
 use bevy_farfield::prelude::*;
 use bevy_math::Vec3;
 use bevy_time::{Fixed, Time, TimeUpdateStrategy, Virtual};
-use farfield::{Budget, Command, Tick};
+use farfield::{Budget, Command, Span, Tick};
 
 use crate::{Game, valley};
 
@@ -61,6 +61,17 @@ fn time_goes_on_from_a_skip_unless_the_clock_is_manual() {
         game.play(3);
         assert_eq!((game.farfield().now(), game.stage().len()), (Tick(after), 2));
     }
+}
+
+#[test]
+fn a_manual_clock_steps_and_runs_commands() {
+    let (mut game, _) = Game::at(Vec3::ZERO);
+    game.clock().manual = true;
+    game.farfield().advance_by(Span(250), Budget::UNLIMITED);
+    game.submit(Command::pin("scouts", "quest"));
+    game.farfield().run_commands(Budget::UNLIMITED);
+    game.play(3);
+    assert_eq!((game.farfield().now(), game.stage().len()), (Tick(251), 2));
 }
 
 #[test]

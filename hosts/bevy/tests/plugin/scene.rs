@@ -95,6 +95,19 @@ fn a_driven_force_is_where_its_entity_is() {
 }
 
 #[test]
+fn a_driven_force_with_a_parent_is_placed_in_the_world_and_not_in_its_parent() {
+    let (mut game, _) = Game::at(ROAD);
+    let ship = game.ecs().spawn(Transform::from_translation(ROAD).looking_to(Vec3::X, Vec3::Y)).id();
+    let deck = game.ecs().spawn((ChildOf(ship), Transform::from_xyz(30.0, 5.0, 0.0))).id();
+    game.force("scouts").insert((HostDriven, ChildOf(deck), Transform::IDENTITY));
+    game.play(10);
+    game.submit(Place::new("scouts", [4900.0, 10.0]));
+    game.play(10);
+    let at = bevy_farfield::to_vec3(game.farfield().force("scouts").unwrap().position());
+    assert!(at.distance(Vec3::new(4900.0, 0.0, -10.0)) < 0.01, "{at}");
+}
+
+#[test]
 fn combat_or_a_passenger_holds_a_force_on_stage() {
     fn holds<Flag: Component + Default>() {
         let (mut game, player) = Game::at(Vec3::ZERO);
