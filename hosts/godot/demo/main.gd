@@ -41,9 +41,23 @@ func _shoot() -> void:
 
 
 func _save() -> void:
-	var file: FileAccess = FileAccess.open(save_path, FileAccess.WRITE)
-	var game: Dictionary = {"player": _player.position, "world": _world.save_to_buffer()}
-	_news = "Saved" if file and file.store_var(game) else "Cannot write " + save_path
+	var saved: PackedByteArray = _world.save_to_buffer()
+	var game: Dictionary = {"player": _player.position, "world": saved}
+	_news = "Saved" if saved and _replace(save_path, game) else "Cannot write " + save_path
+
+
+## Opening a file empties it, so the old save stays until the new one reads back whole.
+func _replace(path: String, game: Dictionary) -> bool:
+	var draft: String = path + ".new"
+	var file: FileAccess = FileAccess.open(draft, FileAccess.WRITE)
+	if not file or not file.store_var(game):
+		return false
+	file.close()
+	file = FileAccess.open(draft, FileAccess.READ)
+	if not file or file.get_var() != game:
+		return false
+	file.close()
+	return DirAccess.rename_absolute(draft, path) == OK
 
 
 func _load() -> void:

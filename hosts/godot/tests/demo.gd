@@ -39,6 +39,9 @@ func test_the_demo_walks_shoots_saves_and_loads() -> void:
 	same(soldiers() > 0 and soldiers() <= 24, true)
 	replays()
 
+	# A save that cannot be written leaves the last one.
+	DirAccess.make_dir_absolute("res://demo.save.new")
+	await press(KEY_F5)
 	await press(KEY_F9)
 	same([stage(), soldiers()], [["watch 3 #2"], 3])
 	await walk("ui_down", 8)
@@ -55,3 +58,5 @@ func test_the_example_of_the_manual_runs() -> void:
 	same([facts_of("materialised").size(), facts_of("dematerialised").size()], [1, 1])
 	same(world.query("force", "guards").strength, 3)
 	replays()
+	var path: String = ProjectSettings.globalize_path("res://patrol.farfield")
+	same(OS.execute(environment("FARFIELD"), ["replay", path]), 0)
