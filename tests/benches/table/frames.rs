@@ -1,35 +1,37 @@
 //! The world hour in 16 ms steps: how long the slowest calls take.
 
-use std::{hint::black_box, time::Duration};
+use std::time::Duration;
 
 use farfield::{mechanic::Random, *};
 
 use crate::{
-    Aim, best_of, faster, row, timed,
-    workload::{HOUR, STEP, Workload},
+    Aim, as_long, best_of, faster, timed,
+    workload::{self, HOUR, STEP, Workload},
 };
 
 const FRAME: Span = Span(16);
 const JOBS: Budget = Budget::jobs(200);
 const TIME: Duration = Duration::from_micros(100);
 
-/// The 99.9th percentile and the worst of an hour's frames. Like any row, each is the best of its rounds.
-fn tail<H>(start: impl Fn() -> H, mut frame: impl FnMut(&mut H, Tick)) -> [Duration; 2] {
+/// The 99.9th percentile and the worst of the frames up to `end`. Like any row, each is the best of its rounds.
+fn tail<H>(end: Tick, start: impl Fn() -> H, mut frame: impl FnMut(&mut H, Tick)) -> [Duration; 2] {
     best_of(2, || {
         let mut host = start();
         let call = |number| timed(|| frame(&mut host, Tick(number * FRAME.0))).0;
-        let mut calls: Vec<_> = (1..=HOUR.0 / FRAME.0).map(call).collect();
+        let mut calls: Vec<_> = (1..=end.0 / FRAME.0).map(call).collect();
         calls.sort_unstable();
         [calls[calls.len() * 999 / 1000], calls[calls.len() - 1]]
     })
 }
 
-fn drain(world: &mut World, now: Tick) {
+fn check_pace(world: &World, now: Tick) {
     // A change of the bands has every near force examined again, which takes a little over one step.
     assert!(world.now() + STEP + STEP > now, "the budget did not keep up");
-    while let Some(fact) = world.next_fact() {
-        black_box(fact);
-    }
+}
+
+fn drain(world: &mut World, now: Tick) {
+    check_pace(world, now);
+    workload::drain(|| world.next_fact());
 }
 
 /// The 16 points of rings that have the most forces in their spawn band.
@@ -43,7 +45,7 @@ fn densest(workload: &Workload, world: &World) -> Vec<[f64; 2]> {
 
 pub fn rows(workload: &Workload, tick: Duration) {
     let (world, tick) = (|| workload.world(), ("one tick of the scan", tick));
-    let [most, worst] = tail(world, |world, now| {
+    let [most, worst] = tail(HOUR, world, |world, now| {
         world.advance(now, JOBS);
         drain(world, now);
     });
@@ -57,7 +59,7 @@ pub fn rows(workload: &Workload, tick: Duration) {
             world.submit(Command::observe("traveller", at)).unwrap();
         }
     };
-    let [_, worst] = tail(world, |world, now| {
+    let [_, worst] = tail(HOUR, world, |world, now| {
         teleport(world, now);
         world.advance(now, JOBS);
         drain(world, now);
@@ -65,7 +67,7 @@ pub fn rows(workload: &Workload, tick: Duration) {
     faster("frame, worst, with teleports", worst, tick, [Aim::None; 2]);
 
     for (key, base) in [("agent_budget", 7_900), ("spawn_m", 590)] {
-        let [_, worst] = tail(world, |world, now| {
+        let [_, worst] = tail(HOUR, world, |world, now| {
             if now.0.is_multiple_of(300_000) {
                 world
                     .submit(Command::set(Settings::default().set(key, base + now.0 / 300_000 % 2 * 20)))
@@ -78,28 +80,38 @@ pub fn rows(workload: &Workload, tick: Duration) {
     }
 
     let [_, worst] = tail(
+        HOUR,
         || Recorder::new(world()),
         |recorder, now| {
             recorder.advance(now, JOBS);
-            while let Some(fact) = recorder.next_fact() {
-                black_box(fact);
-            }
+            check_pace(recorder.world(), now);
+            workload::drain(|| recorder.next_fact());
         },
     );
     faster("frame, worst, recorded", worst, tick, [Aim::None; 2]);
 
-    let [most, _] = tail(world, |world, now| {
+    // As many orders in ten minutes as there are forces, so that the queue and the ground index grow all the while.
+    let ten_minutes = Tick::from_mins(10);
+    let orders = (workload.forces.len() as u64 * FRAME.0).div_ceil(ten_minutes.0);
+    let [most, worst] = tail(ten_minutes, world, |world, now| {
+        let mut random = Random::new(1, "orders", 0, now.0);
+        for _ in 0..orders {
+            let (force, target) = workload.order(&mut random);
+            world.submit(Command::order(u64::from(force), Order::move_to(target))).unwrap();
+        }
+        world.advance(now, JOBS);
+        drain(world, now);
+    });
+    faster("frame, 99.9th percentile, re-ordered", most, tick, [Aim::None; 2]);
+    faster("frame, worst, re-ordered", worst, tick, [Aim::None; 2]);
+
+    let times = tail(HOUR, world, |world, now| {
         teleport(world, now);
         world.advance_within(now, TIME);
         drain(world, now);
     });
-    let name = "frame, 99.9th percentile, with teleports and a budget in time";
-    row(
-        name,
-        format!("{most:.3?}"),
-        format!("the budget, {TIME:?}"),
-        most.div_duration_f64(TIME),
-        "×",
-        [Aim::None; 2],
-    );
+    for (which, time) in ["99.9th percentile", "worst"].into_iter().zip(times) {
+        let name = format!("frame, {which}, with teleports and a budget in time");
+        as_long(&name, time, ("the budget", TIME), [Aim::None; 2]);
+    }
 }

@@ -1,6 +1,6 @@
 //! A simulated hour, beside the scan.
 
-use std::{collections::BTreeSet, hint::black_box, time::Duration};
+use std::{collections::BTreeSet, time::Duration};
 
 use farfield::{mechanic::Random, *};
 
@@ -8,19 +8,18 @@ use crate::{
     Aim, as_long, best_of, faster, frames,
     scan::Scan,
     timed,
-    workload::{HOUR, SPAWN_M, STEP, Workload},
+    workload::{HOUR, SPAWN_M, STEP, Workload, drain},
 };
 
 const SCAN: &str = "hecs scan";
+const TENFOLD: &str = "10× for six minutes";
 pub const STEPS: u64 = HOUR.0 / STEP.0;
 
 /// Advances review by review, and drains the facts.
 fn run(world: &mut World, steps: u64) {
     for _ in 0..steps {
         world.advance_by(STEP, Budget::UNLIMITED);
-        while let Some(fact) = world.next_fact() {
-            black_box(fact);
-        }
+        drain(|| world.next_fact());
     }
 }
 
@@ -66,6 +65,8 @@ pub fn world_hour() {
     let [ours, theirs] = best_of(3, || race(&workload, STEPS));
     faster("world hour", ours, (SCAN, theirs), [20.0, 100.0].map(Aim::AtLeast));
     frames::rows(&workload, theirs / STEPS as u32);
+    let [ours, theirs] = race(&Workload::world_times(10.0), STEPS / 10);
+    faster(TENFOLD, ours, (SCAN, theirs), [Aim::None; 2]);
 }
 
 pub fn small_world() {
@@ -75,15 +76,27 @@ pub fn small_world() {
 }
 
 pub fn far_is_free() {
-    let mut worlds = [9, 0].map(|copies| Workload::world_hour().with_far_copies(copies).world());
-    let [with, without] = best_of(5, || worlds.each_mut().map(|world| timed(|| run(world, STEPS)).0));
-    assert_eq!(worlds[0].status().refusals, worlds[1].status().refusals);
+    let workloads = [9, 0].map(|copies| Workload::world_hour().with_far_copies(copies));
+    let [with, without] = best_of(3, || {
+        let (mut worlds, mut times) = (workloads.each_ref().map(Workload::world), [Duration::ZERO; 2]);
+        for _ in 0..6 {
+            for (world, time) in worlds.iter_mut().zip(&mut times) {
+                *time += timed(|| run(world, STEPS / 6)).0;
+            }
+            let [with, without] = worlds.each_ref().map(|world| {
+                let stage = world.physical_forces().map(|force| (force.id(), force.position()));
+                (world.status().refusals, stage.collect::<Vec<_>>())
+            });
+            assert!(with == without);
+        }
+        times
+    });
     as_long("far is free", with, ("without the 9M", without), [1.5, 1.1].map(Aim::AtMost));
 }
 
 /// The world hour, and a tenth as long a time with ten times the forces and observers at the same density.
 fn sizes(variant: &str, race: impl Fn(Workload, u64) -> [Duration; 2]) {
-    for (scale, name) in [(1, "world hour"), (10, "10× for six minutes")] {
+    for (scale, name) in [(1, "world hour"), (10, TENFOLD)] {
         let [ours, theirs] = race(Workload::world_times(scale as f64), STEPS / scale);
         faster(&format!("{name}, {variant}"), ours, (SCAN, theirs), [Aim::None; 2]);
     }
@@ -97,16 +110,12 @@ pub fn reordered() {
     sizes("re-ordered", race_with_orders);
 }
 
-/// Each step, one force in 300 is sent to a point within 2 km of where its ring starts.
+/// Each step, one force in 300 is sent to a new point.
 fn race_with_orders(workload: Workload, steps: u64) -> [Duration; 2] {
     let (mut world, mut scan, mut times) = (workload.world(), Scan::new(&workload), [Duration::ZERO; 2]);
     let (mut random, forces) = (Random::new(1, "orders", 0, 0), workload.forces.len() as u64);
     for _ in 0..6 {
-        let mut order = || {
-            let force = random.below(forces) as u32;
-            let home = workload.rings[workload.forces[force as usize].ring as usize][0];
-            (force, home.map(|axis| axis + random.range(-2_000, 2_000) as f64))
-        };
+        let mut order = || workload.order(&mut random);
         let orders: Vec<Vec<_>> =
             (0..steps / 6).map(|_| (0..forces / 300).map(|_| order()).collect()).collect();
         let (ours, ()) = timed(|| {

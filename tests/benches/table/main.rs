@@ -28,10 +28,11 @@ pub enum Aim {
 
 /// Prints one row. `unit` follows the result, and `aims` are the first figure and the goal.
 pub fn row(name: &str, ours: String, peer: String, result: f64, unit: &str, aims: [Aim; 2]) {
+    let sign = unit.trim_end_matches(" as long");
     let [first, goal] = aims.map(|aim| match aim {
-        Aim::AtLeast(figure) => format!("{figure}{unit} {}", if result >= figure { "met" } else { "MISSED" }),
+        Aim::AtLeast(figure) => format!("{figure}{sign} {}", if result >= figure { "met" } else { "MISSED" }),
         Aim::AtMost(figure) => {
-            format!("≤ {figure}{unit} {}", if result <= figure { "met" } else { "MISSED" })
+            format!("≤ {figure}{sign} {}", if result <= figure { "met" } else { "MISSED" })
         }
         Aim::None => String::new(),
     });
@@ -64,7 +65,7 @@ pub fn as_long(name: &str, ours: Duration, (peer, theirs): (&str, Duration), aim
         format!("{ours:.3?}"),
         format!("{peer}, {theirs:.3?}"),
         ours.div_duration_f64(theirs),
-        "×",
+        "× as long",
         aims,
     );
 }

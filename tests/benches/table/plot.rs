@@ -11,6 +11,7 @@ use crate::{
 /// The powers of ten that each axis spans: forces, and seconds.
 const FORCES: (f64, f64) = (3.0, 7.0);
 const SECONDS: (f64, f64) = (-3.0, 3.0);
+const AXIS: &str = "forces; those beyond the first million are out of every observer's reach";
 
 fn x(forces: f64) -> f64 {
     70.0 + 460.0 * (forces.log10() - FORCES.0) / (FORCES.1 - FORCES.0)
@@ -43,7 +44,7 @@ fn svg(points: &[(f64, [Duration; 2])]) -> Result<String, std::fmt::Error> {
             x(10_f64.powi(power))
         )?;
     }
-    writeln!(out, r#"<text x="300" y="382" text-anchor="middle">forces</text>"#)?;
+    writeln!(out, r#"<text x="300" y="382" text-anchor="middle">{AXIS}</text>"#)?;
     for (side, (name, colour, dashes)) in
         [("Farfield", "#0b5cad", "0"), ("hecs scan", "#a34700", "6 4")].iter().enumerate()
     {

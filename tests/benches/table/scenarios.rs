@@ -1,11 +1,11 @@
 //! Scenarios as users write them, each beside itself at ten times the size.
 
-use std::{collections::BTreeSet, fmt::Write, hint::black_box, path::Path, time::Duration};
+use std::{collections::BTreeSet, fmt::Write, path::Path, time::Duration};
 
 use farfield::{scenario::Reader, *};
 use serde_json::Value;
 
-use crate::{Aim, as_long, best_of, timed};
+use crate::{Aim, as_long, best_of, timed, workload::drain};
 
 /// The time to run a scenario to its end after the definition, with every fact drained, and its jobs.
 fn play(world: &World, until: Tick) -> (Duration, u64) {
@@ -14,9 +14,7 @@ fn play(world: &World, until: Tick) -> (Duration, u64) {
     timed(|| {
         for step in 1..=1_000 {
             assert!(!world.advance(Tick(until.0 / 1_000 * step), Budget::UNLIMITED).backlog);
-            while let Some(fact) = world.next_fact() {
-                black_box(fact);
-            }
+            drain(|| world.next_fact());
         }
         world.jobs_run()
     })
@@ -31,6 +29,7 @@ fn compare(name: &str, file: &str, texts: [String; 2]) {
         jobs = played.map(|it| it.1);
         played.map(|it| it.0)
     });
+    assert!(jobs[1] > 2 * jobs[0], "the larger world is idle: {jobs:?} jobs");
     let (name, peer) = (format!("{name} at 10×, {} jobs", jobs[1]), format!("ours at 1×, {} jobs", jobs[0]));
     as_long(&name, large, (&peer, small), [Aim::None; 2]);
 }
@@ -38,7 +37,7 @@ fn compare(name: &str, file: &str, texts: [String; 2]) {
 /// A day of patrols and convoys, each on a beat of its own along the roads, and eight observers among them.
 pub fn roads() {
     let Some(maps) = std::env::var_os("FARFIELD_MAPS") else {
-        return eprintln!("skipped roads: FARFIELD_MAPS is not set");
+        return println!("| Altis roads | skipped: FARFIELD_MAPS is not set | | | | |");
     };
     let roads = Path::new(&maps).join("altis/roads.geojson").canonicalize().unwrap();
     let day = |forces: u32| {

@@ -1,6 +1,6 @@
 //! What it costs to checksum, save, load, roll back and hold a million forces.
 
-use std::{hint::black_box, time::Duration};
+use std::{hint::black_box, process, time::Duration};
 
 use farfield::{mechanic::Random, *};
 use serde::{Deserialize, Serialize};
@@ -87,7 +87,8 @@ pub fn rows() {
 
     let [ours, shared, theirs] = best_of(7, || {
         let checked = |(time, loaded): (Duration, World)| {
-            assert_eq!(loaded.status(), world.status());
+            assert!(loaded.forces().map(plain).eq(world.forces().map(plain)));
+            assert_eq!(loaded.checksum(), last);
             time
         };
         let ours = checked(timed(|| load(&envelope).unwrap()));
@@ -107,7 +108,7 @@ pub fn rows() {
     });
     faster("every position, all cores", shared, (ONE_CORE, ours), [Aim::None; 2]);
 
-    let folder = std::env::temp_dir().join(format!("farfield-bench-{}", std::process::id()));
+    let folder = std::env::temp_dir().join(format!("farfield-bench-{}", process::id()));
     std::fs::create_dir_all(&folder).unwrap();
     let mut round = 0..;
     let [ours, theirs] = best_of(5, || {
@@ -150,16 +151,16 @@ pub fn rows() {
 }
 
 pub fn memory() {
-    let workload = Workload::world_hour();
-    let mut world = None;
-    let used = allocation_counter::measure(|| world = Some(workload.world()));
-    let each = used.bytes_current as f64 / world.unwrap().status().forces as f64;
-    row(
-        "memory",
-        format!("{} MB", used.bytes_current / 1_000_000),
-        String::new(),
-        each,
-        " B",
-        [300.0, 160.0].map(Aim::AtMost),
-    );
+    let counted = process::Command::new(env!("CARGO"))
+        .args(["bench", "--quiet", "--locked", "--features", "peers", "--bench", "memory"])
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .stderr(process::Stdio::inherit())
+        .output()
+        .unwrap();
+    assert!(counted.status.success());
+    let printed = String::from_utf8(counted.stdout).unwrap();
+    let (bytes, forces) = printed.trim().split_once(' ').unwrap();
+    let [bytes, forces] = [bytes, forces].map(|count| count.parse::<f64>().unwrap());
+    let total = format!("{:.0} MB", bytes / 1e6);
+    row("memory", total, String::new(), bytes / forces, " B", [300.0, 160.0].map(Aim::AtMost));
 }

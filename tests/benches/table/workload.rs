@@ -29,6 +29,14 @@ pub struct Workload {
     pub agent_budget: u32,
 }
 
+/// Takes the facts as a host would. A rejected command would make a workload easier than it says.
+pub fn drain(mut next_fact: impl FnMut() -> Option<Fact>) {
+    while let Some(fact) = next_fact() {
+        assert!(!fact.is::<fact::Rejected>(), "{fact:?}");
+        std::hint::black_box(fact);
+    }
+}
+
 fn ring(centre: [f64; 2], radius: f64) -> Ring {
     let millimetre = |metres: f64| (metres * 1000.0).round() / 1000.0;
     std::array::from_fn(|leg| {
@@ -90,6 +98,13 @@ impl Workload {
                 .push(ring([0; 2].map(|_| 100.0 + random.below(self.side_m as u64 - 200) as f64), 100.0));
         }
         self
+    }
+
+    /// A force, and a point for it to go to that is within 2 km on each axis of where its ring starts.
+    pub fn order(&self, random: &mut Random) -> (u32, [f64; 2]) {
+        let force = random.below(self.forces.len() as u64) as u32;
+        let home = self.rings[self.forces[force as usize].ring as usize][0];
+        (force, home.map(|axis| axis + random.range(-2_000, 2_000) as f64))
     }
 
     /// The world at tick 0 with nobody looking.
