@@ -32,8 +32,9 @@ fn check_agreement(world: &World, scan: &Scan, drift_m: f64) {
         |force: Force<'_>| force.flipped_at().is_some_and(|at| world.now() - at < Span::from_secs(30));
     for force in near.iter().map(|&id| world.force(id).unwrap()) {
         assert!(beyond(force) < drift_m, "{force:?} is not near");
+        // A distance is rounded down to the millimetre, so one that equals the band may be outside it.
         assert!(
-            force.is_physical() || force.is_waiting() || dwelling(force) || beyond(force) > 0.0,
+            force.is_physical() || force.is_waiting() || dwelling(force) || beyond(force) >= 0.0,
             "{force:?} was missed"
         );
     }
