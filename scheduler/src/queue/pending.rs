@@ -108,7 +108,9 @@ impl<P: Clone> Pending<P> {
                 bucket.len()
             }
             None => {
-                self.front.insert(entry);
+                // A copy for this call alone lets the usual arm keep the job in registers.
+                let Entry { moment, entity, seq, payload } = entry;
+                self.front.insert(Entry { moment, entity, seq, payload });
                 self.front.len()
             }
         };

@@ -3,6 +3,7 @@
 
 use alloc::vec::Vec;
 use core::cmp::Reverse;
+use core::mem;
 
 use super::entry::Entry;
 
@@ -11,6 +12,9 @@ const MAX_DIGIT_BITS: u32 = 11;
 
 /// So many tied jobs are worth a radix sort of their own.
 const CROWD: usize = 48;
+
+/// The time that a bucket spans is cut into this many cells, to see whether its jobs are on a grid.
+const CELLS: usize = 32;
 
 /// Scratch space. It is kept between sorts, and left empty so that a clone copies none of it.
 #[derive(Clone)]
@@ -103,6 +107,8 @@ impl Sorter {
 /// Maps the ranks of some jobs to 64 bits, in the same order, leaving out the bits they all share.
 struct Packing {
     first_due: u64,
+    /// How many low bits of the time since `first_due` tell no two of the jobs apart.
+    idle_bits: u32,
     first_entity: u64,
     /// The position of each phase among those in use.
     phases: [u8; 256],
@@ -112,10 +118,10 @@ struct Packing {
 }
 
 impl Packing {
-    fn fit<'a, P: 'a>(entries: impl Iterator<Item = &'a Entry<P>>) -> Self {
+    fn fit<'a, P: 'a>(mut entries: impl Iterator<Item = &'a Entry<P>> + Clone) -> Self {
         let (mut moments, mut entities) = ((u64::MAX, 0), (u64::MAX, 0));
         let mut phases = [0u8; 256];
-        for entry in entries {
+        for entry in entries.clone() {
             moments = (moments.0.min(entry.moment), moments.1.max(entry.moment));
             entities = (entities.0.min(entry.entity), entities.1.max(entry.entity));
             phases[usize::from(entry.moment as u8)] = 1;
@@ -128,12 +134,22 @@ impl Packing {
         }
         let width = |least: u64, most: u64| 64 - most.saturating_sub(least).leading_zeros();
         let phase_bits = width(1, in_use);
+        // Jobs on a grid share a few ticks that lie far apart. If no two of those ticks are in one cell,
+        // the cell stands for the tick, which leaves more of the prefix to the entity.
+        let (first_due, due_bits) = (moments.0 >> 8, width(moments.0 >> 8, moments.1 >> 8));
+        let (cell_bits, mut cells) = (due_bits.saturating_sub(CELLS.ilog2()), [u64::MAX; CELLS]);
+        let alone = |entry: &Entry<P>| {
+            let due = (entry.moment >> 8) - first_due;
+            [due, u64::MAX].contains(&mem::replace(&mut cells[(due >> cell_bits) as usize], due))
+        };
+        let idle_bits = if cell_bits > 0 && entries.all(alone) { cell_bits } else { 0 };
         Self {
-            first_due: moments.0 >> 8,
+            first_due,
+            idle_bits,
             first_entity: entities.0,
             phases,
             phase_bits,
-            moment_bits: width(moments.0 >> 8, moments.1 >> 8) + phase_bits,
+            moment_bits: due_bits - idle_bits + phase_bits,
             entity_bits: width(entities.0, entities.1),
         }
     }
@@ -141,7 +157,7 @@ impl Packing {
     #[inline]
     fn pack<P>(&self, entry: &Entry<P>) -> u64 {
         let phase = u64::from(self.phases[usize::from(entry.moment as u8)]);
-        let moment = ((entry.moment >> 8) - self.first_due) << self.phase_bits | phase;
+        let moment = ((entry.moment >> 8) - self.first_due) >> self.idle_bits << self.phase_bits | phase;
         // A field of no bits is zero, so a shift by 64, which wraps to none, is harmless.
         let entity = (entry.entity - self.first_entity).wrapping_shl(64 - self.entity_bits);
         moment.wrapping_shl(64 - self.moment_bits) | entity >> self.moment_bits
