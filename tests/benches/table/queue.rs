@@ -92,6 +92,7 @@ fn runner(mut queue: impl Contender + 'static, pending: usize, grid: bool) -> Bo
 
 type Payload = [u64; 2];
 
+/// Every contender is inlined into its loop, as a direct call of its own methods would be.
 trait Contender {
     fn push(&mut self, due: u64, phase: Phase, entity: u64, payload: Payload);
     /// The next job's due tick, entity and payload.
@@ -99,10 +100,12 @@ trait Contender {
 }
 
 impl Contender for Queue<Payload> {
+    #[inline(always)]
     fn push(&mut self, due: u64, phase: Phase, entity: u64, payload: Payload) {
         self.schedule(Tick(due), phase, entity, payload).expect("within the limits");
     }
 
+    #[inline(always)]
     fn pop(&mut self) -> (u64, u64, Payload) {
         let (key, payload) = Queue::pop(self, (Tick::MAX, Phase::LAST)).expect("never empty");
         (key.due.0, key.entity, payload)
@@ -162,12 +165,14 @@ struct Peer<Q> {
 macro_rules! peer {
     ($queue:ty, |$jobs:ident, $key:ident, $payload:ident| $push:expr, $pop:expr) => {
         impl Contender for Peer<$queue> {
+            #[inline(always)]
             fn push(&mut self, due: u64, phase: Phase, entity: u64, $payload: Payload) {
                 self.seq += 1;
                 let ($jobs, $key) = (&mut self.jobs, (due << 8 | u64::from(phase.0), entity, self.seq));
                 $push;
             }
 
+            #[inline(always)]
             fn pop(&mut self) -> (u64, u64, Payload) {
                 let $jobs = &mut self.jobs;
                 let ((moment, entity, _), payload) = $pop.expect("never empty");
