@@ -11,6 +11,10 @@ use farfield_core::{Id, Point, mechanic::Pages};
 pub(super) const FINEST: u8 = 14;
 pub(super) const COARSEST: u8 = 42;
 
+/// A column is 2² times as wide as a row is high. Each column that a search visits is another page to fetch,
+/// which costs more than the boxes that it passes over.
+const WIDER: u8 = 2;
+
 /// A box: the least and the greatest x and z.
 #[derive(Clone, Copy)]
 pub(super) struct Bounds {
@@ -85,7 +89,8 @@ impl<T: Copy> Grid<T> {
         let (level, next) = (level_for(bounds.size()).max(finest), self.groups.len() as u32);
         let (number, levels) = self.groups.entry(group).or_insert((next, 0));
         *levels |= 1 << level;
-        let cell = ((*number, level), bounds.low.map(|edge| (edge >> level) as i32));
+        let [x, z] = bounds.low.map(|edge| (edge >> level) as i32);
+        let cell = ((*number, level), [x >> WIDER, z]);
         self.boxes.insert((cell, id), (bounds.rough(), value));
         cell
     }
@@ -107,6 +112,7 @@ impl<T: Copy> Grid<T> {
         for level in (FINEST..=COARSEST).filter(|level| levels >> level & 1 == 1) {
             let [west, south] = area.low.map(|edge| (edge >> level) as i32 - 1);
             let [east, north] = area.high.map(|edge| (edge >> level) as i32);
+            let [west, east] = [west, east].map(|x| x >> WIDER);
             let start = |column| (((number, level), [column, south]), Id(0));
             let mut cursor = self.boxes.iter_from(start(west));
             while let Some((((grid, [x, z]), id), &(bounds, value))) = cursor.next() {

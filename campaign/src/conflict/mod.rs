@@ -214,6 +214,15 @@ impl<'a> Fighter<'a> {
         Some(Fighter { force: allegiance::live(state, id)?, polity, arms: Arms::of(state, kind) })
     }
 
+    /// Reads these forces' records side by side, so that their cache misses overlap.
+    fn fetch(state: &State, ids: &[Id]) {
+        let read = |&id: &Id| {
+            let strength = state.force(id).map_or(0, Force::strength);
+            u64::from(strength) ^ state.get::<Allegiance>(id).map_or(0, |it| it.polity.0)
+        };
+        core::hint::black_box(ids.iter().map(read).fold(0, |sum, word| sum ^ word));
+    }
+
     /// One that the ledger is moving, and so may bring to a fight.
     fn on_ledger(state: &'a State, id: Id) -> Option<Fighter<'a>> {
         Fighter::of(state, id).filter(|it| !it.force.is_driven() && !it.force.is_parked())

@@ -148,6 +148,7 @@ impl Radar {
     }
 
     fn sweep(&mut self, state: &State, id: Id, now: Tick, near: &mut Vec<(Id, Sweep)>) {
+        Fighter::fetch(state, &[id]);
         let Some(old) = self.forget(id) else { return };
         let at_war = Fighter::of(state, id).and_then(|it| Some((it, self.enemies.get(&it.polity)?)));
         let Some((Fighter { force, polity, arms }, enemies)) = at_war else {

@@ -108,6 +108,7 @@ impl Field {
 
 pub(super) fn run(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let Some(mut row) = tx.get::<FightRow>(id).cloned() else { return Ok(()) };
+    Fighter::fetch(tx, &row.forces);
     let before = row.strengths(tx, id);
     let mut field = Field::of(tx, &before);
     field.drop_unopposed();
