@@ -1,4 +1,4 @@
-//! Two hostile factions for a simulated hour, at two sizes and one density.
+//! Two hostile factions for a simulated hour, at three sizes and one density.
 
 use std::time::Duration;
 
@@ -55,11 +55,12 @@ fn hour(mut world: World) -> (Duration, usize) {
     })
 }
 
-pub fn conflict() {
+/// The cost of ten times these forces, beside theirs.
+fn tenfold([few, many]: [&str; 2], forces: u64, (rounds, repeats): (usize, u32)) {
     let mut met = [0; 2];
-    let [small, large] = best_of(3, || {
-        // The small world is run ten times, so that both sides are open to the machine's noise for as long.
-        [(0, 10_000, 10), (1, 100_000, 1)].map(|(side, forces, times)| {
+    let [small, large] = best_of(rounds, || {
+        // The small world is run several times, so that it too is open to the machine's noise for long.
+        [(0, forces, repeats), (1, 10 * forces, 1)].map(|(side, forces, times)| {
             let runs: Vec<_> = (0..times).map(|_| hour(world(campaign::mechanics(), forces, true))).collect();
             met[side] = runs[0].1;
             runs.iter().map(|run| run.0).sum::<Duration>() / times
@@ -69,8 +70,13 @@ pub fn conflict() {
         met[0] > 1_000 && (9 * met[0]..11 * met[0]).contains(&met[1]),
         "the densities differ: {met:?} met"
     );
-    let name = format!("war, 100,000 forces for an hour, {} meetings", met[1]);
-    as_long(&name, large, ("ours with 10,000", small), [Aim::AtMost(15.0), Aim::None]);
+    let name = format!("war, {many} forces for an hour, {} meetings", met[1]);
+    as_long(&name, large, (&format!("ours with {few}"), small), [Aim::AtMost(15.0), Aim::None]);
+}
+
+pub fn conflict() {
+    tenfold(["10,000", "100,000"], 10_000, (3, 10));
+    tenfold(["100,000", "1M"], 100_000, (1, 5));
 
     let [standard, unused] = best_of(9, || {
         [Mechanics::standard(), campaign::mechanics()].map(|it| hour(world(it, 100_000, false)).0)
