@@ -9,6 +9,7 @@ pub(crate) mod id_map;
 pub(crate) mod mechanic;
 pub(crate) mod pages;
 pub(crate) mod registry;
+mod search;
 pub(crate) mod segment;
 pub(crate) mod settings;
 pub(crate) mod state;

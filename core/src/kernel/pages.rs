@@ -7,11 +7,15 @@ use alloc::vec::Vec;
 // locked instruction, which was a fifth of the time of a job.
 use triomphe::Arc;
 
+use super::search::{FEW, count_before, count_in_steps, guess, holder_of};
 use crate::Id;
 
 /// The most entries in a page, and pages on a shelf.
 const PAGE: usize = 64;
 const SHELF: usize = if cfg!(test) { 4 } else { 128 };
+/// In a map with fewer entries than this, a page that fills out of order splits from [`FEW`] entries on. Keys
+/// that come and go at random then shift a few cache lines each. A larger map saves the memory instead.
+const CHURNING: usize = if cfg!(test) { 1 << 10 } else { 1 << 17 };
 
 /// How many entries are fetched together.
 pub(crate) const BATCH: usize = 16;
@@ -36,58 +40,6 @@ impl Key for Id {
 
 impl<A: Ord + Copy, B: Ord + Copy> Key for (A, B) {}
 impl<A: Ord + Copy, B: Ord + Copy, C: Ord + Copy> Key for (A, B, C) {}
-
-/// Where `key` would be among `count` keys spread evenly from `low` up to `high`.
-#[inline(always)]
-fn guess<K: Key>(key: K, low: K, high: K, count: usize) -> Option<usize> {
-    let low = low.number()?;
-    let (ahead, span) = (key.number()?.saturating_sub(low), high.number()?.saturating_sub(low));
-    let spare = 32_u32.saturating_sub(span.leading_zeros());
-    Some(if ahead < span { ((ahead >> spare) * count as u64 / (span >> spare)) as usize } else { count })
-}
-
-/// How many of the sorted `items` are `before`, found by a few steps from a guess if that is enough.
-#[inline(always)]
-fn count_before<T>(items: &[T], guess: Option<usize>, before: impl Fn(&T) -> bool) -> usize {
-    const STEPS: usize = 12;
-    let Some((behind, ahead)) = guess.and_then(|guess| items.split_at_checked(guess)) else {
-        return count_in_strides(items, before);
-    };
-    if behind.last().is_some_and(|last| !before(last)) {
-        let far = &behind[..behind.len().saturating_sub(STEPS)];
-        let near = behind[far.len()..].iter().rposition(&before);
-        near.map_or_else(|| far.partition_point(&before), |at| far.len() + at + 1)
-    } else {
-        let (near, far) = ahead.split_at(ahead.len().min(STEPS));
-        let at = near.iter().position(|item| !before(item));
-        behind.len() + at.unwrap_or_else(|| near.len() + far.partition_point(&before))
-    }
-}
-
-/// The same with no guess. Each step of a binary search waits for the last one's miss; the reads of each
-/// of these two rounds overlap.
-#[inline(always)]
-fn count_in_strides<T>(items: &[T], before: impl Fn(&T) -> bool) -> usize {
-    const STRIDE: usize = 8;
-    if items.len() > SHELF.max(PAGE) {
-        return items.partition_point(before);
-    }
-    let passed = items.as_chunks::<STRIDE>().0.iter().take_while(|run| before(&run[STRIDE - 1])).count();
-    passed * STRIDE + items[passed * STRIDE..].iter().take_while(|item| before(item)).count()
-}
-
-/// Which of these shelves or pages a key belongs to. The first takes all that is below its floor.
-#[inline(always)]
-fn holder_of<T, K: Key>(holders: &[T], floor: impl Fn(&T) -> K, key: K) -> usize {
-    match holders {
-        [_, rest @ ..] if rest.len() < 8 => rest.iter().filter(|holder| floor(holder) <= key).count(),
-        [first, rest @ .., last] => {
-            let guess = guess(key, floor(first), floor(last), rest.len() + 1);
-            count_before(&holders[1..], guess, |holder| floor(holder) <= key)
-        }
-        _ => 0,
-    }
-}
 
 /// An entry, or a spare place after the last. Keys lie beside their values, and a page is one
 /// allocation, so that a look-up in a large table misses the cache twice and not five times.
@@ -216,7 +168,7 @@ impl<K: Key, V: Clone> Pages<K, V> {
         let [shelf, page] = self.page_of(key);
         let pages = &self.shelves[shelf].pages[..];
         let entries = pages[page].entries();
-        let at = count_before(entries, guess_in(pages, page, key), |slot| slot.0 < key);
+        let at = count_before(entries, || guess_in(pages, page, key), |slot| slot.0 < key);
         ([shelf, page, at], entries.get(at).filter(|slot| slot.0 == key).and_then(|slot| slot.1.as_ref()))
     }
 
@@ -285,6 +237,25 @@ impl<K: Key, V: Clone> Pages<K, V> {
         core::hint::black_box(batch.into_iter().flatten().fold(0, |sum, place| sum ^ read(place)));
     }
 
+    /// For each of up to [`BATCH`] keys, whether it is there. The misses of their pages overlap.
+    #[inline]
+    pub(crate) fn has_each(&self, keys: impl Iterator<Item = K>) -> [bool; BATCH] {
+        let (mut batch, mut found) = ([None; BATCH], [false; BATCH]);
+        if self.len == 0 {
+            return found;
+        }
+        for (place, key) in batch.iter_mut().zip(keys) {
+            let [shelf, page] = self.page_of(key);
+            *place = Some((key, &self.shelves[shelf].pages[..], page));
+        }
+        for (found, (key, pages, page)) in found.iter_mut().zip(batch.into_iter().map_while(|place| place)) {
+            let entries = pages[page].entries();
+            let at = count_before(entries, || guess_in(pages, page, key), |slot| slot.0 < key);
+            *found = entries[at.min(entries.len() - 1)].0 == key;
+        }
+        found
+    }
+
     /// The value at `key`.
     #[inline]
     pub fn get(&self, key: K) -> Option<&V> {
@@ -320,8 +291,9 @@ impl<K: Key, V: Clone> Pages<K, V> {
         if shelf + position + at == 0 {
             (self.shelves[0].floor, self.pages_mut(0)[0].floor) = (key, key);
         }
-        let page = &mut self.pages_mut(shelf)[position];
-        if page.len < PAGE {
+        let (churning, page) = (self.len < CHURNING, &mut self.pages_mut(shelf)[position]);
+        let crowded = churning && at < page.len && page.len >= page.slots.len().max(FEW);
+        if page.len < PAGE && !crowded {
             page.insert(at, key, value);
         } else {
             self.split([shelf, position, at], key, value);
@@ -332,12 +304,17 @@ impl<K: Key, V: Clone> Pages<K, V> {
     /// Inserts into a full page. Keys that arrive in order leave full pages and shelves behind them.
     #[cold]
     fn split(&mut self, [shelf, position, at]: Place, key: K, value: V) {
-        let on_last_shelf = shelf + 1 == self.shelves.len();
+        let (on_last_shelf, churning) = (shelf + 1 == self.shelves.len(), self.len < CHURNING);
         let pages = self.pages_mut(shelf);
         let in_order = on_last_shelf && position + 1 == pages.len() && at == PAGE;
-        let (page, cut) = (&mut pages[position], if in_order { PAGE } else { PAGE / 2 });
-        let mut upper = Page::taking(key, &mut page.slots_mut()[cut..], PAGE);
+        let (len, page) = (pages[position].len, &mut pages[position]);
+        let cut = if in_order { len } else { len / 2 };
+        let capacity = if churning && !in_order { (len - cut + 1).max(FEW) } else { PAGE };
+        let mut upper = Page::taking(key, &mut page.slots_mut()[cut..len], capacity);
         page.len = cut;
+        if capacity < page.slots.len() {
+            page.resize(capacity);
+        }
         if at < cut {
             page.insert(at, key, value)
         } else {
@@ -532,7 +509,7 @@ impl<K: Key, V: Clone> Entries<'_, K, V> {
     #[inline]
     pub fn seek(&mut self, key: K) {
         if self.entries.last().is_some_and(|last| key <= last.0) {
-            self.entries = &self.entries[count_before(self.entries, Some(0), |slot| slot.0 < key)..];
+            self.entries = &self.entries[count_in_steps(self.entries, 0, |slot| slot.0 < key)..];
         } else {
             *self = self.map.iter_from(key);
         }
@@ -577,6 +554,8 @@ mod tests {
                     assert_eq!(map.remove(key), model.remove(&key));
                 }
                 assert_eq!(map.get(key), model.get(&key));
+                let asked = [drawn, key, Id(0), Id(u64::MAX)];
+                assert_eq!(map.has_each(asked.into_iter())[..4], asked.map(|key| model.contains_key(&key)));
                 assert_eq!(map.iter_from(drawn).next(), model.range(drawn..).next().map(|(&k, v)| (k, v)));
                 if step % 100 == 0 {
                     let (old, old_model) = core::mem::replace(&mut snapshot, (map.clone(), model.clone()));

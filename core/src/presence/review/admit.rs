@@ -8,14 +8,15 @@ use farfield_scheduler::Tick;
 use super::{
     Reviewer, Touch,
     docket::Docket,
-    examine::{warm, warm_stagings, warm_waits},
+    examine::{are_waiting, warm, warm_stagings},
     pair::{Bound, Claim, Cut},
 };
 use crate::{
     State,
+    kernel::pages::BATCH,
     presence::{
         DormancyReason,
-        records::{Stage, Wait},
+        records::Stage,
         rules::{self, Score},
     },
 };
@@ -104,15 +105,16 @@ impl Reviewer {
     }
 
     fn refuse_newcomers(&mut self, state: &State, now: Tick, free: u64) {
-        for some in self.newcomers.chunks(16) {
-            warm_waits(state, some.iter().map(|newcomer| self.touched[newcomer.touch].id));
-        }
-        for Newcomer { touch: at, claim } in self.newcomers.drain(..) {
-            let touch = &mut self.touched[at];
-            // It may have been examined for another reason all the same.
-            touch.unit = self.docket.examined.get_mut(touch.id).copied();
-            if touch.unit.is_none() {
-                if state.get::<Wait>(touch.id).is_none() {
+        for some in self.newcomers.chunks(BATCH) {
+            let waiting = are_waiting(state, some.iter().map(|newcomer| self.touched[newcomer.touch].id));
+            for (&Newcomer { touch: at, claim }, waiting) in some.iter().zip(waiting) {
+                let touch = &mut self.touched[at];
+                // It may have been examined for another reason all the same.
+                touch.unit = self.docket.examined.get_mut(touch.id).copied();
+                if touch.unit.is_some() {
+                    continue;
+                }
+                if !waiting {
                     self.docket.refuse_alone(touch.id, claim.agents.into(), free);
                 }
                 let sector = &mut self.sectors[touch.sector];
@@ -124,6 +126,7 @@ impl Reviewer {
                 );
             }
         }
+        self.newcomers.clear();
     }
 
     /// A unit that comes after the cap on spawns is given its room all the same, so that the cap changes

@@ -3,14 +3,13 @@
 use alloc::{collections::BinaryHeap, vec::Vec};
 use core::{cmp::Reverse, ops::Range};
 
-use super::examine::warm_waits;
+use super::examine::are_waiting;
 use crate::{
     Id, State,
-    kernel::id_map::IdMap,
+    kernel::{id_map::IdMap, pages::BATCH},
     presence::{
         DormancyReason,
         flip::{ENDS_A_JOB, Job, REFUSALS_A_JOB, Refused},
-        records::Wait,
         rules::Score,
     },
 };
@@ -130,9 +129,12 @@ impl Docket {
         self.released.sort_unstable_by_key(|(id, _)| *id);
         self.released.drain(..).for_each(|(id, reason)| add(id, &Job::Release(reason)));
 
-        self.gone.chunks(16).for_each(|gone| warm_waits(state, gone.iter().copied()));
-        let over = |&id: &Id| self.examined.get_mut(id).is_none() && state.get::<Wait>(id).is_some();
-        self.ended.extend(self.gone.drain(..).filter(over));
+        for gone in self.gone.chunks(BATCH) {
+            let waiting = gone.iter().zip(are_waiting(state, gone.iter().copied()));
+            let over = waiting.filter(|&(&id, waiting)| waiting && self.examined.get_mut(id).is_none());
+            self.ended.extend(over.map(|(&id, _)| id));
+        }
+        self.gone.clear();
         self.ended.sort_unstable();
         self.ended.dedup();
         self.ended.chunks(ENDS_A_JOB).for_each(|forces| add(forces[0], &Job::EndWaits(forces.into())));

@@ -14,6 +14,7 @@ use super::{
 use crate::{
     Id, State,
     force::{fleet, kind, row::ForceRow},
+    kernel::pages::BATCH,
     presence::{
         DormancyReason,
         records::{Staging, Wait},
@@ -62,11 +63,9 @@ pub(super) fn warm_stagings(state: &State, ids: impl Iterator<Item = Id>) {
     }
 }
 
-/// The same for their waits.
-pub(super) fn warm_waits(state: &State, ids: impl Iterator<Item = Id>) {
-    if let Some(waits) = state.table::<Wait>() {
-        waits.records.warm(ids, |_| 0);
-    }
+/// Whether each of up to [`BATCH`] forces is waiting.
+pub(super) fn are_waiting(state: &State, ids: impl Iterator<Item = Id>) -> [bool; BATCH] {
+    state.table::<Wait>().map_or([false; BATCH], |waits| waits.records.has_each(ids))
 }
 
 impl Reviewer {
@@ -210,7 +209,8 @@ impl Reviewer {
         now: Tick,
         all: &mut Findings,
     ) {
-        let staging = Staging::of(state, id);
+        let plain = self.grounds.is_empty() && self.cast.lacks(id);
+        let staging = if plain { Staging::default() } else { Staging::of(state, id) };
         let regime = self.regime_of(staging.profile);
         let presence =
             if staging.physical || fleet_is_physical { Presence::Physical } else { Presence::Dormant };
