@@ -11,7 +11,10 @@ use core::ops::Range;
 
 use farfield_scheduler::Span;
 
-use super::forecast::{greater, lesser};
+use super::{
+    forecast::{greater, lesser},
+    lanes::{Cover, Lanes, Lap, Run},
+};
 use crate::{Millimetres, Path, Point};
 
 /// More millimetres than a position, and a distance along a lane, are rounded by.
@@ -37,9 +40,6 @@ impl Circles {
     }
 }
 
-/// For each of the [`Circles`], one bit for each of 64 pairs.
-pub(super) type Cover = [u64; 4];
-
 #[derive(Clone, Copy, Debug)]
 struct Leg {
     from: [f64; 2],
@@ -55,6 +55,7 @@ struct Leg {
 struct Seen {
     from: [f64; 2],
     slope: [f64; 2],
+    flatness: f64,
     length: f64,
     /// How far along its line is nearest to the eye.
     abreast: f64,
@@ -67,6 +68,7 @@ impl Leg {
         Seen {
             from,
             slope: self.slope,
+            flatness: self.flatness,
             length: self.length.into(),
             abreast: -dot(from, self.slope) * self.flatness,
         }
@@ -85,19 +87,13 @@ impl Seen {
     fn least(self) -> f64 {
         self.squared_at(greater(lesser(self.abreast, self.length), 0.0))
     }
-}
 
-#[derive(Clone, Debug)]
-struct Lane {
-    pairs: Range<u32>,
-    /// Where its first pair was at the epoch, in micrometres, and its millimetres a second.
-    start: u64,
-    speed: u64,
-    /// How far along the route its first pair is at the time of the cover, in millimetres.
-    place: i64,
-    /// Where its ranks are, and the millimetres between them as a power of two.
-    ranks: Range<u32>,
-    grain: u32,
+    /// How far along it enters and leaves a circle of this squared radius, which it must touch.
+    #[inline(always)]
+    fn chord(self, squared: f64) -> [i64; 2] {
+        let half = libm::sqrt(greater(squared - self.squared_at(self.abreast), 0.0) * self.flatness);
+        [self.abreast - half, self.abreast + half].map(|end| greater(lesser(end, self.length), 0.0) as i64)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -105,9 +101,7 @@ struct Belt {
     legs: Range<usize>,
     near: Range<usize>,
     lanes: Range<usize>,
-    /// The length of its route.
-    length: i64,
-    looped: bool,
+    lap: Lap,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -117,11 +111,7 @@ pub(super) struct Belts {
     /// Those that a lone eye could cut while it is within [`DRIFT`] of `picked_at`.
     near: Vec<Leg>,
     picked_at: Option<[f64; 2]>,
-    lanes: Vec<Lane>,
-    /// For each pair of a lane, the millimetres that it is ahead of the lane's first.
-    leads: Vec<u32>,
-    /// For even steps along each lane, how many of its leads are below that step: where a search starts.
-    ranks: Vec<u32>,
+    lanes: Lanes,
 }
 
 fn floats(point: Point) -> [f64; 2] {
@@ -141,8 +131,6 @@ impl Belts {
         self.near.clear();
         self.picked_at = None;
         self.lanes.clear();
-        self.leads.clear();
-        self.ranks.clear();
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -183,40 +171,26 @@ impl Belts {
             return false;
         }
         let (legs, lanes) = (first..self.legs.len(), self.lanes.len()..self.lanes.len());
-        self.belts.push(Belt {
-            legs,
-            near: 0..0,
-            lanes,
-            length: path.length().0 as i64,
-            looped: path.is_loop(),
-        });
+        let lap = Lap { length: path.length().0 as i64, looped: path.is_loop() };
+        self.belts.push(Belt { legs, near: 0..0, lanes, lap });
         true
     }
 
     /// Adds a lane to the last belt: the pairs from `first` on, at these micrometres, which are in
     /// order along the route.
     pub(super) fn add_lane(&mut self, first: usize, speed: u64, starts: impl Iterator<Item = u64>) {
-        let (Some(belt), mut starts) = (self.belts.last_mut(), starts.peekable()) else { return };
-        let (Some(&start), lap) = (starts.peek(), belt.length as u64 * 1000) else { return };
-        self.leads.resize(first, 0);
-        // What has run past the end of an open route is all in one place.
-        let lead = |other: u64| if other < start { other + lap - start } else { other - start };
-        self.leads.extend(starts.map(|other| (lead(other) / 1000).min(u32::MAX.into()) as u32));
-        let (leads, first_rank) = (&self.leads[first..], self.ranks.len() as u32);
-        let grain = (u64::from(leads[leads.len() - 1]) / leads.len() as u64).max(1).ilog2();
-        for (rank, &lead) in leads.iter().enumerate() {
-            self.ranks.resize(first_rank as usize + (lead >> grain) as usize + 1, rank as u32);
+        if let Some(belt) = self.belts.last_mut() {
+            self.lanes.add(first, speed, belt.lap, starts);
+            belt.lanes.end = self.lanes.len();
         }
-        let (pairs, ranks) = (first as u32..self.leads.len() as u32, first_rank..self.ranks.len() as u32);
-        self.lanes.push(Lane { pairs, start, speed, place: 0, ranks, grain });
-        belt.lanes.end += 1;
     }
 
     /// Reads what a scan will, so that the cache misses overlap.
     #[inline]
     pub(super) fn warm(&self) -> u64 {
         let sum = self.near.iter().fold(0, |sum, leg| sum ^ leg.along);
-        self.lanes.iter().fold(sum, |sum, lane| sum ^ lane.grain).into()
+        let near = self.belts.iter().filter(|belt| !belt.near.is_empty());
+        near.fold(sum, |sum, belt| sum ^ self.lanes.warm(belt.lanes.clone())).into()
     }
 
     fn pick_near(&mut self, eye: [f64; 2], circles: Circles) {
@@ -234,13 +208,14 @@ impl Belts {
         self.picked_at = Some(eye);
     }
 
-    /// Sets the bits of the pairs that are within each circle of an eye, so long after the epoch.
+    /// Sets the bits of the pairs that are within each circle of an eye, so long after the epoch. `runs` is
+    /// a buffer.
     pub(super) fn cover(
         &mut self,
         (eye, lone): (Point, bool),
         circles: Circles,
         elapsed: Span,
-        cover: &mut [Cover],
+        (cover, runs): (&mut [Cover], &mut Vec<Run>),
     ) {
         let eye = floats(eye);
         let drift = self.picked_at.map(|at| [at[0] - eye[0], at[1] - eye[1]]);
@@ -249,103 +224,44 @@ impl Belts {
         }
         for belt in &self.belts {
             let legs = if lone { &self.near[belt.near.clone()] } else { &self.legs[belt.legs.clone()] };
-            let lanes = &mut self.lanes[belt.lanes.clone()];
-            if legs.is_empty() {
-                continue;
-            }
-            for lane in &mut *lanes {
-                let place = ((lane.start + lane.speed * elapsed.0) / 1000) as i64;
-                lane.place = if belt.looped { place % belt.length } else { place };
-            }
-            let mut mark = |circle: usize, run: [f64; 2]| {
-                for lane in &*lanes {
-                    lane.mark(belt, (&self.leads, &self.ranks), run.map(|end| end as i64), (circle, cover));
-                }
-            };
-            // For each circle, the stretch within it that has been followed so far.
-            let mut runs = [[f64::MIN; 2]; 4];
-            for leg in legs {
-                let seen = leg.seen_from(eye);
-                let (least, Seen { abreast, length, .. }) = (seen.least(), seen);
-                if least > circles.0[0] {
-                    continue;
-                }
-                let (most, along) =
-                    (greater(dot(seen.from, seen.from), seen.squared_at(length)), f64::from(leg.along));
-                for (circle, (run, squared)) in runs.iter_mut().zip(circles.0).enumerate() {
-                    if least > squared {
-                        continue;
-                    }
-                    let (mut enters, mut leaves) = (along, along + length);
-                    if most > squared {
-                        let half =
-                            libm::sqrt(greater(squared - seen.squared_at(abreast), 0.0) * leg.flatness);
-                        (enters, leaves) =
-                            (along + greater(abreast - half, 0.0), along + lesser(abreast + half, length));
-                    }
-                    if enters > run[1] {
-                        if run[1] >= 0.0 {
-                            mark(circle, *run);
-                        }
-                        run[0] = enters;
-                    }
-                    run[1] = leaves;
-                }
-            }
-            for (circle, run) in runs.into_iter().enumerate().filter(|(_, run)| run[1] >= 0.0) {
-                mark(circle, run);
+            cut(legs, eye, circles, runs);
+            if !runs.is_empty() {
+                self.lanes.mark(belt.lanes.clone(), belt.lap, elapsed, runs, cover);
+                runs.clear();
             }
         }
     }
 }
 
-impl Lane {
-    /// Sets the bits of its pairs that are on a stretch.
-    #[inline(always)]
-    fn mark(
-        &self,
-        belt: &Belt,
-        (leads, ranks): (&[u32], &[u32]),
-        [from, to]: [i64; 2],
-        (circle, cover): (usize, &mut [Cover]),
-    ) {
-        let part = |range: &Range<u32>| range.start as usize..range.end as usize;
-        let (first, leads, ranks) =
-            (self.pairs.start as usize, &leads[part(&self.pairs)], &ranks[part(&self.ranks)]);
-        let low = from - self.place + if belt.looped && from < self.place { belt.length } else { 0 };
-        let high = if !belt.looped && to >= belt.length { i64::MAX } else { low + to - from + 1 };
-        let wraps = belt.looped && high > belt.length;
-        let count = |lead: i64| {
-            let step = (lead.max(0) as u64 >> self.grain).min(ranks.len() as u64 - 1);
-            first + count_below(leads, lead, ranks[step as usize] as usize)
-        };
-        let (start, end) = (count(low), count(if wraps { high - belt.length } else { high }));
-        if wraps {
-            set(cover, circle, first..end);
+/// Lists the stretches of these legs that are within the circles of an eye.
+#[inline(always)]
+fn cut(legs: &[Leg], eye: [f64; 2], Circles([maybe, surely, inner @ ..]): Circles, runs: &mut Vec<Run>) {
+    // Where the latest run of each kind is. One goes on over a corner only if it is sure of the corner.
+    let mut latest = [usize::MAX; 3];
+    let mut add = |kind: usize, run: Run| match runs.get_mut(latest[kind]) {
+        Some(last) if last.sure[1] == run.ends[0] && run.sure[0] == run.ends[0] => {
+            (last.ends[1], last.sure[1]) = (run.ends[1], run.sure[1]);
         }
-        set(cover, circle, start..if wraps { first + leads.len() } else { end });
-    }
-}
-
-/// How many of the leads are below `lead`. At least `rank` are, and unless they are bunched, few more.
-#[inline(always)]
-fn count_below(leads: &[u32], lead: i64, rank: usize) -> usize {
-    let below = |other: &u32| i64::from(*other) < lead;
-    let start = rank.min(leads.len().saturating_sub(4));
-    match leads[start..].first_chunk::<4>().map(|near| near.iter().filter(|other| below(other)).count()) {
-        Some(near) if near < 4 || start + 4 == leads.len() => start + near,
-        _ => start + leads[start..].partition_point(below),
-    }
-}
-
-#[inline(always)]
-fn set(cover: &mut [Cover], circle: usize, Range { start, end }: Range<usize>) {
-    if start < end {
-        let (first, last) = (start / 64, (end - 1) / 64);
-        let (from, to) = (u64::MAX << (start % 64), u64::MAX >> (63 - (end - 1) % 64));
-        let apart = if first == last { 0 } else { u64::MAX };
-        cover[first][circle] |= from & (to | apart);
-        cover[last][circle] |= to & (from | apart);
-        (first + 1..last).for_each(|word| cover[word][circle] = u64::MAX);
+        _ => {
+            latest[kind] = runs.len();
+            runs.push(run);
+        }
+    };
+    for leg in legs {
+        let seen = leg.seen_from(eye);
+        let least = seen.least();
+        if least > maybe {
+            continue;
+        }
+        let chord = |squared: f64| seen.chord(squared).map(|end| end + i64::from(leg.along));
+        let ends = chord(maybe);
+        let sure = if least > surely { [ends[1] + 1, -1] } else { chord(surely) };
+        add(0, Run { ends, sure, circle: Run::BAND });
+        for (kind, circle) in [(1, Run::CUT), (2, Run::REACH)] {
+            if least <= inner[kind - 1] {
+                let ends = chord(inner[kind - 1]);
+                add(kind, Run { ends, sure: ends, circle });
+            }
+        }
     }
 }

@@ -13,6 +13,7 @@ mod examine;
 mod eye;
 mod follow;
 mod forecast;
+mod lanes;
 mod pair;
 mod roll;
 mod sector;

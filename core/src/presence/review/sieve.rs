@@ -11,9 +11,10 @@ use core::cmp::{Ordering, Reverse};
 use farfield_scheduler::{Span, Tick};
 
 use super::{
-    belt::{self, Belts, Circles, Cover},
+    belt::{self, Belts, Circles},
     eye::Eye,
     forecast::{Corridor, Stride, root},
+    lanes::{Cover, Run},
     pair::{Bound, Claim, Cut, Mover, Zone},
     roll::Roll,
 };
@@ -102,6 +103,7 @@ pub(super) enum Sighting {
 pub(super) struct Sheet {
     due: Vec<u32>,
     cover: Vec<Cover>,
+    runs: Vec<Run>,
 }
 
 /// The pairs of one watch. A pair keeps its position until the sieve is reset.
@@ -370,7 +372,7 @@ impl Sieve {
     pub(super) fn scan(
         &mut self,
         gaze: &Gaze<'_>,
-        Sheet { due, cover }: &mut Sheet,
+        Sheet { due, cover, runs }: &mut Sheet,
         mut sighted: impl FnMut(Id, Sighting),
     ) -> (Tick, usize) {
         let (time, mut soonest, mut work) = (self.time(gaze.now), NEVER, 0);
@@ -387,7 +389,7 @@ impl Sieve {
                 count += usize::from(wake <= time);
             }
             due.truncate(count);
-            self.turn_belts(gaze, cover, due);
+            self.turn_belts(gaze, (cover, runs), due);
             (soonest, work) = (time + 1, 12);
         }
         if due.len() >= if self.belts.is_empty() { 6 } else { 2 } {
@@ -425,20 +427,25 @@ impl Sieve {
     }
 
     /// Adds to `due` the pairs on belts that may be on the other side of a circle than they were.
-    fn turn_belts(&mut self, gaze: &Gaze<'_>, cover: &mut Vec<Cover>, due: &mut Vec<u32>) {
+    fn turn_belts(
+        &mut self,
+        gaze: &Gaze<'_>,
+        (cover, runs): (&mut Vec<Cover>, &mut Vec<Run>),
+        due: &mut Vec<u32>,
+    ) {
         let any = |bits: fn(&Marks) -> u64| self.marks.iter().any(|marks| bits(marks) != 0);
         let cut = any(|marks| marks.unlisted).then_some(gaze.cut.radius);
         let circles = Circles::new(gaze.bands.spawn, cut, any(|marks| marks.reachable).then_some(gaze.reach));
         cover.clear();
         cover.resize(self.marks.len(), [0; 4]);
         for &eye in gaze.eyes {
-            self.belts.cover((eye, gaze.eyes.len() == 1), circles, gaze.now - self.epoch, cover);
+            self.belts.cover((eye, gaze.eyes.len() == 1), circles, gaze.now - self.epoch, (cover, runs));
         }
 
-        for ((marks, [maybe, surely, cut, reach]), first) in
+        for ((marks, [maybe, edge, cut, reach]), first) in
             self.marks.iter().zip(&*cover).zip((0..).step_by(64))
         {
-            let crossed = maybe & !marks.inside | marks.inside & !surely;
+            let crossed = (maybe ^ marks.inside) | edge;
             each_bit(crossed | marks.unlisted & cut | marks.reachable & reach, |at| due.push(first + at));
         }
     }
@@ -495,8 +502,15 @@ impl Sieve {
 
     /// Lists every claim, for a review that has got past the cut.
     pub(super) fn list_all(&mut self) {
-        for (pair, at) in self.pairs.iter_mut().zip(0..).filter(|(pair, _)| pair.claim.is_some()) {
-            self.head.extend((!core::mem::replace(&mut pair.listed, true)).then_some(at));
+        let mut list = |at: u32| {
+            let pair = &mut self.pairs[at as usize];
+            if pair.claim.is_some() && !core::mem::replace(&mut pair.listed, true) {
+                self.head.push(at);
+            }
+        };
+        self.sleepers.iter().for_each(|sleeper| list(sleeper.pair));
+        for (marks, first) in self.marks.iter().zip((0..).step_by(64)) {
+            each_bit(marks.unlisted, |at| list(first + at));
         }
     }
 
