@@ -122,9 +122,14 @@ fn main() {
         ("campaign", scenarios::campaign),
         ("sizes", plot::sizes),
     ];
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    // Cargo adds `--bench` itself.
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let names = groups.map(|(name, _)| name).join(", ");
+    if wanted.iter().any(|word| word == "--help" || word == "-h") {
+        return println!("usage: cargo benchmarks [GROUP]...\nWith no group it runs them all: {names}");
+    }
     if let Some(unknown) = wanted.iter().find(|word| groups.iter().all(|(name, _)| name != word)) {
-        eprintln!("no benchmark is called {unknown}; there are {}", groups.map(|(name, _)| name).join(", "));
+        eprintln!("no benchmark is called {unknown}; there are {names}");
         std::process::exit(2);
     }
     println!("| Benchmark | Farfield | Peer | Result | First | Goal |\n|---|---|---|---|---|---|");
