@@ -6,8 +6,12 @@ use core::mem;
 
 use super::entry::{Entry, Place};
 
-/// Jobs in a chunk: at most what a clone copies for each bucket, or a cancellation moves.
-const CHUNK: usize = 64;
+/// Jobs in a chunk: about the most that a clone copies for each bucket, or a cancellation moves.
+const CHUNK: usize = 128;
+/// Jobs in a tail: so few that the tails of all the buckets of a million jobs stay in the second-level cache.
+const TAIL: usize = 16;
+/// With so many chunks, one job of each says well enough where a bucket's middle is.
+const SAMPLES: usize = 16;
 
 #[derive(Clone)]
 struct Chunk<P> {
@@ -19,20 +23,30 @@ struct Chunk<P> {
 /// Jobs in the order they were scheduled, so that appending keeps them searchable by `seq`.
 #[derive(Clone)]
 pub(super) struct Bucket<P> {
-    /// The newest jobs. Not shared, so that appending needs no atomic operation.
+    /// The newest jobs. It stays where it is, in the cache, and other memory is written in bursts.
     tail: Vec<Entry<P>>,
+    /// The next newest, until they fill a chunk. Not shared, so that appending needs no atomic operation.
+    open: Vec<Entry<P>>,
     /// Older jobs, shared between clones. No chunk is empty.
     sealed: Option<Arc<Vec<Chunk<P>>>>,
-    sealed_len: usize,
+    /// How many jobs are not in the tail.
+    older: usize,
+}
+
+/// Where in a bucket a job is.
+enum Part {
+    Sealed(usize),
+    Open,
+    Tail,
 }
 
 impl<P> Bucket<P> {
     pub const fn new() -> Self {
-        Self { tail: Vec::new(), sealed: None, sealed_len: 0 }
+        Self { tail: Vec::new(), open: Vec::new(), sealed: None, older: 0 }
     }
 
     pub fn len(&self) -> usize {
-        self.sealed_len + self.tail.len()
+        self.older + self.tail.len()
     }
 
     fn chunks(&self) -> &[Chunk<P>] {
@@ -40,20 +54,25 @@ impl<P> Bucket<P> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Entry<P>> {
-        self.chunks().iter().flat_map(|chunk| chunk.jobs.iter()).chain(&self.tail)
+        self.chunks().iter().flat_map(|chunk| chunk.jobs.iter()).chain(&self.open).chain(&self.tail)
     }
 
     pub fn get(&self, place: Place) -> Option<&Entry<P>> {
-        let run = self.chunk_of(place.1).map_or(&self.tail, |chunk| &self.chunks()[chunk].jobs);
+        let (_, run) = self.part_of(place.1)?;
         run.get(position(run, place)?)
     }
 
-    /// The chunk that would hold `seq`, or `None` for the tail.
-    fn chunk_of(&self, seq: u64) -> Option<usize> {
-        if self.tail.first().is_some_and(|entry| entry.seq.get() <= seq) {
-            return None;
-        }
-        self.chunks().partition_point(|chunk| chunk.floor <= seq).checked_sub(1)
+    /// The part that would hold `seq`, and its jobs.
+    fn part_of(&self, seq: u64) -> Option<(Part, &[Entry<P>])> {
+        let reaches = |run: &[Entry<P>]| run.first().is_some_and(|entry| entry.seq.get() <= seq);
+        Some(if reaches(&self.tail) {
+            (Part::Tail, &self.tail)
+        } else if reaches(&self.open) {
+            (Part::Open, &self.open)
+        } else {
+            let index = self.chunks().partition_point(|chunk| chunk.floor <= seq).checked_sub(1)?;
+            (Part::Sealed(index), &self.chunks()[index].jobs)
+        })
     }
 
     /// The place just after the latest job.
@@ -61,9 +80,17 @@ impl<P> Bucket<P> {
         self.iter().map(Entry::place).max().map(|(rank, seq)| (rank, seq + 1))
     }
 
-    /// The place of the median job, if there are at least two.
+    /// The place of a job near the median, and after the earliest, if there are at least two.
     fn middle(&self) -> Option<Place> {
-        let mut places: Vec<Place> = self.iter().map(Entry::place).collect();
+        // Which job stands for a chunk is scrambled, so that no period in the order of jobs skews them all.
+        let sample = |chunk: &Chunk<P>| {
+            let at = (chunk.floor.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize;
+            chunk.jobs[at % chunk.jobs.len()].place()
+        };
+        let mut places: Vec<Place> = match self.chunks() {
+            chunks if chunks.len() >= SAMPLES => chunks.iter().map(sample).collect(),
+            _ => self.iter().map(Entry::place).collect(),
+        };
         let middle = places.len() / 2;
         (middle > 0).then(|| *places.select_nth_unstable(middle).1)
     }
@@ -81,23 +108,29 @@ impl<P: Clone> Bucket<P> {
 
     #[cold]
     fn make_room(&mut self) {
-        if self.tail.len() < CHUNK {
-            self.tail.reserve_exact(CHUNK - self.tail.len());
+        if self.tail.len() < TAIL {
+            self.tail.reserve_exact(TAIL - self.tail.len());
             return;
         }
-        // The tail stays where it is, in the cache, and new memory is written in one burst.
-        let mut full = Vec::with_capacity(CHUNK);
-        full.append(&mut self.tail);
-        self.sealed_len += full.len();
-        Arc::make_mut(self.sealed.get_or_insert_default())
-            .push(Chunk { floor: full[0].seq.get(), jobs: Arc::new(full) });
+        self.older += self.tail.len();
+        self.open.reserve_exact(CHUNK.saturating_sub(self.open.len()).max(self.tail.len()));
+        self.open.append(&mut self.tail);
+        if self.open.len() + TAIL > CHUNK {
+            let full = mem::take(&mut self.open);
+            Arc::make_mut(self.sealed.get_or_insert_default())
+                .push(Chunk { floor: full[0].seq.get(), jobs: Arc::new(full) });
+        }
     }
 
     pub fn remove(&mut self, place: Place) -> Option<Entry<P>> {
-        let Some(index) = self.chunk_of(place.1) else {
-            return position(&self.tail, place).map(|at| self.tail.remove(at));
+        let (part, run) = self.part_of(place.1)?;
+        let at = position(run, place)?;
+        self.older -= usize::from(!matches!(part, Part::Tail));
+        let index = match part {
+            Part::Tail => return Some(self.tail.remove(at)),
+            Part::Open => return Some(self.open.remove(at)),
+            Part::Sealed(index) => index,
         };
-        let at = position(&self.chunks()[index].jobs, place)?;
         let chunks = Arc::make_mut(self.sealed.as_mut()?);
         let chunk = Arc::make_mut(&mut chunks[index].jobs);
         let entry = chunk.remove(at);
@@ -106,7 +139,6 @@ impl<P: Clone> Bucket<P> {
         } else if chunk.len() <= chunk.capacity() / 4 {
             chunk.shrink_to_fit();
         }
-        self.sealed_len -= 1;
         Some(entry)
     }
 
@@ -118,6 +150,7 @@ impl<P: Clone> Bucket<P> {
         for chunk in self.sealed.map(Arc::unwrap_or_clone).unwrap_or_default() {
             take(Arc::unwrap_or_clone(chunk.jobs));
         }
+        take(self.open);
         take(self.tail);
     }
 
@@ -152,5 +185,9 @@ impl<P: Clone> Bucket<P> {
 
 fn position<P>(run: &[Entry<P>], (rank, seq): Place) -> Option<usize> {
     // A run is short and seldom in the cache, where a walk's misses overlap and a binary search's do not.
-    run.iter().position(|entry| entry.seq.get() == seq).filter(|&at| run[at].rank() == rank)
+    const STRIDE: usize = 8;
+    let passed = run.chunks_exact(STRIDE).take_while(|some| some[STRIDE - 1].seq.get() < seq).count();
+    let (at, entry) =
+        run.iter().enumerate().skip(passed * STRIDE).find(|(_, entry)| entry.seq.get() >= seq)?;
+    (entry.place() == (rank, seq)).then_some(at)
 }

@@ -172,6 +172,22 @@ fn cancelled_jobs_do_not_pile_up() {
 }
 
 #[test]
+fn buckets_of_thousands_split_and_cancel_like_small_ones() {
+    let (mut queue, mut keys) = spread(150_000);
+    // All of these fall to the few buckets of one second, in no order.
+    let crowd =
+        |job: u64| queue.schedule(Tick(300_000 + job * 7 % 1_000), Phase::MOVE, job % 128, job).unwrap();
+    keys.extend((150_000..200_000).map(crowd));
+    let (cancelled, mut kept): (Vec<_>, Vec<_>) =
+        keys.into_iter().zip(0..).partition(|(_, job)| job % 3 == 0);
+    for (key, job) in cancelled {
+        assert_eq!((queue.cancel(key), queue.get(key)), (Some(job), None));
+    }
+    kept.sort_unstable_by_key(|(key, job)| (key.due, key.entity, *job));
+    assert!(std::iter::from_fn(|| queue.pop(END)).eq(kept));
+}
+
+#[test]
 fn a_clone_shares_most_of_its_memory() {
     fn shared<T: Clone + Send + Sync>(value: &T) -> T {
         value.clone()
