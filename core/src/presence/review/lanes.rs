@@ -191,3 +191,62 @@ fn set(cover: &mut [Cover], circle: usize, Range { start, end }: Range<usize>) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec;
+
+    use farfield_scheduler::Random;
+
+    use super::*;
+
+    #[test]
+    fn marks_the_pairs_on_a_run_and_on_its_edges() {
+        for seed in 0..4_000 {
+            let mut random = Random::new(seed, "lanes", 0, 0);
+            let length = 1 + random.below([40, 3_000, u32::MAX.into()][seed as usize % 3]) as i64;
+            let lap = Lap { length, looped: seed % 2 == 0 };
+            let count = 1 + random.below([6, 200][seed as usize / 6 % 2]) as usize;
+            let mut starts: Vec<_> = (0..count).map(|_| random.range(0, length - 1)).collect();
+            starts.sort_unstable();
+            starts.rotate_left(if lap.looped { random.below(count as u64) as usize } else { 0 });
+            // A turn in the middle of equal starts would put some of them a whole lap ahead.
+            while starts.len() > 1 && starts.last() == starts.first() {
+                starts.pop();
+            }
+            let (mut lanes, first, gone) =
+                (Lanes::default(), random.below(70) as usize, random.range(0, length));
+            lanes.add(first, 1_000, lap, starts.iter().map(|&start| start as u64 * 1_000));
+
+            let mut stops = [0; 4].map(|_| random.range(-length / 8, length + length / 8).clamp(0, length));
+            stops.sort_unstable();
+            let [from, near, far, to] = stops;
+            let sure = [[near, far], [from, far], [near, to], [to + 1, -1]][random.below(4) as usize];
+            let mut cover = vec![[0; 4]; 5];
+            lanes.mark(
+                0..1,
+                lap,
+                Span(gone as u64),
+                &[Run { ends: [from, to], sure, circle: Run::BAND }],
+                &mut cover,
+            );
+
+            for pair in 0..64 * cover.len() {
+                // The end of a loop is also its start.
+                let places = match pair.checked_sub(first).and_then(|at| starts.get(at)) {
+                    Some(start) if lap.looped => {
+                        vec![(start + gone) % length, (start + gone) % length + length]
+                    }
+                    Some(start) => vec![(start + gone).min(length)],
+                    None => Vec::new(),
+                };
+                let on_run = || places.iter().filter(|place| (from..=to).contains(place));
+                let expected =
+                    [on_run().count() > 0, on_run().any(|place| !(sure[0]..=sure[1]).contains(place))];
+                let marked =
+                    [Run::BAND, Run::EDGE].map(|circle| cover[pair / 64][circle] >> (pair % 64) & 1 == 1);
+                assert_eq!(marked, expected, "seed {seed}, pair {pair}");
+            }
+        }
+    }
+}
