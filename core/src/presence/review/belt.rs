@@ -217,6 +217,7 @@ impl Belts {
         elapsed: Span,
         (cover, runs): (&mut [Cover], &mut Vec<Run>),
     ) {
+        self.lanes.retrace();
         let eye = floats(eye);
         let drift = self.picked_at.map(|at| [at[0] - eye[0], at[1] - eye[1]]);
         if lone && drift.is_none_or(|drift| dot(drift, drift) > DRIFT * DRIFT) {

@@ -55,6 +55,8 @@ pub(super) struct Lanes {
     leads: Vec<u32>,
     /// For even steps along each lane, how many of its leads are below that step: where a search starts.
     ranks: Vec<u32>,
+    /// Which ranks and leads the last scan read. The next reads much the same cache lines.
+    trail: Vec<[u32; 2]>,
 }
 
 impl Lanes {
@@ -62,6 +64,7 @@ impl Lanes {
         self.lanes.clear();
         self.leads.clear();
         self.ranks.clear();
+        self.trail.clear();
     }
 
     pub(super) fn len(&self) -> usize {
@@ -87,6 +90,14 @@ impl Lanes {
         self.lanes.push(Lane { start, speed, first_pair: first_pair as u32, leads, ranks, grain });
     }
 
+    /// Reads what the last scan did, so that the misses overlap, and starts a new trail.
+    #[inline]
+    pub(super) fn retrace(&mut self) {
+        let read =
+            |sum: u32, [rank, lead]: [u32; 2]| sum ^ self.ranks[rank as usize] ^ self.leads[lead as usize];
+        core::hint::black_box(self.trail.drain(..).fold(0, read));
+    }
+
     /// Reads some lanes, to have them in the cache.
     #[inline]
     pub(super) fn warm(&self, lanes: Range<usize>) -> u32 {
@@ -95,7 +106,7 @@ impl Lanes {
 
     /// Sets the bits of the pairs of some lanes that are on these runs, so long after the epoch.
     pub(super) fn mark(
-        &self,
+        &mut self,
         lanes: Range<usize>,
         lap: Lap,
         elapsed: Span,
@@ -115,6 +126,12 @@ impl Lanes {
             };
             for run in runs {
                 let ([low, high], [start, end]) = file.mark(run.ends, run.circle, cover);
+                if run.circle == Run::BAND {
+                    let read = |lead: i64, at: usize| {
+                        [lane.ranks.start + file.step(lead) as u32, lane.leads.start + at as u32]
+                    };
+                    self.trail.extend([read(low, start), read(high, end)]);
+                }
                 // The edges are a few centimetres long, and the pairs next to the ends show that they are empty.
                 let (near, far) = (low + run.sure[0] - run.ends[0], high - (run.ends[1] - run.sure[1]));
                 let [next, last] = [start, end.saturating_sub(1)].map(|at| i64::from(file.leads[at]));
@@ -163,11 +180,16 @@ impl File<'_> {
         }
     }
 
+    /// Which of the ranks a search for a lead starts from.
+    #[inline(always)]
+    fn step(&self, lead: i64) -> usize {
+        (lead >> self.grain).min(self.ranks.len() as i64 - 1).max(0) as usize
+    }
+
     /// How many of the leads are below `lead`. Unless they are bunched, that is few more than its rank.
     #[inline(always)]
     fn count_below(&self, lead: i64) -> usize {
-        let lead = lead.clamp(0, u32::MAX.into()) as u32;
-        let rank = self.ranks[((lead >> self.grain) as usize).min(self.ranks.len() - 1)] as usize;
+        let (rank, lead) = (self.ranks[self.step(lead)] as usize, lead.clamp(0, u32::MAX.into()) as u32);
         let rest = &self.leads[rank..];
         match rest.first_chunk::<GLANCE>() {
             Some(&[a, b, c, d]) if d >= lead => {
