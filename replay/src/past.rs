@@ -55,7 +55,7 @@ impl Past {
     }
 }
 
-fn read_planned_end(source: &dyn Source) -> Result<Option<Tick>, OpenError> {
+pub(crate) fn read_planned_end(source: &dyn Source) -> Result<Option<Tick>, OpenError> {
     if !source.sections().contains(&Section::of(Era::Start, Kind::PlannedEnd)) {
         return Ok(None);
     }

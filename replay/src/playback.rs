@@ -10,7 +10,7 @@ use crate::{
     envelope::Envelope,
     journal::{self, Submission, Submissions},
     parts::{Era, Kind, Part, Source},
-    state,
+    past, state,
     work::Allowance,
 };
 
@@ -81,6 +81,8 @@ impl Recording {
         if start.horizon() > present.horizon() || start.now() > first {
             return Err(OpenError::damaged("the recording ends before it starts").into());
         }
+        // A replay has no use for it, but must not pass a file that cannot be resumed.
+        past::read_planned_end(&source)?;
         let blocks = journal::read_blocks(&source)?.into();
         Ok(Recording { start, present, blocks, checkpoints, max_work: MAX_WORK })
     }

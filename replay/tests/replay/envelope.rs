@@ -63,7 +63,8 @@ fn one_insertion_disturbs_one_chunk() {
 
 #[test]
 fn every_truncation_and_every_changed_byte_is_refused() {
-    let recorder = island_at(Tick::from_secs(100));
+    let mut recorder = island_at(Tick::from_secs(100));
+    recorder.plan_end(Some(Tick::from_hours(1)));
     for bytes in [save(recorder.world()), recorder.save()] {
         for length in 0..bytes.len() {
             assert!(matches!(load(&bytes[..length]), Err(OpenError::Damaged(_))), "cut to {length}");
