@@ -2,14 +2,15 @@
 
 use std::{collections::BTreeSet, rc::Rc};
 
-use farfield::Point;
-
 use super::{
     Happening, Model,
     force::{Duty, Force, Stage},
     travel::{Line, Trip, squared},
 };
 use crate::scenario::{Change, Choice, Deed, Def, ForceDef, Key, Mm, Sighting, Start, Task, Word, id};
+
+/// No coordinate is farther from the origin: 10⁹ m.
+const EDGE_MM: i64 = 1_000_000_000_000;
 
 fn require(holds: bool) -> Option<()> {
     holds.then_some(())
@@ -232,8 +233,7 @@ impl Model {
         for id in members {
             let force = self.force(id);
             let own = if force.location == origin { force.at(now) } else { from };
-            let at = [0, 1, 2]
-                .map(|axis| (to[axis] + own[axis] - from[axis]).clamp(-Point::LIMIT_MM, Point::LIMIT_MM));
+            let at = [0, 1, 2].map(|axis| (to[axis] + own[axis] - from[axis]).clamp(-EDGE_MM, EDGE_MM));
             if force.location == location {
                 force.relocate(at, None, now);
             } else {

@@ -229,7 +229,9 @@ impl Reviewer {
                 }
                 Step::Scan(..) if self.is_uneventful() => break,
                 Step::Scan(..) => {
-                    self.cast.update(state, self.regimes[0].profile.dwell, now);
+                    if !self.rules.thorough {
+                        self.cast.update(state, self.regimes[0].profile.dwell, now);
+                    }
                     (Step::Touched(0), 0)
                 }
                 Step::Touched(from) if from < self.touched.len() => {
