@@ -119,7 +119,7 @@ fn guess_in<K: Key, V>(pages: &[Page<K, V>], page: usize, key: K) -> Option<usiz
 }
 
 /// A shelf, a page and a slot.
-type Place = [usize; 3];
+pub(super) type Place = [usize; 3];
 
 /// A sorted map whose clone is cheap: the collection to keep a mechanic's index in.
 #[derive(Clone, Debug)]
@@ -165,11 +165,38 @@ impl<K: Key, V: Clone> Pages<K, V> {
     /// Where a key is or would go, and its value. There must be a shelf.
     #[inline(never)]
     fn search(&self, key: K) -> (Place, Option<&V>) {
-        let [shelf, page] = self.page_of(key);
+        self.search_page(key, self.page_of(key))
+    }
+
+    #[inline(always)]
+    fn search_page(&self, key: K, [shelf, page]: [usize; 2]) -> (Place, Option<&V>) {
         let pages = &self.shelves[shelf].pages[..];
         let entries = pages[page].entries();
         let at = count_before(entries, || guess_in(pages, page, key), |slot| slot.0 < key);
         ([shelf, page, at], entries.get(at).filter(|slot| slot.0 == key).and_then(|slot| slot.1.as_ref()))
+    }
+
+    /// The same for a write, with no search for its page if the hint has that right.
+    #[inline(never)]
+    fn search_near(&self, key: K, [shelf, page, _]: Place) -> (Place, Option<&V>) {
+        match self.shelves.get(shelf).and_then(|shelf| shelf.pages.get(page..)) {
+            Some([this, next, ..]) if this.floor <= key && key < next.floor => {
+                self.search_page(key, [shelf, page])
+            }
+            _ => self.search(key),
+        }
+    }
+
+    /// Gives hints for keys that are about to be written. Each step of a search waits for the last, so
+    /// searches that run side by side take far less time than one after another.
+    #[inline]
+    pub(super) fn foresee(&self, keys: impl Iterator<Item = K>, mut hint: impl FnMut(Place)) {
+        if self.len >= LARGE {
+            for key in keys {
+                let [shelf, page] = self.page_of(key);
+                hint([shelf, page, 0]);
+            }
+        }
     }
 
     #[inline(always)]
@@ -262,6 +289,15 @@ impl<K: Key, V: Clone> Pages<K, V> {
         if self.len == 0 { None } else { self.value(key) }
     }
 
+    /// The same, with no search if it is at that place.
+    #[inline]
+    pub(super) fn get_near(&self, key: K, [shelf, page, at]: Place) -> Option<&V> {
+        match self.shelves.get(shelf).and_then(|shelf| shelf.pages.get(page)?.slots.get(at)) {
+            Some((found, Some(value))) if *found == key => Some(value),
+            _ => self.get(key),
+        }
+    }
+
     fn value(&self, key: K) -> Option<&V> {
         self.find(key).map(|(_, value)| value)
     }
@@ -278,12 +314,19 @@ impl<K: Key, V: Clone> Pages<K, V> {
     }
 
     /// Sets the value at `key`, and returns the one that was there.
+    #[inline]
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
+        self.insert_near(key, value, &mut [0; 3])
+    }
+
+    /// The same with a hint, which it brings up to date for [`get_near`](Pages::get_near).
+    pub(super) fn insert_near(&mut self, key: K, value: V, hint: &mut Place) -> Option<V> {
         if self.shelves.is_empty() {
             self.push_page(Page::taking(key, &mut [], 1));
         }
         let ([shelf, position, at], old) =
-            self.counted(key).map_or_else(|| self.search(key), |(place, old)| (place, Some(old)));
+            self.counted(key).map_or_else(|| self.search_near(key, *hint), |(place, old)| (place, Some(old)));
+        *hint = [shelf, position, at];
         if old.is_some() {
             return self.pages_mut(shelf)[position].slots_mut()[at].1.replace(value);
         }
@@ -338,8 +381,19 @@ impl<K: Key, V: Clone> Pages<K, V> {
     }
 
     /// Takes the value at `key` out.
+    #[inline]
     pub fn remove(&mut self, key: K) -> Option<V> {
-        let ([shelf, position, at], _) = self.find(key)?;
+        self.remove_near(key, [0; 3])
+    }
+
+    /// The same with a hint.
+    pub(super) fn remove_near(&mut self, key: K, hint: Place) -> Option<V> {
+        if self.len == 0 {
+            return None;
+        }
+        let ([shelf, position, at], found) =
+            self.counted(key).map_or_else(|| self.search_near(key, hint), |(place, old)| (place, Some(old)));
+        found?;
         self.len -= 1;
         let (others, pages) = (self.len > 0, self.pages_mut(shelf));
         let (len, page) = (pages[position].len - 1, &mut pages[position]);
@@ -548,12 +602,14 @@ mod tests {
             for step in 0..6_000 {
                 let drawn = Id(random.below(spread));
                 let key = model.range(drawn..).next().map_or(drawn, |(&key, _)| key);
+                let mut hint = [0; 3].map(|_| random.below(3) as usize);
                 if random.chance(if step < 3_000 { 3 } else { 1 }, 4) {
-                    assert_eq!(map.insert(drawn, step), model.insert(drawn, step));
+                    assert_eq!(map.insert_near(drawn, step, &mut hint), model.insert(drawn, step));
                 } else {
-                    assert_eq!(map.remove(key), model.remove(&key));
+                    assert_eq!(map.remove_near(key, hint), model.remove(&key));
                 }
                 assert_eq!(map.get(key), model.get(&key));
+                assert_eq!(map.get_near(key, hint), model.get(&key));
                 let asked = [drawn, key, Id(0), Id(u64::MAX)];
                 assert_eq!(map.has_each(asked.into_iter())[..4], asked.map(|key| model.contains_key(&key)));
                 assert_eq!(map.iter_from(drawn).next(), model.range(drawn..).next().map(|(&k, v)| (k, v)));

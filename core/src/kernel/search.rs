@@ -40,9 +40,14 @@ pub(super) fn count_before<T>(
 #[inline(always)]
 fn count_few<T>(items: &[T], before: impl Fn(&T) -> bool) -> usize {
     let Some(last) = items.len().checked_sub(1) else { return 0 };
-    let count = |at: usize| usize::from(before(&items[at.min(last)]));
-    let run = 4 * (count(3) + count(7) + count(11));
-    (run + count(run) + count(run + 1) + count(run + 2) + count(run + 3)).min(items.len())
+    let (mut runs, mut within) = (0, 0);
+    for at in [3, 7, 11] {
+        runs += usize::from(before(&items[last.min(at)]));
+    }
+    for at in 0..4 {
+        within += usize::from(before(&items[last.min(4 * runs + at)]));
+    }
+    (4 * runs + within).min(items.len())
 }
 
 /// The same for the few about a guess, if the answer is among them.

@@ -7,7 +7,7 @@ use spin::mutex::SpinMutex;
 
 use super::{
     id_map::IdMap,
-    pages::{BATCH, Pages},
+    pages::{BATCH, Pages, Place},
     state::State,
     sum::{Adder, Sum},
 };
@@ -161,6 +161,9 @@ struct Digest<R> {
 pub(crate) struct Table<R> {
     pub(crate) records: Pages<Id, R>,
     undo: Log<R>,
+    /// For the first few places of the undo log, where its record was put or is about to be. A wrong one
+    /// only costs the search that a right one saves.
+    hints: [Place; BATCH],
     /// Whether the transaction has done more to it than remove records.
     written: bool,
     /// Behind a lock only so that a checksum can take `&self`; writers hold `&mut` and never wait.
@@ -170,12 +173,19 @@ pub(crate) struct Table<R> {
 impl<R: Record> Table<R> {
     pub(crate) fn new() -> Self {
         let digest = SpinMutex::new(Digest { sum: None, stale: Vec::new() });
-        Table { records: Pages::default(), undo: Vec::new(), written: false, digest }
+        Table {
+            records: Pages::default(),
+            undo: Vec::new(),
+            hints: Default::default(),
+            written: false,
+            digest,
+        }
     }
 
     pub(crate) fn put(&mut self, id: Id, record: R) {
         self.written = true;
-        self.undo.push((id, self.records.insert(id, record)));
+        let old = self.records.insert_near(id, record, &mut self.hints[self.undo.len() % BATCH]);
+        self.undo.push((id, old));
     }
 
     #[inline]
@@ -187,7 +197,18 @@ impl<R: Record> Table<R> {
     }
 
     pub(crate) fn remove(&mut self, id: Id) -> bool {
-        self.records.remove(id).map(|old| self.undo.push((id, Some(old)))).is_some()
+        let old = self.records.remove_near(id, self.hints[self.undo.len() % BATCH]);
+        old.map(|old| self.undo.push((id, Some(old)))).is_some()
+    }
+
+    /// Speeds up putting or removing up to [`BATCH`] records next, in this order.
+    #[inline]
+    pub(crate) fn foresee(&mut self, ids: impl Iterator<Item = Id>) {
+        let mut next = self.undo.len();
+        self.records.foresee(ids, |hint| {
+            self.hints[next % BATCH] = hint;
+            next += 1;
+        });
     }
 
     pub(crate) fn touch(&mut self, id: Id) {
@@ -197,8 +218,10 @@ impl<R: Record> Table<R> {
 
     /// Valid once [`AnyTable::gather`] has run.
     pub(crate) fn changes(&self) -> impl Iterator<Item = Change<'_, R>> {
-        let new = |id: Id| if self.written { self.records.get(id) } else { None };
-        self.undo.iter().map(move |(id, old)| Change { id: *id, old: old.as_ref(), new: new(*id) })
+        self.undo.iter().enumerate().map(|(at, &(id, ref old))| {
+            let new = if self.written { self.records.get_near(id, self.hints[at % BATCH]) } else { None };
+            Change { id, old: old.as_ref(), new }
+        })
     }
 
     /// The record as it was before the transaction. Valid once [`AnyTable::gather`] has run.
@@ -312,7 +335,13 @@ impl<R: Record> AnyTable for Table<R> {
 
     fn duplicate(&self) -> Box<dyn AnyTable> {
         let digest = SpinMutex::new(self.digest.lock().clone());
-        Box::new(Table { records: self.records.clone(), undo: Vec::new(), written: false, digest })
+        Box::new(Table {
+            records: self.records.clone(),
+            undo: Vec::new(),
+            hints: self.hints,
+            written: false,
+            digest,
+        })
     }
 
     fn len(&self) -> usize {

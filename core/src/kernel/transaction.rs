@@ -119,6 +119,14 @@ impl<'a> Transaction<'a> {
         self.state.tables.of_mut(self.mechanics)
     }
 
+    /// Speeds up putting or removing these records next, in this order.
+    #[inline]
+    pub(crate) fn foresee<R: Record>(&mut self, ids: impl Iterator<Item = Id>) {
+        if let Some(table) = self.state.tables.of_mut::<R>(self.mechanics) {
+            table.foresee(ids);
+        }
+    }
+
     /// Adds or replaces a record.
     #[inline]
     pub fn put<R: Record>(&mut self, id: Id, record: R) -> Result<(), Refusal> {

@@ -73,6 +73,7 @@ pub(crate) fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
         },
         Job::Refuse(refused) => refuse(tx, &refused),
         Job::EndWaits(forces) => {
+            tx.foresee::<Wait>(forces.iter().copied());
             for &force in &forces {
                 tx.remove::<Wait>(force);
             }
@@ -87,6 +88,7 @@ pub(crate) fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
 
 fn refuse(tx: &mut Transaction<'_>, refused: &[Refused]) -> Outcome {
     let mut count = 0;
+    tx.foresee::<Wait>(refused.iter().map(|refused| refused.force));
     for &Refused { force, needed, free } in refused {
         // If nothing has changed since the review, a force that it refused on its own needs what it said.
         let settled = tx.index::<Presences>().is_some_and(Reviewer::is_settled)
