@@ -106,7 +106,10 @@ impl Reviewer {
 
     fn refuse_newcomers(&mut self, state: &State, now: Tick, free: u64) {
         for some in self.newcomers.chunks(BATCH) {
-            let waiting = are_waiting(state, some.iter().map(|newcomer| self.touched[newcomer.touch].id));
+            let touches = some.iter().map(|newcomer| &self.touched[newcomer.touch]);
+            let pair = |touch: &Touch| self.sectors[touch.sector].watches[touch.watch].warm(touch.pair);
+            core::hint::black_box(touches.clone().fold(0, |sum, touch| sum ^ pair(touch)));
+            let waiting = are_waiting(state, touches.map(|touch| touch.id));
             for (&Newcomer { touch: at, claim }, waiting) in some.iter().zip(waiting) {
                 let touch = &mut self.touched[at];
                 // It may have been examined for another reason all the same.
@@ -213,16 +216,19 @@ impl Reviewer {
                 });
             }
         }
-        self.claims = claims.into();
-        // The top of a heap holds most of its best, which are about to be examined.
-        for best in self.claims.as_slice().chunks(16).take((free / least.max(1)).div_ceil(16).min(8) as usize)
-        {
+        // As many of the best as there is room for are about to be examined.
+        let room = (free / least.max(1)).min(128) as usize;
+        if room < claims.len() {
+            claims.select_nth_unstable_by_key(room, |claim| claim.0.0);
+        }
+        for best in claims[..room.min(claims.len())].chunks(BATCH) {
             let force = |Reverse((_, [_, sector, watch, pair])): &Reverse<(Bound, [u32; 4])>| {
                 self.sectors[*sector as usize].watches[*watch as usize].force_of(*pair as usize)
             };
             warm(state, best.iter().map(force));
             warm_stagings(state, best.iter().map(force));
         }
+        self.claims = claims.into();
     }
 
     /// Brings the cut forward, if many more claims are before it than a few reviews could admit.

@@ -88,11 +88,15 @@ impl Seen {
         self.squared_at(greater(lesser(self.abreast, self.length), 0.0))
     }
 
-    /// How far along it enters and leaves a circle of this squared radius, which it must touch.
+    /// The millimetres along its route at which it enters and leaves a circle of this squared radius, which
+    /// it must touch.
     #[inline(always)]
-    fn chord(self, squared: f64) -> [i64; 2] {
+    fn chord(self, squared: f64, along: u32) -> [i64; 2] {
+        // Adding this leaves the nearest whole number in the low bits, for less work than a cast.
+        const WHOLE: f64 = (1_u64 << 52) as f64;
         let half = libm::sqrt(greater(squared - self.squared_at(self.abreast), 0.0) * self.flatness);
-        [self.abreast - half, self.abreast + half].map(|end| greater(lesser(end, self.length), 0.0) as i64)
+        let whole = |end: f64| i64::from((greater(lesser(end, self.length), 0.0) + WHOLE).to_bits() as u32);
+        [self.abreast - half, self.abreast + half].map(|end| i64::from(along) + whole(end))
     }
 }
 
@@ -225,6 +229,9 @@ impl Belts {
         }
         for belt in &self.belts {
             let legs = if lone { &self.near[belt.near.clone()] } else { &self.legs[belt.legs.clone()] };
+            if legs.is_empty() {
+                continue;
+            }
             cut(legs, eye, circles, runs);
             if !runs.is_empty() {
                 self.lanes.mark(belt.lanes.clone(), belt.lap, elapsed, runs, cover);
@@ -254,7 +261,7 @@ fn cut(legs: &[Leg], eye: [f64; 2], Circles([maybe, surely, inner @ ..]): Circle
         if least > maybe {
             continue;
         }
-        let chord = |squared: f64| seen.chord(squared).map(|end| end + i64::from(leg.along));
+        let chord = |squared: f64| seen.chord(squared, leg.along);
         let ends = chord(maybe);
         let sure = if least > surely { [ends[1] + 1, -1] } else { chord(surely) };
         add(0, Run { ends, sure, circle: Run::BAND });

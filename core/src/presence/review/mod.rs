@@ -30,7 +30,7 @@ use cast::Cast;
 use docket::Docket;
 use eye::Eye;
 use farfield_scheduler::{Budget, Span, Tick};
-use pair::{Cut, Zone};
+use pair::{Claim, Cut, Zone};
 use sector::{Sector, Source};
 use sieve::Sighting;
 use watch::{Scratch, Terms, WINDOW};
@@ -431,20 +431,22 @@ impl Reviewer {
             sector.sleepers |= watch.expires.is_none();
             cost += watch.pair_count() as u64 / 12;
         }
-        let fleetless = self.fleetless;
+        let remote = sector.watches[position].has_belts() && sector.is_remote(position);
+        // With no claim, a force that is in no fleet is either not waiting or has only that to end.
+        let (sole, fleetless) = (sector.sole, self.fleetless);
+        let simple = |claim: Option<Claim>| sole && claim.map_or(fleetless, |claim| claim.alone);
+        let sighted = |id, sighting| match sighting {
+            Sighting::Near(pair, distance) => {
+                self.touched.push(Touch { id, sector: at, watch: position, pair, distance, unit: None });
+            }
+            Sighting::Left(claim, point, distance) if simple(claim) => {
+                self.leaving.push((id, point, distance))
+            }
+            Sighting::Gone(claim) if simple(claim) => self.docket.gone.push(id),
+            Sighting::Left(..) | Sighting::Gone(_) | Sighting::Lost => self.suspects.push(id),
+        };
         let looks =
-            watch.scan(now, (&sector.terms, self.cut), &mut self.scratch, |id, sighting| match sighting {
-                Sighting::Near(pair, distance) => {
-                    self.touched.push(Touch { id, sector: at, watch: position, pair, distance, unit: None });
-                }
-                // With no claim, a force that is in no fleet is either not waiting or has only that to end.
-                Sighting::Left(claim, point, distance)
-                    if sector.sole && claim.map_or(fleetless, |claim| claim.alone) =>
-                {
-                    self.leaving.push((id, point, distance))
-                }
-                Sighting::Left(..) | Sighting::Lost => self.suspects.push(id),
-            });
+            sector.watches[position].scan(now, (&sector.terms, self.cut), remote, &mut self.scratch, sighted);
         if !self.leaving.is_empty() {
             self.see_off(at, position, now);
         }

@@ -62,6 +62,8 @@ pub(super) struct Sector {
     pub(super) watches: Vec<Watch>,
     unused: Vec<usize>,
     posts: Vec<Post>,
+    /// How often the posts have changed.
+    filings: u64,
     seats: BTreeMap<EyeKey, usize>,
     /// Whether any watch may be asleep.
     pub(super) sleepers: bool,
@@ -77,6 +79,7 @@ impl Sector {
             watches: Vec::new(),
             unused: Vec::new(),
             posts: Vec::new(),
+            filings: 0,
             seats: BTreeMap::new(),
             sleepers: false,
         }
@@ -145,11 +148,29 @@ impl Sector {
 
     fn file(&mut self, position: usize, wanted: bool) {
         let post = post(&self.watches[position], position);
+        self.filings += 1;
         match self.posts.binary_search(&post) {
             Ok(at) if !wanted => drop(self.posts.remove(at)),
             Err(at) if wanted => self.posts.insert(at, post),
             _ => {}
         }
+    }
+
+    /// Whether a watch is [lonely](Sector::is_lonely) wherever within their slack its eyes and all others are.
+    #[inline]
+    pub(super) fn is_remote(&mut self, position: usize) -> bool {
+        match self.watches[position].remote {
+            Some((filings, remote)) if filings == self.filings => remote,
+            _ => self.ask_if_remote(position),
+        }
+    }
+
+    fn ask_if_remote(&mut self, position: usize) -> bool {
+        let (watch, mut remote) = (&self.watches[position], true);
+        let radius = watch.slack + 2 * self.terms.bands.spawn.0 + ROOM + self.terms.slack;
+        self.each_near(watch.location, watch.centre, radius, |other, _, _| remote &= other == position);
+        self.watches[position].remote = Some((self.filings, remote));
+        remote
     }
 
     /// Whether no force within [`ROOM`] of a watch's spawn band is in that of another watch.
@@ -162,6 +183,10 @@ impl Sector {
     }
 
     fn ask_if_lonely(&mut self, position: usize, now: Tick) -> bool {
+        if self.is_remote(position) {
+            self.watches[position].lonely = Some((now, true));
+            return true;
+        }
         let (watch, apart) = (&mut self.watches[position], Millimetres(2 * self.terms.bands.spawn.0 + ROOM));
         watch.place_eyes(now);
         let (location, eyes) = (watch.location, watch.points().len());

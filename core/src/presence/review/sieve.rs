@@ -17,6 +17,7 @@ use super::{
     lanes::{Cover, Run},
     pair::{Bound, Claim, Cut, Mover, Zone},
     roll::Roll,
+    sector::ROOM,
 };
 use crate::{
     Id, Millimetres, Point,
@@ -94,6 +95,8 @@ pub(super) enum Sighting {
     Near(usize, Distance),
     /// It has left the spawn band, with the claim that it had, and is here and so far off.
     Left(Option<Claim>, Point, Distance),
+    /// The same, and it is surely in no other watch's band either.
+    Gone(Option<Claim>),
     /// It was kept, and has left the despawn band. Its pair is no more.
     Lost,
 }
@@ -102,6 +105,8 @@ pub(super) enum Sighting {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sheet {
     due: Vec<u32>,
+    /// Pairs that need no look to tell that they have left the band.
+    out: Vec<u32>,
     cover: Vec<Cover>,
     runs: Vec<Run>,
 }
@@ -117,6 +122,10 @@ pub(super) struct Sieve {
     /// Includes every pair whose claim is before the cut.
     head: Vec<u32>,
     belts: Belts,
+    /// The millimetres a second that no pair on a belt exceeds.
+    belt_pace: u64,
+    /// When the belts were last turned, if they have been.
+    turned: Option<Tick>,
     marks: Vec<Marks>,
     roll: Roll,
 }
@@ -130,7 +139,7 @@ impl Sieve {
         self.movers.clear();
         self.head.clear();
         self.roll.clear();
-        (self.epoch, self.blanks) = (epoch, 0);
+        (self.epoch, self.blanks, self.belt_pace, self.turned) = (epoch, 0, 0, None);
     }
 
     pub(super) fn epoch(&self) -> Tick {
@@ -168,6 +177,10 @@ impl Sieve {
 
     pub(super) fn is_mostly_blank(&self) -> bool {
         self.blanks > self.pairs.len() / 2 + 16
+    }
+
+    pub(super) fn has_belts(&self) -> bool {
+        !self.belts.is_empty()
     }
 
     pub(super) fn has_head(&self) -> bool {
@@ -241,6 +254,7 @@ impl Sieve {
             {
                 let lane;
                 (lane, rest) = rest.split_at_mut(rest.partition_point(|pair| pair.mover == mover));
+                self.belt_pace = self.belt_pace.max(self.movers[mover as usize].top());
                 self.belts.add_lane(at, speed, lane.iter().map(|pair| pair.start));
                 for (pair, at) in lane.iter_mut().zip(at..).filter(|(pair, _)| pair.zone == Zone::Inside) {
                     // A belt shows only the claims that come before the cut by coming near.
@@ -372,9 +386,11 @@ impl Sieve {
     pub(super) fn scan(
         &mut self,
         gaze: &Gaze<'_>,
-        Sheet { due, cover, runs }: &mut Sheet,
+        remote: bool,
+        sheet: &mut Sheet,
         mut sighted: impl FnMut(Id, Sighting),
     ) -> (Tick, usize) {
+        let due = &mut sheet.due;
         let (time, mut soonest, mut work) = (self.time(gaze.now), NEVER, 0);
         if self.belts.is_empty() {
             for &Sleeper { wake, pair } in &self.sleepers {
@@ -389,14 +405,22 @@ impl Sieve {
                 count += usize::from(wake <= time);
             }
             due.truncate(count);
-            self.turn_belts(gaze, (cover, runs), due);
-            (soonest, work) = (time + 1, 12);
+            self.turn_belts(gaze, remote, sheet);
+            (soonest, work) = (time + 1, 12 + sheet.out.len() / 2);
         }
+        let Sheet { due, out, .. } = sheet;
+        core::hint::black_box(out.iter().fold(0, |sum, &at| sum ^ self.pairs[at as usize].id.0));
         if due.len() >= if self.belts.is_empty() { 6 } else { 2 } {
             self.warm_pairs(due, time);
         }
         for &at in due.iter() {
             soonest = soonest.min(self.look(at as usize, gaze, &mut sighted));
+        }
+        for at in out.drain(..).map(|at| at as usize) {
+            let pair = &mut self.pairs[at];
+            pair.zone = Zone::Outside;
+            sighted(pair.id, Sighting::Gone(pair.claim.take()));
+            self.marks[at / 64].note(at, pair);
         }
         work += due.len();
         due.clear();
@@ -413,6 +437,13 @@ impl Sieve {
         }
     }
 
+    /// The same for a pair that is about to be given a claim.
+    #[inline]
+    pub(super) fn warm_claim(&self, at: usize) -> u64 {
+        let (pair, marks) = (&self.pairs[at], self.marks.get(at / 64));
+        u64::from(pair.claim.is_some()) ^ u64::from(pair.bed) ^ marks.map_or(0, |marks| marks.inside)
+    }
+
     /// The same for some pairs, their movers and their legs, stage by stage.
     fn warm_pairs(&self, pairs: &[u32], time: i32) {
         let pairs = || pairs.iter().map(|&at| &self.pairs[at as usize]);
@@ -426,13 +457,13 @@ impl Sieve {
         core::hint::black_box(pairs().fold(sum, |sum, pair| sum ^ leg(pair)));
     }
 
-    /// Adds to `due` the pairs on belts that may be on the other side of a circle than they were.
-    fn turn_belts(
-        &mut self,
-        gaze: &Gaze<'_>,
-        (cover, runs): (&mut Vec<Cover>, &mut Vec<Run>),
-        due: &mut Vec<u32>,
-    ) {
+    /// Lists the pairs on belts that may be on the other side of a circle than they were.
+    fn turn_belts(&mut self, gaze: &Gaze<'_>, remote: bool, Sheet { due, out, cover, runs }: &mut Sheet) {
+        // What was in the band at the last turn has not gone far from it, if that was not long ago.
+        let travel = |since: Tick| self.belt_pace.saturating_mul((gaze.now - since).0) / 1000;
+        let recent = self.turned.is_some_and(|since| travel(since) < ROOM / 2);
+        let trusted = if remote && recent { u64::MAX } else { 0 };
+        self.turned = Some(gaze.now);
         let any = |bits: fn(&Marks) -> u64| self.marks.iter().any(|marks| bits(marks) != 0);
         let cut = any(|marks| marks.unlisted).then_some(gaze.cut.radius);
         let circles = Circles::new(gaze.bands.spawn, cut, any(|marks| marks.reachable).then_some(gaze.reach));
@@ -445,8 +476,12 @@ impl Sieve {
         for ((marks, [maybe, edge, cut, reach]), first) in
             self.marks.iter().zip(&*cover).zip((0..).step_by(64))
         {
-            let crossed = (maybe ^ marks.inside) | edge;
-            each_bit(crossed | marks.unlisted & cut | marks.reachable & reach, |at| due.push(first + at));
+            let stirred = (maybe ^ marks.inside) | edge | marks.unlisted & cut | marks.reachable & reach;
+            if stirred != 0 {
+                let left = marks.inside & !maybe & trusted;
+                each_bit(stirred & !left, |at| due.push(first + at));
+                each_bit(left, |at| out.push(first + at));
+            }
         }
     }
 

@@ -88,6 +88,8 @@ pub(super) struct Watch {
     host_pace: u64,
     /// When it was last asked whether another watch has an eye near its own, and the answer.
     pub(super) lonely: Option<(Tick, bool)>,
+    /// The same for whether another could have, by the sector's count of filings.
+    pub(super) remote: Option<(u64, bool)>,
     /// How long its lone eye will stay within its slack, if that was known when it was centred.
     stay: Option<Span>,
     /// When it must be swept again. Where nothing moves, never: the watch is asleep.
@@ -118,6 +120,7 @@ impl Watch {
             route_pace: 0,
             host_pace: 0,
             lonely: None,
+            remote: None,
             stay: None,
             expires: Some(Tick::ZERO),
             restless: false,
@@ -136,6 +139,10 @@ impl Watch {
     /// Where its eyes were when they were last placed.
     pub(super) fn points(&self) -> &[Point] {
         &self.points
+    }
+
+    pub(super) fn has_belts(&self) -> bool {
+        self.sieve.has_belts()
     }
 
     pub(super) fn pair_count(&self) -> usize {
@@ -332,17 +339,19 @@ impl Watch {
     }
 
     /// Shows `sighted` each force that has crossed a radius, and counts the distances that it measured.
+    /// `remote` says that no other watch could have a force that has just left this one's band.
     #[inline]
     pub(super) fn scan(
         &mut self,
         now: Tick,
         (terms, cut): (&Terms, Cut),
+        remote: bool,
         scratch: &mut Scratch,
         mut sighted: impl FnMut(Id, Sighting),
     ) -> usize {
         self.sieve.warm();
         let (sieve, kept, gaze) = self.gaze(now, terms, cut);
-        let (wake, looks) = sieve.scan(&gaze, &mut scratch.sheet, |id, sighting| {
+        let (wake, looks) = sieve.scan(&gaze, remote, &mut scratch.sheet, |id, sighting| {
             if let Sighting::Lost = sighting {
                 kept.retain(|&other| other != id);
             }
@@ -406,6 +415,12 @@ impl Watch {
             let wake = sieve.gather(&gaze, free, each);
             self.wake = self.wake.min(wake);
         }
+    }
+
+    /// Reads what [`set_claim`](Watch::set_claim) will, so that the misses of several pairs overlap.
+    #[inline]
+    pub(super) fn warm(&self, pair: usize) -> u64 {
+        self.sieve.warm_claim(pair)
     }
 
     pub(super) fn force_of(&self, pair: usize) -> Id {
