@@ -110,3 +110,41 @@ fn reviews_of_crowds_agree_with_plain_distances() {
     }
     assert!(refusals > 10_000, "only {refusals} refusals were compared");
 }
+
+/// A watch far from all others ends the waits of those who leave it without asking where they are.
+#[test]
+fn a_force_that_leaps_from_one_band_into_another_waits_on() {
+    let mut leaps = 0;
+    for seed in 0..12 {
+        let random = &mut Random::new(seed, "leaps", 0, 0);
+        let (review, speed) = [(2, 20.0), (2, 400.0), (200, 20.0)][seed as usize % 3];
+        let road = RouteSpec::new(9_000, [[0.0, 0.0], [8_000.0, 0.0]]).looped();
+        let mut records = Records::new().with(road);
+        records.extend((0..600).map(|id| {
+            let force = ForceSpec::new(id, "patrol", 2).route(9_000).eliminate_when_reached(false);
+            force.offset_m(random.below(16_000) as f64).speed(speed)
+        }));
+        let settings = Settings::default().max_forces(600).agent_budget(10).dwell(Span::ZERO);
+        let mut world = World::new(seed, settings.review_every(Span::from_secs(review))).unwrap();
+        world.submit(Command::define(records)).unwrap();
+        world.submit(Command::observe(0, [1_000.0, 0.0])).unwrap();
+        let (mut physical, mut waiting) = (BTreeSet::new(), BTreeSet::new());
+        for step in 0..200 {
+            let now = Tick(step * review * 1_000);
+            if step % 20 == 0 {
+                let east = [5_000.0, 2_205.0, 6_500.0, 1_700.0][random.below(4) as usize];
+                world.submit(Command::observe(1, [east, 0.0]).at(now)).unwrap();
+            }
+            world.advance(now, Budget::UNLIMITED);
+            let [kept, line] = expected(&world, &physical, 5);
+            let facts = world.drain_facts();
+            let refused = facts.iter().filter(|fact| fact.is::<fact::SpawnRefused>()).map(Fact::subject);
+            assert!(refused.eq(line.difference(&waiting).copied()), "seed {seed} at {now}");
+            let found = world.forces().filter(|force| force.is_waiting()).map(Force::id);
+            assert!(found.eq(line.iter().copied()), "seed {seed} at {now}");
+            leaps += if review > 2 { line.intersection(&waiting).count() } else { 0 };
+            (physical, waiting) = (kept, line);
+        }
+    }
+    assert!(leaps > 1_000, "only {leaps} waits lasted over a leap");
+}
