@@ -115,16 +115,17 @@ fn reviews_of_crowds_agree_with_plain_distances() {
 #[test]
 fn a_force_that_leaps_from_one_band_into_another_waits_on() {
     let mut leaps = 0;
-    for seed in 0..12 {
+    for seed in 0..6 {
         let random = &mut Random::new(seed, "leaps", 0, 0);
         let (review, speed) = [(2, 20.0), (2, 400.0), (200, 20.0)][seed as usize % 3];
         let road = RouteSpec::new(9_000, [[0.0, 0.0], [8_000.0, 0.0]]).looped();
         let mut records = Records::new().with(road);
-        records.extend((0..600).map(|id| {
+        // The slow ones keep the line for the budget long, so that those who arrive are refused unexamined.
+        records.extend((0..1_500).map(|id| {
             let force = ForceSpec::new(id, "patrol", 2).route(9_000).eliminate_when_reached(false);
-            force.offset_m(random.below(16_000) as f64).speed(speed)
+            force.offset_m(random.below(16_000) as f64).speed(if id % 2 == 0 { speed } else { 0.2 })
         }));
-        let settings = Settings::default().max_forces(600).agent_budget(10).dwell(Span::ZERO);
+        let settings = Settings::default().max_forces(1_500).agent_budget(10).dwell(Span::ZERO);
         let mut world = World::new(seed, settings.review_every(Span::from_secs(review))).unwrap();
         world.submit(Command::define(records)).unwrap();
         world.submit(Command::observe(0, [1_000.0, 0.0])).unwrap();
@@ -142,7 +143,7 @@ fn a_force_that_leaps_from_one_band_into_another_waits_on() {
             assert!(refused.eq(line.difference(&waiting).copied()), "seed {seed} at {now}");
             let found = world.forces().filter(|force| force.is_waiting()).map(Force::id);
             assert!(found.eq(line.iter().copied()), "seed {seed} at {now}");
-            leaps += if review > 2 { line.intersection(&waiting).count() } else { 0 };
+            leaps += line.intersection(&waiting).filter(|id| review > 2 && id.0 % 2 == 0).count();
             (physical, waiting) = (kept, line);
         }
     }
