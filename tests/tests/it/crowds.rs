@@ -147,5 +147,5 @@ fn a_force_that_leaps_from_one_band_into_another_waits_on() {
             (physical, waiting) = (kept, line);
         }
     }
-    assert!(leaps > 1_000, "only {leaps} waits lasted over a leap");
+    assert!(leaps > 1_000, "only {leaps} fast forces waited on over a long step");
 }

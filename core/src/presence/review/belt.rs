@@ -2,9 +2,10 @@
 //!
 //! The forces of a lane keep their order, so those within a radius of an eye are a few runs of it: cut
 //! the lane's legs with the circle, and look the ends up. That costs the same however many there are.
-//! It is done on the ground, in floats with a margin, and only says whom to measure.
+//! It is done on the ground, in floats with a margin. Whoever is within the margin of a radius is
+//! measured, and whoever it puts beyond the margin must truly be outside: a wait may end on that alone.
 
-#![allow(clippy::disallowed_types, reason = "a conservative filter; no result depends on it")]
+#![allow(clippy::disallowed_types, reason = "a conservative filter; no result depends on its rounding")]
 
 use alloc::vec::Vec;
 use core::ops::Range;

@@ -3,7 +3,8 @@
 //! A pair that is `gap` from the nearest radius that matters to it, and closes on the watch's eyes no
 //! faster than `closing`, needs no look for `gap / closing`, or for longer if a
 //! [`forecast`](super::forecast) says so. The pairs of a crowded lane are woken by its [`belt`]
-//! instead. A look is exact, so all this decides how much work a review does and never what it finds.
+//! instead. A look is exact and a pair is spared one only where the answer is sure, so all this decides
+//! how much work a review does and never what it finds.
 
 use alloc::vec::Vec;
 use core::cmp::{Ordering, Reverse};
