@@ -48,10 +48,11 @@ impl Crowd {
     pub(super) fn of(members: &[Option<Member>], preference: Preference) -> Crowd {
         let mut classes = BTreeMap::new();
         for (position, member) in members.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?))) {
-            let (_, tree) = classes.entry(member.class()).or_insert_with(|| (*member, BoxTree::default()));
-            tree.insert(Bounds::at(member.at), preference.key(position, member), position);
+            let (_, all) = classes.entry(member.class()).or_insert_with(|| (*member, Vec::new()));
+            all.push((Bounds::at(member.at), preference.key(position, member), position));
         }
-        Crowd { preference, classes }
+        let classes = classes.into_iter().map(|(class, (sample, all))| (class, (sample, BoxTree::of(all))));
+        Crowd { preference, classes: classes.collect() }
     }
 
     pub(super) fn remove(&mut self, position: usize, member: &Member) {

@@ -22,6 +22,8 @@ const SLACK: u64 = 2_000;
 /// Without the tracker, enemies near a way are looked for in at most so many circles.
 const CIRCLES: u64 = 32;
 
+const BLOCKERS: usize = 12;
+
 /// The points of a way, from where its force is.
 struct Way(Vec<Point>);
 
@@ -56,6 +58,8 @@ impl Way {
 pub(super) struct Threats {
     /// Copies of the tracker's trees, without the forces that the job has routed or destroyed.
     pruned: BTreeMap<(Group, Status), Tree>,
+    /// The latest enemies that were in a way. In a crowd one of them is mostly in the next way too.
+    blockers: Vec<(Group, Id, Point)>,
 }
 
 impl Threats {
@@ -73,18 +77,31 @@ impl Threats {
     fn is_blocked_in(&mut self, tracker: &Tracker, state: &State, own: Fighter<'_>, way: &Way) -> bool {
         tracker.hostile(Group::of(own)).filter(|((group, _), ..)| group.reach.is_armed()).any(
             |(key, tree, range)| {
+                let blocks_again = |&(group, id, at): &(Group, Id, Point)| {
+                    let is_there = |enemy: Fighter<'_>| enemy.force.position() == at;
+                    group == key.0
+                        && way.is_blocked_at(at, range)
+                        && Fighter::ready(state, id).is_some_and(is_there)
+                };
+                if let Some(at) = self.blockers.iter().position(blocks_again) {
+                    self.blockers[..=at].rotate_right(1);
+                    return true;
+                }
                 let mut gone = Vec::new();
                 let blocks = |entry: &Entry<_>| {
                     let mut ready =
                         tracker.forces(key, entry.key).filter_map(|id| Fighter::ready(state, id)).peekable();
                     gone.extend(ready.peek().is_none().then_some(*entry));
-                    ready.any(|enemy| way.is_blocked_at(enemy.force.position(), range))
+                    let mut enemies = ready.map(|enemy| (key.0, enemy.force.id(), enemy.force.position()));
+                    let blocker = enemies.find(|enemy| way.is_blocked_at(enemy.2, range));
+                    blocker.map(|blocker| self.blockers.insert(0, blocker)).is_some()
                 };
                 let blocked = self
                     .pruned
                     .get(&key)
                     .unwrap_or(tree)
                     .any(|area| way.may_be_blocked_in(area, range), blocks);
+                self.blockers.truncate(BLOCKERS);
                 for entry in gone {
                     self.pruned.entry(key).or_insert_with(|| tree.clone()).remove(entry.bounds, entry.key);
                 }

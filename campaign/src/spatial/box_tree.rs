@@ -186,6 +186,20 @@ impl<T: Copy> BoxTree<T> {
         self.root.as_ref().map_or(0, |root| root.len)
     }
 
+    /// A tree of these boxes, keys and values, which is quicker to build than one by one.
+    pub(crate) fn of(all: impl IntoIterator<Item = (Bounds, u64, T)>) -> BoxTree<T> {
+        let entry = |(bounds, key, value)| Entry { bounds, key, value, place: order_of(bounds, key).0 };
+        let mut entries: Vec<Entry<T>> = all.into_iter().map(entry).collect();
+        entries.sort_unstable_by_key(Entry::order);
+        let leaf = |some: &[Entry<T>]| Node::new(some[0].order(), Contents::Entries(Arc::new(some.into())));
+        let parent = |some: &[Node<T>]| Node::new(some[0].floor, Contents::Children(Arc::new(some.into())));
+        let mut nodes: Vec<_> = entries.chunks(WIDTH * 3 / 4).map(leaf).collect();
+        while nodes.len() > 1 {
+            nodes = nodes.chunks(WIDTH * 3 / 4).map(parent).collect();
+        }
+        BoxTree { root: nodes.pop() }
+    }
+
     pub(crate) fn insert(&mut self, bounds: Bounds, key: u64, value: T) {
         let entry = Entry { bounds, key, value, place: order_of(bounds, key).0 };
         let contents = match self.root.as_mut().map(|root| root.insert(entry)) {

@@ -90,14 +90,18 @@ pub(crate) mod points {
         if serializer.is_human_readable() {
             return serializer.collect_seq(points);
         }
-        let (mut bytes, mut last) = (Vec::with_capacity(points.len() * 12 + 8), [0; 3]);
+        let (mut few, mut many, room) = ([0; 128], Vec::new(), points.len() * 30 + 16);
+        many.resize(if room > few.len() { room } else { 0 }, 0);
+        let (bytes, mut end, mut last) = (if many.is_empty() { &mut few[..] } else { &mut many }, 0, [0; 3]);
         for point in points {
             for (to, from) in point.mm().into_iter().zip(&mut last) {
                 let step = to.wrapping_sub(core::mem::replace(from, to));
-                super::put_varint((step << 1 ^ step >> 63) as u64, &mut bytes);
+                let (varint, length) = super::writer::varint((step << 1 ^ step >> 63) as u64);
+                bytes[end..end + 16].copy_from_slice(&varint);
+                end += length;
             }
         }
-        serializer.serialize_bytes(&bytes)
+        serializer.serialize_bytes(&bytes[..end])
     }
 
     pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Point>, D::Error> {

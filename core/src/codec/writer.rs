@@ -26,28 +26,33 @@ pub(crate) fn put_varint(value: u64, out: &mut Vec<u8>) {
     if value < 0x80 { out.push(value as u8) } else { put_long(value, out) }
 }
 
-/// Appends the low 56 bits as eight bytes of seven, of which the first `continued` have their top bit set.
+/// The low 56 bits as eight bytes of seven, of which the first `continued` have their top bit set.
 #[inline(always)]
-fn put_spread(value: u64, continued: u32, out: &mut Vec<u8>) {
+fn spread(value: u64, continued: u32) -> u64 {
     let word = value & 0x0fff_ffff | (value & 0x00ff_ffff_f000_0000) << 4;
     let word = word & 0x0000_3fff_0000_3fff | (word & 0x0fff_c000_0fff_c000) << 2;
     let word = word & 0x007f_007f_007f_007f | (word & 0x3f80_3f80_3f80_3f80) << 1;
-    out.extend_from_slice(&(word | 0x8080_8080_8080_8080 >> (64 - 8 * continued)).to_le_bytes());
+    word | 0x0080_8080_8080_8080 >> (56 - 8 * continued.min(7)) | u64::from(continued > 7) << 63
+}
+
+/// A varint in the first so many of these bytes.
+#[inline(always)]
+pub(super) fn varint(value: u64) -> ([u8; 16], usize) {
+    let continued = (value | 1).ilog2() / 7;
+    let bytes = u128::from(spread(value, continued)) | u128::from(value >> 56 | 0x100) << 64;
+    (bytes.to_le_bytes(), continued as usize + 1)
 }
 
 #[inline(never)]
 fn put_long(value: u64, out: &mut Vec<u8>) {
-    let (start, continued) = (out.len(), (value | 0x80).ilog2() / 7);
-    put_spread(value, continued.min(8), out);
-    if continued >= 8 {
-        out.extend_from_slice(&[(value >> 56) as u8, 1]);
-    }
-    out.truncate(start + continued as usize + 1);
+    let (start, (bytes, length)) = (out.len(), varint(value));
+    out.extend_from_slice(&bytes);
+    out.truncate(start + length);
 }
 
 fn put_wide(mut value: u128, out: &mut Vec<u8>) {
     while value > u64::MAX.into() {
-        put_spread(value as u64, 8, out);
+        out.extend_from_slice(&spread(value as u64, 8).to_le_bytes());
         value >>= 56;
     }
     put_varint(value as u64, out);

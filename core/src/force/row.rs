@@ -254,6 +254,17 @@ impl ForceRow {
             && self.motion == other.motion
     }
 
+    /// Whether both are live, and it stands where the other's way has ended.
+    #[inline]
+    pub(crate) fn stands_at_end_of(&self, other: &ForceRow, state: &State) -> bool {
+        let Motion::Still { at, .. } = self.motion else { return false };
+        let has_ended = |leg: Leg| leg.rate.mm == 0 && leg.position() == at;
+        self.is_live()
+            && other.is_live()
+            && self.location == other.location
+            && has_ended(other.leg(state, state.now()))
+    }
+
     pub(crate) fn announces(&self) -> bool {
         self.announce && self.duty == Duty::PatrolRoute
     }

@@ -331,7 +331,7 @@ impl World {
     }
 
     /// Fetches the records of the next few commands or jobs.
-    fn fetch_ahead(&self, source: Source) {
+    fn fetch_ahead(&mut self, source: Source) {
         let mut ids = SmallVec::<[Id; BATCH]>::new();
         match source {
             Source::Command => {
@@ -344,7 +344,7 @@ impl World {
             // A lookout has just had the records of its jobs.
             _ => {}
         }
-        self.tables.fetch_usual(&ids);
+        self.state.tables.fetch_usual(&ids);
     }
 
     fn run_command(&mut self) {

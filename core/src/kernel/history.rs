@@ -8,7 +8,7 @@ use farfield_scheduler::Tick;
 use super::{
     fact::{Fact, FactId},
     registry::Mechanics,
-    segment::{Entry, SEAL_BYTES, Segment},
+    segment::{SEAL_BYTES, Segment},
     table::Layer,
 };
 use crate::Id;
@@ -108,21 +108,21 @@ impl Log {
 
     /// Steps over the end of a segment that has been read through.
     #[inline]
-    fn next_unread(&mut self) -> Option<(&Segment, Entry<'_>, usize)> {
+    fn next_unread(&mut self) -> Option<(&Segment, usize)> {
         if self.undrained() == 0 {
             return None;
         }
         if self.segment(self.reading.0).numbers().end == self.unread {
             self.reading = (self.reading.0 + 1, 0);
         }
-        let segment = self.segment(self.reading.0);
-        segment.entry_at(self.reading.1).map(|(entry, next)| (segment, entry, next))
+        Some((self.segment(self.reading.0), self.reading.1))
     }
 
     #[inline]
-    fn take(&mut self, mechanics: &Mechanics, wanted: impl FnOnce(&Entry<'_>) -> bool) -> Option<Fact> {
+    fn take(&mut self, mechanics: &Mechanics) -> Option<Fact> {
         let number = self.unread;
-        let (segment, entry, next) = self.next_unread().filter(|(_, entry, _)| wanted(entry))?;
+        let (segment, offset) = self.next_unread()?;
+        let (entry, next) = segment.entry_at(offset)?;
         let fact = segment.fact((number - segment.numbers().start) as u32, &entry, mechanics);
         (self.unread, self.reading.1) = (number + 1, next);
         fact
@@ -146,10 +146,9 @@ impl Log {
 /// Takes the oldest undrained fact of either layer.
 #[inline]
 pub(crate) fn next_fact([world, presence]: &mut [Log; 2], mechanics: &Mechanics) -> Option<Fact> {
-    let (drained, none_left) = (world.unread - 1, world.undrained() == 0);
-    presence
-        .take(mechanics, |entry| entry.after <= drained || none_left)
-        .or_else(|| world.take(mechanics, |_| true))
+    let is_next =
+        |(segment, offset): (&Segment, usize)| world.undrained() == 0 || segment.after(offset) < world.unread;
+    if presence.next_unread().is_some_and(is_next) { presence } else { world }.take(mechanics)
 }
 
 /// The facts that a world still keeps, drained or not. Every answer is in the order of events.

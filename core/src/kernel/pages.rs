@@ -143,6 +143,19 @@ impl<K: Ord + Copy, V: Clone> Pages<K, V> {
         } else if self.shelves.items.is_empty() {
             return (hint, None);
         }
+        self.search_near(hint, key)
+    }
+
+    /// Mostly a hint is wrong only because its page has gained or lost an entry.
+    #[inline(never)]
+    fn search_near(&self, hint: Place, key: K) -> (Place, Option<&V>) {
+        let [shelf, position, _] = hint.parts();
+        if let Some(page) = self.shelves.items.get(shelf).and_then(|shelf| shelf.items.get(position))
+            && matches!(page.keys(), [first, .., last] if *first <= key && key <= *last)
+        {
+            let at = page.position(key);
+            return (Place::new([shelf, position, at]), page.get(at, key));
+        }
         let (place, value) = self.search(key);
         (Place::new(place), value)
     }

@@ -218,6 +218,12 @@ impl Segment {
         Some((entry, self.bytes.len() - rest.len()))
     }
 
+    /// How many world facts came before the presence fact that starts at `offset`.
+    #[inline]
+    pub(crate) fn after(&self, offset: usize) -> u64 {
+        self.bytes.get(offset..).and_then(|mut rest| take_varint(&mut rest)).unwrap_or(0)
+    }
+
     /// Each entry and where it starts.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (usize, Entry<'_>)> {
         let mut offset = 0;

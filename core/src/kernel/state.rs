@@ -43,10 +43,8 @@ impl Tables {
 
     /// The records of the next few jobs lie far apart in memory. They are likely to be in the families in which
     /// the last few found their own, and fetching them together lets the misses overlap.
-    pub(crate) fn fetch_usual(&self, ids: &[Id]) {
-        if ids.len() > 1 {
-            self.0.iter().for_each(|table| table.fetch_if_usual(ids));
-        }
+    pub(crate) fn fetch_usual(&mut self, ids: &[Id]) {
+        self.0.iter_mut().for_each(|table| table.fetch_if_usual(ids));
     }
 }
 

@@ -132,8 +132,8 @@ fn add_hash<R: Record>(id: Id, record: &R, adder: &mut Adder) {
     });
 }
 
-/// A table has a hint for each record, within these bounds.
-const HINTS: [usize; 2] = [16, 4096];
+/// A table starts with the fewest hints, and earns more by searching: up to two for each record, or the most.
+const HINTS: [usize; 2] = [16, 1 << 15];
 
 /// Where an id was last found, mixed with its hash. So another id's reads as no place at all, and costs no miss.
 struct Hint<'a>(&'a AtomicU32, u32);
@@ -148,6 +148,12 @@ impl Hint<'_> {
     fn set(&self, place: Place) {
         self.0.store(place.0 ^ self.1, Relaxed);
     }
+}
+
+/// Only the thread that runs jobs counts, so this takes no lock.
+#[inline]
+fn count_one(counter: &AtomicU32) {
+    counter.store(counter.load(Relaxed).wrapping_add(1), Relaxed);
 }
 
 /// So many changes are hashed in some tens of microseconds.
@@ -194,6 +200,8 @@ pub(crate) struct Table<R> {
     hints: Box<[AtomicU32]>,
     /// How often a job has looked for its own record here since records were last fetched ahead.
     uses: AtomicU32,
+    /// How often a hint has been wrong since there were last more.
+    searches: AtomicU32,
     /// Behind a lock only so that a checksum can take `&self`; writers hold `&mut` and never wait.
     digest: SpinMutex<Digest<R>>,
 }
@@ -205,29 +213,32 @@ impl<R: Record> Table<R> {
 
     fn of(records: Pages<Id, R>, digest: Digest<R>) -> Self {
         let hints = Box::new([const { AtomicU32::new(0) }; HINTS[0]]);
-        Table { records, undo: Vec::new(), hints, uses: AtomicU32::new(0), digest: SpinMutex::new(digest) }
+        let [uses, searches] = [0, 0].map(AtomicU32::new);
+        Table { records, undo: Vec::new(), hints, uses, searches, digest: SpinMutex::new(digest) }
     }
 
-    #[inline]
     fn grow_hints(&mut self) {
-        if self.hints.len() < self.records.len().min(HINTS[1]) {
-            self.hints = (0..self.records.len().min(HINTS[1]).next_power_of_two())
-                .map(|_| AtomicU32::new(0))
-                .collect();
+        let count = self.hints.len();
+        if *self.searches.get_mut() as usize > count / 2 && count < (2 * self.records.len()).min(HINTS[1]) {
+            self.hints = (0..(4 * count).min(HINTS[1])).map(|_| AtomicU32::new(0)).collect();
+            *self.searches.get_mut() = 0;
         }
     }
 
     #[inline]
     fn hint(&self, id: Id) -> Hint<'_> {
         let hash = id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        Hint(&self.hints[(hash >> 52) as usize & (self.hints.len() - 1)], (hash >> 20) as u32)
+        Hint(&self.hints[(hash >> 49) as usize & (self.hints.len() - 1)], (hash >> 17) as u32)
     }
 
     #[inline]
     fn find(&self, id: Id) -> Option<(Place, &R)> {
         let hint = self.hint(id);
         let (place, record) = self.records.look_up(hint.get(), id);
-        hint.set(place);
+        if place.0 != hint.get().0 {
+            hint.set(place);
+            count_one(&self.searches);
+        }
         Some((place, record?))
     }
 
@@ -243,7 +254,7 @@ impl<R: Record> Table<R> {
 
     fn get_for(&self, id: Id, subject: Id) -> Option<&R> {
         if id == subject {
-            self.uses.store(self.uses.load(Relaxed).wrapping_add(1), Relaxed);
+            count_one(&self.uses);
         }
         self.find(id).map(|(_, record)| record)
     }
@@ -253,6 +264,7 @@ impl<R: Record> Table<R> {
         let mut records = [None; BATCH];
         self.records.fetch(ids, |at, place, record| {
             self.hint(ids[at]).set(place);
+            count_one(&self.searches);
             records[at] = record;
         });
         R::PREFETCH.inspect(|follow| records.iter().flatten().for_each(|record| follow(record)));
@@ -267,6 +279,7 @@ impl<R: Record> Table<R> {
 
     #[inline]
     pub(crate) fn edit(&mut self, id: Id) -> Option<&mut R> {
+        count_one(&self.uses);
         let record = self.records.at_mut(self.find(id)?.0)?;
         self.undo.push((id, Some(record.clone())));
         Some(record)
@@ -381,7 +394,7 @@ pub(crate) trait AnyTable: Any + Send + Sync {
     fn validate(&self, ids: RangeInclusive<Id>, state: &State) -> Result<(), Refusal>;
     fn digest(&self) -> [u8; 32];
     fn prepare_digest(&mut self);
-    fn fetch_if_usual(&self, ids: &[Id]);
+    fn fetch_if_usual(&mut self, ids: &[Id]);
 
     fn chunk(&self, from: Id, chunk: &mut Chunk) -> bool;
     fn id_at_share(&self, share: usize, shares: usize) -> Option<Id>;
@@ -477,7 +490,6 @@ impl<R: Record> AnyTable for Table<R> {
             }
         }
         self.undo.clear();
-        self.grow_hints();
 
         if self.undo.capacity() > 1024 {
             self.undo = Vec::new();
@@ -536,12 +548,12 @@ impl<R: Record> AnyTable for Table<R> {
         sum.bytes()
     }
 
-    fn fetch_if_usual(&self, ids: &[Id]) {
+    fn fetch_if_usual(&mut self, ids: &[Id]) {
+        self.grow_hints();
         // Fetching all costs about what waiting for a third of them does.
-        if self.uses.load(Relaxed) as usize > BATCH / 3 {
+        if core::mem::take(self.uses.get_mut()) as usize > BATCH / 3 && ids.len() > 1 {
             self.fetch(ids);
         }
-        self.uses.store(0, Relaxed);
     }
 
     fn prepare_digest(&mut self) {

@@ -132,7 +132,10 @@ impl Finder {
             areas = [Some((old.0, old.1.with(new.1))), None];
         }
         for (location, area) in areas.into_iter().flatten() {
-            self.watches.near(location, area, |_, watch| (watch.has_changes, due) = (true, Some(now)));
+            self.watches.near(location, area, |_, watch| {
+                watch.changes.insert(id);
+                due = Some(now);
+            });
         }
         if due == Some(now) {
             self.changed.insert(id);
@@ -165,8 +168,7 @@ impl Finder {
     }
 
     fn follow_changed_forces(&mut self, state: &State, now: Tick) {
-        for watch in self.watches.all.iter_mut().filter(|watch| watch.has_changes) {
-            watch.has_changes = false;
+        for watch in self.watches.all.iter_mut().filter(|watch| watch.changes != Default::default()) {
             watch.drop_changed(&self.changed, &mut self.found);
         }
         for &id in &self.changed {

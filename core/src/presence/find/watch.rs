@@ -46,6 +46,28 @@ pub(super) struct Outlook {
     pub(super) source: Source,
 }
 
+/// A set of ids as one bit for each. It seems to hold some others too.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Sketch([u64; 8]);
+
+impl Sketch {
+    #[inline]
+    fn bit(id: Id) -> (usize, u64) {
+        let hash = id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 55;
+        (hash as usize / 64, 1 << (hash % 64))
+    }
+
+    #[inline]
+    pub(super) fn insert(&mut self, id: Id) {
+        self.0[Sketch::bit(id).0] |= Sketch::bit(id).1;
+    }
+
+    #[inline]
+    fn may_hold(&self, id: Id) -> bool {
+        self.0[Sketch::bit(id).0] & Sketch::bit(id).1 != 0
+    }
+}
+
 /// What every watch uses in turn.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Buffers {
@@ -76,8 +98,8 @@ pub(super) struct Watch {
     /// Nothing can cross a radius before this tick.
     pub(super) wake: Tick,
     pub(super) scanned: Tick,
-    /// A force that may be among its candidates has changed.
-    pub(super) has_changes: bool,
+    /// The forces that have changed and may be among its candidates.
+    pub(super) changes: Sketch,
 
     /// Shared with snapshots until they change.
     lists: Arc<Lists>,
@@ -98,7 +120,7 @@ impl Watch {
             expires,
             wake,
             scanned: wake,
-            has_changes: false,
+            changes: Sketch::default(),
             lists,
         }
     }
@@ -178,22 +200,20 @@ impl Watch {
 
     /// Drops the candidates that have changed. Those that were within a radius must be examined.
     pub(super) fn drop_changed(&mut self, changed: &IdSet, found: &mut Vec<Found>) {
-        let count = self.lists.candidates.ids().len();
-        for at in (0..count).rev() {
-            let id = self.lists.candidates.id(at);
-            if !changed.contains(&id) {
-                continue;
-            }
-            found.extend((self.lists.candidates.zones[at] != 0).then_some(Found::from(id)));
-            Arc::make_mut(&mut self.lists).candidates.swap_remove(at, |zone| self.zones[usize::from(zone)]);
-            self.wake = Tick::ZERO;
+        let sketch = core::mem::take(&mut self.changes);
+        let has_changed = |id: Id| sketch.may_hold(id) && changed.contains(&id);
+        let (Lists { candidates, belts }, mut end) = (Arc::make_mut(&mut self.lists), usize::MAX);
+        while let Some(at) = { candidates.ids().take(end).rposition(has_changed) } {
+            found.extend((candidates.zones[at] != 0).then_some(Found::from(candidates.id(at))));
+            candidates.swap_remove(at, |zone| self.zones[usize::from(zone)]);
+            (self.wake, end) = (Tick::ZERO, at);
         }
-        for at in 0..self.lists.belts.len() {
-            if changed.contains(&self.lists.belts.ids()[at]) {
-                let (id, zone) = self.lists.belts.get(at);
-                found.extend((zone != 0).then_some(Found::from(id)));
-                Arc::make_mut(&mut self.lists).belts.drop_one(at);
-            }
+        let mut start = 0;
+        while let Some(passed) = belts.ids()[start..].iter().position(|&id| has_changed(id)) {
+            let (id, zone) = belts.get(start + passed);
+            found.extend((zone != 0).then_some(Found::from(id)));
+            belts.drop_one(start + passed);
+            start += passed + 1;
         }
     }
 
