@@ -21,6 +21,10 @@ impl Mechanic for Allegiances {
 
     fn register(mechanic: &mut Registrar<Self>) {
         mechanic.family::<Allegiance>().definition::<AllegianceSpec>().command::<Enlist>().fact::<Enlisted>();
+        mechanic.hear::<farfield_core::mechanic::KindChanged>(|tx, id, _| {
+            let (Some(&old), Some(force)) = (tx.get::<Allegiance>(id), tx.force(id)) else { return Ok(()) };
+            tx.put(id, Allegiance { kind: Id::named(force.kind()), ..old })
+        });
         mechanic.watch::<Allegiance>(|index, _, change| {
             index.refile(change.id, change.old.map(|it| it.polity), change.new.map(|it| it.polity));
         });

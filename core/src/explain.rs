@@ -137,7 +137,7 @@ impl World {
 
     fn doing(&self, id: Id) -> Option<String> {
         let force = self.force(id).filter(|force| !force.is_eliminated())?;
-        let row = self.get::<ForceRow>(id)?;
+        let row = &*self.get::<ForceRow>(id)?.unrolled(self);
         let order = Aside::errand_of(self, id, row);
         let (track, route) = (order.track(self, row), order.course.as_ref().and_then(Course::route));
         let target = track.map(|track| shown(track.path.at(track.path.length())));

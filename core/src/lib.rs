@@ -42,13 +42,16 @@ pub use economy::{GoodSpec, RecipeSpec, Works};
 pub use farfield_scheduler::{Budget, ParseTimeError, Phase, Span, Tick};
 #[doc(hidden)]
 pub use force::standard_kinds;
-pub use force::{Duty, Interruption, KindSpec, Order};
+pub use force::{Duty, Interruption, KindSpec, Order, plan::Step};
 pub use id::{Id, Name};
+#[doc(hidden)]
+pub use kernel::settings::time_of_day;
 pub use kernel::{
     advance::{Progress, Upcoming},
     command::Command,
     define::Records,
     fact::{Fact, FactId},
+    handlers::Reply,
     history::History,
     load_error::LoadError,
     registry::Mechanics,
@@ -90,6 +93,7 @@ pub mod fact {
         force::{
             Arrived, Casualties, Deferred, Eliminated, EliminationReason, LedgerFull, Ordered, Placed,
             Reinforced, WaypointReached,
+            plan::{Interrupted, PlanDone, PlanFailed, Resumed, StepDone},
         },
         kernel::{
             base::Removed,
@@ -100,7 +104,7 @@ pub mod fact {
         place::{ChangedHands, Related, TierChanged},
         presence::{
             AreaPinned, AreaUnpinned, Dematerialised, DormancyReason, Materialised, Pinned, Recounted,
-            SpawnRefused, Unpinned,
+            SpawnRefused, StepBegan, Unpinned,
         },
         timer::TimerFired,
     };
@@ -139,6 +143,7 @@ pub mod mechanic {
             transaction::Transaction,
             version::OldRecord,
         },
+        roster::KindChanged,
     };
 
     /// What a handler returns. A refusal rolls back all that it did.
@@ -159,7 +164,7 @@ pub mod rules {
 }
 
 impl Mechanics {
-    /// Routes, forces, presence, settlements, economies, people, caravans and timers.
+    /// Routes, forces, plans, presence, settlements, economies, people, caravans and timers.
     pub fn standard() -> Mechanics {
         static STANDARD: spin::Once<Mechanics> = spin::Once::new();
         let register = || {
@@ -169,6 +174,7 @@ impl Mechanics {
                 .with::<road::Roads>()?
                 .with::<route::Routes>()?
                 .with::<force::Forces>()?
+                .with::<force::plan::Plans>()?
                 .with::<presence::Presences>()?
                 .with::<economy::Economies>()?
                 .with::<people::People>()?

@@ -63,6 +63,8 @@ impl Motion {
 pub struct ForceSketch {
     /// How it moves.
     pub motion: Motion,
+    /// When that changes though no job says so, if it keeps a timetable.
+    pub until: Option<Tick>,
     /// Its dwell, from its profile or the settings.
     pub dwell: Span,
     /// The agents of the budget that it takes while it is physical.
@@ -86,7 +88,8 @@ pub fn force(state: &State, id: Id) -> Option<ForceSketch> {
     let (row, staging) = (state.get::<ForceRow>(id)?, Staging::of(state, id));
     let profile = Profile::of(state, staging.profile);
     Some(ForceSketch {
-        motion: row.track(state).map_or_else(Motion::Still, Motion::along),
+        motion: row.unrolled(state).track(state).map_or_else(Motion::Still, Motion::along),
+        until: row.schedule(state).and_then(|schedule| schedule.stage(state.now())).map(|stage| stage.ends),
         dwell: profile.dwell,
         cost: staging.cost(state, row.strength),
         spherical: profile.spherical,

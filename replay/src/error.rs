@@ -101,6 +101,9 @@ pub enum ReplayError {
         /// The limit.
         limit: u64,
     },
+    /// The game's [handlers](farfield_core::World::on) cannot be added to it.
+    #[error("{0}")]
+    Handlers(farfield_core::Refusal),
     /// The progress callback asked to stop.
     #[error("the replay was cancelled")]
     Cancelled,

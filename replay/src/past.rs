@@ -27,6 +27,10 @@ impl RecordingSink for Past {
         self.journal.push(next_tick, tick, command);
     }
 
+    fn latest(&self) -> Tick {
+        self.journal.latest()
+    }
+
     fn next_stop(&self, world: &World) -> Option<Tick> {
         let busy = if self.checkpoints.is_owed(world) { world.now() } else { world.next_due()? };
         Some(self.checkpoints.window_end(busy))

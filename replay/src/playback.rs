@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::ControlFlow, sync::Arc};
 
-use farfield_core::{Budget, Command, Fact, Mechanics, Progress, Tick, Upcoming, World, save::RULES_VERSION};
+use farfield_core::{Budget, Command, Fact, Mechanics, Tick, Upcoming, World, save::RULES_VERSION};
 
 use crate::{
     Checkpoint, MAX_WORK, OpenError, Recorder, ReplayError, WorldExt,
@@ -139,7 +139,7 @@ impl Recording {
     pub(crate) fn record_again(&self, watch: &mut Watch<'_>) -> Result<World, ReplayError> {
         let mut world = self.start.clone().recorded();
         let mut feed = Feed { jobs: u64::MAX, claimed: 0, ..self.feed() };
-        feed.run(&mut world, (feed.end, u64::MAX), Budget::UNLIMITED, advance_no_further, watch)?;
+        feed.run(&mut world, (feed.end, u64::MAX), Budget::UNLIMITED, watch)?;
         feed.submit_the_rest(&mut world)?;
         Ok(world)
     }
@@ -186,11 +186,6 @@ pub(crate) struct Feed {
 
 pub(crate) type Watch<'a> = dyn FnMut(&mut World) -> ControlFlow<()> + 'a;
 
-/// Stops at `to` even if the horizon is beyond it.
-fn advance_no_further(world: &mut World, to: Tick, budget: Budget) -> Progress {
-    world.advance_in_part(to, to, budget)
-}
-
 impl Feed {
     /// The horizon at which the next command was submitted, or the last horizon.
     fn next_horizon(&mut self) -> Result<Option<Tick>, OpenError> {
@@ -207,9 +202,12 @@ impl Feed {
 
     /// Submits the next command, and says whether there was one.
     fn submit(&mut self, world: &mut World) -> Result<bool, ReplayError> {
-        let Some(Submission { command, .. }) = self.next.take() else { return Ok(false) };
+        let Some(Submission { command, next_tick }) = self.next.take() else { return Ok(false) };
         let name = command.name();
-        world.resubmit(command).map(|_| true).map_err(|error| ReplayError::Refused { name, error })
+        world
+            .replay_command(next_tick, command)
+            .map(|_| true)
+            .map_err(|error| ReplayError::Refused { name, error })
     }
 
     /// Takes the commands that were submitted behind a backlog, and runs nothing.
@@ -235,7 +233,7 @@ impl Feed {
         if !(start..=end).contains(&tick) {
             return Err(ReplayError::OutOfRange { tick, start, end });
         }
-        self.run(world, (tick, self.jobs), Budget::UNLIMITED, World::advance, &mut |world| {
+        self.run(world, (tick, self.jobs), Budget::UNLIMITED, &mut |world| {
             std::iter::from_fn(|| world.next_fact()).for_each(&mut *on_fact);
             ControlFlow::Continue(())
         })
@@ -248,7 +246,7 @@ impl Feed {
         world: &mut World,
         (stop, jobs): (Tick, u64),
         budget: Budget,
-        advance: fn(&mut World, Tick, Budget) -> Progress,
+
         watch: &mut Watch<'_>,
     ) -> Result<(), ReplayError> {
         self.allowance.covers(self.claimed)?;
@@ -260,7 +258,8 @@ impl Feed {
                 // A search for work is not a job, so it may go on when no job may.
                 let searching = || is_due(world, to) && world.next_job().is_none();
                 let allowed = if left > 0 { budget.min(left) } else { searching().into() };
-                let backlog = self.allowance.spend(allowed, |budget| advance(world, to, budget))?.backlog;
+                let backlog =
+                    self.allowance.spend(allowed, |budget| world.advance_in_part(to, to, budget))?.backlog;
                 if watch(world).is_break() {
                     return Err(ReplayError::Cancelled);
                 }
@@ -296,23 +295,17 @@ impl Playback {
         self.feed.run_to(&mut self.world, tick, &mut on_fact)
     }
 
-    /// As [`Feed::run`], but it stops at `stop` even if the start had a backlog beyond it.
+    /// As [`Feed::run`], and it drains the facts.
     pub(crate) fn run(
         &mut self,
         (stop, jobs): (Tick, u64),
         budget: Budget,
         watch: &mut dyn FnMut(&World) -> ControlFlow<()>,
     ) -> Result<(), ReplayError> {
-        self.feed.run(
-            &mut self.world,
-            (stop.min(self.feed.end), jobs),
-            budget,
-            advance_no_further,
-            &mut |world| {
-                while world.next_fact().is_some() {}
-                watch(world)
-            },
-        )
+        self.feed.run(&mut self.world, (stop.min(self.feed.end), jobs), budget, &mut |world| {
+            while world.next_fact().is_some() {}
+            watch(world)
+        })
     }
 
     /// Runs up to the next job, and describes it if the live run ran it by `stop`.

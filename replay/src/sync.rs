@@ -272,8 +272,10 @@ fn agree(trial: Trial, job: Option<&Upcoming>, plain: &World, tried: &World) -> 
 }
 
 fn reloaded(world: &World, after: Option<&Upcoming>) -> Checked<World> {
-    let loaded = load_with(&save(world), world.mechanics().clone()).map_err(|error| {
+    let mut loaded = load_with(&save(world), world.mechanics().clone()).map_err(|error| {
         Box::new(Desync { unloadable: Some(error), ..*Desync::between(Trial::Save, after, world, world) })
     })?;
+    // Only a recorded world can refuse them.
+    let _ = loaded.take_handlers_of(world);
     agree(Trial::Save, after, world, &loaded).map(|()| loaded)
 }

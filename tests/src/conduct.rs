@@ -67,7 +67,9 @@ pub(crate) fn none_stalled(world: &World) -> Outcome {
             && !force.is_parked()
             && !force.is_driven()
             && (force.speed().0 > 0 || !force.is_diverted());
-        let stalled = stalled && world.jobs_of(force.id()).iter().all(|job| job.name == "timer");
+        let stalled = stalled
+            && !force.keeps_timetable()
+            && world.jobs_of(force.id()).iter().all(|job| job.name == "timer");
         ensure!(!stalled, "a force will never arrive: {} at tick {}", force.id(), world.now().0);
     }
     Ok(())
@@ -84,11 +86,18 @@ pub(crate) fn journeys(scenario: &Scenario, plain: &Trace) -> Outcome<bool> {
     // A fight stops a journey, and a new speed takes the place of its timetable.
     let paced = |step: &Step| matches!(&step.deed, Deed::Update(_, change) if change.speed.is_some());
     let punctual = punctual && !scenario.steps.iter().any(paced);
-    let (mut delayed, mut running) = (BTreeSet::new(), BTreeSet::new());
+    let (mut delayed, mut running, mut orders) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     for fact in &plain.facts {
         match fact.name() {
             "met" => drop(delayed.insert(fact.subject())),
             "departed" => drop(delayed.remove(&fact.subject())),
+            // A step that loads or unloads is no part of a journey, and cites its plan.
+            "cargo_loaded" | "cargo_deposited"
+                if fact.cause().is_some_and(|cause| orders.contains(&cause)) =>
+            {
+                continue;
+            }
+            "ordered" | "deferred" | "defined" => drop(orders.insert(fact.id())),
             "broke" => drop(running.insert(fact.id())),
             // The end of a flight is not the end of a journey.
             "arrived" if fact.cause().is_some_and(|cause| running.contains(&cause)) => continue,

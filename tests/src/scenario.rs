@@ -161,7 +161,9 @@ pub(crate) struct KindDef {
 }
 
 #[derive(Clone, Copy)]
+#[allow(clippy::large_enum_variant, reason = "a task is copied freely, and there are few")]
 pub(crate) enum Task {
+    Plan(PlanDef),
     Hold,
     Patrol(Key),
     MoveTo(Mm),
@@ -237,5 +239,40 @@ impl Scenario {
     pub(crate) fn end_at(&mut self, tick: u64) {
         self.until = tick;
         self.steps.retain(|step| step.tick <= tick);
+    }
+}
+
+/// A step of a plan. The model knows the first five.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Leg {
+    To(Mm),
+    Home,
+    Wait(u64),
+    /// The minute of the day.
+    Until(u16),
+    Route(Key, Option<u64>),
+    Laps(Key, u32),
+    Hurry(Mm, u64),
+    Drive(Mm),
+    Search(Mm, Option<u64>),
+    Follow(Key, u64, Option<u64>),
+    Chase(Key, u64, Option<u64>),
+    /// Two steps: to a settlement, and loading or else unloading there.
+    Visit(Key, bool),
+    Handle(bool),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct PlanDef {
+    pub(crate) legs: [Leg; 4],
+    pub(crate) count: usize,
+    /// With none, for ever.
+    pub(crate) times: Option<u32>,
+    pub(crate) append: bool,
+}
+
+impl PlanDef {
+    pub(crate) fn legs(&self) -> &[Leg] {
+        &self.legs[..self.count]
     }
 }

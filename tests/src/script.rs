@@ -8,7 +8,7 @@ use farfield::{
 };
 
 use crate::scenario::{
-    Change, Choice, Deed, Def, ForceDef, ProfileDef, Scenario, Sighting, Start, Step, Task, Word, name,
+    Change, Choice, Deed, Def, ForceDef, Leg, ProfileDef, Scenario, Sighting, Start, Step, Task, Word, name,
 };
 
 /// Calls a builder's method if there is a value for it.
@@ -30,15 +30,44 @@ fn metres(mm: u64) -> f64 {
 pub(crate) fn settings(choices: &[Choice]) -> Settings {
     choices.iter().fold(Settings::default(), |settings, &(key, value)| match key {
         "dwell" | "review_every" | "search_time" | "trader_rest" => settings.set(key, Span(value)),
-        "fight_round" | "rout_time" | "season" => settings.set(key, Span(value)),
+        "fight_round" | "rout_time" | "season" | "day_length" => settings.set(key, Span(value)),
         "hold_reviews" => settings.hold_reviews(value != 0),
         _ if key.ends_with("_m") => settings.set(key, metres(value)),
         _ => settings.set(key, value),
     })
 }
 
+fn steps(leg: Leg) -> Vec<farfield::Step> {
+    use farfield::Step;
+    let lasting = |step: Step, time: Option<u64>| step.given(time.map(Span), Step::lasting);
+    let handle = |loads| if loads { Step::load_all() } else { Step::unload_all() };
+    vec![match leg {
+        Leg::To(to) => Step::to(Point::from_mm(to)),
+        Leg::Home => Step::return_home(),
+        Leg::Wait(time) => Step::wait(Span(time)),
+        Leg::Until(minute) => Step::wait_until((minute / 60) as u8, (minute % 60) as u8),
+        Leg::Route(route, time) => lasting(Step::route(name(route)), time),
+        Leg::Laps(route, laps) => Step::route(name(route)).laps(laps),
+        Leg::Hurry(to, speed) => Step::to(Point::from_mm(to)).speed(metres(speed)),
+        Leg::Drive(to) => Step::to(Point::from_mm(to)).by_road(),
+        Leg::Search(to, time) => lasting(Step::search(Point::from_mm(to)), time),
+        Leg::Follow(leader, gap, time) => lasting(Step::follow(name(leader)).gap_m(metres(gap)), time),
+        Leg::Chase(quarry, within, time) => lasting(Step::chase(name(quarry)).within_m(metres(within)), time),
+        Leg::Visit(settlement, loads) => {
+            return vec![Step::to(Spot::settlement(name(settlement))), handle(loads)];
+        }
+        Leg::Handle(loads) => handle(loads),
+    }]
+}
+
 fn order(task: Task) -> Order {
     match task {
+        Task::Plan(def) => {
+            let order = Order::steps(def.legs().iter().copied().flat_map(steps))
+                .repeat()
+                .given(def.times, Order::times);
+            if def.append { order.append() } else { order }
+        }
         Task::Hold => Order::hold(),
         Task::Patrol(route) => Order::patrol(name(route)),
         Task::MoveTo(to) => Order::move_to(Point::from_mm(to)),

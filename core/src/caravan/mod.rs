@@ -1,5 +1,6 @@
 //! Journeys between settlements: departure and arrival, each one transaction.
 
+mod handling;
 mod trader;
 mod turn;
 
@@ -20,6 +21,7 @@ use crate::{
         kind,
         motion::{self, Rescheduled},
         pause,
+        plan::{self, PlanDone, PlanFailed},
         row::{Course, Detail, ForceRow, Way},
         rules::due,
     },
@@ -31,8 +33,12 @@ use crate::{
 
 type Outcome = Result<(), Refusal>;
 
-static GATE: Setting =
-    Setting::new("gate_m", Unit::Length, 100_000, "How near a settlement a force must be to depart from it");
+static GATE: Setting = Setting::new(
+    "gate_m",
+    Unit::Length,
+    100_000,
+    "How near a settlement a force must be to depart, load or unload",
+);
 
 pub(crate) struct Caravans;
 
@@ -105,6 +111,9 @@ impl Mechanic for Caravans {
         });
         mechanic.hear::<Rescheduled>(|tx, id, _| reschedule(tx, id));
         mechanic.on::<Arrived>(|tx, _, id, _| trader::wake(tx, id));
+        mechanic.on::<PlanDone>(|tx, _, id, _| trader::wake(tx, id));
+        mechanic.on::<PlanFailed>(|tx, _, id, _| trader::wake(tx, id));
+        mechanic.hear(handling::handle);
         mechanic.on::<Ordered>(|tx, _, id, _| trader::wake(tx, id));
         mechanic.on::<Placed>(|tx, _, id, _| trader::wake(tx, id));
         mechanic.watch(|index, _, change| index.link(change.id, change.old, change.new));
@@ -239,7 +248,7 @@ impl Record for Journey {
     }
 }
 
-/// Goods went from a settlement's stock into a departing force.
+/// Goods went from a settlement's stock into a force that departs or loads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CargoLoaded {
@@ -269,7 +278,7 @@ impl Event for Departed {
     const NAME: &'static str = "departed";
 }
 
-/// All that a force carried went into a settlement's stock.
+/// Goods went into a settlement's stock from a force that has ended its journey there, or that unloads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CargoDeposited {
@@ -320,6 +329,15 @@ fn distance_if_at(state: &State, row: &ForceRow, settlement: Id) -> Option<u128>
     (distance <= Millimetres(state.setting(&GATE)).squared()).then_some(distance)
 }
 
+/// The nearest settlement that a force counts as being at.
+fn settlement_at(state: &State, row: &ForceRow) -> Option<Id> {
+    let (at, gate) = (row.position(state, state.now()), Millimetres(state.setting(&GATE)));
+    let near = state.settlements_near(state.address(row.location), at, gate).into_iter();
+    near.filter_map(|settlement| Some((distance_if_at(state, row, settlement)?, settlement)))
+        .min()
+        .map(|it| it.1)
+}
+
 impl Action for Depart {
     const NAME: &'static str = "depart";
 
@@ -366,6 +384,7 @@ impl Action for Depart {
 
         // A listener may have eliminated it.
         duty::free(tx, &self.id)?;
+        plan::end(tx, id)?;
         if pause::is_driven(tx, id) {
             pause::release(tx, id)?;
         }
@@ -440,7 +459,7 @@ fn arrive(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     errand::begin(tx, id, ForceRow { on_journey: false, ..row }, hold)?;
     tx.remove::<Journey>(id);
     tx.cancel::<Caravans>(id, |job| *job == Job::NextStretch);
-    let arrived = tx.record(id, Some(departed), &Arrived { at })?;
+    let arrived = tx.record(id, Some(departed), &Arrived { at, label: None })?;
     let cargo = economy::stock(tx, id);
     economy::shift(tx, id, to, &cargo, tx.next_fact())?;
     tx.record(id, Some(arrived), &CargoDeposited { cargo, to }).map(drop)

@@ -6,9 +6,9 @@ use core::cmp::Reverse;
 use farfield_scheduler::{Phase, Span};
 use serde::{Deserialize, Serialize};
 
-use super::{Caravans, Depart, GATE, Job, Link, distance_if_at};
+use super::{Caravans, Depart, Job, Link, settlement_at};
 use crate::{
-    Duty, Goods, Id, Millimetres, Refusal, State,
+    Duty, Goods, Id, Refusal, State,
     economy::{self, Economy, Hold},
     force::{interruption::Aside, row::ForceRow, rules::due},
     mechanic::{Record, Setting, Transaction, Unit},
@@ -115,21 +115,13 @@ pub(super) fn trade(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     if tx.get::<Aside>(id).is_some() {
         return wake(tx, id);
     }
-    let (Some(trader), Some(row)) =
-        (tx.get::<Trader>(id), tx.get::<ForceRow>(id).filter(|row| row.duty == Duty::Hold))
-    else {
+    let (Some(trader), Some(row)) = (
+        tx.get::<Trader>(id),
+        tx.get::<ForceRow>(id).filter(|row| row.duty == Duty::Hold && !crate::force::plan::has_steps(tx, id)),
+    ) else {
         return Ok(());
     };
-    let near = tx.settlements_near(
-        tx.address(row.location),
-        row.position(tx, tx.now()),
-        Millimetres(tx.setting(&GATE)),
-    );
-    let here = near
-        .into_iter()
-        .filter_map(|settlement| Some((distance_if_at(tx, row, settlement)?, settlement)))
-        .min();
-    let Some((_, here)) = here else { return Ok(()) };
+    let Some(here) = settlement_at(tx, row) else { return Ok(()) };
     let hold = tx.get::<Hold>(id);
     let capacity = hold.and_then(|hold| hold.capacity).unwrap_or(Goods::MAX_UNITS);
     let choices = trips(tx, here, capacity.saturating_sub(hold.map_or(0, |hold| hold.goods.units())));

@@ -55,6 +55,17 @@ pub(crate) fn decode_canonical<T: Serialize + DeserializeOwned>(bytes: &[u8]) ->
     decode(bytes).filter(|value| to_bytes(value) == bytes)
 }
 
+/// Reads the last field of a fact, which is left out when it has no value. A fact's bytes end where it does.
+pub(crate) fn trailing<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    if from.is_human_readable() {
+        serde::Deserialize::deserialize(from)
+    } else {
+        Ok(serde::Deserialize::deserialize(from).unwrap_or(None))
+    }
+}
+
 /// Reads a varint in its shortest form from the front of `bytes`.
 #[inline]
 pub(crate) fn take_varint(bytes: &mut &[u8]) -> Option<u64> {

@@ -15,7 +15,7 @@ type Outcome = Result<(), Refusal>;
 
 /// Amounts by name, as a command or a definition gives them. They are kept in order of id, so the
 /// order in which they were written never shows.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Amounts(BTreeMap<Name, u64>);
 

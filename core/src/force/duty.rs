@@ -1,21 +1,22 @@
 //! Orders, and what each duty does at the end of its way.
 
-use alloc::{string::String, vec, vec::Vec};
+use alloc::{boxed::Box, string::String, vec, vec::Vec};
 
-use farfield_scheduler::{Phase, Span};
+use farfield_scheduler::Phase;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Arrived, Deferred, Duty, Forces, Interruption, Ordered, SEARCH_RADIUS, SEARCH_TIME,
+    Arrived, Deferred, Duty, Forces, Interruption, Ordered, SEARCH_RADIUS,
     errand::{self, Errand, Told, course_along},
     interruption::Aside,
     motion::{self, Job},
+    plan::{self, Extras, Step},
     row::{Course, ForceRow, Home, Motion, Way},
     rules::due,
 };
 use crate::{
     Command, FactId, Id, Mechanics, Name, Path, Point, Refusal, Spot, State,
-    mechanic::{Action, Signal, Transaction},
+    mechanic::{Action, OldRecord, Signal, Transaction},
     require,
     route::RouteRow,
 };
@@ -25,24 +26,38 @@ type Outcome = Result<(), Refusal>;
 /// The points that a search visits besides its target.
 const SEARCH_POINTS: usize = 7;
 
-/// A duty with what it needs, for [`Command::order`].
+/// A duty with what it needs, or a plan of [steps](Order::steps), for [`Command::order`].
 ///
 /// ```
 /// use farfield_core::{Command, Order};
 /// let command = Command::order("supply", Order::move_to([4200.0, 900.0]).by_road());
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Order {
     pub(crate) duty: Duty,
     pub(crate) route: Option<Name>,
     pub(crate) to: Option<Spot>,
-    by_road: bool,
+    pub(crate) by_road: bool,
+    #[serde(default)]
+    extras: Option<Box<Extras>>,
 }
+
+/// An order as version 1 of the commands that carry one stored it.
+pub(crate) type FirstOrder = (Duty, Option<Name>, Option<Spot>, bool);
 
 impl Order {
     /// Any duty. It is refused unless it has a route or a target where the duty takes one, and only there.
     pub fn new(duty: Duty, route: Option<Name>, to: Option<Spot>) -> Order {
-        Order { duty, route, to, by_road: false }
+        Order { duty, route, to, by_road: false, extras: None }
+    }
+
+    pub(crate) fn upgraded((duty, route, to, by_road): FirstOrder) -> Order {
+        Order { by_road, ..Order::new(duty, route, to) }
+    }
+
+    /// Go through these steps, and then hold.
+    pub fn steps(steps: impl IntoIterator<Item = Step>) -> Order {
+        Order::hold().with(|extras| extras.steps = Some(steps.into_iter().collect()))
     }
 
     /// Stop where you are.
@@ -76,7 +91,47 @@ impl Order {
         Order { by_road: true, ..self }
     }
 
+    /// Goes through its steps for ever.
+    #[must_use]
+    pub fn repeat(self) -> Order {
+        self.with(|extras| extras.times = None)
+    }
+
+    /// Goes through its steps so many times in all.
+    #[must_use]
+    pub fn times(self, times: u32) -> Order {
+        self.with(|extras| extras.times = Some(times))
+    }
+
+    /// The host's own word for it, which the facts of its end repeat.
+    #[must_use]
+    pub fn label(self, label: &str) -> Order {
+        self.with(|extras| extras.label = Some(label.into()))
+    }
+
+    /// Comes after what the force is doing, and not in its place. It is refused if that never ends.
+    #[must_use]
+    pub fn append(self) -> Order {
+        self.with(|extras| extras.append = true)
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Extras)) -> Order {
+        change(self.extras.get_or_insert_with(|| Box::new(Extras::NONE.clone())));
+        self
+    }
+
+    #[inline]
+    pub(crate) fn extras(&self) -> &Extras {
+        self.extras.as_deref().unwrap_or(Extras::NONE)
+    }
+
     pub(crate) fn check(&self) -> Outcome {
+        self.extras.iter().try_for_each(|extras| extras.check())?;
+        require!(
+            self.extras().steps.is_none() || self.duty == Duty::Hold,
+            "malformed",
+            "it takes a duty or steps, not both"
+        );
         let (route, to) = (self.duty == Duty::PatrolRoute, self.duty.takes_target());
         let fits = route == self.route.is_some() && to == self.to.is_some();
         require!(fits, "malformed", "the duty {} does not fit its route or target", self.duty.name());
@@ -94,6 +149,12 @@ impl Order {
 
     /// Whether the force is carrying it out already, or will be once nothing interrupts it.
     fn is_under_way(&self, state: &State, id: Id, row: &ForceRow) -> Result<bool, Refusal> {
+        if self.extras().steps.is_some() || plan::has_steps(state, id) {
+            return Ok(self.extras().steps.is_some() && plan::is_same(state, id, self, row.location));
+        }
+        if self.extras().label.as_ref() != plan::label_of(state, id) {
+            return Ok(false);
+        }
         let (duty, by_road, course) = match state.get::<Aside>(id) {
             Some(Aside { errand, .. }) => (errand.duty, errand.by_road, errand.course.as_ref()),
             None => (row.duty, row.by_road, row.plan(id, state).map(|(course, _)| course)),
@@ -109,7 +170,7 @@ impl Order {
         })
     }
 
-    /// Gives it to a force, without a fact. If it has to wait, that says for what.
+    /// Gives its duty to a force, without a fact. If it has to wait, that says for what.
     pub(crate) fn start(
         &self,
         tx: &mut Transaction<'_>,
@@ -138,9 +199,9 @@ impl Order {
                 by_road(tx, &row, first, || alloc::format!("route {}", name.quoted()))?;
                 errand.post = Some(first);
             }
-            errand.course = Some(match self.by_road || from == first {
+            errand.course = Some(match self.by_road {
                 true => Course::new(way, 0, tx.now()),
-                false => Course::joining(way, path, from, 0, tx.now()),
+                false => Course::onto(way, path, from, tx.now()),
             });
         } else {
             // A convoy that is halted is a convoy still.
@@ -156,7 +217,7 @@ impl Order {
     }
 }
 
-fn by_road(
+pub(super) fn by_road(
     state: &State,
     row: &ForceRow,
     to: Point,
@@ -180,15 +241,16 @@ impl Signal for OrderGiven {}
 
 /// The points that a force has still to pass, and whether it starts on them again after the last.
 pub(crate) fn remaining(state: &State, id: Id, row: &ForceRow) -> (Vec<Point>, bool) {
-    row.planned_track(id, state)
+    row.unrolled(state)
+        .planned_track(id, state)
         .map_or((Vec::new(), false), |(track, clock)| (track.remaining(clock), track.path.is_loop()))
 }
 
 /// Tells the host the duty and the way that a force has now.
 pub(crate) fn record_order(tx: &mut Transaction<'_>, id: Id, cause: Option<FactId>) -> Outcome {
-    let row = tx.find::<ForceRow>("force", &id.into())?;
-    let (remaining_route, looped) = remaining(tx, id, row);
-    tx.record(id, cause, &Ordered { duty: row.duty, remaining_route, looped }).map(drop)
+    let row = tx.find::<ForceRow>("force", &id.into())?.unrolled(tx);
+    let (duty, (remaining_route, looped)) = (row.duty, remaining(tx, id, &row));
+    tx.record(id, cause, &Ordered { duty, remaining_route, looped }).map(drop)
 }
 
 /// Whether a force is following the line of a journey, which only the journey can end.
@@ -212,6 +274,10 @@ pub(crate) fn arrive(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Out
     row.motion = Motion::Still { at, heading: row.heading(tx) };
 
     let (began, arrived, aside) = (row.cause, tx.next_fact(), tx.get::<Aside>(id).cloned());
+    let (is_own, has_steps) = (aside.is_none(), plan::has_steps(tx, id));
+    // A step gives no `arrived` for what follows to cite.
+    let (arrived, mut is_done) =
+        (if has_steps { began } else { arrived }, is_own && row.duty != Duty::Search);
     let next = |duty, course, cause| Errand { by_road: row.by_road, ..Errand::new(tx, duty, course, cause) };
     let next = match (aside, row.duty) {
         // Neither closing in nor coming back to a way is the end of anything that the host has asked for.
@@ -220,6 +286,7 @@ pub(crate) fn arrive(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Out
             return errand::begin(tx, id, row, stand);
         }
         (Some(Aside { by: None, errand }), _) if errand.course.is_some() => {
+            plan::disturb(tx, id)?;
             tx.remove::<Aside>(id);
             errand::take_up(tx, id, row, Errand { post: None, ..errand })?;
             return record_order(tx, id, Some(began));
@@ -231,14 +298,12 @@ pub(crate) fn arrive(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Out
         }
         (_, Duty::Search) => {
             let walk = Course::new(Way::Own(search_path(tx, id, end, began)?), 0, tx.now());
-            Errand {
-                search_left: Some(Span(tx.setting(&SEARCH_TIME))),
-                ..next(Duty::Search, Some(walk), arrived)
-            }
+            Errand { search_left: Some(plan::search_time(tx, id)), ..next(Duty::Search, Some(walk), arrived) }
         }
-        (None, Duty::Return) => Errand::at_home(tx, id, &row, arrived),
+        (None, Duty::Return) if !has_steps => Errand::at_home(tx, id, &row, arrived),
         // Running home has done what the order that waits would do.
-        (Some(Aside { by, errand }), Duty::Return) if errand.duty == Duty::Return => {
+        (Some(Aside { by, errand }), Duty::Return) if errand.duty == Duty::Return && !has_steps => {
+            is_done = true;
             let (stand, errand) = (next(Duty::Hold, None, arrived), Errand::at_home(tx, id, &row, arrived));
             tx.put(id, Aside { by, errand })?;
             stand
@@ -247,9 +312,22 @@ pub(crate) fn arrive(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Out
     };
     let goes_on = next.course.is_some();
     errand::begin(tx, id, row, next)?;
-    tx.record(id, Some(began), &Arrived { at })?;
+    if has_steps {
+        return match () {
+            () if is_done => plan::arrived(tx, id),
+            () if goes_on && is_own => tx.signal(id, &plan::Steered),
+            () if goes_on => record_order(tx, id, Some(began)),
+            () => Ok(()),
+        };
+    }
+    let label = plan::label_of(tx, id).filter(|_| is_own || is_done).map(|label| String::from(&**label));
+    tx.record(id, Some(began), &Arrived { at, label })?;
     // A listener may have given it a newer order already.
-    if goes_on && tx.get::<ForceRow>(id).is_some_and(|row| row.cause == arrived) {
+    let is_unchanged = |tx: &Transaction<'_>| tx.get::<ForceRow>(id).is_some_and(|row| row.cause == arrived);
+    if is_done && plan::has_orders(tx, id) && is_unchanged(tx) {
+        plan::order_done(tx, id, arrived)?;
+    }
+    if goes_on && is_unchanged(tx) {
         record_order(tx, id, Some(arrived))?;
     }
     Ok(())
@@ -272,6 +350,9 @@ pub(crate) fn end_search(tx: &mut Transaction<'_>, id: Id, row: ForceRow) -> Out
     let (cause, search) = (row.cause, Errand::of(tx, id, &row));
     if tx.get::<Aside>(id).is_some() {
         return tx.resume(id, cause);
+    }
+    if plan::has_steps(tx, id) {
+        return plan::arrived(tx, id);
     }
     let way = search.way(tx, &row, row.position(tx, tx.now()), Home::of(id, &row, tx).at);
     let home = Errand::new(tx, Duty::Return, Some(course_along(tx, &way)?), tx.next_fact());
@@ -308,6 +389,11 @@ pub(crate) struct Give {
 
 impl Action for Give {
     const NAME: &'static str = "order";
+    const VERSION: u32 = 2;
+
+    fn upgrade(_: u32, old: &mut OldRecord<'_>) -> Option<Give> {
+        old.read().map(|(id, order)| Give { id, order: Order::upgraded(order) })
+    }
 
     fn subject(&self) -> Option<&Name> {
         Some(&self.id)
@@ -318,20 +404,38 @@ impl Action for Give {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
-        let (id, row, cause) = (self.id.id(), free(tx, &self.id)?.clone(), tx.next_fact());
-        if self.order.is_under_way(tx, id, &row)? {
-            return tx.signal(id, &OrderGiven { fact: None });
+        let (id, row, cause) = (self.id.id(), free(tx, &self.id)?, tx.next_fact());
+        let is_taken = match self.order.extras().append {
+            true => plan::append(tx, id, &self.order)?,
+            false => self.order.is_under_way(tx, id, row)?,
+        };
+        if !is_taken {
+            plan::end(tx, id)?;
+            carry_out(tx, id, &self.order)?;
         }
-        match self.order.start(tx, id, row, cause)? {
-            Some(by) => drop(tx.record(id, None, &Deferred { duty: self.order.duty, by })?),
-            None => record_order(tx, id, None)?,
-        }
-        tx.signal(id, &OrderGiven { fact: Some(cause) })
+        tx.signal(id, &OrderGiven { fact: (!is_taken).then_some(cause) })
+    }
+}
+
+/// Gives an order to a force that has no plan, and tells the host.
+#[inline]
+pub(super) fn carry_out(tx: &mut Transaction<'_>, id: Id, order: &Order) -> Outcome {
+    let (extras, cause) = (order.extras(), tx.next_fact());
+    if extras.steps.is_some() {
+        plan::install(tx, id, order, true, cause)?;
+        return plan::begin_steps(tx, id);
+    }
+    if order.extras.is_some() {
+        plan::set_label(tx, id, extras.label.clone())?;
+    }
+    match order.start(tx, id, motion::row_of(tx, id)?, cause)? {
+        Some(by) => tx.record(id, None, &Deferred { duty: order.duty, by }).map(drop),
+        None => record_order(tx, id, None),
     }
 }
 
 impl Command {
-    /// Gives a force a new duty. If it is refused, the old one stands. The order that the force is still carrying
+    /// Gives a force a new duty or plan. If it is refused, the old one stands. The order that the force is still carrying
     /// out changes nothing, and one for a force that is fighting or routed waits.
     pub fn order(force: impl Into<Name>, order: Order) -> Command {
         Command::new(Give { id: force.into(), order })

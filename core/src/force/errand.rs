@@ -51,6 +51,7 @@ impl Errand {
 
     /// What a force is doing now, to take up again from anywhere.
     pub(crate) fn of(state: &State, id: Id, row: &ForceRow) -> Errand {
+        let row = &*row.unrolled(state);
         let (plan, now) = (row.plan(id, state), state.now());
         let search = (row.duty == Duty::Search).then(|| state.jobs::<Forces>(id)).into_iter().flatten();
         Errand {

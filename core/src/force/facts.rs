@@ -1,6 +1,6 @@
 //! The facts of the force ledger.
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +56,9 @@ impl Event for Deferred {
 pub struct Arrived {
     /// Where.
     pub at: Point,
+    /// The label of the order that sent it.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "codec::trailing")]
+    pub label: Option<String>,
 }
 
 impl Event for Arrived {

@@ -8,6 +8,7 @@ use super::{
     Duty,
     duty::{live, record_order},
     errand::{self, Errand, Told, course_along},
+    plan,
     row::{ForceRow, Home},
 };
 use crate::{
@@ -93,50 +94,61 @@ impl Transaction<'_> {
     /// Puts a force's order or journey aside, unless it is so already, and has the force make a detour. It is
     /// the same whether the force is dormant, driven or parked. The `ordered` fact, if its way changes, cites `cause`.
     pub fn interrupt(&mut self, force: Id, by: Interruption, detour: Detour, cause: FactId) -> Outcome {
-        let row = live(self, &self.name(force))?.clone();
-        let (at, mut errand) = (row.position(self, self.now()), Aside::errand_of(self, force, &row));
-        if self.get::<Aside>(force).is_none() && (errand.course.is_none() || row.on_journey) {
-            errand.post = Some(at);
-        }
-        let mut way: Vec<_> = [at].into_iter().chain(detour.way).collect();
-        way.dedup();
-        let course = (detour.duty != Duty::Hold).then(|| course_along(self, &way)).transpose()?;
-        let steered = course.is_some() || row.duty != Duty::Hold;
-        let detour = Errand {
-            by_road: errand.goes_by_road(self, &row),
-            ..Errand::new(self, detour.duty, course, cause)
-        };
+        let was = self.get::<Aside>(force).and_then(|aside| aside.by);
         self.attempt(|tx| {
+            live(tx, &tx.name(force))?;
+            plan::own_speed_set(tx, force)?;
+            let row = live(tx, &force.into())?.clone();
+            let (at, mut errand) = (row.position(tx, tx.now()), Aside::errand_of(tx, force, &row));
+            if tx.get::<Aside>(force).is_none() && (errand.course.is_none() || row.on_journey) {
+                errand.post = Some(at);
+            }
+            let mut way: Vec<_> = [at].into_iter().chain(detour.way).collect();
+            way.dedup();
+            let course = (detour.duty != Duty::Hold).then(|| course_along(tx, &way)).transpose()?;
+            let steered = course.is_some() || row.duty != Duty::Hold;
+            let detour = Errand {
+                by_road: errand.goes_by_road(tx, &row),
+                ..Errand::new(tx, detour.duty, course, cause)
+            };
             tx.put(force, Aside { by: Some(by), errand })?;
             if steered {
                 errand::begin(tx, force, row, detour)?;
                 record_order(tx, force, Some(cause))?;
             }
-            Ok(())
+            if was == Some(by) { Ok(()) } else { plan::interrupted(tx, force, by, cause) }
         })
     }
 
     /// Gives an interrupted force its order back. It takes that up from where it is: one that held goes back to
     /// its post, and one on a journey to where it left its line.
     pub fn resume(&mut self, force: Id, cause: FactId) -> Outcome {
-        let Some(Aside { errand, .. }) = self.get(force).cloned() else { return Ok(()) };
+        let Some(Aside { errand, by }) = self.get(force).cloned() else { return Ok(()) };
         let row = live(self, &self.name(force))?.clone();
 
         let was_going = row.duty != Duty::Hold;
         self.attempt(|tx| {
+            plan::disturb(tx, force)?;
             tx.remove::<Aside>(force);
             errand::take_up(tx, force, row, errand)?;
             let is_going = tx.get::<ForceRow>(force).is_some_and(|row| row.duty != Duty::Hold);
-            if was_going || is_going { record_order(tx, force, Some(cause)) } else { Ok(()) }
+            if was_going || is_going {
+                record_order(tx, force, Some(cause))?;
+            }
+            by.map_or(Ok(()), |by| plan::resumed(tx, force, by, cause))
         })
     }
 
     /// Has an interrupted force give up the order to move or to search that it was interrupted in, and go home when
-    /// it is resumed. One that holds, patrols or is on a journey keeps to that, and an order given since stands.
+    /// it is resumed. One that holds, patrols, has a plan or is on a journey keeps to that, and an order given since stands.
     pub fn give_up(&mut self, force: Id, cause: FactId) -> Outcome {
         let began = live(self, &self.name(force))?.cause;
         let bound = |Aside { errand, .. }: &Aside| errand.duty.takes_target() && errand.cause <= began;
-        if self.get(force).is_some_and(bound) { self.send_home(force, cause) } else { Ok(()) }
+        if self.get(force).is_some_and(bound) && !plan::has_more_to_do(self, force) {
+            self.send_home(force, cause)
+        } else {
+            Ok(())
+        }
     }
 
     /// Has an interrupted force go home when it is resumed, unless it is on a journey.
@@ -146,6 +158,7 @@ impl Transaction<'_> {
         let way = errand.way(self, row, row.position(self, self.now()), Home::of(force, row, self).at);
         let home = Errand::new(self, Duty::Return, Some(course_along(self, &way)?), cause);
         let aside = Aside { by: *by, errand: Errand { by_road: errand.by_road, ..home } };
+        plan::end(self, force)?;
         self.remove::<Told>(force);
         self.put(force, aside)
     }

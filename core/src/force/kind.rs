@@ -69,6 +69,16 @@ pub(crate) fn get(state: &State, kind: Id) -> Option<&KindRow> {
     state.get(kind).or_else(|| STANDARD.get(usize::try_from(kind.0).ok()?))
 }
 
+/// The kind that a force is said to be of.
+#[inline]
+pub(crate) fn find<'a>(state: &'a State, name: &str) -> Result<(Id, &'a KindRow), Refusal> {
+    let id = id_of(name);
+    let numbered = standard_kinds().all(|standard| standard != name) && id <= Id::MAX_NUMBER;
+    let unknown =
+        || Refusal::unknown(Id::named(name), format_args!("it is of kind {name:?}, which is not defined"));
+    get(state, id).filter(|_| !numbered).map(|row| (id, row)).ok_or_else(unknown)
+}
+
 #[inline]
 pub(crate) fn rank_of(state: &State, kind: Id) -> Option<u8> {
     get(state, kind).map(|kind| kind.rank)

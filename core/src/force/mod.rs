@@ -9,6 +9,7 @@ pub(crate) mod interruption;
 pub(crate) mod kind;
 pub(crate) mod motion;
 pub(crate) mod pause;
+pub(crate) mod plan;
 pub(crate) mod row;
 pub(crate) mod rules;
 

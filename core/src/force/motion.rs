@@ -7,7 +7,7 @@ use super::{
     Duty, Forces, Interruption, WaypointReached, duty,
     errand::{self, Errand, Told},
     interruption::Aside,
-    pause,
+    pause, plan,
     row::{Course, ForceRow, Home, Motion, Paused},
     rules::check_lap,
 };
@@ -54,6 +54,7 @@ pub(super) fn store(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Outc
             tx.put(id, Home::of(id, old, tx))?;
         }
     }
+    plan::course_changed(tx, id)?;
     tx.put(id, row)
 }
 
@@ -164,8 +165,14 @@ fn announce(tx: &mut Transaction<'_>, id: Id, row: ForceRow, index: u32, along: 
     tx.record(id, None, &WaypointReached { index }).map(drop)
 }
 
-/// Re-anchors a force at a new speed. One on a journey leaves its timetable, and goes the rest at that speed.
+/// Gives a force a new speed of its own.
 pub(crate) fn set_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Outcome {
+    plan::own_speed_set(tx, id)?;
+    change_speed(tx, id, speed)
+}
+
+/// Re-anchors a force at a new speed. One on a journey leaves its timetable, and goes the rest at that speed.
+pub(super) fn change_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Outcome {
     let mut row = row_of(tx, id)?;
     if row.on_journey {
         let line = Aside::errand_of(tx, id, &row).track(tx, &row).is_some_and(|it| it.path.length().0 > 0);
@@ -209,6 +216,10 @@ pub(crate) fn set_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Outco
 /// Moves a force at once. It goes on with its order, unless it is in another location: there it holds, and is at home.
 /// One that is fighting or routed stands there, and its order still waits.
 pub(crate) fn place(tx: &mut Transaction<'_>, id: Id, location: Id, at: Point) -> Outcome {
+    plan::disturb(tx, id)?;
+    if location != row_of(tx, id)?.location {
+        plan::placed_elsewhere(tx, id)?;
+    }
     let mut row = row_of(tx, id)?;
     let (stays, hold) = (location == row.location, Errand::new(tx, Duty::Hold, None, row.cause));
     let (going, hold) = (Errand::of(tx, id, &row), Errand { by_road: row.by_road, ..hold });

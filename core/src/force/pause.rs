@@ -7,6 +7,7 @@ use super::{
     errand::{self, Errand},
     interruption::Aside,
     motion::{Job, halt, row_of, steer, store},
+    plan,
     row::{Course, ForceRow, Motion, Paused},
 };
 use crate::{
@@ -18,6 +19,7 @@ use crate::{
 
 /// Takes a force off its course, which waits in [`Paused`].
 fn pause(tx: &mut Transaction<'_>, id: Id, driven: bool) -> Outcome {
+    plan::disturb(tx, id)?;
     let mut row = row_of(tx, id)?;
     tx.cancel::<Forces>(id, |job| *job != Job::EndSearch);
     tx.put(id, Paused { driven, course: row.course().cloned(), clock: tx.now() })?;
@@ -34,6 +36,9 @@ pub(crate) fn drive(
 ) -> Outcome {
     if at.is_some() && tx.get::<ForceRow>(id).is_some_and(|row| !row.paused) {
         pause(tx, id, true)?;
+    }
+    if at.is_some() {
+        plan::reported(tx, id)?;
     }
     let Some(ForceRow { motion: Motion::Still { at: place, heading: facing }, duty, .. }) = tx.edit(id)
     else {
@@ -85,6 +90,7 @@ pub(super) fn arrival(state: &State, id: Id, was: Option<Point>) -> Option<(Tick
 
 /// Has a force make for this point of its way, from where it is.
 pub(crate) fn make_for(tx: &mut Transaction<'_>, id: Id, point: u32) -> Outcome {
+    plan::disturb(tx, id)?;
     let (row, shown) = (row_of(tx, id)?, || tx.quoted(id));
     let way = row.plan(id, tx).zip(row.planned_track(id, tx));
     require!(way.is_some(), "no_such_point", "{} has no route to make for a point of", shown());
@@ -115,6 +121,7 @@ pub(crate) fn park(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 /// one as if no time had passed.
 pub(crate) fn release(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let Some(Paused { driven, course, clock }) = tx.get(id).cloned() else { return Ok(()) };
+    plan::disturb(tx, id)?;
     let row = row_of(tx, id)?;
     let errand = driven.then(|| Errand::of(tx, id, &row));
     let row = ForceRow { paused: false, ..row };

@@ -1,11 +1,16 @@
 //! The stored forms of a force: one small row, and sparse parts.
 
-use alloc::{boxed::Box, sync::Arc};
+use alloc::{borrow::Cow, boxed::Box, sync::Arc};
 
 use farfield_scheduler::{Span, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::{Interruption, interruption::Aside, kind};
+use super::{
+    Interruption,
+    interruption::Aside,
+    kind,
+    plan::{Schedule, Timetable},
+};
 use crate::{
     FactId, Heading, Id, Millimetres, Path, Point, Refusal, Speed, State, Totals, codec,
     kernel::prefetch::prefetch,
@@ -86,6 +91,11 @@ impl Course {
         let to = path.nodes()[point];
         let detail = Some(Box::new(Detail::Lead(Lead { from, point: point as u32 })));
         Course { way, offset: to.along as i64 - from.leg_length(to.point) as i64, since, detail }
+    }
+
+    /// From now on, to the start of a path and along it.
+    pub(crate) fn onto(way: Way, path: &Path, from: Point, since: Tick) -> Course {
+        Course::standing(way, Track { path, pace: Pace::onto(path, from, since, Speed(0)) }, since)
     }
 
     /// From now on, starting where a standing track of this way is.
@@ -188,6 +198,7 @@ impl Course {
 pub(crate) enum Motion {
     Still { at: Point, heading: Heading },
     Moving(Course),
+    Repeating(Box<Timetable>),
 }
 
 /// Whether a refused force is eliminated when an observer reaches it.
@@ -204,6 +215,11 @@ impl WhenReached {
     /// What the host has said in so many words.
     pub(crate) fn told(eliminate: bool) -> WhenReached {
         if eliminate { WhenReached::Always } else { WhenReached::Never }
+    }
+
+    /// What a kind's rule means for a force of this importance.
+    pub(crate) fn at_importance(self, importance: i32) -> WhenReached {
+        if self == WhenReached::Always { WhenReached::told(importance == 0) } else { self }
     }
 
     /// Version 1 stored a flag in the same byte. Only a patrol had it set without being told.
@@ -273,22 +289,61 @@ impl ForceRow {
     pub(crate) fn course(&self) -> Option<&Course> {
         match &self.motion {
             Motion::Moving(course) => Some(course),
-            Motion::Still { .. } => None,
+            _ => None,
         }
     }
 
-    /// Its track, or the point at which it stands.
+    #[inline]
+    pub(crate) fn moves(&self) -> bool {
+        !matches!(self.motion, Motion::Still { .. })
+    }
+
+    /// Its timetable, if it keeps one.
+    #[inline]
+    pub(crate) fn schedule<'a>(&'a self, state: &'a State) -> Option<Schedule<'a>> {
+        match &self.motion {
+            Motion::Repeating(timetable) => Some(timetable.of(state, self)),
+            _ => None,
+        }
+    }
+
+    /// The same force on its present step, if it keeps a timetable. Only such a row has that step's course and duty.
+    #[inline]
+    pub(crate) fn unrolled<'a>(&'a self, state: &State) -> Cow<'a, ForceRow> {
+        self.schedule(state).map_or(Cow::Borrowed(self), |schedule| Cow::Owned(schedule.unrolled(self)))
+    }
+
+    /// See [`Force::straight_until`](crate::Force::straight_until).
+    pub(crate) fn straight_until(&self, state: &State, tick: Tick) -> Option<Tick> {
+        let Some(schedule) = self.schedule(state) else {
+            return self.track(state).ok().and_then(|track| track.pace.leaves(track.leg(tick), tick));
+        };
+        let stage = schedule.stage(tick)?;
+        let last = Tick(stage.ends.0 - 1).min(Tick::MAX);
+        Some(stage.pace().leaves(stage.leg(tick), tick).map_or(last, |leaves| leaves.min(last)))
+    }
+
+    /// The track of its one course, or else the point at which it is.
     #[inline]
     pub(crate) fn track<'a>(&'a self, state: &'a State) -> Result<Track<'a>, Point> {
         match &self.motion {
             Motion::Still { at, .. } => Err(*at),
             Motion::Moving(course) => course.track(state, self.speed).ok_or(Point::default()),
+            Motion::Repeating(_) => Err(self.timetabled(state, state.now()).position()),
         }
     }
 
     #[inline]
     pub(crate) fn leg(&self, state: &State, tick: Tick) -> Leg {
-        self.track(state).map_or_else(Leg::still, |track| track.leg(tick))
+        match self.motion {
+            Motion::Repeating(_) => self.timetabled(state, tick),
+            _ => self.track(state).map_or_else(Leg::still, |track| track.leg(tick)),
+        }
+    }
+
+    #[inline(never)]
+    fn timetabled(&self, state: &State, tick: Tick) -> Leg {
+        self.schedule(state).map_or(Leg::still(Point::default()), |schedule| schedule.leg(tick))
     }
 
     #[inline]
@@ -300,6 +355,7 @@ impl ForceRow {
         match &self.motion {
             Motion::Still { heading, .. } => *heading,
             Motion::Moving(_) => self.track(state).map_or(Heading(0), |track| track.heading(state.now())),
+            Motion::Repeating(_) => self.unrolled(state).heading(state),
         }
     }
 
@@ -362,6 +418,7 @@ impl Record for ForceRow {
             Motion::Moving(course) => {
                 course.validate(id, self, state.now(), state).map(|()| self.is_live() && !self.paused)?
             }
+            Motion::Repeating(timetable) => timetable.validate(id, self, state).map(|()| true)?,
             Motion::Still { at, heading } => {
                 at.check().and(heading.check())?;
                 let resting =

@@ -31,6 +31,9 @@ pub struct Progress {
     pub backlog: bool,
     /// Whether it stopped because `max_undrained_facts` are waiting. It goes on once they are drained.
     pub facts_full: bool,
+    /// Whether it stopped for a handler in another language; see [`World::begin_handler`].
+    #[doc(hidden)]
+    pub awaits_handler: bool,
     /// What is left of the budget.
     pub unspent: u64,
 }
@@ -85,7 +88,7 @@ impl World {
         loop {
             let slice = self.advance(now, Budget::jobs(World::SLICE));
             jobs += slice.jobs;
-            if !slice.backlog || slice.facts_full || !has_time() {
+            if !slice.backlog || slice.facts_full || slice.awaits_handler || !has_time() {
                 return Progress { jobs, unspent: 0, ..slice };
             }
         }
@@ -146,6 +149,9 @@ impl World {
     /// tick at which the recording wants to see the world.
     #[doc(hidden)]
     pub fn advance_in_part(&mut self, now: Tick, last: Tick, mut budget: Budget) -> Progress {
+        if self.is_answering() {
+            return Progress { backlog: true, unspent: budget.remaining(), ..Progress::default() };
+        }
         let horizon = now.min(Tick::MAX).max(self.horizon.unwrap_or(Tick::ZERO));
         self.horizon = Some(horizon);
         let (last, before) = (last.min(horizon), self.jobs_run);
@@ -172,7 +178,15 @@ impl World {
         let before = self.jobs_run;
         let mut progress = Progress::default();
         self.state.subject = Some(Id::WORLD);
-        while let Some((key, source)) = self.next_work().filter(|(key, _)| key.tick <= stop) {
+        loop {
+            let next = self.next_work();
+            if !self.handlers.heard.is_empty() && next.is_none_or(|(key, _)| key.tick > self.now()) {
+                self.move_cursor(Cursor::end_of(self.now(), Phase::LAST));
+                progress.awaits_handler = self.answer();
+                progress.backlog = progress.awaits_handler;
+                if progress.backlog { break } else { continue }
+            }
+            let Some((key, source)) = next.filter(|(key, _)| key.tick <= stop) else { break };
             progress.facts_full = self.undrained_facts() >= self.caps.undrained_facts;
             progress.backlog = budget.is_spent() || progress.facts_full;
             if progress.backlog {

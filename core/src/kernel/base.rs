@@ -226,7 +226,7 @@ fn choose<const PRESENCE: bool>(
         tx.remove::<Chosen<PRESENCE>>(setting.id());
         return Ok(());
     }
-    tx.put(setting.id(), Chosen::<PRESENCE> { key: setting.key().into(), value })
+    tx.put(setting.id(), Chosen::<PRESENCE> { key: setting.stored().key().into(), value })
 }
 
 impl Command {

@@ -8,6 +8,7 @@ pub(crate) mod define;
 pub(crate) mod fact;
 pub(crate) mod failure;
 pub(crate) mod family;
+pub(crate) mod handlers;
 pub(crate) mod history;
 pub(crate) mod inbox;
 pub(crate) mod load_error;

@@ -13,6 +13,9 @@ pub trait RecordingSink: Any + Send + Sync {
     /// A command has been taken for `tick`, when `next_tick` was the first that could still be given one.
     fn submitted(&mut self, next_tick: Tick, tick: Tick, command: &Command);
 
+    /// The `next_tick` of the last command that it has heard of.
+    fn latest(&self) -> Tick;
+
     /// The next tick at whose end it wants to see the world.
     fn next_stop(&self, world: &World) -> Option<Tick>;
 

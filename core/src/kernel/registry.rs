@@ -127,6 +127,11 @@ impl Registry {
             let [stored, plain] = event.kinds;
             event.kind = if self.event_codes.shown(stored.name) == plain.name { plain } else { stored };
         }
+        for (_, setting) in
+            self.settings.iter_mut().filter(|it| self.setting_codes.shown(it.1.stored().key()) != it.1.key())
+        {
+            *setting = setting.stored();
+        }
         self.actions.iter_mut().for_each(|action| action.shown = self.action_codes.shown(action.name));
         self.definitions.iter_mut().for_each(|kind| kind.shown = self.definition_codes.shown(kind.name));
     }
@@ -210,11 +215,11 @@ impl Mechanics {
     }
 
     pub(crate) fn setting(&self, key: &str) -> Option<(usize, &'static Setting)> {
-        self.0
-            .settings
-            .get(self.0.setting_codes.position(code(key)))
+        let stored = self.0.settings.get(self.0.setting_codes.position(code(key)));
+        stored
+            .filter(|entry| entry.1.stored().key() == key)
+            .or_else(|| self.0.settings.iter().find(|entry| entry.1.key() == key))
             .copied()
-            .filter(|entry| entry.1.key() == key)
     }
 
     #[inline]
@@ -335,7 +340,7 @@ impl<M: Mechanic> Registrar<'_, M> {
     pub fn settings(&mut self, settings: &[&'static Setting]) -> &mut Self {
         self.declare(|registry, mechanic| {
             settings.iter().try_for_each(|setting| {
-                registry.setting_codes.add("setting", setting.key(), 1, LIMIT)?;
+                registry.setting_codes.add("setting", setting.stored().key(), 1, LIMIT)?;
                 registry.settings.push((mechanic, setting));
                 Ok(())
             })

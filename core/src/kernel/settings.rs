@@ -27,6 +27,8 @@ pub enum Unit {
     Time,
     /// Written as `true` or `false` and held as 1 or 0.
     Flag,
+    /// Written as `HH:MM` and held as the milliseconds since midnight.
+    TimeOfDay,
 }
 
 /// The declaration of one setting.
@@ -39,6 +41,8 @@ pub struct Setting {
     unit: Unit,
     default: u64,
     range: (u64, u64),
+    /// The same under its stored key, if this is the plain word for that.
+    prefixed: Option<&'static Setting>,
 }
 
 impl Setting {
@@ -49,8 +53,28 @@ impl Setting {
             Unit::Length => 4 * crate::Point::LIMIT_MM as u64,
             Unit::Time => Span::MAX.0,
             Unit::Flag => 1,
+            Unit::TimeOfDay => Span::from_mins(24 * 60 - 1).0,
         };
-        Setting { key, about, id: Id(code(key) as u64), layer: Layer::World, unit, default, range: (0, most) }
+        Setting {
+            key,
+            about,
+            id: Id(code(key) as u64),
+            layer: Layer::World,
+            unit,
+            default,
+            range: (0, most),
+            prefixed: None,
+        }
+    }
+
+    /// A setting of ours as users write it.
+    pub(crate) const fn plain(&'static self) -> Setting {
+        Setting { key: super::names::plain(self.key), prefixed: Some(self), ..*self }
+    }
+
+    /// The same under the key that it is stored with.
+    pub(crate) fn stored(&self) -> &Setting {
+        self.prefixed.unwrap_or(self)
     }
 
     /// Moves it to the presence layer.
@@ -107,6 +131,7 @@ impl Setting {
             Unit::Length => Millimetres(value).metres().to_string(),
             Unit::Time => Span(value).to_string(),
             Unit::Flag => (value != 0).to_string(),
+            Unit::TimeOfDay => alloc::format!("{:02}:{:02}", value / 3_600_000, value / 60_000 % 60),
         }
     }
 
@@ -117,6 +142,11 @@ impl Setting {
             Unit::Length => (text.parse().ok().map(|metres| Millimetres::from_metres(metres).0), "metres"),
             Unit::Time => (text.parse::<Span>().ok().map(|span| span.0), "a time with a unit"),
             Unit::Flag => (text.parse::<bool>().ok().map(u64::from), "a flag"),
+            Unit::TimeOfDay => (
+                time_of_day(text)
+                    .map(|(hour, minute)| Span::from_mins(u64::from(hour) * 60 + u64::from(minute)).0),
+                "a time of day",
+            ),
         };
         value.filter(|&value| self.allows(value)).ok_or_else(|| {
             let (key, least, most) = (self.key, self.format(self.range.0), self.format(self.range.1));
@@ -129,6 +159,14 @@ impl Setting {
     fn allows(&self, value: u64) -> bool {
         (self.range.0..=self.range.1).contains(&value)
     }
+}
+
+/// Reads the hour and the minute of a time of day, such as `06:00` or `6:00`.
+pub fn time_of_day(text: &str) -> Option<(u8, u8)> {
+    let (hour, minute) =
+        text.split_once(':').filter(|(hour, minute)| hour.len() <= 2 && minute.len() == 2)?;
+    let number = |digits: &str| digits.parse::<u8>().ok().filter(|_| !digits.starts_with('+'));
+    number(hour).zip(number(minute)).filter(|&(hour, minute)| hour < 24 && minute < 60)
 }
 
 /// Values for some settings, checked when a world is made or a `set` command is submitted.

@@ -13,6 +13,7 @@ use farfield_scheduler::{JobKey, Tick};
 
 use super::{
     agenda::Cursor,
+    handlers::Handlers,
     history::{History, Log},
     mechanic::Mechanic,
     pages::Pages,
@@ -99,6 +100,7 @@ pub struct State {
     pub(crate) caps: Caps,
     pub(crate) scratch: Scratch,
     pub(crate) thorough: bool,
+    pub(crate) handlers: Handlers,
 }
 
 impl Clone for State {
@@ -109,6 +111,7 @@ impl Clone for State {
             indexes: self.indexes.iter().map(|index| index.as_deref().map(AnyIndex::snapshot)).collect(),
             queue: self.queue.clone(),
             logs: self.logs.clone(),
+            handlers: self.handlers.clone(),
             scratch: Scratch::default(),
             ..*self
         }
@@ -142,6 +145,7 @@ impl State {
             caps: Caps::default(),
             scratch: Scratch::default(),
             thorough: false,
+            handlers: Handlers::default(),
         }
     }
 

@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 
 use super::{
     command::{Action, AnyAction, Command},
-    fact::{Event, FactId},
+    fact::{Event, Fact, FactId},
     mechanic::Signal,
-    registry::{Hearer, Listener, Mechanics, unregistered},
+    registry::{EventEntry, Hearer, Listener, Mechanics, unregistered},
     segment::{Entry, Mark},
     settings::{MAX_RECORDS, has_room},
     state::{State, Tables, Tally},
@@ -267,11 +267,12 @@ impl<'a> Transaction<'a> {
     ) -> Result<FactId, Refusal> {
         let (code, layer) = (const { stored_code(E::NAME, E::VERSION) }, E::LAYER.unwrap_or(self.layer));
         let cause = cause.or(self.cause);
-        let mechanic = self.mechanics.event(code).ok_or_else(|| unregistered("fact", E::NAME))?.mechanic;
+        let &EventEntry { mechanic, kind, .. } =
+            self.mechanics.event(code).ok_or_else(|| unregistered("fact", E::NAME))?;
         let citable = |cause: FactId| cause.layer() <= layer && self.history().has_had(cause);
         require!(cause.is_none_or(citable), "bad_cause", "a {:?} fact cannot cite that cause", E::NAME);
         self.encode(event)?;
-        let State { logs, scratch, cursor, tally, .. } = &mut *self.state;
+        let State { logs, scratch, cursor, tally, handlers, .. } = &mut *self.state;
         tally.uses(mechanic);
         let after = logs[Layer::World as usize].count();
         let (payload, wording) = failure::part_wording::<E>(&scratch.bytes);
@@ -279,6 +280,10 @@ impl<'a> Transaction<'a> {
         let id = segment.push(&Entry { tick: cursor.tick, code, subject, cause, after, payload }, self.tag);
         if let Some(wording) = wording {
             segment.add_wording(wording);
+        }
+        if handlers.heed(kind.code) {
+            let (tick, tag, payload) = (cursor.tick, self.tag, scratch.bytes[..].into());
+            handlers.heard.push_back(Fact { id, tick, subject, cause, tag, after, kind, payload });
         }
         Ok(id)
     }
@@ -336,12 +341,17 @@ impl<'a> Transaction<'a> {
 
     #[cold]
     fn roll_back(&mut self, to: &Savepoint) {
-        let State { tables, logs, scratch, queue, tally, .. } = &mut *self.state;
+        let State { tables, logs, scratch, queue, tally, handlers, .. } = &mut *self.state;
         for (order, &position) in scratch.touched.iter().enumerate() {
             tables.0[position].undo_to(to.writes.get(order).copied().unwrap_or(0));
         }
         scratch.touched.truncate(to.writes.len());
         logs.iter_mut().zip(to.facts).for_each(|(log, mark)| log.open.undo_to(mark));
+        while handlers
+            .heard
+            .pop_back_if(|fact| fact.id.number() > logs[fact.id.layer() as usize].count())
+            .is_some()
+        {}
         for key in scratch.scheduled.drain(to.scheduled..) {
             queue.take_back(key);
         }

@@ -145,18 +145,30 @@ impl World {
     /// Queues a command and returns its tick. Its shape is checked now and the state when it runs:
     /// if the state refuses it, that is a `rejected` fact.
     pub fn submit(&mut self, command: impl Into<Command>) -> Result<Tick, SubmitError> {
-        let command = command.into();
+        let (mut command, answers) = (command.into(), self.is_answering());
         let tick = command.tick.unwrap_or(self.next_tick());
-        if let Some(horizon) = self.horizon.filter(|&horizon| tick <= horizon) {
+        if let Some(horizon) = self.last_tick().filter(|&horizon| tick <= horizon) {
             return Err(SubmitError::Late { tick, horizon });
         }
         if self.commands.len() as u64 >= self.caps.commands {
             return Err(SubmitError::Full(self.commands.len() as u64));
         }
-        let (next_tick, to_record) = (self.next_tick(), self.is_recorded().then(|| command.clone()));
+        command.source = if answers { World::HANDLERS } else { command.source };
+        self.state.handlers.answers += u64::from(answers);
+        self.take(tick, self.open_tick(), command)
+    }
+
+    /// The tick before which a replay must have taken a command that is submitted now. With handlers it cannot be beyond a
+    /// backlog, since their commands may come after and be for any tick of it.
+    fn open_tick(&self) -> Tick {
+        self.answers().map_or(self.next_tick(), |_| self.next_tick().min(self.now().next()))
+    }
+
+    fn take(&mut self, tick: Tick, open: Tick, command: Command) -> Result<Tick, SubmitError> {
+        let to_record = self.is_recorded().then(|| command.clone());
         self.enqueue(tick, command)?;
         if let (Some(recording), Some(command)) = (&mut self.recording, to_record) {
-            recording.submitted(next_tick, tick, &command);
+            recording.submitted(open, tick, &command);
         }
         Ok(tick)
     }
@@ -166,7 +178,8 @@ impl World {
         let first = commands.first().and_then(Command::tick).unwrap_or(self.next_tick());
         let before = (commands.len() > 1).then(|| self.clone());
         let submitted = commands.into_iter().try_for_each(|command| self.submit(command).map(drop));
-        if let (Err(_), Some(before)) = (&submitted, before) {
+        if let (Err(_), Some(mut before)) = (&submitted, before) {
+            before.state.handlers.is_answering = self.is_answering();
             *self = before;
         }
         submitted.map(|()| first)
@@ -180,6 +193,16 @@ impl World {
         let result = self.submit(command);
         self.state.caps.commands = cap;
         result
+    }
+
+    /// The same for a command of a recording, which a handler may have put within the horizon that this world started with.
+    #[doc(hidden)]
+    pub fn replay_command(&mut self, next_tick: Tick, command: Command) -> Result<Tick, SubmitError> {
+        let tick = command.tick.unwrap_or(next_tick);
+        match self.horizon.filter(|_| tick <= self.now() || tick < next_tick) {
+            Some(horizon) => Err(SubmitError::Late { tick, horizon }),
+            None => self.take(tick, next_tick, command),
+        }
     }
 
     pub(crate) fn enqueue(&mut self, tick: Tick, command: Command) -> Result<(), SubmitError> {
@@ -206,9 +229,14 @@ impl World {
         self.horizon
     }
 
-    /// The first tick beyond the horizon, which a command gets unless it is given one.
+    /// The first tick beyond the horizon, which a command gets unless it is given one. For a handler, the tick after its fact.
     pub fn next_tick(&self) -> Tick {
-        self.horizon.map_or(Tick::ZERO, Tick::next)
+        self.last_tick().map_or(Tick::ZERO, Tick::next)
+    }
+
+    /// The last tick that can be given no more commands.
+    fn last_tick(&self) -> Option<Tick> {
+        if self.is_answering() { Some(self.now()) } else { self.horizon }
     }
 
     /// The commands that have not run yet, in the order in which they will.

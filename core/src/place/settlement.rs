@@ -108,6 +108,26 @@ impl Spot {
         }
     }
 
+    /// The same as a point, which keeps any name for messages.
+    pub(crate) fn fixed(&self, state: &State, location: Id) -> Result<Spot, Refusal> {
+        let (_, at) = self.resolve(state, Some(location))?;
+        Ok(match &self.0 {
+            SpotForm::Settlement(id) => Spot::place(
+                &alloc::string::ToString::to_string(&id.text().map_or(state.name(id.id()), Name::from)),
+                at,
+            ),
+            _ => self.clone(),
+        })
+    }
+
+    #[inline]
+    pub(crate) fn point(&self) -> Option<Point> {
+        match self.0 {
+            SpotForm::Point(at) | SpotForm::Place(_, at) => Some(at),
+            SpotForm::Settlement(_) => None,
+        }
+    }
+
     pub(crate) fn is_settlement(&self) -> bool {
         matches!(self.0, SpotForm::Settlement(_))
     }

@@ -152,7 +152,7 @@ impl Examiner<'_> {
             match sighting.in_band {
                 Some((distance, watch)) => {
                     (score.nearest, group.in_band) =
-                        (score.nearest.min(distance), Some((id, row.course().is_some(), watch)));
+                        (score.nearest.min(distance), Some((id, row.moves(), watch)));
                 }
                 None => out_of_band.push((at, staging.profile)),
             }

@@ -120,6 +120,21 @@ pub struct AreaUnpinned {
     pub area: Name,
 }
 
+/// A physical force has begun a step of its plan, or has a new way to go in one. The host steers its agents by this.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct StepBegan {
+    /// The step, from 0.
+    pub index: u32,
+    /// Its duty now.
+    pub duty: Duty,
+    /// The points that it will pass, in order.
+    #[serde(with = "codec::points")]
+    pub remaining_route: Vec<Point>,
+    /// Whether it starts on them again after the last.
+    pub looped: bool,
+}
+
 macro_rules! presence_events {
     ($($event:ident $name:literal),+) => {$(
         impl Event for $event {
@@ -130,5 +145,5 @@ macro_rules! presence_events {
 }
 
 presence_events!(Materialised "materialised", Dematerialised "dematerialised", SpawnRefused "spawn_refused");
-presence_events!(Recounted "ff_recounted");
+presence_events!(Recounted "ff_recounted", StepBegan "ff_step_began");
 presence_events!(Pinned "pinned", Unpinned "unpinned", AreaPinned "area_pinned", AreaUnpinned "area_unpinned");

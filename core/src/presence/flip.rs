@@ -36,10 +36,14 @@ pub(crate) struct Refused {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Job {
     Release(DormancyReason),
-    Admit { late: bool },
+    Admit {
+        late: bool,
+    },
     Refuse(SmallVec<[Refused; REFUSALS_A_JOB]>),
     EndWaits(SmallVec<[Id; ENDS_A_JOB]>),
     Reach,
+    /// A physical force comes to the next step of its timetable.
+    Step,
 }
 
 impl Job {
@@ -49,6 +53,7 @@ impl Job {
             Job::EndWaits(_) => Phase(Phase::ADMIT.0 - 1),
             Job::Admit { .. } | Job::Refuse(_) => Phase::ADMIT,
             Job::Reach => Phase::REACH,
+            Job::Step => Phase::REVIEW,
         }
     }
 }
@@ -81,6 +86,10 @@ pub(crate) fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
             force::eliminate(tx, id, EliminationReason::Reached, None)
         }
         Job::Reach => Ok(()),
+        Job::Step if tx.get::<ForceRow>(id).is_some_and(|row| row.schedule(tx).is_some()) => {
+            super::steps::tell(tx, id)
+        }
+        Job::Step => Ok(()),
     }
 }
 
@@ -164,6 +173,7 @@ pub(crate) fn shown(state: &State, row: &ForceRow, staging: Staging) -> u32 {
 
 /// What a host needs in order to spawn a force now.
 pub(crate) fn describe(state: &State, id: Id, row: &ForceRow, staging: Staging) -> Materialised {
+    let row = &*row.unrolled(state);
     let ((remaining_route, looped), shown) = (duty::remaining(state, id, row), shown(state, row, staging));
     Materialised {
         strength: shown,

@@ -152,6 +152,7 @@ impl Report {
         }
         self.next_point.map_or(Ok(()), |point| pause::make_for(tx, id, point))?;
         if self.arrived {
+            crate::force::plan::disturb(tx, id)?;
             let row = motion::row_of(tx, id)?;
             // Its positions may have said so already.
             if !(row.paused && row.duty == Duty::Hold && tx.get::<Aside>(id).is_none()) {

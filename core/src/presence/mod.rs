@@ -15,6 +15,7 @@ mod review;
 pub(crate) mod rules;
 pub(crate) mod settings;
 mod skip;
+mod steps;
 pub(crate) mod verdict;
 mod waiting;
 
@@ -69,6 +70,8 @@ impl Mechanic for Presences {
         mechanic.command::<host::Restage>().command::<host::StandbyClear>();
         mechanic.fact::<Materialised>().fact::<Dematerialised>().fact::<SpawnRefused>().fact::<Recounted>();
         mechanic.fact::<Pinned>().fact::<Unpinned>().fact::<AreaPinned>().fact::<AreaUnpinned>();
+        mechanic.fact::<StepBegan>().hear::<crate::force::plan::Steered>(|tx, id, _| steps::tell(tx, id));
+        mechanic.on::<Materialised>(|tx, _, id, _| steps::await_next(tx, id));
         mechanic.on::<Casualties>(|tx, _, id, _| flip::recount(tx, id));
         mechanic.on::<Reinforced>(|tx, _, id, _| flip::recount(tx, id));
         mechanic.on::<Eliminated>(|tx, _, id, _| flip::let_go(tx, id));

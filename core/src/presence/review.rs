@@ -148,6 +148,9 @@ impl Reviewer {
             self.waiting.set(id, state.get(id), || importance(state, id));
             self.look_at(id);
         }
+        if old.zip(new).is_some_and(|(old, new)| old.kind != new.kind) {
+            self.look_at(id);
+        }
         if !old.zip(new).is_some_and(|(old, new)| old.moves_as(new) || new.stands_at_end_of(old, state)) {
             self.wake =
                 self.finder.course_changed(state, id, [old, new]).map_or(self.wake, |due| due.min(self.wake));

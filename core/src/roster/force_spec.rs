@@ -10,10 +10,12 @@ use crate::{
     caravan::{self, Trader},
     economy::{Hold, content::Amounts},
     force::{
-        self, fleet, kind, motion,
+        self,
+        duty::FirstOrder,
+        fleet, kind, motion, plan,
         row::{Course, ForceRow, Home, Motion, Way, WhenReached},
     },
-    mechanic::{Definition, Transaction},
+    mechanic::{Definition, OldRecord, Transaction},
     presence::flip,
     require,
     route::RouteRow,
@@ -106,7 +108,7 @@ impl ForceSpec {
         ForceSpec { location: Some(location.into()), ..self }
     }
 
-    /// Its first duty, in place of its kind's. An order to patrol its own route starts at its offset.
+    /// Its first duty or its plan, in place of its kind's. An order to patrol its own route starts at its offset.
     #[must_use]
     pub fn order(self, order: Order) -> ForceSpec {
         ForceSpec { order: Some(order), ..self }
@@ -227,6 +229,37 @@ impl ForceSpec {
 impl Definition for ForceSpec {
     const KIND: &'static str = "force";
     const STAGE: u8 = 70;
+    const VERSION: u32 = 2;
+
+    fn upgrade(_: u32, old: &mut OldRecord<'_>) -> Option<ForceSpec> {
+        let (id, kind, strength, at, route, offset, location) = old.read()?;
+        let order = old.read::<Option<FirstOrder>>()?.map(Order::upgraded);
+        let (speed, heading, importance, announce, eliminate_when_reached, radio, home) = old.read()?;
+        let (profile, fleet, cargo, capacity, trader, data) = old.read()?;
+        Some(ForceSpec {
+            id,
+            kind,
+            strength,
+            at,
+            route,
+            offset,
+            location,
+            order,
+            speed,
+            heading,
+            importance,
+            announce,
+            eliminate_when_reached,
+            radio,
+            home,
+            profile,
+            fleet,
+            cargo,
+            capacity,
+            trader,
+            data,
+        })
+    }
 
     fn name(&self) -> &Name {
         &self.id
@@ -251,16 +284,8 @@ impl Definition for ForceSpec {
     }
 
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
-        let (id, kind) = (self.id.id(), kind::id_of(&self.kind));
-        let unknown = || {
-            Refusal::unknown(
-                Id::named(&self.kind),
-                format_args!("it is of kind {:?}, which is not defined", self.kind),
-            )
-        };
-        let numbered = kind::standard_kinds().all(|name| name != self.kind) && kind <= Id::MAX_NUMBER;
-        let &kind::KindRow { speed, patrols, eliminate_when_reached, radio, .. } =
-            kind::get(tx, kind).filter(|_| !numbered).ok_or_else(unknown)?;
+        let (id, (kind, &kind::KindRow { speed, patrols, eliminate_when_reached, radio, .. })) =
+            (self.id.id(), kind::find(tx, &self.kind)?);
         force::enter_ledger(tx)?;
         let (location, motion) = self.start(tx, patrols)?;
         let row = ForceRow {
@@ -273,11 +298,9 @@ impl Definition for ForceSpec {
             speed: self.speed.unwrap_or(speed),
             importance: self.importance,
             announce: self.announce,
-            eliminate_when_reached: match (self.eliminate_when_reached, eliminate_when_reached) {
-                (Some(eliminate), _) => WhenReached::told(eliminate),
-                (None, WhenReached::Always) => WhenReached::told(self.importance == 0),
-                (None, of_kind) => of_kind,
-            },
+            eliminate_when_reached: self
+                .eliminate_when_reached
+                .map_or(eliminate_when_reached.at_importance(self.importance), WhenReached::told),
             radio: self.radio.unwrap_or(radio),
             by_road: false,
             on_journey: false,
@@ -295,6 +318,11 @@ impl Definition for ForceSpec {
             tx.put(id, Home { at: home.resolve(tx, Some(location))?.1, patrol: None })?;
         }
         order.map_or(Ok(()), |(order, row)| order.start(tx, id, row, defined).map(drop))?;
+        match &self.order {
+            Some(order) if order.extras().steps.is_some() => plan::install(tx, id, order, false, defined)?,
+            Some(order) => plan::set_label(tx, id, order.extras().label.clone())?,
+            None => {}
+        }
 
         if self.capacity.is_some() || !self.cargo.is_empty() {
             let goods = self.cargo.goods(tx)?;
@@ -315,6 +343,7 @@ impl Definition for ForceSpec {
     }
 
     fn published(tx: &mut Transaction<'_>, id: Id) -> Outcome {
-        fleet::of(tx, id).map_or(Ok(()), |fleet| fleet::think(tx, fleet))
+        fleet::of(tx, id).map_or(Ok(()), |fleet| fleet::think(tx, fleet))?;
+        plan::begin_steps(tx, id)
     }
 }

@@ -5,13 +5,13 @@ use alloc::{string::String, vec::Vec};
 use farfield_scheduler::Tick;
 
 use crate::{
-    Address, Duty, Goods, Heading, Id, Millimetres, Name, Path, Point, Speed, State,
+    Address, Duty, Goods, Heading, Id, Millimetres, Name, Path, Point, Speed, State, Step,
     caravan::{self, Journey, Trader},
     economy::{self, Hold},
     force::{
         Interruption, fleet,
         interruption::Aside,
-        kind,
+        kind, plan,
         row::{ForceRow, Home, HostData},
     },
     presence::verdict::Verdicts,
@@ -79,12 +79,7 @@ impl<'a> Force<'a> {
     /// it stands still from then on. Up to that tick, each coordinate only rises or only falls, and is
     /// within 2 mm of moving evenly.
     pub fn straight_until(self, tick: Tick) -> Option<Tick> {
-        let track = self.row.track(self.state).ok()?;
-        let leg = track.leg(tick);
-        let left = leg.length.checked_sub(leg.done).filter(|&left| left > 0)?;
-        let turns = track.pace.reaches(track.pace.along(tick) + i128::from(left));
-        let never = (leg.rate.mm > 0).then_some(Tick::MAX);
-        turns.map(|turns| Tick(turns.0.saturating_sub(1)).min(Tick::MAX).max(tick)).or(never)
+        self.row.straight_until(self.state, tick)
     }
 
     /// Which way it faces.
@@ -100,12 +95,39 @@ impl<'a> Force<'a> {
 
     /// How fast it goes when it has somewhere to go.
     pub fn travel_speed(self) -> Speed {
-        self.row.speed
+        self.row.schedule(self.state).map_or(self.row.speed, |schedule| schedule.unrolled(self.row).speed)
     }
 
     /// What it is doing. While it stands in a fight, this and the views of its way give the order that waits.
     pub fn duty(self) -> Duty {
-        self.row.order(self.id, self.state).0
+        self.row.unrolled(self.state).order(self.id, self.state).0
+    }
+
+    /// The step of its plan that it is at, from 0, if it has a plan of steps.
+    pub fn step(self) -> Option<u32> {
+        plan::step_index(self.state, self.id, self.row)
+    }
+
+    /// The steps of its plan, each with its index. Appending drops those that are done.
+    pub fn steps(self) -> impl Iterator<Item = (u32, &'a Step)> {
+        let (first, steps) = plan::steps_of(self.state, self.id);
+        (first..=u32::MAX).zip(steps)
+    }
+
+    /// The label of its plan or of its order.
+    pub fn label(self) -> Option<&'a str> {
+        plan::label(self.state, self.id)
+    }
+
+    /// When its plan will end if nothing disturbs it. There is no answer for one that repeats for ever, or that has
+    /// still to search, follow or chase, or while the force is driven, parked or interrupted.
+    pub fn plan_ends(self) -> Option<Tick> {
+        plan::ends(self.state, self.id, self.row)
+    }
+
+    /// Whether its duty can change with no job to say so, as it does from step to step of a plan that repeats.
+    pub fn keeps_timetable(self) -> bool {
+        self.row.schedule(self.state).is_some()
     }
 
     /// What has taken it from its order.
@@ -124,37 +146,40 @@ impl<'a> Force<'a> {
         Some(track.path.at(track.path.length()))
     }
 
-    fn track(self) -> Option<(Track<'a>, Tick)> {
-        let (course, clock) = self.row.order(self.id, self.state).1?;
-        Some((course.track(self.state, self.row.speed)?, clock))
+    /// Reads the track of its order, and the tick that it is at.
+    fn on_track<T>(self, read: impl FnOnce(Track<'_>, Tick) -> T) -> Option<T> {
+        let row = self.row.unrolled(self.state);
+        let (course, clock) = row.order(self.id, self.state).1?;
+        Some(read(course.track(self.state, row.speed)?, clock))
     }
 
     /// The named route that it follows.
     pub fn route(self) -> Option<Id> {
-        self.row.order(self.id, self.state).1?.0.route()
+        self.row.unrolled(self.state).order(self.id, self.state).1?.0.route()
     }
 
     /// How far along its route or its own way it is.
     pub fn progress(self) -> Option<Millimetres> {
-        let (track, clock) = self.track()?;
-        let along = track.pace.along(clock);
-        Some(Millimetres(track.path.fold(if track.pace.lead.is_some() { along.max(0) } else { along })))
+        self.on_track(|track, clock| {
+            let along = track.pace.along(clock);
+            Millimetres(track.path.fold(if track.pace.lead.is_some() { along.max(0) } else { along }))
+        })
     }
 
     /// The point of its whole route or way, counted from 0, that it is making for.
     pub fn next_point(self) -> Option<usize> {
-        self.track().and_then(|(track, clock)| track.next_point(clock))
+        self.on_track(|track, clock| track.next_point(clock))?
     }
 
     /// The points that it has still to pass: to the end, or once round a loop.
     pub fn remaining_route(self) -> Vec<Point> {
-        self.track().map_or(Vec::new(), |(track, clock)| track.remaining(clock))
+        self.on_track(|track, clock| track.remaining(clock)).unwrap_or_default()
     }
 
     /// The point that its duty is about: where it is going, or searching.
     pub fn target(self) -> Option<Point> {
-        let (track, _) = self.track().filter(|_| self.duty() != Duty::PatrolRoute)?;
-        Some(track.path.at(track.path.length()))
+        self.on_track(|track, _| track.path.at(track.path.length()))
+            .filter(|_| self.duty() != Duty::PatrolRoute)
     }
 
     /// Whether it travels by road: it was last ordered so, or follows a route where that is on a road.

@@ -15,7 +15,7 @@ pub use force_spec::ForceSpec;
 pub use force_view::{Force, Voyage};
 pub use place_specs::{RouteSpec, SettlementSpec};
 pub use status::Status;
-pub use update::{Place, Update};
+pub use update::{KindChanged, Place, Update};
 pub use view::{Cohort, Person, Route, Settlement};
 
 use crate::mechanic::{Mechanic, Registrar};

@@ -122,6 +122,11 @@ impl State {
         })
     }
 
+    /// What the clock shows, as the time since midnight.
+    pub fn time_of_day(&self) -> crate::Span {
+        crate::force::plan::time_of_day(self)
+    }
+
     /// Whether a kind of force has this name.
     pub fn has_kind(&self, name: &str) -> bool {
         kind::get(self, kind::id_of(name)).is_some_and(|kind| kind.name == name)

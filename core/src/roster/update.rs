@@ -1,6 +1,6 @@
 //! Changes to a force that need no travel: `update` and `place`.
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,11 +9,11 @@ use crate::{
     force::{
         MAX_DATA, Placed, duty,
         fleet::{self, Brain},
-        motion,
-        row::{ForceRow, HostData},
+        kind, motion, plan,
+        row::{ForceRow, Home, HostData},
     },
     kernel::transaction::Batch,
-    mechanic::{Action, Mechanic, Registrar, Transaction},
+    mechanic::{Action, Mechanic, OldRecord, Registrar, Signal, Transaction},
     presence::flip,
     require,
 };
@@ -30,6 +30,28 @@ pub(super) fn set_data(tx: &mut Transaction<'_>, id: Id, data: &[u8]) -> Outcome
     );
     tx.remove::<HostData>(id);
     if data.is_empty() { Ok(()) } else { tx.put(id, HostData(data.into())) }
+}
+
+/// A force is of another kind now.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct KindChanged;
+
+impl Signal for KindChanged {}
+
+/// Makes a force of another kind. What it had from its old kind, it has from the new one.
+fn set_kind(tx: &mut Transaction<'_>, id: Id, name: &str) -> Outcome {
+    plan::own_speed_set(tx, id)?;
+    let ((kind, new), mut row) = (kind::find(tx, name)?, motion::row_of(tx, id)?);
+    let old = kind::get(tx, row.kind).unwrap_or(new);
+    let speed = (row.speed == old.speed && old.speed != new.speed && !row.on_journey).then_some(new.speed);
+    let [was, is] = [old, new].map(|kind| kind.eliminate_when_reached.at_importance(row.importance));
+    row.eliminate_when_reached =
+        if row.eliminate_when_reached == was { is } else { row.eliminate_when_reached };
+    row.radio = if row.radio == old.radio { new.radio } else { row.radio };
+    tx.put(id, ForceRow { kind, ..row })?;
+    speed.map_or(Ok(()), |speed| motion::set_speed(tx, id, speed))?;
+    tx.signal(id, &KindChanged)
 }
 
 /// The members of a fleet that has a name of its own, or else the one force.
@@ -81,6 +103,10 @@ pub struct Update {
     profile: Option<Option<Name>>,
     fleet: Option<Option<Name>>,
     data: Option<Vec<u8>>,
+    #[serde(default)]
+    home: Option<Spot>,
+    #[serde(default)]
+    kind: Option<String>,
 }
 
 impl Update {
@@ -93,6 +119,8 @@ impl Update {
             profile: None,
             fleet: None,
             data: None,
+            home: None,
+            kind: None,
         }
     }
 
@@ -139,8 +167,26 @@ impl Update {
         Update { data: Some(data.into()), ..self }
     }
 
+    /// Where it returns to and holds. One that is on its way home keeps its course.
+    #[must_use]
+    pub fn home(self, home: impl Into<Spot>) -> Update {
+        Update { home: Some(home.into()), ..self }
+    }
+
+    /// Its kind. Its speed, radio and `eliminate_when_reached` follow, unless they differ from those of its old kind.
+    #[must_use]
+    pub fn kind(self, kind: &str) -> Update {
+        Update { kind: Some(kind.into()), ..self }
+    }
+
     fn change(&self, tx: &mut Transaction<'_>, force: &Name) -> Outcome {
         let id = duty::live(tx, force).map(|_| force.id())?;
+        self.kind.as_ref().map_or(Ok(()), |kind| set_kind(tx, id, kind))?;
+        if let Some(home) = &self.home {
+            plan::disturb(tx, id)?;
+            let (_, at) = home.resolve(tx, Some(motion::row_of(tx, id)?.location))?;
+            tx.put(id, Home { at, patrol: None })?;
+        }
         if let Some(importance) = self.importance {
             tx.edit(id).into_iter().for_each(|row: &mut ForceRow| row.importance = importance);
         }
@@ -157,11 +203,17 @@ impl Update {
 
 impl Action for Update {
     const NAME: &'static str = "update";
+    const VERSION: u32 = 2;
+
+    fn upgrade(_: u32, old: &mut OldRecord<'_>) -> Option<Update> {
+        let (id, importance, speed, profile, fleet, data) = old.read()?;
+        Some(Update { id, importance, speed, profile, fleet, data, home: None, kind: None })
+    }
 
     fn layer(&self) -> Layer {
         let of_world =
             self.importance.is_some() || self.speed.is_some() || self.fleet.is_some() || self.data.is_some();
-        if of_world { Layer::World } else { Layer::Presence }
+        if of_world || self.home.is_some() || self.kind.is_some() { Layer::World } else { Layer::Presence }
     }
 
     fn subject(&self) -> Option<&Name> {
@@ -170,6 +222,12 @@ impl Action for Update {
 
     fn check(&self, _: &Mechanics) -> Outcome {
         self.profile.iter().chain(&self.fleet).flatten().try_for_each(Name::check)?;
+        require!(
+            self.kind.as_ref().map_or(0, String::len) <= Name::MAX_BYTES,
+            "malformed",
+            "the name of its kind is too long"
+        );
+        self.home.iter().try_for_each(Spot::check)?;
         self.speed.map_or(Ok(()), Speed::check)
     }
 

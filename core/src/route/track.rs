@@ -72,6 +72,15 @@ impl Pace {
         Pace { offset, since, rate: Rate { mm: speed.0.into(), ms: 1000 }, lead: None }
     }
 
+    /// Straight from a point to the start of a path, and on along it.
+    pub(crate) fn onto(path: &Path, from: Point, since: Tick, speed: Speed) -> Pace {
+        let length = from.leg_length(path.nodes()[0].point);
+        Pace {
+            lead: (length > 0).then_some(Lead { from, point: 0 }),
+            ..Pace::new(-(length as i64), since, speed)
+        }
+    }
+
     /// The distance along at `tick`, neither wrapped nor clamped.
     #[inline]
     pub(crate) fn along(&self, tick: Tick) -> i128 {
@@ -88,6 +97,16 @@ impl Pace {
     /// The first tick at which it is this far along.
     pub(crate) fn reaches(&self, along: i128) -> Option<Tick> {
         self.rate.time_for((along - i128::from(self.offset)).max(0) as u128).map(|time| self.since + time)
+    }
+}
+
+impl Pace {
+    /// The last tick of the leg that it is on at `tick`, unless it stands still from then on.
+    pub(crate) fn leaves(&self, leg: Leg, tick: Tick) -> Option<Tick> {
+        let left = leg.length.checked_sub(leg.done).filter(|&left| left > 0)?;
+        let (turns, never) =
+            (self.reaches(self.along(tick) + i128::from(left)), (leg.rate.mm > 0).then_some(Tick::MAX));
+        turns.map(|turns| Tick(turns.0.saturating_sub(1)).min(Tick::MAX).max(tick)).or(never)
     }
 }
 

@@ -46,6 +46,8 @@ pub const FARFIELD_FACT_REJECTED: u32 = 12;
 pub const FARFIELD_FACT_DEFINED: u32 = 13;
 /// A physical force has `strength` people now, for a reason that no other fact gives. Bring its agents to `count`.
 pub const FARFIELD_FACT_RECOUNTED: u32 = 14;
+/// Steer its agents: it has begun step `count` of its plan, or has a new way to go in it. It sets `duty` and `points`.
+pub const FARFIELD_FACT_STEP_BEGAN: u32 = 15;
 
 /// In a fact's `flags`: `tag` is set.
 pub const FARFIELD_FLAG_TAGGED: u32 = 1;
@@ -179,7 +181,7 @@ impl Lent {
         out.flags |= flag(it.late, FARFIELD_FLAG_LATE);
     }
 
-    fn lend(&mut self, state: &State, fact: Fact) -> FarfieldFact {
+    pub(crate) fn lend(&mut self, state: &State, fact: Fact) -> FarfieldFact {
         let mut out = FarfieldFact {
             tick: fact.tick().0,
             subject: fact.subject().0,
@@ -254,6 +256,12 @@ impl Lent {
                 (out.count, out.strength) = fact.get::<Recounted>().map(|it| (it.agents, it.strength))?;
                 FARFIELD_FACT_RECOUNTED
             }
+            _ if fact.is::<StepBegan>() => {
+                let it = fact.get::<StepBegan>()?;
+                self.route(out, it.duty, &it.remaining_route, it.looped);
+                out.count = it.index;
+                FARFIELD_FACT_STEP_BEGAN
+            }
             SpawnRefused::NAME => {
                 out.count = fact.get::<SpawnRefused>()?.needed.try_into().unwrap_or(u32::MAX);
                 FARFIELD_FACT_SPAWN_REFUSED
@@ -326,9 +334,15 @@ pub unsafe extern "C" fn farfield_fact_json(
     // SAFETY: the header's terms.
     unsafe {
         hand_over(json, || {
-            let FarfieldWorld { inner: world, taken, .. } = FarfieldWorld::get(world)?;
+            let FarfieldWorld { inner: world, taken, heard, .. } = FarfieldWorld::get(world)?;
             let id = FactId::new(if number & 1 == 0 { Layer::World } else { Layer::Presence }, number / 2);
-            let fact = taken.fact.clone().filter(|last| last.id() == id).or_else(|| world.history().fact(id));
+            let fact = taken
+                .fact
+                .iter()
+                .chain(heard)
+                .find(|last| last.id() == id)
+                .cloned()
+                .or_else(|| world.history().fact(id));
             let missing =
                 || Failure::new(FARFIELD_ERROR_NOT_FOUND, format_args!("the history has no fact {id}"));
             Ok(json::to_string(world, &json::fact(world, &fact.ok_or_else(missing)?)).into_bytes())

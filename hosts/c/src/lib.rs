@@ -10,14 +10,15 @@ mod command;
 mod time;
 
 mod fact;
+mod handler;
 mod query;
 
 use std::ffi::c_char;
 
-pub use self::{command::*, fact::*, query::*, result::*, time::*, world::*};
+pub use self::{command::*, fact::*, handler::*, query::*, result::*, time::*, world::*};
 
 /// The version of this API. It rises when something is added; nothing is ever changed or taken away.
-pub const FARFIELD_API_VERSION: u32 = 1;
+pub const FARFIELD_API_VERSION: u32 = 2;
 
 /// A record's id: a number below 2^62 that you chose, or what `farfield_id` gives for a name.
 pub type FarfieldId = u64;

@@ -2,12 +2,13 @@
 
 use std::{ffi::c_char, time::Duration};
 
-use farfield::{Budget, Progress, Span, Tick, World, WorldExt};
+use farfield::{Budget, Progress, Span, Tick, World, stage::FrameBudget};
 
 use crate::{
-    FarfieldResult, FarfieldWorld,
+    FARFIELD_ERROR_INVALID, FarfieldResult, FarfieldWorld,
     boundary::{self, Growing, Out, flag, wanted},
-    result::{Outcome, guard},
+    handler,
+    result::{Failure, Outcome, guard},
 };
 
 /// As a budget: run all that is due.
@@ -64,26 +65,38 @@ unsafe impl Growing for FarfieldClock {
     const FIRST_SIZE: usize = 48;
 }
 
-/// `step` also says whether it found the fact that it was looking for.
+/// Spends a budget on `step`, which also says whether it has reached its goal. It is then only left to catch up with
+/// the horizon.
 #[inline]
 unsafe fn run(
     world: *mut FarfieldWorld,
-    progress: *mut FarfieldProgress,
-    size: usize,
-    step: impl FnOnce(&mut World) -> Outcome<(Progress, bool)>,
+    budget: impl Into<FrameBudget>,
+    (progress, size): (*mut FarfieldProgress, usize),
+    mut step: impl FnMut(&mut World, Budget) -> Outcome<(Progress, Option<bool>)>,
 ) -> FarfieldResult {
     // SAFETY: the header's terms.
-    unsafe {
-        FarfieldWorld::change(world, |world| {
-            let out = Out::sized(progress, wanted(progress), size, "progress")?;
-            let (Progress { jobs, backlog, facts_full, unspent, .. }, found) = step(&mut world.inner)?;
-            let flags = flag(backlog, FARFIELD_PROGRESS_BACKLOG)
-                | flag(facts_full, FARFIELD_PROGRESS_FACTS_FULL)
-                | flag(found, FARFIELD_PROGRESS_FOUND);
-            out.put(0, FarfieldProgress { jobs, unspent, flags, reserved: 0 });
-            Ok(())
-        })
-    }
+    guard(|| unsafe {
+        if FarfieldWorld::get(world)?.inner.is_answering() {
+            return Err(Failure::new(FARFIELD_ERROR_INVALID, "a handler cannot advance its world"));
+        }
+        let (out, mut found, mut failure) =
+            (Out::sized(progress, wanted(progress), size, "progress")?, None, None);
+        let Progress { jobs, backlog, facts_full, unspent, .. } = budget.into().spend(|slice| {
+            let progress = FarfieldWorld::with(world, |world| match found {
+                Some(_) => Ok(world.inner.advance_by(Span(0), slice)),
+                None => step(&mut world.inner, slice).inspect(|step| found = step.1).map(|step| step.0),
+            });
+            let answered = progress
+                .and_then(|it| if it.awaits_handler { handler::answer(world).map(|()| it) } else { Ok(it) });
+            answered.map_err(|error| failure = Some(error)).unwrap_or_default()
+        });
+        let flags = flag(backlog, FARFIELD_PROGRESS_BACKLOG)
+            | flag(facts_full, FARFIELD_PROGRESS_FACTS_FULL)
+            | flag(found == Some(true), FARFIELD_PROGRESS_FOUND);
+        failure.map_or(Ok(()), Err)?;
+        out.put(0, FarfieldProgress { jobs, unspent, flags, reserved: 0 });
+        Ok(())
+    })
 }
 
 /// Runs what is due up to the tick `now`, for at most `budget` jobs. No budget changes a result.
@@ -96,9 +109,9 @@ pub unsafe extern "C" fn farfield_advance(
     progress: *mut FarfieldProgress,
     progress_size: usize,
 ) -> FarfieldResult {
-    let step = |world: &mut World| Ok((world.advance(Tick(now), Budget::jobs(budget)), false));
+    let step = |world: &mut World, slice| Ok((world.advance(Tick(now), slice), Some(false)));
     // SAFETY: the header's terms.
-    unsafe { run(world, progress, progress_size, step) }
+    unsafe { run(world, Budget::jobs(budget), (progress, progress_size), step) }
 }
 
 /// Advances to so many ticks after the horizon.
@@ -110,9 +123,9 @@ pub unsafe extern "C" fn farfield_advance_by(
     progress: *mut FarfieldProgress,
     progress_size: usize,
 ) -> FarfieldResult {
-    let step = |world: &mut World| Ok((world.advance_by(Span(ticks), Budget::jobs(budget)), false));
+    let step = |world: &mut World, slice| Ok((world.advance_by(Span(ticks), slice), Some(false)));
     // SAFETY: the header's terms.
-    unsafe { run(world, progress, progress_size, step) }
+    unsafe { run(world, Budget::jobs(budget), (progress, progress_size), step) }
 }
 
 /// Advances to the tick `now` for about so many microseconds of real time, in place of a count of jobs.
@@ -124,10 +137,10 @@ pub unsafe extern "C" fn farfield_advance_within(
     progress: *mut FarfieldProgress,
     progress_size: usize,
 ) -> FarfieldResult {
-    let time = Duration::from_micros(microseconds.into());
-    let step = |world: &mut World| Ok((world.advance_within(Tick(now), time), false));
+    let budget = FrameBudget::new(Budget::UNLIMITED, Some(Duration::from_micros(microseconds.into())));
+    let step = |world: &mut World, slice| Ok((world.advance(Tick(now), slice), Some(false)));
     // SAFETY: the header's terms.
-    unsafe { run(world, progress, progress_size, step) }
+    unsafe { run(world, budget, (progress, progress_size), step) }
 }
 
 /// Runs waiting commands while the game is paused, at the cost of one tick.
@@ -138,9 +151,9 @@ pub unsafe extern "C" fn farfield_run_commands(
     progress: *mut FarfieldProgress,
     progress_size: usize,
 ) -> FarfieldResult {
-    let step = |world: &mut World| Ok((world.run_commands(Budget::jobs(budget)), false));
+    let step = |world: &mut World, slice| Ok((world.run_commands(slice), Some(false)));
     // SAFETY: the header's terms.
-    unsafe { run(world, progress, progress_size, step) }
+    unsafe { run(world, Budget::jobs(budget), (progress, progress_size), step) }
 }
 
 /// Skips time to the first new fact with this name, such as "arrived", or else to the tick `limit`.
@@ -155,12 +168,11 @@ pub unsafe extern "C" fn farfield_skip_until(
 ) -> FarfieldResult {
     // SAFETY: the header's terms.
     unsafe {
-        run(world, progress, progress_size, |world| {
+        run(world, Budget::jobs(budget), (progress, progress_size), |world, slice| {
             let name = boundary::text(fact_name, "fact_name")?;
             world.mechanics().check_fact(name)?;
-            let (progress, found) =
-                world.skip_until(Tick(limit), Budget::jobs(budget), |fact| fact.name() == name);
-            Ok((progress, found.is_some()))
+            let (progress, found) = world.skip_until(Tick(limit), slice, |fact| fact.name() == name);
+            Ok((progress, found.map(|_| true)))
         })
     }
 }

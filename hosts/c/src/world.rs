@@ -23,6 +23,9 @@ pub struct FarfieldWorld {
     pub(crate) frames: Frames,
     pub(crate) taken: Lent,
     pub(crate) described: Lent,
+    pub(crate) rules: Vec<crate::handler::Rule>,
+    /// The fact that a handler is answering.
+    pub(crate) heard: Option<farfield::Fact>,
     /// Set while it is being changed, and so left set by a panic.
     torn: bool,
 }
@@ -113,14 +116,21 @@ impl FarfieldWorld {
         world: *mut FarfieldWorld,
         call: impl FnOnce(&mut FarfieldWorld) -> Outcome,
     ) -> FarfieldResult {
-        guard(|| {
-            // SAFETY: as in `get`, and the caller lets nothing else use it meanwhile.
-            let world = unsafe { FarfieldWorld::get(world).map(drop).map(|()| &mut *world) }?;
-            world.torn = true;
-            let outcome = call(world);
-            world.torn = false;
-            outcome
-        })
+        // SAFETY: the terms are the caller's.
+        guard(|| unsafe { FarfieldWorld::with(world, call) })
+    }
+
+    #[inline]
+    pub(crate) unsafe fn with<T>(
+        world: *mut FarfieldWorld,
+        call: impl FnOnce(&mut FarfieldWorld) -> Outcome<T>,
+    ) -> Outcome<T> {
+        // SAFETY: as in `get`, and the caller lets nothing else use it meanwhile.
+        let world = unsafe { FarfieldWorld::get(world).map(drop).map(|()| &mut *world) }?;
+        world.torn = true;
+        let outcome = call(world);
+        world.torn = false;
+        outcome
     }
 }
 
@@ -176,7 +186,16 @@ unsafe fn create(
         out.put(0, ptr::null_mut());
         let (inner, until) = make()?;
         let (frames, taken, described) = Default::default();
-        let world = FarfieldWorld { inner, until, frames, taken, described, torn: false };
+        let world = FarfieldWorld {
+            inner,
+            until,
+            frames,
+            taken,
+            described,
+            rules: Vec::new(),
+            heard: None,
+            torn: false,
+        };
         out.put(0, Box::into_raw(Box::new(world)));
         Ok(())
     })
@@ -269,7 +288,14 @@ pub unsafe extern "C" fn farfield_world_clone(
     copy: *mut *mut FarfieldWorld,
 ) -> FarfieldResult {
     // SAFETY: the header's terms.
-    unsafe { create(copy, || FarfieldWorld::get(world).map(|world| (world.inner.clone(), world.until))) }
+    unsafe {
+        create(copy, || {
+            let FarfieldWorld { inner, until, rules, .. } = FarfieldWorld::get(world)?;
+            let mut copy = inner.clone();
+            rules.iter().for_each(|rule| copy.off(&rule.fact));
+            Ok((copy, *until))
+        })
+    }
 }
 
 /// Gives the world as one byte string: its recording if it has one, and else its state.

@@ -4,10 +4,10 @@
 //! So the node is never bound across such a call, and facts are taken one at a time.
 
 use farfield::{
-    Command, Fact, Id, Layer, Progress, Value,
+    Budget, Command, Fact, Id, Layer, Progress, Span, Value,
     fact::{Materialised, Rejected},
     scenario::json,
-    stage::{Cue, FrameBudget},
+    stage::Cue,
 };
 use godot::{global::Error, prelude::*};
 
@@ -17,13 +17,19 @@ use crate::{
     world::{FarfieldWorld, Running},
 };
 
-pub fn run(mut world: Gd<FarfieldWorld>, advance: impl FnOnce(&mut Running, FrameBudget) -> Progress) {
-    let observers = observer::all(&world.clone().upcast());
-    {
+/// `advance` also says whether it has reached its goal. What is left of the budget then goes to catching up with the
+/// horizon.
+pub fn run(mut world: Gd<FarfieldWorld>, mut advance: impl FnMut(&mut Running, Budget) -> (Progress, bool)) {
+let observers = observer::all(&world.clone().upcast());
+let budget = {
         let mut node = world.bind_mut();
         let budget = node.frame_budget();
         let Some(running) = node.running() else { return };
-        let mut actors = Vec::new();
+        if running.world.is_answering() {
+    node.fail(Error::ERR_BUSY, "a handler cannot advance its world");
+    return;
+}
+let mut actors = Vec::new();
         running.nodes.retain(|&id, &mut (node, token)| {
             let node = Gd::<FarfieldForce>::try_from_instance_id(node).ok();
             actors.extend(node.as_ref().and_then(FarfieldForce::actor));
@@ -31,20 +37,52 @@ pub fn run(mut world: Gd<FarfieldWorld>, advance: impl FnOnce(&mut Running, Fram
             node.is_some() || running.world.submit(Command::spawn_failed(id, Some(token))).is_err()
         });
         let refused = running.stage.tell(&mut running.world, observers, actors);
-        running.backlog = advance(running, budget).backlog;
+        
         for (name, error) in refused {
             node.fail(Error::ERR_INVALID_PARAMETER, format_args!("{}: {error}", name.quoted()));
         }
-        if std::mem::replace(&mut node.emitting, true) {
-            return;
-        }
+        budget
+};
+let mut is_there = false;
+let progress = budget.spend(|slice| {
+    let step = world.bind_mut().running().map(|running| match is_there {
+        true => (running.world.advance_by(Span(0), slice), true),
+        false => advance(running, slice),
+    });
+    let progress;
+    (progress, is_there) = step.unwrap_or_default();
+    if progress.awaits_handler {
+        answer(&mut world);
     }
+    progress
+});
+world.bind_mut().running().into_iter().for_each(|running| running.backlog = progress.backlog);
+if std::mem::replace(&mut world.bind_mut().emitting, true) {
+    return;
+}
     while let Some(news) = next(&mut world) {
         act_on(&mut world, news);
     }
     spawn_unannounced(&mut world);
     follow_ledger(&mut world);
     world.bind_mut().emitting = false;
+}
+
+/// Calls the handlers of the tick that has just ended.
+fn answer(node: &mut Gd<FarfieldWorld>) {
+    let begin = |node: &mut FarfieldWorld| {
+        let world = &mut node.running()?.world;
+        let fact = world.begin_handler()?;
+        let fields = variant::from_value(world, &json::fact(world, &fact));
+        Some((fields, node.handlers.get(fact.name()).cloned().unwrap_or_default()))
+    };
+    loop {
+        let Some((fields, handlers)) = begin(&mut node.bind_mut()) else { return };
+        for handler in handlers.iter().filter(|handler| handler.is_valid()) {
+            handler.call(std::slice::from_ref(&fields));
+        }
+        node.bind_mut().running().into_iter().for_each(|running| running.world.end_handler());
+    }
 }
 
 /// A fact, with all that it takes the world to say of it.

@@ -30,6 +30,7 @@ pub fn find(property: &StringName) -> Option<&'static Setting> {
 pub fn show(setting: &Setting, value: u64) -> Variant {
     match setting.unit() {
         Unit::Flag => (value != 0).to_variant(),
+Unit::TimeOfDay => setting.format(value).to_variant(),
         Unit::Length => Millimetres(value).metres().to_variant(),
         Unit::Time => (value as f64 / 1000.0).to_variant(),
         _ => (value as i64).to_variant(),
@@ -49,7 +50,7 @@ pub fn read(setting: &Setting, value: &Variant) -> Result<u64, Refusal> {
 pub fn properties(chosen: impl Fn(&Setting) -> bool) -> Vec<PropertyInfo> {
     let property = |setting: &Setting| {
         let (hint, hint_string) = match setting.unit() {
-            Unit::Flag => (PropertyHint::NONE, ""),
+            Unit::Flag | Unit::TimeOfDay => (PropertyHint::NONE, ""),
             Unit::Length => (PropertyHint::RANGE, "0,5000,0.001,or_greater,suffix:m"),
             Unit::Time => (PropertyHint::RANGE, "0,600,0.001,or_greater,suffix:s"),
             _ => (PropertyHint::RANGE, "0,1000,1,or_greater"),

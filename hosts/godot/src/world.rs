@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fmt::Display, time::Duration};
 
 use farfield::{
-    Budget, Command, Id, Settings, Span, Tick, World, WorldExt,
+    Budget, Command, Id, Refusal, Settings, Tick, World, WorldExt,
     scenario::{Reader, ScenarioError, json, limits},
     stage::{FrameBudget, Stage},
 };
@@ -32,8 +32,9 @@ pub struct Running {
 }
 
 impl Running {
-    fn new(mut world: World) -> Running {
-        Running { stage: Stage::new(&mut world), world, nodes: BTreeMap::new(), backlog: false }
+    fn new(mut world: World, handlers: &BTreeMap<String, Vec<Callable>>) -> Result<Running, Refusal> {
+handlers.keys().try_for_each(|fact| world.heed(fact))?;
+Ok(Running { stage: Stage::new(&mut world), world, nodes: BTreeMap::new(), backlog: false })
     }
 
     pub fn node(&self, id: Id) -> Option<Gd<FarfieldForce>> {
@@ -95,6 +96,7 @@ pub struct FarfieldWorld {
     running: Option<Running>,
     /// Whether facts are being emitted, so that a handler which advances the world keeps them in order.
     pub emitting: bool,
+pub handlers: BTreeMap<String, Vec<Callable>>,
     last_error: GString,
     base: Base<Node>,
 }
@@ -138,7 +140,13 @@ impl FarfieldWorld {
     /// A force is no more.
     #[signal]
     fn eliminated(fact: VarDictionary);
-    /// A timer has run out.
+    /// A force has done the last step of its plan.
+#[signal]
+fn plan_done(fact: VarDictionary);
+/// A step of a force's plan cannot be done.
+#[signal]
+fn plan_failed(fact: VarDictionary);
+/// A timer has run out.
     #[signal]
     fn timer_fired(fact: VarDictionary);
     /// A command was refused when it ran. Unless this is connected, one that would have changed the world
@@ -158,7 +166,28 @@ impl FarfieldWorld {
         self.submit_with(|world| Ok(vec![definition(world, &records)?]))
     }
 
-    /// Answers a question such as `"status"` or `"forces"`, or one about an id such as `"force"` or `"explain"`.
+    /// Calls `handler` with each fact of this kind at the end of the fact's tick, where a signal comes at the end of the
+/// frame. It may query and submit, and its commands run on the next tick. So a rule that is written here gives the same
+/// result at any frame rate. Handlers stay through a load or a restart.
+#[func]
+fn on(&mut self, fact: GString, handler: Callable) -> Error {
+    let name = fact.to_string();
+    let heeded = self.running.as_mut().map_or_else(|| MECHANICS.check_fact(&name), |it| it.world.heed(&name));
+    if let Err(refusal) = heeded {
+        return self.fail(Error::ERR_INVALID_PARAMETER, refusal);
+    }
+    self.handlers.entry(name).or_default().push(handler);
+    Error::OK
+}
+
+/// Takes away the handlers of this kind of fact.
+#[func]
+fn off(&mut self, fact: GString) {
+    self.handlers.remove(&fact.to_string());
+    self.running.iter_mut().for_each(|running| running.world.off(&fact.to_string()));
+}
+
+/// Answers a question such as `"status"` or `"forces"`, or one about an id such as `"force"` or `"explain"`.
     /// It is `null` if there is no such record.
     #[func]
     fn query(&mut self, topic: GString, #[opt(default = "")] id: GString) -> Variant {
@@ -174,14 +203,21 @@ impl FarfieldWorld {
     /// Runs one frame of so many seconds, whatever the `time_scale`.
     #[func(gd_self)]
     fn advance_by(this: Gd<Self>, seconds: f64) {
-        frame::run(this, |running, budget| running.stage.advance(&mut running.world, seconds, budget));
+        frame::run(this, |running, slice| {
+    // With no budget it only sets the horizon, and so stops for no handler.
+    let mut progress = running.stage.advance(&mut running.world, seconds, Budget::jobs(0));
+    if progress.backlog {
+        progress = running.world.advance_by(farfield::Span(0), slice);
+    }
+    (progress, true)
+});
     }
 
     /// Runs one frame that ends at this tick, in milliseconds from the start. Time goes on from there.
     #[func(gd_self)]
     fn advance_to(this: Gd<Self>, tick: i64) {
         let tick = Tick(tick.max(0) as u64);
-        frame::run(this, |running, budget| budget.spend(|slice| running.world.advance(tick, slice)));
+        frame::run(this, |running, slice| (running.world.advance(tick, slice), true));
     }
 
     /// Skips time to the next fact of this kind, and says whether there was one by the tick `limit`. If it
@@ -193,17 +229,11 @@ impl FarfieldWorld {
             this.bind_mut().fail(Error::ERR_INVALID_PARAMETER, refusal);
             return false;
         }
-        frame::run(this, |Running { world, .. }, budget| {
-            budget.spend(|slice| {
-                // What is left of the budget finishes the fact's tick, and goes no further.
-                if found {
-                    return world.advance_by(Span(0), slice);
-                }
-                let (progress, fact) = world.skip_until(limit, slice, |fact| fact.name() == name);
-                found = fact.is_some();
-                progress
-            })
-        });
+        frame::run(this, |Running { world, .. }, slice| {
+let (progress, fact) = world.skip_until(limit, slice, |fact| fact.name() == name);
+found = fact.is_some();
+(progress, found)
+});
         found
     }
 
@@ -345,8 +375,8 @@ impl FarfieldWorld {
     /// The world, which starts now if it has not been tried.
     pub fn running(&mut self) -> Option<&mut Running> {
         if !std::mem::replace(&mut self.tried, true) {
-            match self.begin() {
-                Ok(world) => self.running = Some(Running::new(world)),
+            match self.begin().and_then(|world| Running::new(world, &self.handlers).map_err(text)) {
+Ok(running) => self.running = Some(running),
                 Err(error) => drop(self.fail(Error::ERR_INVALID_DATA, error)),
             }
         }
@@ -382,8 +412,13 @@ impl FarfieldWorld {
     }
 
     fn replace(mut this: Gd<Self>, world: World) -> Error {
-        this.bind_mut().tried = true;
-        let old = this.bind_mut().running.replace(Running::new(world));
+        let running = Running::new(world, &this.bind().handlers);
+let running = match running {
+    Ok(running) => running,
+    Err(refusal) => return this.bind_mut().fail(Error::ERR_BUSY, refusal),
+};
+this.bind_mut().tried = true;
+let old = this.bind_mut().running.replace(running);
         if let Some(old) = old {
             let nodes: Vec<_> = old.nodes.keys().filter_map(|&id| old.node(id)).collect();
             nodes.iter().for_each(|node| node.clone().bind_mut().tie = None);

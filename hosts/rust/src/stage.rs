@@ -29,7 +29,7 @@ use farfield_core::{
     SubmitError, World,
     fact::{
         Defined, Dematerialised, Departed, Eliminated, JourneyAbandoned, Materialised, Ordered, Placed,
-        Removed, TurnedBack,
+        Removed, StepBegan, TurnedBack,
     },
     mechanic::Action,
 };
@@ -74,14 +74,15 @@ impl FrameBudget {
     /// Gives it to `advance` a slice at a time, until that leaves no backlog. One slice is
     /// run even if there is no time at all.
     pub fn spend(self, mut advance: impl FnMut(Budget) -> Progress) -> Progress {
-        let Some(time) = self.time else { return advance(self.jobs) };
-        let (start, mut left, mut jobs) = (Instant::now(), self.jobs, 0);
+        let (deadline, mut left, mut jobs) = (self.time.map(|time| (Instant::now(), time)), self.jobs, 0);
         loop {
-            let slice = left.remaining().min(World::SLICE);
+            let slice = left.remaining().min(deadline.map_or(u64::MAX, |_| World::SLICE));
             let mut progress = advance(Budget::jobs(slice));
             left.spend(slice.saturating_sub(progress.unspent));
             jobs += progress.jobs;
-            if !progress.backlog || progress.facts_full || left.is_spent() || start.elapsed() >= time {
+            // A binding's `advance` calls the handlers that it has stopped for before it returns.
+            let goes_on = deadline.map_or(progress.awaits_handler, |(start, time)| start.elapsed() < time);
+            if !progress.backlog || progress.facts_full || left.is_spent() || !goes_on {
                 (progress.jobs, progress.unspent) = (jobs, left.remaining());
                 return progress;
             }
@@ -237,6 +238,8 @@ impl Stage {
         if fact.is::<Dematerialised>() || fact.is::<Eliminated>() || fact.is::<Removed>() {
             Some(Cue::Despawn)
         } else if let Some(Ordered { duty, remaining_route, looped, .. }) = fact.get() {
+            Some(Cue::Steer { duty, remaining_route, looped })
+        } else if let Some(StepBegan { duty, remaining_route, looped, .. }) = fact.get() {
             Some(Cue::Steer { duty, remaining_route, looped })
         } else if fact.is::<Departed>() || fact.is::<TurnedBack>() || fact.is::<JourneyAbandoned>() {
             let force = state.force(fact.subject()).filter(|force| force.is_physical())?;

@@ -94,6 +94,8 @@ struct Known {
     /// The slot's row when this handle's world and the slot last agreed.
     seen: Option<Slot>,
     baseline: Option<Baseline>,
+    /// How many commands the world's handlers had submitted by its last commit.
+    answers: u64,
 }
 
 /// A handle on a store. Any number may be open at once, in any threads and processes.
@@ -247,8 +249,12 @@ impl Store {
         {
             past.journal.committed();
         }
-        *known =
-            Known { seen: if seen.is_some() { known.seen } else { Some(slot) }, baseline: Some(baseline) };
+        let (Content::Live(world) | Content::Imported(world, _)) = content;
+        *known = Known {
+            answers: world.answers().unwrap_or(0),
+            seen: if seen.is_some() { known.seen } else { Some(slot) },
+            baseline: Some(baseline),
+        };
         // The commit stands whatever becomes of this, and the next one tries again.
         let _ = prune::keep_to_limit(&mut self.db, name);
         Ok(commit)
@@ -257,7 +263,8 @@ impl Store {
     /// Submits commands to a world once they are in the slot's journal, and returns their ticks.
     /// All are taken or none. It waits for the disk once, so give it a frame's commands together.
     ///
-    /// The world must be the one that this handle last committed to the slot or loaded from it.
+    /// The world must be the one that this handle last committed to the slot or loaded from it. If its
+    /// [handlers](World::on) have submitted anything since, which the journal lacks, it commits the whole world instead.
     pub fn submit(
         &mut self,
         slot: &str,
@@ -265,6 +272,19 @@ impl Store {
         commands: impl IntoIterator<Item = Command>,
     ) -> Result<Vec<Tick>, StoreError> {
         let commands: Vec<_> = commands.into_iter().collect();
+        let known = self.known.get(slot);
+        let is_behind = |answers| known.map(|it| it.answers) != Some(answers) || world.backlog() > 0;
+        if world.answers().is_some_and(is_behind) {
+            let seen = known.and_then(|it| it.seen);
+            if seen != Some(Slot::named(&self.db, slot)?) {
+                return Err(StoreError::OutOfStep(slot.into()));
+            }
+            let mut next = world.clone();
+            let ticks = commands.into_iter().map(|command| next.submit(command)).collect::<Result<_, _>>()?;
+            self.commit(slot, &next)?;
+            *world = next;
+            return Ok(ticks);
+        }
         let (mut trial, mut journal) = (world.clone().unrecorded(), Journal::default());
         for command in &commands {
             let tick = trial.submit(command.clone())?;
@@ -309,7 +329,7 @@ impl Store {
         let slot = Slot::named(&tx, name)?;
         let (restored, baseline) = recover::restore(&tx, slot, (mechanics, self.max_work), read)?;
         let seen = restored.damage.is_empty().then_some(slot);
-        self.known.insert(name.into(), Known { seen, baseline: Some(baseline) });
+        self.known.insert(name.into(), Known { answers: 0, seen, baseline: Some(baseline) });
         Ok(restored)
     }
 

@@ -87,23 +87,25 @@ pub fn records(world: &World) -> [(&'static str, Box<dyn Iterator<Item = Value> 
 /// A force as of now.
 pub fn force(force: Force) -> Value {
     let mut all = fields! {
-    id: force.id(),
-    kind: force.kind(),
-    duty: force.duty(),
-    at: force.position(),
-    strength: force.strength(),
-    casualties: force.casualties(),
-    physical: force.is_physical(),
-    eliminated: force.is_eliminated(),
+        id: force.id(),
+        kind: force.kind(),
+        duty: force.duty(),
+    step: force.step(),
+    label: force.label(),
+        at: force.position(),
+        strength: force.strength(),
+        casualties: force.casualties(),
+        physical: force.is_physical(),
+        eliminated: force.is_eliminated(),
 
-    route: force.route(),
+        route: force.route(),
 
-    parked: force.is_parked(),
-    waiting: force.is_waiting(),
-    agents: force.agents(),
-    token: force.token(),
-    pins: force.pins(),
-    };
+        parked: force.is_parked(),
+        waiting: force.is_waiting(),
+        agents: force.agents(),
+        token: force.token(),
+        pins: force.pins(),
+        };
     all.extend(Field::ALL.iter().filter_map(|field| Some((field.key, field.get?(force)))));
     let voyage =
         force.voyage().map(|it| Value::Fields(fields! { route: it.route, to: it.to, arrives: it.arrives }));

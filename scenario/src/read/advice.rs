@@ -90,13 +90,15 @@ impl Adviser<'_> {
                             .fault(format!("force {name} starts past the end of its route of {length:.0} m"))
                     });
                 }
-                None if force.duty() == Duty::Hold && node.get("duty").is_none() => self.warn(|| {
-                    node.fault(format!(
-                        "force {name} has a route, but a {} holds where it starts",
-                        force.kind()
-                    ))
-                    .help("write duty = \"patrol_route\" to make it move")
-                }),
+                None if force.duty() == Duty::Hold && node.get("duty").or(node.get("steps")).is_none() => {
+                    self.warn(|| {
+                        node.fault(format!(
+                            "force {name} has a route, but a {} holds where it starts",
+                            force.kind()
+                        ))
+                        .help("write duty = \"patrol_route\" to make it move")
+                    })
+                }
                 _ => {}
             }
         }

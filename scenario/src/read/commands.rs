@@ -8,7 +8,7 @@ use super::{
     catalogue::{FORCES, Family, HOLDERS, RECORDS},
     derived,
     fields::{Build, Fields},
-    presence, records, tracks,
+    presence, records, steps, tracks,
     values::{self, amounts, count, flag, label, name, name_or_none, names, span, speed},
 };
 use crate::document::Value;
@@ -84,8 +84,29 @@ fn force(fields: &mut Fields) -> Option<Name> {
     subject(fields, &[Family::Force])
 }
 
-/// The keys `duty`, `to` and `by_road`. A new force may start on a route whatever its duty.
+/// A duty or steps, and a label. A new force may start on a route whatever it does.
 pub(super) fn order(fields: &mut Fields, route: Option<Name>, new_force: bool) -> Option<Order> {
+    let (plan, label) = (steps::plan(fields), fields.get("label", label));
+    let order = if fields.has("steps") {
+        for key in ["duty", "to"].into_iter().chain((!new_force).then_some("route")) {
+            fields.get(key, Ok);
+            fields.exclusive("steps", key);
+        }
+        let by_road = fields.get("by_road", flag);
+        plan?.when(by_road, Order::by_road)
+    } else {
+        match duty(fields, route, new_force) {
+            None if label.is_some() && fields.is_sound() && new_force => {
+                fields.refuse("label", "has no \"steps\", \"duty\" or \"to\" to label")
+            }
+            order => order,
+        }?
+    };
+    Some(order.maybe(label.as_deref(), Order::label))
+}
+
+/// The keys `duty`, `to` and `by_road`.
+fn duty(fields: &mut Fields, route: Option<Name>, new_force: bool) -> Option<Order> {
     use Duty::{Hold, MoveTo, PatrolRoute};
     const NOWHERE: &str = "has no \"to\" to go to by road";
     let (cx, title) = (fields.cx, fields.title());
@@ -121,8 +142,8 @@ pub(super) fn order(fields: &mut Fields, route: Option<Name>, new_force: bool) -
 
 fn give_order(fields: &mut Fields) -> Option<Command> {
     let (id, route) = (force(fields), fields.reference("route", "names route", &[Family::Route]));
-    let order = order(fields, route, false);
-    Some(Command::order(id?, order?))
+    let (order, append) = (order(fields, route, false), fields.get("append", flag));
+    Some(Command::order(id?, order?.when(append, Order::append)))
 }
 
 fn muster(fields: &mut Fields) -> Option<(Name, u32, Vec<Name>)> {
@@ -150,6 +171,10 @@ fn update(fields: &mut Fields) -> Option<Command> {
         .maybe(fields.get("importance", values::importance), Update::importance)
         .maybe(fields.get("speed", speed), Update::speed)
         .maybe(fields.get("data", values::text), Update::data)
+        .maybe(fields.get("home", |node| cx.spot(&title, node)), Update::home)
+        .maybe(fields.reference("kind", "names kind", &[Family::Kind]), |update, kind| {
+            update.kind(&kind.to_string())
+        })
         .maybe(profile, |update, profile| update.no_profile().maybe(profile, Update::profile))
         .maybe(fleet, |update, fleet| update.no_fleet().maybe(fleet, Update::fleet));
     Some(update.into())

@@ -27,11 +27,16 @@ pub(super) struct Fields<'a> {
 
 /// How messages name a table: `force "north-patrol"`.
 #[derive(Clone)]
-pub(super) struct Title(&'static str, Option<Name>);
+pub(super) struct Title(&'static str, Option<Name>, Option<usize>);
 
 impl Title {
     pub fn new(noun: &'static str, name: Option<Name>) -> Title {
-        Title(noun, name)
+        Title(noun, name, None)
+    }
+
+    /// One of its steps.
+    pub fn step(&self, index: usize) -> Title {
+        Title(self.0, self.1.clone(), Some(index))
     }
 
     pub fn name(&self) -> Option<&Name> {
@@ -41,10 +46,9 @@ impl Title {
 
 impl fmt::Display for Title {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Title(noun, Some(name)) => write!(f, "{noun} {}", name.quoted()),
-            Title(noun, None) => f.write_str(noun),
-        }
+        f.write_str(self.0)?;
+        self.1.iter().try_for_each(|name| write!(f, " {}", name.quoted()))?;
+        self.2.iter().try_for_each(|index| write!(f, ", steps[{index}]"))
     }
 }
 
@@ -57,15 +61,24 @@ impl<'a> Fields<'a> {
         node: &'a Node<'a>,
         read: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Option<T> {
-        let entries = cx.check(values::table(node).map_err(|fault| fault.within(noun)))?;
-        let (known, errors_before) = (Vec::with_capacity(32), cx.errors.borrow().count());
         let name = node.get(if noun == "command" { "do" } else { "id" }).and_then(|it| values::name(it).ok());
-        let title = Title(noun, name);
+        Fields::read_part(cx, Title::new(noun, name), node, read)
+    }
+
+    /// The same for a table that messages name by the one that it is in.
+    pub fn read_part<T>(
+        cx: &'a Context<'a>,
+        title: Title,
+        node: &'a Node<'a>,
+        read: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
+        let entries = cx.check(values::table(node).map_err(|fault| fault.within(&title)))?;
+        let (known, errors_before) = (Vec::with_capacity(32), cx.errors.borrow().count());
         let mut fields = Fields { cx, node, title, entries, known, missing: Vec::new(), errors_before };
         let result = read(&mut fields);
         fields.report_keys();
         #[cfg(test)]
-        crate::schema::tests::asked(noun, node, &fields.known);
+        crate::schema::tests::asked(fields.title.2.map_or(fields.title.0, |_| "step"), node, &fields.known);
         result.filter(|_| fields.is_sound())
     }
 
@@ -87,7 +100,11 @@ impl<'a> Fields<'a> {
         self.title.clone()
     }
 
-    fn is_sound(&self) -> bool {
+    pub fn has_unknown_key(&self) -> bool {
+        self.entries.iter().any(|entry| !self.known.contains(&&*entry.key))
+    }
+
+    pub fn is_sound(&self) -> bool {
         self.cx.errors.borrow().count() == self.errors_before
     }
 

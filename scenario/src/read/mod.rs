@@ -14,6 +14,7 @@ mod presence;
 mod records;
 mod scatter;
 pub(crate) mod spelling;
+mod steps;
 mod tracks;
 mod trial;
 mod values;

@@ -121,7 +121,10 @@ pub(super) fn read(fields: &mut Fields, all: &mut Records) -> Option<()> {
 fn weight(node: &Node) -> u64 {
     match &node.value {
         Value::Text(text) => text.len() as u64,
-        Value::Table(entries) => entries.iter().map(|entry| 32 + entry.key.len() as u64).sum(),
+        Value::Table(entries) => {
+            entries.iter().map(|entry| 32 + entry.key.len() as u64 + weight(&entry.node)).sum()
+        }
+        Value::List(items) => items.iter().map(weight).sum(),
         _ => 0,
     }
 }

@@ -6,7 +6,7 @@ mod tables;
 pub(crate) mod tests;
 
 use farfield_core::{
-    Duty, Field, Mechanics, Records, Setter,
+    Duty, Field, Mechanics, Records, Setter, Step,
     mechanic::{Setting, Unit},
     standard_kinds,
 };
@@ -134,6 +134,7 @@ fn forms(mechanics: &Mechanics) -> Map<String, Value> {
             Unit::Count => "count",
             Unit::Time => "time",
             Unit::Flag => "flag",
+            Unit::TimeOfDay => "time-of-day",
             _ => "amount",
         };
         let about = format!("{}. Default: {}", setting.about(), setting.format(setting.default_value()));
@@ -171,6 +172,17 @@ fn forms(mechanics: &Mechanics) -> Map<String, Value> {
         ("place-columns", all_of("text", Listing::Places.keys().collect())),
         ("force-columns", all_of("text", Listing::Forces.keys().collect())),
         ("positions", list("position")),
+        (
+            "time-of-day",
+            json!({"type": "string", "pattern": "^([01]?[0-9]|2[0-3]):[0-5][0-9]$", "examples": ["06:00"]}),
+        ),
+        ("true", json!({"const": true})),
+        ("times", json!({"type": ["boolean", "integer"], "minimum": 1})),
+        ("goods", json!({"anyOf": [form("amounts"), {"const": "all"}]})),
+        (
+            "steps",
+            json!({"type": "array", "items": table(properties(tables::STEP)), "minItems": 1, "maxItems": Step::MAX}),
+        ),
         ("amounts", json!({"type": "object", "additionalProperties": form("count")})),
         ("bands", json!({"type": "object", "additionalProperties": pair("amount")})),
         ("stretches", json!({"type": "array", "items": table(properties(tables::STRETCH))})),

@@ -18,6 +18,7 @@ const STANCE: Key = ("stance", "neutral|war|truce|alliance", "How they stand to 
 const TOKEN: Key = ("token", "count", "By default the force's current one");
 const WHO: Key = ("who", "ids", "Named persons among them");
 const SUBJECT: Key = ("id", "id", "The record that it is for");
+const BY_ROAD: Key = ("by_road", "flag", "Go there by the map's roads");
 const ROUTE: Key = ("route", "id", "The route to follow");
 const PLACE: Key = ("place", "id", "The settlement or force that it is in");
 
@@ -64,7 +65,29 @@ pub(super) const STRETCH: Keys =
 const ORDER: Keys = &[
     ("duty", "duty", "What it does"),
     ("to", "position", "The target of move_to or search"),
-    ("by_road", "flag", "Go there by the map's roads"),
+    BY_ROAD,
+    ("steps", "steps", "A plan, in place of a duty"),
+    ("repeat", "times", "Go through the steps for ever, or so many times in all"),
+    ("label", "id", "A word for the order, which the facts of its end repeat"),
+];
+
+pub(super) const STEP: Keys = &[
+    ("to", "position", "Go there"),
+    ("wait", "time", "Stand for so long"),
+    ("wait_until", "time-of-day", "Stand until the clock next shows this"),
+    ("route", "id", "Follow this route"),
+    ("search", "position", "Go there and walk about"),
+    ("follow", "id", "Take the way that this force takes"),
+    ("chase", "id", "Head for where this force can be met"),
+    ("load", "goods", "Take these goods, or all, from the settlement that it is at"),
+    ("unload", "goods", "Leave these goods, or all, at the settlement that it is at"),
+    ("return", "true", "Go home"),
+    BY_ROAD,
+    ("speed", "amount", "Metres a second for this step, with to or return"),
+    ("laps", "count", "End a route that is a loop after so many laps"),
+    ("for", "time", "End a route, a search or a following after so long; a chase then fails"),
+    ("gap_m", "amount", "How far behind it follows. Default: 30"),
+    ("within_m", "amount", "How near a chase must come. Default: 50"),
 ];
 
 /// What a force and a scatter of forces share, besides every [`Field`](farfield_core::Field).
@@ -193,6 +216,8 @@ const UPDATE: Keys = &[
     DATA,
     ("profile", "id-or-false", "Its presence profile, or false for none"),
     ("fleet", "id-or-false", "Its fleet, or false for none"),
+    ("home", "position", "Where return leads"),
+    ("kind", "kind", "Its kind, whose speed and radio it takes unless it has its own"),
 ];
 
 const REPORT: Keys = &[
@@ -216,7 +241,13 @@ const TRANSFER: Keys = &[
 
 pub(super) const COMMANDS: &[(&str, &[Keys])] = &[
     ("define", &[]),
-    ("order", &[&[SUBJECT, ROUTE], ORDER]),
+    (
+        "order",
+        &[
+            &[SUBJECT, ROUTE, ("append", "flag", "Do it after the present order, and not in its place")],
+            ORDER,
+        ],
+    ),
     ("casualties", &[MUSTER]),
     ("reinforce", &[MUSTER]),
     ("update", &[UPDATE]),

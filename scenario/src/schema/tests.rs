@@ -35,6 +35,7 @@ fn the_schema_has_the_keys_that_the_reader_asks_for() {
         ("scenario".to_owned(), keys(&schema)),
         ("map".into(), keys(&schema["properties"]["map"])),
         ("observer".into(), keys(&schema["properties"]["observer"]["items"])),
+        ("step".into(), keys(&schema["definitions"]["steps"]["items"])),
         ("stretch".into(), keys(&schema["definitions"]["stretches"]["items"])),
     ]);
     let mut scenario = json!({"map": {}, "observer": [{}]});
@@ -42,6 +43,7 @@ fn the_schema_has_the_keys_that_the_reader_asks_for() {
         scenario[list] = json!([{}]);
         expected.insert(list.to_string(), keys(&schema["definitions"][format!("list-of-{list}")]["items"]));
     }
+    scenario["force"] = json!([{}, {"steps": [{}]}]);
     scenario["route"] = json!([{"stretches": [{}]}]);
     let verbs: Vec<_> = mechanics
         .commands()

@@ -2,6 +2,7 @@
 //!
 //! `cargo benchmarks` runs them all, and `cargo benchmarks world queue` only those.
 
+mod commuters;
 mod conflict;
 mod frames;
 mod growth;
@@ -114,6 +115,7 @@ fn main() {
         ("own-loops", hour::own_loops),
         ("placed", hour::placed_observers),
         ("orders", orders::orders),
+        ("commuters", commuters::commuters),
         ("live", live::live_host),
         ("queue", queue_rows),
         ("jobs", jobs::jobs),

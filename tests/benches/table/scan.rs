@@ -4,7 +4,10 @@
 //! leg, so the ring is read only at a corner; entities are spawned ring by ring, so those reads stay
 //! in cache; and finding the near ones is one lookup in a dense grid, in the same pass.
 
-use crate::workload::{LEGS, Mover, SPAWN_M, STEP, Workload};
+use crate::{
+    commuters::Commute,
+    workload::{LEGS, Mover, SPAWN_M, STEP, Workload},
+};
 
 const CELL_M: f32 = 500.0;
 
@@ -77,6 +80,30 @@ fn step(legs: &[Leg], position: &mut Position, motion: &mut Motion, itinerary: &
     }
 }
 
+/// A commuter's state machine, which is read only when a step ends. Waiting is a leg with no velocity.
+#[derive(Clone, Copy)]
+struct Routine {
+    id: u32,
+    commute: Commute,
+    step: usize,
+}
+
+impl Routine {
+    #[inline(never)]
+    fn turn(&mut self, now: u64, position: &mut Position, motion: &mut Motion) {
+        self.step = (self.step + 1) % 4;
+        let (Commute { places, leaves }, half) = (self.commute, self.step / 2);
+        if self.step % 2 == 1 {
+            return Leg::new(places[half], places[1 - half]).enter(0, position, motion);
+        }
+        let wait = (u64::from(leaves[half]) * 60_000 + DAY_MS - now % DAY_MS) % DAY_MS / STEP.0;
+        (position.0, motion.velocity) = (places[half].map(|axis| axis as f32), [0.0; 2]);
+        motion.left = wait as i32 * motion.stride;
+    }
+}
+
+const DAY_MS: u64 = 86_400_000;
+
 /// An observer whose band touches a cell.
 struct Mark {
     observer: Position,
@@ -94,6 +121,7 @@ pub struct Scan {
     grid: Vec<u32>,
     marks: Vec<Mark>,
     columns: usize,
+    now: u64,
     /// The forces within the spawn band at the last tick.
     pub near: Vec<u32>,
 }
@@ -126,8 +154,22 @@ impl Scan {
             grid: vec![0; columns * columns],
             marks: Vec::new(),
             columns,
+            now: 0,
             near: Vec::new(),
         }
+    }
+
+    /// The workload's observers, with these in place of its forces.
+    pub fn of_commuters(workload: &Workload, commutes: &[Commute]) -> Scan {
+        let mut scan = Scan::new(workload);
+        scan.world.clear();
+        for (&commute, id) in commutes.iter().zip(0..) {
+            let (mut position, mut routine) = (Position([0.0; 2]), Routine { id, commute, step: 3 });
+            let mut motion = Motion { velocity: [0.0; 2], stride: (1_400 * STEP.0 / 1000) as i32, left: 0 };
+            routine.turn(0, &mut position, &mut motion);
+            scan.world.spawn((position, motion, routine));
+        }
+        scan
     }
 
     /// Sends a force straight to a target, where it stops.
@@ -153,19 +195,36 @@ impl Scan {
             }
         }
         self.near.clear();
-        for (position, motion, itinerary) in
-            self.world.query_mut::<(&mut Position, &mut Motion, &mut Itinerary)>()
-        {
-            step(&self.legs, position, motion, itinerary);
-            let [x, z] = position.0;
+        self.now += STEP.0;
+        let is_near = |&Position([x, z]): &Position| {
             let mut mark = self.grid[cell(x) * (last + 1) + cell(z)];
             while mark != 0 {
                 let Mark { observer: Position([east, north]), earlier, .. } = self.marks[mark as usize - 1];
                 if (x - east) * (x - east) + (z - north) * (z - north) <= band * band {
-                    self.near.push(itinerary.id);
-                    break;
+                    return true;
                 }
                 mark = earlier;
+            }
+            false
+        };
+        for (position, motion, itinerary) in
+            self.world.query_mut::<(&mut Position, &mut Motion, &mut Itinerary)>()
+        {
+            step(&self.legs, position, motion, itinerary);
+            if is_near(position) {
+                self.near.push(itinerary.id);
+            }
+        }
+        for (position, motion, routine) in
+            self.world.query_mut::<(&mut Position, &mut Motion, &mut Routine)>()
+        {
+            position.0 = [position.0[0] + motion.velocity[0], position.0[1] + motion.velocity[1]];
+            motion.left -= motion.stride;
+            if motion.left <= 0 {
+                routine.turn(self.now, position, motion);
+            }
+            if is_near(position) {
+                self.near.push(routine.id);
             }
         }
     }

@@ -128,6 +128,15 @@ impl Workload {
 
     /// The world at tick 0 with nobody looking.
     pub fn unobserved(&self) -> World {
+        self.with_forces(self.forces.iter().zip(0..).map(|(force, id)| {
+            let kind = if force.mm_per_second == DRIVE_MM { "convoy" } else { "patrol" };
+            let on_ring = ForceSpec::new(self.force(id), kind, 4).route(self.route(force.ring));
+            on_ring.offset_m(f64::from(force.offset_mm) / 1000.0).eliminate_when_reached(false)
+        }))
+    }
+
+    /// The same with these forces in place of its own.
+    pub fn with_forces(&self, forces: impl Iterator<Item = ForceSpec>) -> World {
         let settings =
             Settings::default().agent_budget(self.agent_budget).max_forces(self.forces.len() as u32);
         let mut world = World::new(1, settings).unwrap();
@@ -137,18 +146,17 @@ impl Workload {
             .zip(0..)
             .map(|(ring, id)| RouteSpec::new(self.route(id), *ring).looped())
             .collect();
-        records.extend(self.forces.iter().zip(0..).map(|(force, id)| {
-            let kind = if force.mm_per_second == DRIVE_MM { "convoy" } else { "patrol" };
-            let on_ring = ForceSpec::new(self.force(id), kind, 4).route(self.route(force.ring));
-            on_ring.offset_m(f64::from(force.offset_mm) / 1000.0).eliminate_when_reached(false)
-        }));
+        records.extend(forces);
         world.submit(Command::define(records)).unwrap();
         world
     }
 
     /// The world after tick 0, with the observers on their rings and the first review done.
     pub fn world(&self) -> World {
-        let mut world = self.unobserved();
+        self.observed(self.unobserved())
+    }
+
+    pub fn observed(&self, mut world: World) -> World {
         for (observer, id) in self.observers.iter().zip(0..) {
             let speed = f64::from(observer.mm_per_second) / 1000.0;
             world.submit(Observe::following(id, self.route(observer.ring), speed)).unwrap();

@@ -11,6 +11,10 @@ pub(super) const MAKERS: &[(usize, Maker)] = &[
     (2, |author| Deed::Unobserve(author.dice.below(author.watchers))),
     (3, Author::newcomers),
     (8, |author| Deed::Order(author.force(), author.task())),
+    (5, |author| {
+        let route = author.routes.some(&mut author.dice);
+        Deed::Order(author.force(), author.plan(route, true))
+    }),
     (2, |author| Deed::Casualties(author.force(), author.dice.pick(&[0, 1, 1, 2, 5, u32::MAX]))),
     (2, |author| Deed::Reinforce(author.force(), author.dice.pick(&[0, 1, 1, 2, 5, 30, 30, u32::MAX]))),
     (5, Author::update),
@@ -154,6 +158,7 @@ impl Author {
             (1..=4, _) => Some(Task::MoveTo(self.point())),
             (5, _) => Some(Task::Return),
             (6, _) if !self.mix.modelled => Some(Task::Search(self.point())),
+            (7..=9, _) => Some(self.plan(route, false)),
             _ => None,
         };
         ForceDef {

@@ -4,6 +4,7 @@
 mod campaign;
 mod ledger;
 mod malformed;
+mod plans;
 mod region;
 
 use farfield::{Point, Speed, Tick};
@@ -262,6 +263,7 @@ impl Author {
         let mut settings: Vec<_> = (0..6).map(|which| self.presence_setting(which)).collect();
         settings[2].1 = settings[2].1.max(settings[1].1);
         settings.extend([("review_every", self.beat), ("max_forces", 1_000)]);
+        settings.push(("day_length", (self.beat * self.dice.pick(&[7, 40, 300])).max(1_000)));
         if !self.mix.modelled {
             settings.extend([("search_m", self.radius(self.band / 4)), ("search_time", self.span())]);
             settings.extend([

@@ -96,7 +96,8 @@ impl Model {
         let mut settings = self.settings.clone();
         settings.extend(choices.iter().copied());
         require(settings["spawn_m"] <= settings["despawn_m"])?;
-        let of_presence = |key: &str| !key.starts_with("max_") && key != "history_kb";
+        let of_presence =
+            |key: &str| !key.starts_with("max_") && !["history_kb", "day_length"].contains(&key);
         self.review_called |=
             settings.iter().any(|(key, value)| of_presence(key) && self.settings[key] != *value);
         if settings["hold_reviews"] > self.settings["hold_reviews"] {
@@ -115,11 +116,13 @@ impl Model {
             self.taken.clone(),
             self.own_kinds.clone(),
         );
+        let logged = self.log.len();
         let known: BTreeSet<u64> = self.forces.keys().copied().collect();
         let defined = self.publish(defs);
         if defined.is_none() {
             (self.routes, self.profiles, self.kinds, self.taken, self.own_kinds) = before;
             self.forces.retain(|id, _| known.contains(id));
+            self.log.truncate(logged);
         }
         self.fleets.extend(self.forces.values().filter_map(|force| force.fleet));
         defined
@@ -183,6 +186,7 @@ impl Model {
             duty: if beat.is_some() { Duty::PatrolRoute } else { Duty::Hold },
             stands: at,
             trip: beat.clone().map(|(line, offset)| Trip::along(line, offset, now, speed)),
+            plan: None,
             driven: false,
             parked_at: None,
             home: def.home.unwrap_or(at),
@@ -198,8 +202,13 @@ impl Model {
     }
 
     fn order(&mut self, id: u64, task: Task) -> Option<()> {
+        if let Task::Plan(def) = task {
+            return self.give_plan(id, def);
+        }
         let (now, force) = (self.now, self.forces.get_mut(&id)?);
-        let (duty, way) = (force.duty, force.trip.as_ref().map(|trip| trip.line.clone()));
+        // A plain order takes the place of a plan, even if a step is doing the same.
+        let trip = force.trip.as_ref().filter(|_| force.plan.is_none());
+        let (duty, way) = (trip.map_or(Duty::Hold, |_| force.duty), trip.map(|trip| trip.line.clone()));
         let bound_for = |to: Mm| way.as_ref().is_some_and(|line| line.points.last() == Some(&to));
         match task {
             Task::Hold => force.hold(force.at(now)),
@@ -216,6 +225,7 @@ impl Model {
             Task::Return => force.go(force.home, Duty::Return, now),
             _ => return None,
         }
+        force.plan = None;
         Some(())
     }
 
@@ -263,6 +273,9 @@ impl Model {
             } else {
                 force.hold(at);
                 (force.location, force.home, force.beat) = (location, at, None);
+                if let Some(step) = force.plan.as_ref().map(|plan| plan.step as u32) {
+                    self.end_plan(id, Happening::PlanFailed(step, "other_location".into()));
+                }
             }
         }
         Some(())

@@ -19,6 +19,7 @@ pub(crate) struct Glimpse {
     id: u64,
     at: Mm,
     duty: String,
+    step: Option<u32>,
     strength: u64,
     physical: bool,
     waiting: bool,
@@ -32,6 +33,7 @@ impl Glimpse {
             id: force.id().0,
             at: force.position().mm(),
             duty: format!("{:?}", force.duty()),
+            step: force.step(),
             strength: force.strength().into(),
             physical: force.is_physical(),
             waiting: force.is_waiting(),
@@ -47,6 +49,7 @@ impl Model {
             id,
             at: force.at(self.now),
             duty: format!("{:?}", force.duty),
+            step: force.plan.as_ref().map(|plan| plan.step as u32),
             strength: force.strength,
             physical: force.stage.physical,
             waiting: force.stage.waiting,
@@ -65,6 +68,9 @@ fn entry(fact: &Fact) -> Option<Entry> {
     let happening = match fact.name() {
         "arrived" => Happening::Arrived(fact.get::<fact::Arrived>()?.at.mm()),
         "waypoint_reached" => Happening::WaypointReached(fact.get::<fact::WaypointReached>()?.index),
+        "step_done" => Happening::StepDone(fact.get::<fact::StepDone>()?.index),
+        "plan_done" => Happening::PlanDone,
+        "plan_failed" => Happening::PlanFailed(fact.get::<fact::PlanFailed>()?.index, text(fact, "reason")),
         "timer_fired" => Happening::TimerFired(text(fact, "name")),
         "eliminated" => Happening::Eliminated(text(fact, "reason")),
         "materialised" => {
@@ -91,7 +97,11 @@ fn entry(fact: &Fact) -> Option<Entry> {
 /// The order of the others is compared too. That of moves and timers within a tick is not the model's concern.
 fn tidy(entries: &mut [Entry]) {
     let timed = |entry: &Entry| {
-        matches!(entry.2, Happening::Arrived(_) | Happening::WaypointReached(_) | Happening::TimerFired(_))
+        use Happening::*;
+        matches!(
+            entry.2,
+            Arrived(_) | WaypointReached(_) | TimerFired(_) | StepDone(_) | PlanDone | PlanFailed(..)
+        )
     };
     entries.sort_by_key(|entry| (entry.0, timed(entry).then(|| entry.clone())));
 }
@@ -125,7 +135,9 @@ pub(crate) fn compare(scenario: &Scenario, plain: &Trace) -> Outcome<bool> {
     let deed = |fact: &Fact| fact.tag().map(|step| &scenario.steps[step as usize].deed);
     // The model cannot follow a job that a cap made fail, nor tell which part of a frame one refused.
     let lost = |fact: &&Fact| {
-        fact.is::<fact::JobFailed>() || (unjudged(fact) && matches!(deed(fact), Some(Deed::Frame(..))))
+        fact.is::<fact::JobFailed>()
+            || fact.get::<fact::PlanFailed>().is_some_and(|why| UNJUDGED.contains(&&*why.reason))
+            || (unjudged(fact) && matches!(deed(fact), Some(Deed::Frame(..))))
     };
     let end = plain.facts.iter().find(lost).map_or(u64::MAX, |fact| fact.tick().0);
     let excused: Vec<_> = plain.facts.iter().filter(|fact| unjudged(fact)).filter_map(Fact::tag).collect();

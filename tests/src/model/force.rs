@@ -30,6 +30,7 @@ pub(super) struct Force {
     /// Where it is if it has no trip or the host drives it.
     pub(super) stands: Mm,
     pub(super) trip: Option<Trip>,
+    pub(super) plan: Option<super::plan::Plan>,
     pub(super) driven: bool,
     pub(super) parked_at: Option<u64>,
     pub(super) home: Mm,
@@ -81,7 +82,7 @@ impl Force {
     }
 
     pub(super) fn is_expendable(&self) -> bool {
-        self.reachable.unwrap_or(self.importance == 0 && !self.has_data)
+        self.reachable.unwrap_or(self.importance == 0 && !self.has_data && self.plan.is_none())
     }
 
     pub(super) fn announces(&self) -> Option<u64> {
@@ -93,9 +94,13 @@ impl Force {
         self.trip.as_ref().map_or(Vec::new(), |trip| trip.remaining(self.clock(now)))
     }
 
+    pub(super) fn step_ends(&self) -> Option<u64> {
+        self.plan.as_ref()?.ends.filter(|_| self.parked_at.is_none())
+    }
+
     pub(super) fn next_due(&self) -> Option<u64> {
         let timers = self.timers.values().map(|timer| timer.0).filter(|_| self.parked_at.is_none());
-        timers.chain(self.arrives()).chain(self.announces()).min()
+        timers.chain(self.arrives()).chain(self.announces()).chain(self.step_ends()).min()
     }
 
     pub(super) fn hold(&mut self, at: Mm) {
@@ -177,6 +182,7 @@ impl Force {
             (Some(since), false) => {
                 self.trip.iter_mut().for_each(|trip| trip.since += now - since);
                 self.timers.values_mut().for_each(|timer| timer.0 += now - since);
+                self.plan.iter_mut().flat_map(|plan| &mut plan.ends).for_each(|ends| *ends += now - since);
                 self.parked_at = None;
             }
             _ => {}

@@ -1,11 +1,12 @@
 //! A brute-force model of forces and presence, which shares no code with the engine.
 //!
-//! It has no index and no queue, and leaves out no review. It does not know roads, searches or the region,
+//! It has no index and no queue, and leaves out no review. It does not know roads, searches, pursuits or the region,
 //! and takes the engine's word for the few refusals listed in [`UNJUDGED`].
 
 mod commands;
 mod compare;
 mod force;
+mod plan;
 mod progress;
 mod review;
 mod travel;
@@ -28,6 +29,9 @@ const UNJUDGED: [&str; 4] = ["cap_reached", "in_use", "lap_too_short", "no_capac
 enum Happening {
     Arrived(Mm),
     WaypointReached(u32),
+    StepDone(u32),
+    PlanDone,
+    PlanFailed(u32, String),
     TimerFired(String),
     Eliminated(String),
     Materialised { strength: u64, at: Mm, remaining: Vec<Mm>, token: u32, late: bool },
@@ -76,6 +80,7 @@ impl Model {
                 ("reach_m", 50_000),
                 ("hold_reviews", 0),
                 ("max_forces", 128),
+                ("day_length", 86_400_000),
             ]),
             kinds: BTreeMap::from([
                 kind("convoy", 11_000, 10, true),
@@ -146,6 +151,7 @@ impl Model {
             match force.trip.as_mut().filter(|_| announces).map(Trip::announce) {
                 Some(point) => self.record(id, Happening::WaypointReached(point)),
                 None if arrives => self.arrive(id, at),
+                None if self.forces[&id].step_ends().is_some_and(|ends| ends <= now) => self.end_step(id),
                 None => return,
             }
         }
@@ -153,6 +159,10 @@ impl Model {
 
     fn arrive(&mut self, id: u64, at: Mm) {
         let now = self.now;
+        if self.force(id).plan.is_some() {
+            self.force(id).hold(at);
+            return self.end_step(id);
+        }
         self.force(id).arrive(at, now);
         self.record(id, Happening::Arrived(at));
     }
@@ -184,6 +194,7 @@ impl Model {
         force.hold(force.at(now));
         (force.strength, force.stage, force.parked_at, force.driven) = (0, Stage::default(), None, false);
         force.timers.clear();
+        force.plan = None;
         self.record(id, Happening::Eliminated(reason.into()));
     }
 }

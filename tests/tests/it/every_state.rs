@@ -11,36 +11,39 @@ use crate::story::*;
 
 /// `ok` takes effect at once, and `waits` once the fight or the rout is over. Any other word is a reason.
 const TABLE: &str = "
-.             dormant       physical      driven        parked        fighting      routed        helping       besieging     travelling    on_road       in_fleet
-hold          ok            ok            ok            ok            waits         waits         ok            ok            travelling    ok            ok
-move_to       ok            ok            ok            ok            waits         waits         ok            ok            travelling    ok            ok
-by_road       ok            ok            ok            ok            waits         waits         ok            no_road       travelling    ok            ok
-patrol        ok            ok            ok            ok            waits         waits         ok            ok            travelling    ok            ok
-search        ok            ok            ok            ok            waits         waits         ok            ok            travelling    ok            ok
-return        ok            ok            ok            ok            waits         ok            ok            ok            travelling    ok            ok
-march         ok            ok            ok            ok            waits         waits         ok            ok            travelling    ok            ok
-disband       ok            ok            ok            ok            fighting      ok            ok            ok            ok            ok            ok
-depart        ok            ok            ok            ok            fighting      routed        ok            not_there     travelling    ok            ok
-retreat       not_fighting  not_fighting  not_fighting  not_fighting  ok            not_fighting  not_fighting  not_fighting  not_fighting  not_fighting  not_fighting
-stop          ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-speed         ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-update        ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-standby       ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-place         ok            ok            ok            ok            ok            ok            ok            ok            travelling    ok            ok
-place_abroad  ok            ok            ok            ok            ok            ok            ok            ok            travelling    ok            ok
-report        dormant       ok            ok            dormant       dormant       dormant       dormant       dormant       dormant       dormant       dormant
-pin_and_drive ok            ok            ok            ok            ok            ok            ok            ok            travelling    ok            ok
-spawn_failed  dormant       ok            ok            dormant       dormant       dormant       dormant       dormant       dormant       dormant       dormant
-unpin         not_pinned    ok            ok            not_pinned    not_pinned    not_pinned    not_pinned    not_pinned    not_pinned    not_pinned    not_pinned
-sleep         ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-casualties    ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-destroy       ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-reinforce     ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-transfer      ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-promote       ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-enlist        ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-timer         ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
-remove        ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+.             dormant       physical      driven        parked        fighting      routed        helping       besieging     travelling    on_road       in_fleet      plan_dormant  plan_physical plan_driven   plan_parked   plan_fighting plan_routed   following
+hold          ok            ok            ok            ok            waits         waits         ok            ok            travelling    ok            ok            ok            ok            ok            ok            waits         waits         ok
+move_to       ok            ok            ok            ok            waits         waits         ok            ok            travelling    ok            ok            ok            ok            ok            ok            waits         waits         ok
+by_road       ok            ok            ok            ok            waits         waits         ok            no_road       travelling    ok            ok            ok            ok            ok            ok            waits         waits         ok
+patrol        ok            ok            ok            ok            waits         waits         ok            ok            travelling    ok            ok            ok            ok            ok            ok            waits         waits         ok
+search        ok            ok            ok            ok            waits         waits         ok            ok            travelling    ok            ok            ok            ok            ok            ok            waits         waits         ok
+return        ok            ok            ok            ok            waits         ok            ok            ok            travelling    ok            ok            ok            ok            ok            ok            waits         waits         ok
+steps         ok            ok            ok            ok            waits         waits         ok            ok            travelling    ok            ok            ok            ok            ok            ok            waits         waits         ok
+append        ok            ok            ok            ok            ok            ok            ok            ok            travelling    ok            ok            ok            ok            ok            ok            ok            ok            ok
+rehome        ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+march         ok            ok            ok            ok            waits         waits         ok            ok            travelling    ok            ok            ok            ok            ok            ok            waits         waits         ok
+disband       ok            ok            ok            ok            fighting      ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            fighting      ok            ok
+depart        ok            ok            ok            ok            fighting      routed        ok            not_there     travelling    ok            ok            ok            ok            ok            ok            fighting      routed        ok
+retreat       not_fighting  not_fighting  not_fighting  not_fighting  ok            not_fighting  not_fighting  not_fighting  not_fighting  not_fighting  not_fighting  not_fighting  not_fighting  not_fighting  not_fighting  ok            not_fighting  not_fighting
+stop          ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+speed         ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+update        ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+standby       ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+place         ok            ok            ok            ok            ok            ok            ok            ok            travelling    ok            ok            ok            ok            ok            ok            ok            ok            ok
+place_abroad  ok            ok            ok            ok            ok            ok            ok            ok            travelling    ok            ok            ok            ok            ok            ok            ok            ok            ok
+report        dormant       ok            ok            dormant       dormant       dormant       dormant       dormant       dormant       dormant       dormant       dormant       ok            ok            dormant       dormant       dormant       dormant
+pin_and_drive ok            ok            ok            ok            ok            ok            ok            ok            travelling    ok            ok            ok            ok            ok            ok            ok            ok            ok
+spawn_failed  dormant       ok            ok            dormant       dormant       dormant       dormant       dormant       dormant       dormant       dormant       dormant       ok            ok            dormant       dormant       dormant       dormant
+unpin         not_pinned    ok            ok            not_pinned    not_pinned    not_pinned    not_pinned    not_pinned    not_pinned    not_pinned    not_pinned    not_pinned    ok            ok            not_pinned    not_pinned    not_pinned    not_pinned
+sleep         ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+casualties    ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+destroy       ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+reinforce     ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+transfer      ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+promote       ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+enlist        ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+timer         ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
+remove        ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok            ok
 ";
 
 const IT: &str = "it";
@@ -59,6 +62,7 @@ fn enemy(at: [f64; 2]) -> Records {
 
 /// An army of 30 in this state, and where it ends up if it is left alone.
 fn in_state(state: &str) -> (Story, [f64; 2]) {
+    let (state, plan) = state.strip_prefix("plan_").map_or((state, false), |state| (state, true));
     let road = Road::two_way([[-5_000.0, 0.0], [20_000.0, 0.0]].map(Point::from).to_vec());
     let harmless = |kind| ArmsSpec::new(kind).kill_time(Span::from_days(9_999)).breaks_at(100);
     let mut records = Records::new()
@@ -78,7 +82,9 @@ fn in_state(state: &str) -> (Story, [f64; 2]) {
     records.extend(["convoy", "checkpoint"].map(harmless));
     let mut story = Story::of(mechanics(), Settings::default(), records);
     story.then(Raise::new("camp", "levy", 30).named(IT));
-    let go = || Command::order(IT, Order::move_to(FAR));
+
+    let rounds = Order::steps([Step::to(MARKET), Step::wait(Span::from_secs(60)), Step::to(CAMP)]).times(3);
+    let go = || Command::order(IT, if plan { rounds.clone() } else { Order::move_to(FAR) });
     let friend = enemy([1_500.0, 900.0])
         .with(ForceSpec::new("friend", "convoy", 9).at([1_400.0, 900.0]))
         .with(AllegianceSpec::new("friend", "red"));
@@ -93,6 +99,12 @@ fn in_state(state: &str) -> (Story, [f64; 2]) {
         "besieging" => (vec![March::new(IT, "village").into()], VILLAGE),
         "travelling" => (vec![Depart::new(IT, "road").into()], MARKET),
         "on_road" => (vec![Command::order(IT, Order::move_to(FAR).by_road())], FAR),
+        "following" => {
+            let leader =
+                ForceSpec::new("leader", "convoy", 1).at([500.0, 0.0]).order(Order::move_to([15_030.0, 0.0]));
+            let follow = Order::steps([Step::follow("leader").lasting(Span::from_hours(9))]);
+            (vec![Records::new().with(leader).into(), Command::order(IT, follow)], FAR)
+        }
         "in_fleet" => (vec![go(), Update::new(IT).fleet("wing").into()], FAR),
         other => panic!("no state is named {other}"),
     };
@@ -114,7 +126,8 @@ fn in_state(state: &str) -> (Story, [f64; 2]) {
         _ => !it.is_physical(),
     };
     assert!(holds && story.rejections().is_empty(), "it is not {state}");
-    (story, end)
+    assert_eq!(it.step().is_some(), plan || state == "following");
+    (story, if plan { CAMP } else { end })
 }
 
 /// The commands of a row. The last is the one that the table is about.
@@ -128,6 +141,11 @@ fn commands(row: &str, story: &Story) -> Vec<Command> {
         "patrol" => order(Order::patrol("beat")),
         "search" => order(Order::search(TARGET)),
         "return" => order(Order::return_home()),
+        "steps" => order(
+            Order::steps([Step::to(VILLAGE), Step::wait(Span::from_secs(9)), Step::to(TARGET)]).times(2),
+        ),
+        "append" => order(Order::move_to(TARGET).append()),
+        "rehome" => vec![Update::new(IT).home(TARGET).kind("convoy").into()],
         "march" => vec![March::new(IT, "market").into()],
         "disband" => vec![Disband::new(IT).into()],
         "depart" => vec![Depart::new(IT, "road").into()],
@@ -167,6 +185,7 @@ fn leave_alone(story: &mut Story) {
 
 /// Whether the command has had its plain meaning. The force would have ended up at `end` without it.
 fn has_its_meaning(row: &str, state: &str, story: &mut Story, end: [f64; 2]) -> bool {
+    let state = state.strip_prefix("plan_").unwrap_or(state);
     let (start, before) = (story.now(), story.the_force_if_any());
     let later = story.clone().until(start + Span::from_secs(9)).the_force_if_any();
     let moved = before.zip(later).map_or(0, |(a, b)| a.ground_distance(b).0);
@@ -186,6 +205,9 @@ fn has_its_meaning(row: &str, state: &str, story: &mut Story, end: [f64; 2]) -> 
         "patrol" => it.route() == Some("beat".into()) && it.position().metres()[2] == 3_000.0,
         "search" => has_arrived_at(TARGET) && rests_at(CAMP),
         "return" | "retreat" => rests_at(CAMP),
+        "steps" => rests_at(TARGET) && story.last::<PlanDone>().label.is_none(),
+        "append" => rests_at(TARGET) && has_arrived_at(TARGET),
+        "rehome" => rests_at(end) && it.home() == TARGET.into(),
         "march" => rests_at(MARKET),
         "depart" => rests_at(MARKET) && story.ticks::<CargoDeposited>().len() == 1,
         "stop" => Some(it.position()) == before,
@@ -247,12 +269,13 @@ fn an_order_that_is_repeated_changes_nothing_in_any_state() {
     for state in
         TABLE.trim().lines().next().unwrap().split_whitespace().skip(1).filter(|&it| it != "travelling")
     {
-        for row in ["hold", "move_to", "by_road", "patrol", "search", "return", "march"] {
+        for row in ["hold", "move_to", "by_road", "patrol", "search", "return", "march", "steps"] {
             let (mut once, _) = in_state(state);
             let order = commands(row, &once).remove(0);
             let mut again = once.then(order.clone()).clone();
             let is_over = |story: &Story| match row {
                 "hold" | "patrol" => false,
+                "steps" => story.the(IT).step().is_none(),
                 _ => story.the(IT).duty() == Duty::Hold && !story.the(IT).is_diverted(),
             };
             for _ in 0..120 {

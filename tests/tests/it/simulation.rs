@@ -29,7 +29,8 @@ fn random_worlds_keep_every_promise() {
     let commands = "define order casualties reinforce update place report frame spawn_failed pin unpin observe \
                     unobserve set remove depart transfer relate timer cancel_timer";
     let facts = "materialised dematerialised spawn_refused eliminated arrived waypoint_reached ledger_full \
-                 departed cargo_deposited produced consumed stock_empty stock_full died timer_fired";
+                 departed cargo_deposited produced consumed stock_empty stock_full died timer_fired \
+                 step_done plan_done plan_failed step_began";
     let campaign = "met broke fight_ended born famine mustered disbanded siege_began changed_hands succeeded \
                     project_finished tier_changed declared promoted demoted turned_back";
     let groups = [

@@ -75,9 +75,10 @@ impl Tracked {
     }
 }
 
-/// Whether a force's own row lets it answer a call for help.
+/// Whether a force's own row may let it answer a call for help.
 fn is_on_call(force: Force<'_>) -> bool {
-    force.has_radio() && force.travel_speed().0 > 0 && matches!(force.duty(), Duty::Hold | Duty::PatrolRoute)
+    let is_idle = || force.travel_speed().0 > 0 && matches!(force.duty(), Duty::Hold | Duty::PatrolRoute);
+    force.has_radio() && (force.keeps_timetable() || is_idle())
 }
 
 /// A mark that a job can leave on an index, which it may only read.

@@ -239,7 +239,7 @@ impl Ground {
             traffic = traffic || (piece.usage != Use::Still && !is_idle());
             match piece.usage {
                 Use::Lane => stretches.push((piece.owner, [enters, leaves], piece.order())),
-                Use::Own if enters.saturating_sub(1) > area.to.0 || leaves < area.from.0 => {}
+                Use::Own if !piece.is_timely([enters, leaves], [area.from.0, area.to.0]) => {}
                 _ => forces.push((piece.owner, piece.order())),
             }
         };

@@ -2,7 +2,10 @@
 
 use crate::{
     Id, Path, Point, State,
-    force::row::ForceRow,
+    force::{
+        plan::{Going, Stage},
+        row::ForceRow,
+    },
     route::{Pace, Track},
 };
 
@@ -39,6 +42,8 @@ pub(super) struct Piece {
     /// The ends of a straight piece, or else the corners of a box around it.
     pub(super) ends: [Flat; 2],
     pub(super) span: [u64; 2],
+    /// Unless it is 0, the span comes again after so many ticks.
+    pub(super) period: u32,
     pub(super) straight: bool,
     /// Whether what reaches its end stays there.
     pub(super) last: bool,
@@ -49,6 +54,16 @@ impl Piece {
     pub(super) fn bounds(&self, axis: usize) -> (i64, i64) {
         let (a, b) = (i64::from(self.ends[0][axis]), i64::from(self.ends[1][axis]));
         (a.min(b), a.max(b))
+    }
+
+    /// Whether a part of its span comes at some time from `from` to `to`.
+    #[inline]
+    pub(super) fn is_timely(&self, [enters, leaves]: [u64; 2], [from, to]: [u64; 2]) -> bool {
+        if self.period == 0 {
+            return enters.saturating_sub(1) <= to && leaves >= from;
+        }
+        let period = u64::from(self.period);
+        (to + 1 + period - enters % period) % period <= (leaves - enters).saturating_add(to - from + 1)
     }
 
     /// Its place on a walk up and down strips of ground.
@@ -116,13 +131,43 @@ pub(super) fn stretches(owner: Id, path: &Path, from: u64) -> impl Iterator<Item
         let (straight, last) = (next == first + 1, next >= nodes.len() && !path.is_loop());
         let (ends, span) = (if straight { [start.0, end.0] } else { bounds }, [start.1, end.1]);
         start = end;
-        (next > first).then_some(Piece { owner, ends, span, straight, last, usage: Use::Lane })
+        (next > first).then_some(Piece { owner, ends, span, period: 0, straight, last, usage: Use::Lane })
     })
+}
+
+/// The pieces of one step of a timetable.
+fn stage_pieces(owner: Id, stage: Stage<'_>, period: Option<crate::Span>, each: &mut impl FnMut(Piece)) {
+    let (whole, fits) =
+        ([stage.began.0, stage.ends.0], period.map_or(Ok(0), |period| u32::try_from(period.0)));
+    let mut own = |ends, span, straight: bool| {
+        let (span, period) = fits.map_or(([0, u64::MAX], 0), |period| (span, period));
+        each(Piece {
+            owner,
+            ends,
+            span,
+            period,
+            straight: straight && span[1] < u64::MAX,
+            last: false,
+            usage: Use::Own,
+        })
+    };
+    let Going::Along(Track { path, pace }) = stage.going else {
+        return own([stage.from, stage.to].map(flat), whole, true);
+    };
+    let tick = |along: u64| pace.reaches(along.into()).map_or(u64::MAX, |tick| tick.0);
+    own([stage.from, path.nodes()[0].point].map(flat), [whole[0], tick(0)], true);
+    for Piece { ends, span, straight, .. } in stretches(owner, path, 0) {
+        if path.is_loop() { own(ends, whole, false) } else { own(ends, span.map(tick), straight) }
+    }
 }
 
 /// The pieces of a force that is in no lane.
 pub(super) fn own_pieces(state: &State, owner: Id, row: &ForceRow, mut each: impl FnMut(Piece)) {
+    if let Some(schedule) = row.schedule(state) {
+        return schedule.each_stage(|stage, period| stage_pieces(owner, stage, period, &mut each));
+    }
     let still = |at| Piece {
+        period: 0,
         owner,
         ends: [flat(at); 2],
         span: [0, 0],
@@ -137,7 +182,7 @@ pub(super) fn own_pieces(state: &State, owner: Id, row: &ForceRow, mut each: imp
         && let Some(arrives) = pace.reaches(to.along.into()).filter(|it| it.0 < u64::MAX && to.along > 0)
     {
         let (ends, span) = ([flat(from.point), flat(to.point)], [pace.since.0, arrives.0]);
-        return each(Piece { owner, ends, span, straight: true, last: true, usage: Use::Own });
+        return each(Piece { owner, ends, span, period: 0, straight: true, last: true, usage: Use::Own });
     }
     let Track { path, pace } = match track {
         Ok(track) if track.leg(track.pace.since).rate.mm > 0 => track,
@@ -156,6 +201,7 @@ pub(super) fn own_pieces(state: &State, owner: Id, row: &ForceRow, mut each: imp
             owner,
             ends,
             span: [pace.since.0, tick(to.along)],
+            period: 0,
             straight: true,
             last: true,
             usage: Use::Own,

@@ -8,7 +8,7 @@
 use alloc::vec::Vec;
 
 use farfield_scheduler::{Span, Tick};
-use glam::{BVec4A, Vec2, Vec3A, Vec4};
+use glam::{BVec4A, Vec3, Vec3A, Vec4};
 use smallvec::SmallVec;
 
 use super::eyes::Eyes;
@@ -43,11 +43,13 @@ fn root(squares: Vec4) -> Vec4 {
     squares.map(libm::sqrtf)
 }
 
-/// A top speed and a range.
-type Limits = Vec2;
+/// A top speed and a range, and the time up to which they hold.
+type Limits = Vec3;
+
+const STANDS: Limits = Vec3::new(0.0, 0.0, f32::INFINITY);
 
 fn limits(track: Track<'_>) -> Limits {
-    Vec2::new(per_tick(track.top_speed()), metres(track.range(Span::MAX)))
+    Vec3::new(per_tick(track.top_speed()), metres(track.range(Span::MAX)), f32::INFINITY)
 }
 
 /// The lane of a candidate whose row says where it is.
@@ -69,9 +71,11 @@ struct Four {
     axes: [[Vec4; 2]; 3],
     corners: Vec4,
     ring: [Vec4; 2],
-    /// None goes faster, or ever gets farther from where it is.
+    /// Before `steps`, none goes faster or gets farther from where it is.
     top_speed: Vec4,
     range: Vec4,
+    /// When each comes to the next step of its timetable.
+    steps: Vec4,
     /// A bit for each that is on stage.
     kept: u8,
 }
@@ -82,6 +86,7 @@ const NOBODY: Four = Four {
     ring: [Vec4::NEG_INFINITY, Vec4::INFINITY],
     top_speed: Vec4::ZERO,
     range: Vec4::ZERO,
+    steps: Vec4::INFINITY,
     kept: 0,
 };
 
@@ -209,6 +214,7 @@ impl Candidates {
         self.fours[at / 4].corners[at % 4] = f32::NEG_INFINITY;
         self.set_zone(last, Zone { number: 0, ring: Ring::new(None, None), kept: true });
         self.fours[last / 4].corners[last % 4] = f32::INFINITY;
+        self.fours[last / 4].steps[last % 4] = f32::INFINITY;
         self.all.swap_remove(at);
         self.zones.pop();
         if last.is_multiple_of(4) {
@@ -236,9 +242,12 @@ impl Candidates {
         let row = state
             .get::<ForceRow>(self.id(at))
             .filter(|row| Some(row.location) == self.location && row.is_live())?;
-        Some(
-            row.track(state).map_or_else(|at| (Leg::still(at), Limits::ZERO), |it| (it.leg(now), limits(it))),
-        )
+        if let Some(stage) = row.schedule(state).and_then(|schedule| schedule.stage(now)) {
+            let (speed, ends) = (per_tick(stage.top_speed()), (stage.ends - self.epoch).0 as f32);
+            let range = speed * (stage.ends - now).0 as f32 * 1.01 + if speed > 0.0 { 0.05 } else { 0.0 };
+            return Some((stage.leg(now), Vec3::new(speed, range, ends * SHY - 1.0)));
+        }
+        Some(row.track(state).map_or_else(|_| (row.leg(state, now), STANDS), |it| (it.leg(now), limits(it))))
     }
 
     /// Fetches the rows that [`leg`](Candidates::leg) will need for some of them.
@@ -352,7 +361,7 @@ impl Candidates {
     /// Follows a candidate along the leg that it is on now. One that is nowhere is put far off.
     #[inline(always)]
     fn turn(&mut self, at: usize, state: &State, now: Tick) {
-        let nowhere = (Leg::still(Point::from_mm([8 * Point::LIMIT_MM; 3])), Limits::ZERO);
+        let nowhere = (Leg::still(Point::from_mm([8 * Point::LIMIT_MM; 3])), STANDS);
         let (Leg { from, to, length, done, rate }, limits) = self.leg(at, state, now).unwrap_or(nowhere);
         let float = |number: u64| number as i64 as f64;
         let (time, pace) = (float((now - self.epoch).0), float(rate.mm) / float(rate.ms));
@@ -369,8 +378,11 @@ impl Candidates {
             follow(1);
         }
         let corner = if rate.mm == 0 { f64::INFINITY } else { (float(length) - back) / pace };
-        four.corners[at % 4] = corner as f32 * SHY - 1.0;
-        (four.top_speed[at % 4], four.range[at % 4]) = limits.into();
+        four.corners[at % 4] = limits.z.min(corner as f32 * SHY - 1.0);
+        if four.steps[at % 4] <= time as f32 {
+            self.sleep[at / 16].apart[at / 4 % 4] = f32::NEG_INFINITY;
+        }
+        (four.top_speed[at % 4], four.range[at % 4], four.steps[at % 4]) = limits.into();
     }
 
     /// The squared distances from a four to the nearest eyes, and more than a distance can be out by.
@@ -405,8 +417,8 @@ impl Candidates {
 
             // One that stands on a radius by a standing eye has been measured exactly, and that will hold.
             let stands = (four.top_speed + self.seen.allowed).cmpeq(Vec4::ZERO);
-            let calm = Vec4::select(stands, Vec4::INFINITY, calm).min_element();
-            self.sleep[at as usize / 4].until[at as usize % 4] = (time + calm) * SHY;
+            let until = (Vec4::select(stands, Vec4::INFINITY, calm) + time).min(four.steps).min_element();
+            self.sleep[at as usize / 4].until[at as usize % 4] = until * SHY;
         }
         if picks.candidates.len() > 1 {
             picks.candidates.chunks(BATCH).for_each(|some| self.fetch(some, state));

@@ -103,7 +103,13 @@ impl Finder {
     #[inline]
     fn bounds_of(&self, state: &State, row: &ForceRow, now: Tick) -> Bounds {
         let span = WINDOW.max(self.horizon.max(now) - now);
-        row.track(state).map_or_else(|at| Bounds::about(at, 0), |track| track.bounds(now, span))
+        let range = |schedule: crate::force::plan::Schedule<'_>| {
+            schedule.top_speed().saturating_mul(span.0) / 1000 * 2 + 64
+        };
+        row.track(state).map_or_else(
+            |at| Bounds::about(at, row.schedule(state).map_or(0, range)),
+            |track| track.bounds(now, span),
+        )
     }
 
     /// Notes a force's new course, and says by when a review must take it up.
@@ -119,7 +125,7 @@ impl Finder {
         }
         let (now, mut due) = (state.now(), None);
         // It could be bound for a watch that is idle, however far off.
-        if self.any_idle && rows[1].is_some_and(|row| row.course().is_some()) {
+        if self.any_idle && rows[1].is_some_and(|row| row.moves()) {
             for watch in self.watches.all.iter_mut().filter(|watch| watch.expires.is_none()) {
                 (watch.expires, watch.wake) = (Some(now + WINDOW), watch.wake.min(now + WINDOW));
             }
@@ -176,7 +182,7 @@ impl Finder {
             let profile = if self.grounds.is_empty() { None } else { Staging::of(state, id).profile };
             self.watches.near(row.location, self.bounds_of(state, row, now), |_, watch| {
                 if watch.outlook.profile.is_none_or(|own| Some(own) == profile) {
-                    watch.add(id, row.course().is_some(), now);
+                    watch.add(id, row.moves(), now);
                 }
             });
         }

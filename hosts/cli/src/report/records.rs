@@ -34,6 +34,9 @@ fn presence(force: Force) -> &'static str {
 
 fn doing(state: &State, force: Force) -> String {
     let here = || state.settlements_near(force.address(), force.position(), Millimetres(0)).first().copied();
+    if let Some((index, step)) = force.steps().find(|(index, _)| Some(*index) == force.step()) {
+        return format!("step {index}: {step}");
+    }
     match (force.voyage(), force.route(), force.target()) {
         _ if force.is_eliminated() => String::new(),
         (Some(voyage), ..) => format!("to {}, due {}", state.name(voyage.to), roughly(voyage.arrives)),

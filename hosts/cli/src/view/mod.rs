@@ -65,7 +65,8 @@ pub(crate) fn run(options: &View, mechanics: Mechanics) -> Result<(), Failure> {
     for stop in [from, until] {
         let mut more = true;
         while more {
-            more = script.step(stop, |world, fact| trace.note(world, &fact))?;
+            let limit = trace.next_step().map_or(stop, |step| step.min(stop));
+            more = script.step(limit, |world, fact| trace.note(world, &fact))? || limit < stop;
             trace.look(script.world());
             bar.show(script.world().now());
             if trace.bytes() > MOST_BYTES {

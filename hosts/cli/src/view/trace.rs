@@ -52,6 +52,8 @@ pub(super) struct Trace {
     /// besieged, and those are asked again until it is over.
     subjects: Vec<Id>,
     fighting: BTreeSet<Id>,
+    /// When each force that keeps a timetable comes to its next step, which no job marks.
+    steps: BTreeSet<(Tick, Id)>,
     bytes: usize,
 }
 
@@ -80,6 +82,7 @@ impl Trace {
             last_stage: None,
             subjects: Vec::new(),
             fighting: BTreeSet::new(),
+            steps: BTreeSet::new(),
             bytes: 0,
         }
     }
@@ -89,6 +92,11 @@ impl Trace {
             self.facts.note(world, fact);
             self.subjects.push(fact.subject());
         }
+    }
+
+    /// The next tick that it must see, whether that has work or not.
+    pub fn next_step(&self) -> Option<Tick> {
+        self.steps.first().map(|(tick, _)| *tick)
     }
 
     /// Call it at the end of each tick that has had work.
@@ -107,6 +115,9 @@ impl Trace {
                     world.forces().map(|force| force.id()).chain(world.observers().map(|it| it.name.id())),
                 );
             }
+        }
+        while self.next_step().is_some_and(|tick| tick <= world.now()) {
+            ids.extend(self.steps.pop_first().map(|(_, id)| id));
         }
         ids.sort_unstable();
         ids.dedup();
@@ -153,6 +164,7 @@ impl Trace {
         };
         let name = |id: Id| world.name(id).to_string();
         let now = world.force(id).zip(sketch::force(world, id)).map(|(force, sketch)| {
+            self.steps.extend(sketch.until.map(|until| (until, id)));
             let look = json!({
                 "kind": force.kind(),
                 "duty": force.duty().name(),

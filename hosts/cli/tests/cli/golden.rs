@@ -65,3 +65,8 @@ fn standby_sector() {
 fn a_small_war() {
     holds("war", "60d");
 }
+
+#[test]
+fn a_town() {
+    holds("town", "1d");
+}

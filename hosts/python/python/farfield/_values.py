@@ -21,10 +21,10 @@ Save: TypeAlias = bytes | bytearray | memoryview | File
 
 # Under these keys a row's labels do not matter, since they take a position or a list.
 _LIST_KEYS = frozenset(
-    {"at", "to", "home", "near", "velocity", "points", "via", "members", "who", "people", "between"}
+    {"at", "to", "search", "home", "near", "velocity", "points", "via", "members", "who", "people", "between"}
 )
 # Under these they do, even if they are numbers.
-_AMOUNT_KEYS = frozenset({"cargo", "goods", "stock", "storage", "works", "takes", "makes"})
+_AMOUNT_KEYS = frozenset({"cargo", "load", "unload", "goods", "stock", "storage", "works", "takes", "makes"})
 # A row with one of these labels is never taken for metres.
 _DEGREES = frozenset({"lon", "lng", "long", "longitude", "lat", "latitude"})
 _DEEPEST = 64

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -54,17 +54,19 @@ class World:
     replayed.
     """
 
-    __slots__ = ("__weakref__", "_engine")
+    __slots__ = ("__weakref__", "_engine", "_handlers")
+    _handlers: dict[str, list[Callable[[dict[str, Any]], object]]]
 
     def __init__(
         self, *, seed: int = 0, settings: Mapping[str, object] | None = None, record: bool = False
     ) -> None:
         self._engine = _native.Engine.empty(whole(seed, "seed"), settings_json(settings), record)
+        self._handlers = {}
 
     @classmethod
     def _of(cls, engine: _native.Engine) -> World:
         world = cls.__new__(cls)
-        world._engine = engine
+        world._engine, world._handlers = engine, {}
         return world
 
     @classmethod
@@ -121,8 +123,11 @@ class World:
         self._engine.save_file(path)
 
     def copy(self) -> World:
-        """A cheap snapshot that is a world of its own."""
-        return self._of(self._engine.copy())
+        """A cheap snapshot that is a world of its own, with no handlers."""
+        engine = self._engine.copy()
+        for fact in self._handlers:
+            engine.heed(fact, False)
+        return self._of(engine)
 
     def __copy__(self) -> World:
         return self.copy()
@@ -135,6 +140,7 @@ class World:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._engine = _native.Engine.load(state["save"], None, state["until"])
+        self._handlers = {}
 
     def __repr__(self) -> str:
         return f"<farfield.World at tick {self.now}, seed {self.seed}, {self.status()['forces']} forces>"
@@ -159,6 +165,26 @@ class World:
         """Puts an observer at a position. It takes ``velocity``, ``location`` and ``class_`` too."""
         return self.submit("observe", id=id, at=at, **keys)
 
+    def on(self, fact: str, handler: Callable[[dict[str, Any]], object]) -> None:
+        """Has advancing call ``handler`` with each fact of this kind, at the end of the fact's tick.
+
+        It may query the world and submit to it. Its commands run on the next tick, so the result is the same
+        at any frame length and any budget. Facts are drained as usual. Saves and copies have no handlers.
+        """
+        if not callable(handler):
+            raise TypeError(f"a handler is a function of one fact, not {handler!r}")
+        self._engine.heed(fact, True)
+        self._handlers.setdefault(fact, []).append(handler)
+
+    def off(self, fact: str) -> None:
+        """Takes away the handlers of this kind of fact."""
+        self._engine.heed(fact, False)
+        self._handlers.pop(fact, None)
+
+    def _handle(self, fact: str) -> None:
+        for handler in tuple(self._handlers.get(json.loads(fact)["fact"], ())):
+            handler(json.loads(fact))
+
     def advance(
         self, to: Time | None = None, *, budget: int | None = None, time_budget: Time | None = None
     ) -> Progress:
@@ -170,7 +196,7 @@ class World:
         if end is None:
             raise InputError("the world has no `until`, so advance needs a time")
         micros = None if time_budget is None else microseconds(time_budget)
-        jobs, backlog, facts_full = self._engine.advance(end, whole_or_none(budget, "budget"), micros)
+        jobs, backlog, facts_full = self._engine.advance(end, whole_or_none(budget, "budget"), micros, self._handle)
         return Progress(jobs=jobs, backlog=backlog, facts_full=facts_full)
 
     def advance_by(
@@ -190,7 +216,7 @@ class World:
 
     def skip_until(self, fact: str, *, limit: Time) -> dict[str, Any] | None:
         """Skips time to the first new fact of this kind, which stays undrained, or else to ``limit``."""
-        found = self._engine.skip_until(fact, ticks(limit))
+        found = self._engine.skip_until(fact, ticks(limit), self._handle)
         return None if found is None else cast("dict[str, Any]", json.loads(found))
 
     def drain_facts(self) -> list[dict[str, Any]]:

@@ -1,0 +1,251 @@
+//! Following: taking the leader's own way, a gap behind it.
+//!
+//! At each change of course the follower draws one line: from itself through the corners that the leader has passed,
+//! and on along the leader's present course. Both then move along that line by formula.
+
+use alloc::{vec, vec::Vec};
+
+use farfield_scheduler::{Phase, Span, Tick};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Job, PlanRow, Plans, Progress,
+    records::Tracking,
+    run::{self, is_interrupted},
+    step::Task,
+    upkeep::REPORTS,
+};
+use crate::{
+    Duty, Id, Millimetres, Name, Path, Point, Refusal, Speed, State,
+    force::{
+        duty::live,
+        errand::{Errand, THERE},
+        interruption::Aside,
+        motion::row_of,
+        row::{Course, ForceRow, Way},
+    },
+    mechanic::{Outcome, Transaction},
+    require,
+    route::{Pace, Rate, Track, covered},
+};
+
+/// The most corners that a line keeps of the way behind the leader, and of that ahead.
+const CORNERS: usize = 4096;
+/// The most followers in a chain.
+const CHAIN: usize = 1024;
+/// More millimetres than rounding moves a point of a line.
+const ROUNDING: u64 = 20;
+
+/// So many millimetres along a line at the trail's tick, and then so many in so many ticks.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Mark(u64, u64, u64);
+
+impl Mark {
+    fn after(self, time: Span) -> u128 {
+        u128::from(self.0) + u128::from(self.1) * u128::from(time.0) / u128::from(self.2)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Trail {
+    line: Path,
+    /// A loop that the leader takes after an open line, and how far along it that is.
+    circuit: Option<(Path, u64)>,
+    since: Tick,
+    follower: Mark,
+    /// Where on the line the follower's course ends.
+    stop: u64,
+    leader: Mark,
+}
+
+/// The corners of a path that come after `from`, within so many millimetres and within one lap.
+fn corners(path: &Path, from: u64, within: u64) -> impl Iterator<Item = Point> {
+    let track = Track { path, pace: Pace::new(0, Tick::ZERO, Speed(0)) }.standing_at(from.into());
+    track.corners_ahead().take_while(move |&(_, ahead)| ahead < within).map(|(at, _)| path.nodes()[at].point)
+}
+
+impl Trail {
+    pub(super) fn is_sound(&self, now: Tick) -> bool {
+        let fits = |Mark(along, mm, ms)| along.max(mm) < 1 << 60 && ms > 0;
+        self.since <= now && fits(self.follower) && fits(self.leader)
+    }
+
+    /// The corners between a follower that is now `at` a point and its leader, and where the leader would be.
+    fn between(&self, at: Point, speed: Speed, now: Tick) -> Vec<Point> {
+        let (line, time, length) = (&self.line, now - self.since, self.line.length().0);
+        let expected =
+            self.follower.after(time).min(if line.is_loop() { u128::MAX } else { self.stop.into() });
+        let mut mine = line.fold(expected as i128);
+        if line.at(Millimetres(mine)).leg_length(at) > ROUNDING {
+            let last =
+                Track { path: line, pace: Pace::new(0, now, Speed(0)) }.standing_at(self.follower.0.into());
+            mine = line.fold(last.ahead(at, covered(speed, time).min(1 << 60) as u64).along);
+        }
+        let beyond = self.leader.after(time) as i128;
+        let theirs = line.fold(beyond);
+        let ahead = if line.is_loop() { round(theirs, mine, length) } else { theirs.saturating_sub(mine) };
+        let mut way: Vec<_> = corners(line, mine, ahead).chain([line.at(Millimetres(theirs))]).collect();
+        if let Some((circuit, joins)) = &self.circuit {
+            let ahead = circuit.fold((beyond - i128::from(length)).max(0));
+            way.extend(
+                corners(circuit, *joins, ahead).chain([circuit.at(Millimetres(joins.saturating_add(ahead)))]),
+            );
+        }
+        way
+    }
+}
+
+/// How far `ahead` is before `behind` on a loop. Rounding may have put it just after.
+fn round(ahead: u64, behind: u64, length: u64) -> u64 {
+    let gap = (ahead + length - behind) % length.max(1);
+    if gap + ROUNDING > length { 0 } else { gap }
+}
+
+/// The row of a force that another can follow or chase.
+pub(super) fn target(state: &State, row: &ForceRow, name: &Name) -> Result<ForceRow, Refusal> {
+    let target = live(state, name)?;
+    require!(target.location == row.location, "other_location", "{} is in another location", name.quoted());
+    Ok(target.unrolled(state).into_owned())
+}
+
+fn check_chain(state: &State, id: Id, leader: &Name) -> Outcome {
+    let leader_of = |&force: &Id| {
+        let progress = state.get::<Progress>(force)?;
+        let follows =
+            matches!(PlanRow::steps(state, progress.plan).get(progress.step as usize)?.task, Task::Follow(_));
+        progress.target.filter(|_| follows)
+    };
+    let mut chain = core::iter::successors(Some(leader.id()), leader_of);
+    require!(
+        !chain.by_ref().take(CHAIN).any(|force| force == id),
+        "ring",
+        "{} follows it, so neither would lead",
+        leader.quoted()
+    );
+    require!(chain.next().is_none(), "too_many", "a chain takes at most {CHAIN} followers");
+    Ok(())
+}
+
+/// The line from a follower through `way` and on along the leader's course, with the leader's place on it and the way
+/// that a course names it by.
+fn draw(mut way: Vec<Point>, leader: &ForceRow, state: &State) -> Result<(Trail, Way), Refusal> {
+    let now = state.now();
+    way.dedup();
+    if way.len() > CORNERS {
+        let last = way.len() - 1;
+        way = way
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| at % 2 == 0 || *at == last)
+            .map(|(_, &point)| point)
+            .collect();
+    }
+    let behind = Path::new(&way, false)?.length().0;
+    let track = leader.track(state).ok().filter(|track| track.leg(now).rate.mm > 0);
+    let Rate { mm, ms } = track.map_or(Rate::STILL, |track| track.pace.rate);
+    let trail = |line, follower, leader, circuit| Trail {
+        line,
+        circuit,
+        since: now,
+        follower: Mark(follower, 0, 1000),
+        stop: follower,
+        leader: Mark(leader, mm, ms),
+    };
+    let mut circuit = None;
+    if let Some((track, course)) = track.zip(leader.course()) {
+        let (path, here) = (track.path, track.standing_at(track.pace.along(now)));
+        let (offset, length) = (here.pace.offset, path.length().0);
+        if !path.is_loop() {
+            way.extend(here.corners_ahead().take(CORNERS).map(|(at, _)| path.nodes()[at].point));
+        } else if let Some(lead) = here.pace.lead {
+            let joins = path.nodes()[lead.point as usize];
+            way.push(joins.point);
+            circuit = (length > 0).then(|| (path.clone(), joins.along));
+        } else {
+            let mine = path.fold(i128::from(offset) - i128::from(behind));
+            if path.at(Millimetres(mine)).leg_length(way[0]) <= ROUNDING {
+                return Ok((trail(path.clone(), mine, mine + behind % length, None), course.way.clone()));
+            }
+            circuit = Some((path.clone(), offset as u64));
+        }
+    }
+    let line = Path::new(&way, false)?;
+    Ok((trail(line.clone(), 0, behind, circuit), Way::Own(line)))
+}
+
+/// Sets a follower's course for as long as its leader keeps its own, and says whether it has a new way to go.
+pub(super) fn keep_up(tx: &mut Transaction<'_>, id: Id, name: &Name, gap: u64) -> Result<bool, Refusal> {
+    let (row, now, progress) = (row_of(tx, id)?, tx.now(), tx.needs::<Progress>(id, "has no plan as", id)?);
+    let (leader, own, cause) =
+        (target(tx, &row, name)?, progress.own_speed.unwrap_or(row.speed), progress.cause);
+    let (at, leads) = (row.position(tx, now), leader.position(tx, now));
+    let mut way = vec![at];
+    match progress.tracking.as_deref() {
+        Some(Tracking::Trail(trail)) => way.extend(trail.between(at, own, now)),
+        _ => check_chain(tx, id, name)?,
+    }
+    let is_leader = way.len() > 1 && way[way.len() - 1].leg_length(leads) <= ROUNDING;
+    way.truncate(way.len() - usize::from(is_leader));
+    way.push(leads);
+    let (mut trail, way) = draw(way, &leader, tx)?;
+    if is_interrupted(tx, id) {
+        Progress::track(tx, id, Tracking::Trail(trail));
+        return Ok(false);
+    }
+
+    let (Mark(start, ..), Mark(leads, mm, ms), length) =
+        (trail.follower, trail.leader, trail.line.length().0);
+    let circuit = trail
+        .circuit
+        .as_ref()
+        .map(|(circuit, _)| circuit)
+        .or(Some(&trail.line).filter(|line| line.is_loop()));
+    let gap = circuit.map_or(gap, |circuit| gap.min(circuit.length().0 / 4 * 3));
+    let theirs = (u128::from(mm) * 1000 / u128::from(ms)).clamp(mm.min(1).into(), u32::MAX.into()) as u64;
+    let (behind, mine) = (leads - start, u64::from(own.0));
+    let slack = ROUNDING / 2 + theirs.max(mine) / 1000;
+    let (speed, mut again) = match () {
+        () if behind + slack < gap => {
+            (0, (theirs > 0).then(|| (gap - behind).saturating_mul(1000).div_ceil(theirs)))
+        }
+        () if behind <= gap + slack => (theirs.min(mine), None),
+        () => (
+            mine,
+            (theirs > 0 && mine > theirs).then(|| (behind - gap).saturating_mul(1000) / (mine - theirs)),
+        ),
+    };
+    let goes_on = leader.track(tx).is_ok_and(|it| {
+        circuit.is_none() && it.path.at(it.path.length()) != trail.line.at(Millimetres(length))
+    });
+    if goes_on && theirs > 0 {
+        let runs_out = ((length - leads).saturating_mul(1000) / theirs).max(1);
+        again = Some(again.map_or(runs_out, |again| again.min(runs_out)));
+    }
+    trail.stop = if circuit.is_some() { length } else { length.saturating_sub(gap) };
+    // The host brings a force to within a few metres of where it is sent.
+    let least = if row.paused { 2 * THERE.0 } else { 0 };
+    let course = match way {
+        _ if speed == 0 => None,
+        way if trail.line.is_loop() => Some(Course::new(way, start, now)),
+        _ if trail.stop <= least => None,
+        way if trail.stop == length => Some(Course::new(way, 0, now)),
+        _ => {
+            let (corners, end) =
+                (corners(&trail.line, 0, trail.stop), trail.line.at(Millimetres(trail.stop)));
+            let points: Vec<_> = [at].into_iter().chain(corners).chain([end]).collect();
+            Some(Course::new(Way::Own(Path::new(&points, false)?), 0, now))
+        }
+    };
+    trail.follower.1 = if course.is_some() && !row.paused { speed } else { 0 };
+    Progress::track(tx, id, Tracking::Trail(trail));
+    let again = if row.paused && theirs > 0 && course.is_none() { again.or(Some(0)) } else { again };
+    if let Some(again) = again.map(|again| Span(again).max(if row.paused { REPORTS } else { Span(1) })) {
+        tx.schedule::<Plans>(now + again, Phase::MOVE, id, &Job::Look)?;
+    }
+    if course.is_none() && row.duty == Duty::Hold && tx.get::<Aside>(id).is_none() {
+        return Ok(false);
+    }
+    let pace = (course.is_some() && speed != mine).then_some(Speed(speed as u32));
+    let duty = if course.is_some() { Duty::MoveTo } else { Duty::Hold };
+    run::set_out(tx, id, Errand::new(tx, duty, course, cause), pace).map(|()| true)
+}

@@ -1,0 +1,144 @@
+//! The steps whose place and time follow from where and when they begin.
+
+use farfield_scheduler::Tick;
+
+use super::{Step, clock::Clock, step::Task};
+use crate::{
+    Heading, Millimetres, Path, Point, Speed, State,
+    force::row::{Course, Way},
+    route::{Leg, Pace, Rate, Track, path_of, time_to_cover},
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Going<'a> {
+    Nowhere,
+    /// So many millimetres.
+    Straight(u64),
+    Along(Track<'a>),
+}
+
+/// One step of one repeat.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stage<'a> {
+    pub(crate) step: &'a Step,
+    pub(crate) began: Tick,
+    pub(crate) ends: Tick,
+    pub(crate) from: Point,
+    pub(crate) to: Point,
+    pub(crate) speed: Speed,
+    pub(crate) going: Going<'a>,
+}
+
+/// What the steps of one force depend on.
+#[derive(Clone, Copy)]
+pub(super) struct Walker<'a> {
+    pub(super) state: &'a State,
+    pub(super) clock: Clock,
+    pub(super) home: Point,
+    pub(super) speed: Speed,
+}
+
+impl<'a> Walker<'a> {
+    /// A step as it goes if nothing disturbs it, unless that cannot be foreseen or it never ends. `road` gives the way
+    /// to a point.
+    #[inline]
+    pub(super) fn stage(
+        &self,
+        step: &'a Step,
+        (from, began): (Point, Tick),
+        road: impl FnOnce(Point) -> Option<&'a Path>,
+    ) -> Option<Stage<'a>> {
+        let (terms, going) = (step.terms(), Going::Nowhere);
+        let stands = Stage { step, began, ends: began, from, to: from, speed: self.speed, going };
+        let to = match &step.task {
+            Task::Wait(time) => return Some(Stage { ends: began + *time, ..stands }),
+            Task::WaitUntil(time) => return Some(Stage { ends: self.clock.next(*time, began), ..stands }),
+            Task::Route(route) => return self.on_route(path_of(self.state, route.id())?, stands),
+            Task::To(place) => place.point()?,
+            Task::Return => self.home,
+            _ => return None,
+        };
+        let speed = terms.speed.unwrap_or(self.speed);
+        let (going, length) = match terms.by_road {
+            _ if from == to => return Some(stands),
+            true => road(to).map(|path| {
+                (Going::Along(Track { path, pace: Pace::new(0, began, speed) }), path.length())
+            })?,
+            false => (Going::Straight(from.leg_length(to)), Millimetres(from.leg_length(to))),
+        };
+        Some(Stage { ends: began + time_to_cover(speed, length)?, to, speed, going, ..stands })
+    }
+
+    fn on_route(&self, path: &'a Path, stands: Stage<'a>) -> Option<Stage<'a>> {
+        let (terms, length) = (stands.step.terms(), path.length());
+        let track = Track { path, pace: Pace::onto(path, stands.from, stands.began, self.speed) };
+        let laps = if path.is_loop() { terms.laps } else { Some(1) };
+        let arrives = laps.and_then(|laps| track.pace.reaches(i128::from(laps) * i128::from(length.0)));
+        let ends = arrives.into_iter().chain(terms.time.map(|time| stands.began + time)).min()?;
+        let to = if Some(ends) == arrives { path.at(length) } else { track.position(ends) };
+        Some(Stage { ends, to, going: Going::Along(track), ..stands })
+    }
+}
+
+impl Stage<'_> {
+    #[inline]
+    pub(crate) fn leg(&self, tick: Tick) -> Leg {
+        match self.going {
+            _ if tick >= self.ends => Leg::still(self.to),
+            Going::Nowhere => Leg::still(self.from),
+            Going::Straight(length) => {
+                let (done, rate) =
+                    (self.pace().along(tick) as u64, Rate { mm: self.speed.0.into(), ms: 1000 });
+                Leg { from: self.from, to: self.to, length, done, rate }
+            }
+            Going::Along(track) => track.leg(tick),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn pace(&self) -> Pace {
+        match self.going {
+            Going::Along(track) => track.pace,
+            _ => Pace::new(0, self.began, self.speed),
+        }
+    }
+
+    /// See [`Track::top_speed`].
+    pub(crate) fn top_speed(&self) -> u64 {
+        match self.going {
+            Going::Nowhere => 0,
+            Going::Straight(length) => {
+                u64::from(self.speed.0)
+                    + u64::from(self.speed.0).div_ceil(if length < Path::TINY_LEG {
+                        1
+                    } else {
+                        Path::TINY_LEG
+                    })
+            }
+            Going::Along(track) => track.top_speed(),
+        }
+    }
+
+    /// Which way it faces, unless it keeps the heading that it had.
+    pub(super) fn heading(&self, tick: Tick) -> Option<Heading> {
+        match self.going {
+            Going::Nowhere => None,
+            Going::Straight(_) => Some(Heading::between(self.from, self.to)),
+            Going::Along(track) => Some(track.heading(tick)),
+        }
+    }
+
+    /// The course that the step has at `now` when it is run by jobs.
+    pub(super) fn course(&self, now: Tick) -> Option<Course> {
+        let own = |path| Course::new(Way::Own(path), 0, self.began);
+        match (self.going, self.step.route_id()) {
+            (Going::Nowhere, _) => None,
+            (Going::Straight(_), _) => Path::new(&[self.from, self.to], false).ok().map(own),
+            (Going::Along(track), None) => Some(own(track.path.clone())),
+            (Going::Along(track), Some(route)) => {
+                let course = Course::onto(Way::Route(route), track.path, self.from, self.began);
+                Some(Course { detail: course.detail.clone().filter(|_| track.pace.along(now) < 0), ..course })
+            }
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! A repeating plan as a formula.
+//!
+//! Steps that end where they began cover the same ground each time. Only waiting for the clock can make one repeat take
+//! longer than another, and it ends every repeat at the same time of day. So all but the first take the same time.
+
+use alloc::{boxed::Box, vec::Vec};
+
+use farfield_scheduler::{Phase, Span, Tick};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Job, PlanRow, Plans, Progress, Standing, Wanted,
+    clock::Clock,
+    laps::Laps,
+    run,
+    stage::{Going, Stage, Walker},
+    step::Task,
+    upkeep,
+};
+use crate::{
+    Duty, Heading, Id, Millimetres, Path, Point, Refusal, State,
+    force::{
+        interruption::Aside,
+        motion::{self, row_of},
+        row::{ForceRow, Home, Motion},
+    },
+    mechanic::{Outcome, Transaction},
+    require,
+    road::way_by_road,
+    route::Leg,
+};
+
+/// The most points in one repeat. Each force's are filed in the ground index, where a route's own are filed once.
+const MOST_POINTS: usize = 1 << 14;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Timetable {
+    pub(super) plan: Id,
+    clock: Clock,
+    home: Point,
+    /// Where each repeat begins and ends, and which way the force faced before the first.
+    start: Point,
+    heading: Heading,
+    /// When the first repeat began, and the second. Each after that takes `period`.
+    since: Tick,
+    steady: Tick,
+    period: Span,
+    /// When the last ends, if there is a last.
+    ends: Option<Tick>,
+    /// The way of each step that goes by road.
+    roads: Vec<Path>,
+}
+
+/// A force's timetable with what it takes to read it.
+#[derive(Clone, Copy)]
+pub(crate) struct Schedule<'a> {
+    table: &'a Timetable,
+    walker: Walker<'a>,
+}
+
+impl Timetable {
+    #[inline]
+    pub(crate) fn of<'a>(&'a self, state: &'a State, row: &ForceRow) -> Schedule<'a> {
+        Schedule {
+            table: self,
+            walker: Walker { state, clock: self.clock, home: self.home, speed: row.speed },
+        }
+    }
+
+    pub(crate) fn validate(&self, id: Id, row: &ForceRow, state: &State) -> Outcome {
+        self.start.check().and(self.home.check()).and(self.heading.check())?;
+        let is_planned = state.get::<Progress>(id).is_some_and(|progress| progress.plan == self.plan);
+        state
+            .get::<PlanRow>(self.plan)
+            .map_or(Ok(()), |plan| crate::mechanic::Record::validate(plan, self.plan, state))?;
+        let sound = is_planned
+            && self.clock == Clock::of(state)
+            && self.since <= state.now()
+            && self.of(state, row).times() == Some((self.steady, self.period))
+            && self.ends.is_none_or(|ends| ends > self.steady)
+            && row.is_live()
+            && !(row.paused || row.on_journey);
+        require!(sound, "malformed", "{} is off its timetable", state.quoted(id));
+        Ok(())
+    }
+}
+
+impl<'a> Schedule<'a> {
+    /// The steps of a repeat that begins at this tick, for as far as they can be foreseen.
+    #[inline]
+    fn stages(self, began: Tick) -> impl Iterator<Item = Stage<'a>> {
+        let (mut last, mut roads) = ((self.table.start, began), self.table.roads.iter());
+        PlanRow::steps(self.walker.state, self.table.plan).iter().map_while(move |step| {
+            let stage = self.walker.stage(step, last, |_| roads.next())?;
+            last = (stage.to, stage.ends);
+            Some(stage)
+        })
+    }
+
+    /// When the second repeat begins and how long it takes, if the steps make a timetable.
+    fn times(self) -> Option<(Tick, Span)> {
+        let Timetable { plan, start, since, .. } = *self.table;
+        let lap = |began| {
+            let (mut steps, mut points, mut end) = (0, 0, (start, began));
+            for stage in self.stages(began) {
+                if let Going::Along(track) = stage.going {
+                    let is_off = [track.position(stage.began), track.path.at(track.path.length())]
+                        != [stage.from, stage.to];
+                    points +=
+                        if is_off && stage.step.travels() { MOST_POINTS + 1 } else { track.path.count() };
+                }
+                (steps, end) = (steps + 1, (stage.to, stage.ends));
+            }
+            let is_whole = steps == PlanRow::steps(self.walker.state, plan).len() && points <= MOST_POINTS;
+            (is_whole && end.0 == start && began < end.1 && end.1 <= Tick::MAX).then_some(end.1)
+        };
+        let steady = lap(since)?;
+        Some((steady, lap(steady)? - steady))
+    }
+
+    /// How many repeats are over at a tick, and when the one that it is in began.
+    #[inline]
+    fn lap(self, tick: Tick) -> (u64, Tick) {
+        let Timetable { since, steady, period, .. } = *self.table;
+        let Some(later) = tick.0.checked_sub(steady.0) else { return (0, since) };
+        let laps = later / period.0.max(1);
+        (laps + 1, steady + Span(laps * period.0))
+    }
+
+    /// The step that is under way at a tick, with its position in the plan. After the end, it is the last.
+    #[inline]
+    fn find(self, tick: Tick) -> Option<(usize, Stage<'a>)> {
+        let tick = self.table.ends.map_or(tick, |ends| tick.min(Tick(ends.0 - 1)));
+        self.stages(self.lap(tick).1).enumerate().find(|(_, stage)| tick < stage.ends)
+    }
+
+    /// The same, unless the last repeat is over.
+    #[inline]
+    pub(crate) fn stage(self, tick: Tick) -> Option<Stage<'a>> {
+        self.find(tick).map(|(_, stage)| stage).filter(|stage| tick < stage.ends)
+    }
+
+    #[inline]
+    pub(crate) fn leg(self, tick: Tick) -> Leg {
+        self.stage(tick).map_or(Leg::still(self.table.start), |stage| stage.leg(tick))
+    }
+
+    pub(crate) fn ends(self) -> Option<Tick> {
+        self.table.ends
+    }
+
+    /// More millimetres a second than it ever moves.
+    pub(crate) fn top_speed(self) -> u64 {
+        self.stages(self.table.since).map(|stage| stage.top_speed()).max().unwrap_or(0)
+    }
+
+    /// Each step that takes time, with how often it comes again. One of the first repeat is left out if a later one
+    /// covers its times.
+    pub(crate) fn each_stage(self, mut each: impl FnMut(Stage<'a>, Option<Span>)) {
+        let Timetable { since, steady, period, .. } = *self.table;
+        for (first, later) in self.stages(since).zip(self.stages(steady)) {
+            let is_covered = (later.ends - first.ends).0.is_multiple_of(period.0)
+                && first.ends - first.began <= later.ends - later.began;
+            if !is_covered && first.began < first.ends {
+                each(first, None);
+            }
+            if later.began < later.ends {
+                each(later, Some(period));
+            }
+        }
+    }
+
+    /// The tick whose step is the present one. Before a tick's moves, a step that ends on it has still to end.
+    fn present(self) -> Tick {
+        let state = self.walker.state;
+        let is_early = state.cursor.phase < Phase::MOVE && state.now() > self.table.since;
+        Tick(state.now().0 - u64::from(is_early))
+    }
+
+    pub(super) fn step(self) -> u32 {
+        self.find(self.present()).map_or(0, |(index, _)| index as u32)
+    }
+
+    /// The row that the force would have now if each step were a job.
+    pub(crate) fn unrolled(self, row: &ForceRow) -> ForceRow {
+        let (now, present) = (self.walker.state.now(), self.present());
+        let mut row = ForceRow {
+            motion: Motion::Still { at: self.table.start, heading: self.table.heading },
+            duty: Duty::Hold,
+            ..*row
+        };
+        let Some((index, stage)) = self.find(present) else { return row };
+        (row.speed, row.by_road) = (stage.speed, stage.step.terms().by_road);
+        if let Some(course) = stage.course(present) {
+            return ForceRow { motion: Motion::Moving(course), duty: stage.step.duty(), ..row };
+        }
+        let (laps, began) = self.lap(stage.began);
+        let before = self.stages(began).filter(|_| laps > 0).chain(self.stages(began).take(index));
+        let heading =
+            before.filter_map(|stage| stage.heading(stage.ends)).last().unwrap_or(self.table.heading);
+        ForceRow { motion: Motion::Still { at: stage.leg(now).position(), heading }, ..row }
+    }
+}
+
+/// Makes a timetable of a plan that is at the start of a repeat, and says whether it could.
+pub(super) fn roll_up(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal> {
+    let (progress, mut row) = (tx.needs::<Progress>(id, "has no plan as", id)?, row_of(tx, id)?);
+    let is_watched = row.announce || row.paused || tx.get::<Wanted>(id).is_some();
+    if progress.step > 0
+        || progress.times_left == Some(1)
+        || is_watched
+        || tx.get::<Aside>(id).is_some_and(|it| it.by.is_some())
+    {
+        return Ok(false);
+    }
+    let (since, cause, times) = (tx.now(), progress.cause, progress.times_left);
+    let (start, heading, home) = (row.position(tx, since), row.heading(tx), Home::of(id, &row, tx).at);
+    let (plan, clock) = (progress.plan, Clock::of(tx));
+    row.speed = progress.own_speed.unwrap_or(row.speed);
+    let mut table = Timetable {
+        plan,
+        clock,
+        home,
+        start,
+        heading,
+        since,
+        steady: since,
+        period: Span::ZERO,
+        ends: None,
+        roads: Vec::new(),
+    };
+    let Some(roads) = roads(table.of(tx, &row), row.location) else { return Ok(false) };
+    table.roads = roads;
+    let Some((steady, period)) = table.of(tx, &row).times() else { return Ok(false) };
+    let ends = times.map(|times| steady + Span(period.0.saturating_mul(u64::from(times) - 1)));
+
+    run::stand(tx, id, cause)?;
+    let motion = Motion::Repeating(Box::new(Timetable { steady, period, ends, ..table }));
+    tx.put(id, ForceRow { motion, duty: Duty::PatrolRoute, ..row_of(tx, id)? })?;
+    ends.map_or(Ok(()), |ends| run::end_at(tx, id, ends)).map(|()| true)
+}
+
+/// The ways of the steps that go by road, if the steps come back to where they begin.
+fn roads(Schedule { table, walker }: Schedule<'_>, location: Id) -> Option<Vec<Path>> {
+    let (mut at, mut trips) = (table.start, Vec::new());
+    for step in PlanRow::steps(walker.state, table.plan) {
+        let mut goal = None;
+        let stage = walker.stage(step, (at, table.since), |to| goal.replace(to).and(None));
+        trips.extend(goal.map(|to| (at, to)));
+        at = goal.or(stage.map(|stage| stage.to))?;
+    }
+    let way =
+        |(from, to)| Path::new(&way_by_road(walker.state, location, from, to, Millimetres(0))?, false).ok();
+    (at == table.start).then(|| trips.into_iter().map(way).collect())?
+}
+
+/// Puts a force that keeps a timetable on the step that it has come to.
+pub(super) fn unroll(tx: &mut Transaction<'_>, id: Id) -> Outcome {
+    let Some((row, schedule)) = tx.get::<ForceRow>(id).and_then(|row| Some((row, row.schedule(tx)?))) else {
+        return Ok(());
+    };
+    let (index, stage) =
+        schedule.find(schedule.present()).ok_or_else(|| Refusal::malformed("the timetable has no steps"))?;
+    let ((laps, lap_began), step, own) = (schedule.lap(stage.began), stage.step.clone(), row.speed);
+    let ends = match step.task {
+        Task::Wait(_) | Task::WaitUntil(_) => Some(stage.ends),
+        _ => step.terms().time.map(|time| stage.began + time),
+    };
+    let row = schedule.unrolled(row);
+    Progress::change(tx, id, |progress| {
+        progress.times_left =
+            progress.times_left.map(|times| times.saturating_sub(laps.min(u32::MAX.into()) as u32).max(1));
+        (progress.step, progress.lap_began, progress.own_speed) =
+            (index as u32, lap_began, (row.speed != own).then_some(own));
+    });
+    tx.cancel::<Plans>(id, |job| *job == Job::TimeUp);
+    let course = row.course().cloned();
+    motion::steer(tx, id, row, course)?;
+    Laps::begin(tx, id, &step);
+    ends.map_or(Ok(()), |ends| tx.schedule::<Plans>(ends, Phase::MOVE, id, &Job::TimeUp))?;
+    upkeep::nudge(tx, id)
+}
+
+/// Stands a force whose timetable is over at the end of its last step.
+pub(super) fn unroll_at_end(tx: &mut Transaction<'_>, id: Id) -> Outcome {
+    let Some((row, schedule)) = tx.get::<ForceRow>(id).and_then(|row| Some((row, row.schedule(tx)?))) else {
+        return Ok(());
+    };
+    let last = PlanRow::steps(tx, schedule.table.plan).len().saturating_sub(1) as u32;
+    let motion = Motion::Still { at: schedule.table.start, heading: row.heading(tx) };
+    let row = ForceRow { motion, duty: Duty::Hold, ..*row };
+    Progress::change(tx, id, |it| (it.step, it.times_left, it.standing) = (last, Some(1), Standing::Done));
+    tx.put(id, row)
+}
