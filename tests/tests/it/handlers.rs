@@ -106,6 +106,7 @@ fn a_store_loses_nothing_that_a_handler_has_done() {
     world.advance(Tick::from_hours(3), Budget::UNLIMITED);
     store.submit("auto", &mut world, [Command::reinforce(1, 1)]).unwrap();
     let mut loaded = with_rule(store.load("auto", Mechanics::standard()).unwrap().world);
-    [&mut world, &mut loaded].map(|world| world.advance(DAY, Budget::UNLIMITED));
+    world.advance(DAY, Budget::UNLIMITED);
+loaded.advance(DAY, Budget::UNLIMITED);
     assert_eq!(loaded.checksum(), world.checksum());
 }

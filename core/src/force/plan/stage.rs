@@ -124,7 +124,7 @@ impl Stage<'_> {
         match self.going {
             Going::Nowhere => None,
             Going::Straight(_) => Some(Heading::between(self.from, self.to)),
-            Going::Along(track) => Some(track.heading(tick)),
+            Going::Along(track) => Some(track.standing_at(track.pace.along(tick)).heading(Tick::ZERO)),
         }
     }
 

@@ -203,7 +203,11 @@ impl Step {
         matches!(self.task, Task::To(_) | Task::Return)
     }
 
-    /// The force that it follows or chases.
+    pub(super) fn handles(&self) -> bool {
+    matches!(self.task, Task::Load(_) | Task::Unload(_))
+}
+
+/// The force that it follows or chases.
     pub(super) fn target(&self) -> Option<&Name> {
         match &self.task {
             Task::Follow(target) | Task::Chase(target) => Some(target),
