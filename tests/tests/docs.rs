@@ -176,3 +176,17 @@ fn an_old_record_is_upgraded() -> Checked {
     assert_eq!(new.get::<Note>(Id::named("guards")), Some(&Note { readers: 1, text: "asleep".into() }));
     Ok(())
 }
+
+#[test]
+fn a_handler_takes_the_thief_away() -> Checked {
+    let mut world = scenario::Scenario::open(format!("{FIXTURES}/town.toml"))?.world()?;
+    world.on(|world, fact, done: fact::PlanDone| {
+        if done.label.as_deref() == Some("arrest") {
+            world.submit(Command::order("thief", Order::steps([Step::follow(fact.subject())]))).unwrap();
+        }
+    })?;
+    world.advance(Tick::from_days(1), Budget::UNLIMITED);
+    let [thief, watch] = ["thief", "watch"].map(|id| world.force(id).unwrap());
+    assert!(thief.position().ground_distance(watch.position()).metres() < 600.0 && thief.step() == Some(0));
+    Ok(())
+}

@@ -4,8 +4,8 @@ use std::{collections::BTreeMap, ops::Deref, time::Duration};
 
 use bevy_ecs::prelude::{Entity, Resource};
 use farfield::{
-    Budget, Command, Fact, Id, Progress, Refusal, Reply, Span, mechanic::Event, SubmitError, Tick, World, WorldExt, replay::ReplayError,
-    stage::Stage,
+    Budget, Command, Fact, Id, Progress, Refusal, Reply, Span, SubmitError, Tick, World, WorldExt,
+    mechanic::Event, replay::ReplayError, stage::Stage,
 };
 
 /// The world that the plugin runs. It dereferences to a [`World`], for every query.
@@ -53,16 +53,19 @@ impl Farfield {
     /// nothing has changed.
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), ReplayError> {
         let mut world = World::load(bytes, self.mechanics().clone(), self.is_recorded())?;
-world.take_handlers_of(self).map_err(ReplayError::Handlers)?;
-*self = Farfield::new(world);
-Ok(())
-}
+        world.take_handlers_of(self).map_err(ReplayError::Handlers)?;
+        *self = Farfield::new(world);
+        Ok(())
+    }
 
-/// Adds a rule of the game's, as [`World::on`] does. It runs inside the advance, at the end of its fact's tick, where
-/// a system that reads the same fact would run at the end of the frame.
-pub fn on<E: Event>(&mut self, handler: impl Fn(&mut Reply<'_>, &Fact, E) + Send + Sync + 'static) -> Result<(), Refusal> {
-    self.world.on(handler)
-}
+    /// Adds a rule of the game's, as [`World::on`] does. It runs inside the advance, at the end of its fact's tick, where
+    /// a system that reads the same fact would run at the end of the frame.
+    pub fn on<E: Event>(
+        &mut self,
+        handler: impl Fn(&mut Reply<'_>, &Fact, E) + Send + Sync + 'static,
+    ) -> Result<(), Refusal> {
+        self.world.on(handler)
+    }
 
     /// Queues a command and returns its tick. If the state refuses it then, that is a `rejected` fact.
     pub fn submit(&mut self, command: impl Into<Command>) -> Result<Tick, SubmitError> {

@@ -33,7 +33,7 @@ fn editor_of(form: &Json) -> (VariantType, Vec<&str>) {
     match (name, form["anyOf"].as_array(), form["enum"].as_array()) {
         (Some("position"), ..) => plain(VariantType::VECTOR3),
         (Some("times"), ..) => plain(VariantType::BOOL),
-(Some("positions"), ..) => plain(VariantType::PACKED_VECTOR3_ARRAY),
+        (Some("positions"), ..) => plain(VariantType::PACKED_VECTOR3_ARRAY),
         (Some("ids" | "two-ids"), ..) => plain(VariantType::PACKED_STRING_ARRAY),
         (Some(name), ..) => editor_of(&FORMS[name]),
         (_, Some(choices), _) if choices.iter().any(|it| editor_of(it).0 == VariantType::VECTOR3) => {

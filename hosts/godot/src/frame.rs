@@ -20,16 +20,16 @@ use crate::{
 /// `advance` also says whether it has reached its goal. What is left of the budget then goes to catching up with the
 /// horizon.
 pub fn run(mut world: Gd<FarfieldWorld>, mut advance: impl FnMut(&mut Running, Budget) -> (Progress, bool)) {
-let observers = observer::all(&world.clone().upcast());
-let budget = {
+    let observers = observer::all(&world.clone().upcast());
+    let budget = {
         let mut node = world.bind_mut();
         let budget = node.frame_budget();
         let Some(running) = node.running() else { return };
         if running.world.is_answering() {
-    node.fail(Error::ERR_BUSY, "a handler cannot advance its world");
-    return;
-}
-let mut actors = Vec::new();
+            node.fail(Error::ERR_BUSY, "a handler cannot advance its world");
+            return;
+        }
+        let mut actors = Vec::new();
         running.nodes.retain(|&id, &mut (node, token)| {
             let node = Gd::<FarfieldForce>::try_from_instance_id(node).ok();
             actors.extend(node.as_ref().and_then(FarfieldForce::actor));
@@ -37,29 +37,29 @@ let mut actors = Vec::new();
             node.is_some() || running.world.submit(Command::spawn_failed(id, Some(token))).is_err()
         });
         let refused = running.stage.tell(&mut running.world, observers, actors);
-        
+
         for (name, error) in refused {
             node.fail(Error::ERR_INVALID_PARAMETER, format_args!("{}: {error}", name.quoted()));
         }
         budget
-};
-let mut is_there = false;
-let progress = budget.spend(|slice| {
-    let step = world.bind_mut().running().map(|running| match is_there {
-        true => (running.world.advance_by(Span(0), slice), true),
-        false => advance(running, slice),
+    };
+    let mut is_there = false;
+    let progress = budget.spend(|slice| {
+        let step = world.bind_mut().running().map(|running| match is_there {
+            true => (running.world.advance_by(Span(0), slice), true),
+            false => advance(running, slice),
+        });
+        let progress;
+        (progress, is_there) = step.unwrap_or_default();
+        if progress.awaits_handler {
+            answer(&mut world);
+        }
+        progress
     });
-    let progress;
-    (progress, is_there) = step.unwrap_or_default();
-    if progress.awaits_handler {
-        answer(&mut world);
+    world.bind_mut().running().into_iter().for_each(|running| running.backlog = progress.backlog);
+    if std::mem::replace(&mut world.bind_mut().emitting, true) {
+        return;
     }
-    progress
-});
-world.bind_mut().running().into_iter().for_each(|running| running.backlog = progress.backlog);
-if std::mem::replace(&mut world.bind_mut().emitting, true) {
-    return;
-}
     while let Some(news) = next(&mut world) {
         act_on(&mut world, news);
     }

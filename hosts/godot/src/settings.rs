@@ -30,7 +30,7 @@ pub fn find(property: &StringName) -> Option<&'static Setting> {
 pub fn show(setting: &Setting, value: u64) -> Variant {
     match setting.unit() {
         Unit::Flag => (value != 0).to_variant(),
-Unit::TimeOfDay => setting.format(value).to_variant(),
+        Unit::TimeOfDay => setting.format(value).to_variant(),
         Unit::Length => Millimetres(value).metres().to_variant(),
         Unit::Time => (value as f64 / 1000.0).to_variant(),
         _ => (value as i64).to_variant(),

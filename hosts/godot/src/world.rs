@@ -33,8 +33,8 @@ pub struct Running {
 
 impl Running {
     fn new(mut world: World, handlers: &BTreeMap<String, Vec<Callable>>) -> Result<Running, Refusal> {
-handlers.keys().try_for_each(|fact| world.heed(fact))?;
-Ok(Running { stage: Stage::new(&mut world), world, nodes: BTreeMap::new(), backlog: false })
+        handlers.keys().try_for_each(|fact| world.heed(fact))?;
+        Ok(Running { stage: Stage::new(&mut world), world, nodes: BTreeMap::new(), backlog: false })
     }
 
     pub fn node(&self, id: Id) -> Option<Gd<FarfieldForce>> {
@@ -96,7 +96,7 @@ pub struct FarfieldWorld {
     running: Option<Running>,
     /// Whether facts are being emitted, so that a handler which advances the world keeps them in order.
     pub emitting: bool,
-pub handlers: BTreeMap<String, Vec<Callable>>,
+    pub handlers: BTreeMap<String, Vec<Callable>>,
     last_error: GString,
     base: Base<Node>,
 }
@@ -140,13 +140,8 @@ impl FarfieldWorld {
     /// A force is no more.
     #[signal]
     fn eliminated(fact: VarDictionary);
-    /// A force has done the last step of its plan.
-#[signal]
-fn plan_done(fact: VarDictionary);
-/// A step of a force's plan cannot be done.
-#[signal]
-fn plan_failed(fact: VarDictionary);
-/// A timer has run out.
+
+    /// A timer has run out.
     #[signal]
     fn timer_fired(fact: VarDictionary);
     /// A command was refused when it ran. Unless this is connected, one that would have changed the world
@@ -167,27 +162,28 @@ fn plan_failed(fact: VarDictionary);
     }
 
     /// Calls `handler` with each fact of this kind at the end of the fact's tick, where a signal comes at the end of the
-/// frame. It may query and submit, and its commands run on the next tick. So a rule that is written here gives the same
-/// result at any frame rate. Handlers stay through a load or a restart.
-#[func]
-fn on(&mut self, fact: GString, handler: Callable) -> Error {
-    let name = fact.to_string();
-    let heeded = self.running.as_mut().map_or_else(|| MECHANICS.check_fact(&name), |it| it.world.heed(&name));
-    if let Err(refusal) = heeded {
-        return self.fail(Error::ERR_INVALID_PARAMETER, refusal);
+    /// frame. It may query and submit, and its commands run on the next tick. So a rule that is written here gives the same
+    /// result at any frame rate. Handlers stay through a load or a restart.
+    #[func]
+    fn on(&mut self, fact: GString, handler: Callable) -> Error {
+        let name = fact.to_string();
+        let heeded =
+            self.running.as_mut().map_or_else(|| MECHANICS.check_fact(&name), |it| it.world.heed(&name));
+        if let Err(refusal) = heeded {
+            return self.fail(Error::ERR_INVALID_PARAMETER, refusal);
+        }
+        self.handlers.entry(name).or_default().push(handler);
+        Error::OK
     }
-    self.handlers.entry(name).or_default().push(handler);
-    Error::OK
-}
 
-/// Takes away the handlers of this kind of fact.
-#[func]
-fn off(&mut self, fact: GString) {
-    self.handlers.remove(&fact.to_string());
-    self.running.iter_mut().for_each(|running| running.world.off(&fact.to_string()));
-}
+    /// Takes away the handlers of this kind of fact.
+    #[func]
+    fn off(&mut self, fact: GString) {
+        self.handlers.remove(&fact.to_string());
+        self.running.iter_mut().for_each(|running| running.world.off(&fact.to_string()));
+    }
 
-/// Answers a question such as `"status"` or `"forces"`, or one about an id such as `"force"` or `"explain"`.
+    /// Answers a question such as `"status"` or `"forces"`, or one about an id such as `"force"` or `"explain"`.
     /// It is `null` if there is no such record.
     #[func]
     fn query(&mut self, topic: GString, #[opt(default = "")] id: GString) -> Variant {
@@ -204,13 +200,13 @@ fn off(&mut self, fact: GString) {
     #[func(gd_self)]
     fn advance_by(this: Gd<Self>, seconds: f64) {
         frame::run(this, |running, slice| {
-    // With no budget it only sets the horizon, and so stops for no handler.
-    let mut progress = running.stage.advance(&mut running.world, seconds, Budget::jobs(0));
-    if progress.backlog {
-        progress = running.world.advance_by(farfield::Span(0), slice);
-    }
-    (progress, true)
-});
+            // With no budget it only sets the horizon, and so stops for no handler.
+            let mut progress = running.stage.advance(&mut running.world, seconds, Budget::jobs(0));
+            if progress.backlog {
+                progress = running.world.advance_by(farfield::Span(0), slice);
+            }
+            (progress, true)
+        });
     }
 
     /// Runs one frame that ends at this tick, in milliseconds from the start. Time goes on from there.
@@ -230,10 +226,10 @@ fn off(&mut self, fact: GString) {
             return false;
         }
         frame::run(this, |Running { world, .. }, slice| {
-let (progress, fact) = world.skip_until(limit, slice, |fact| fact.name() == name);
-found = fact.is_some();
-(progress, found)
-});
+            let (progress, fact) = world.skip_until(limit, slice, |fact| fact.name() == name);
+            found = fact.is_some();
+            (progress, found)
+        });
         found
     }
 
@@ -376,7 +372,7 @@ impl FarfieldWorld {
     pub fn running(&mut self) -> Option<&mut Running> {
         if !std::mem::replace(&mut self.tried, true) {
             match self.begin().and_then(|world| Running::new(world, &self.handlers).map_err(text)) {
-Ok(running) => self.running = Some(running),
+                Ok(running) => self.running = Some(running),
                 Err(error) => drop(self.fail(Error::ERR_INVALID_DATA, error)),
             }
         }
@@ -413,12 +409,12 @@ Ok(running) => self.running = Some(running),
 
     fn replace(mut this: Gd<Self>, world: World) -> Error {
         let running = Running::new(world, &this.bind().handlers);
-let running = match running {
-    Ok(running) => running,
-    Err(refusal) => return this.bind_mut().fail(Error::ERR_BUSY, refusal),
-};
-this.bind_mut().tried = true;
-let old = this.bind_mut().running.replace(running);
+        let running = match running {
+            Ok(running) => running,
+            Err(refusal) => return this.bind_mut().fail(Error::ERR_BUSY, refusal),
+        };
+        this.bind_mut().tried = true;
+        let old = this.bind_mut().running.replace(running);
         if let Some(old) = old {
             let nodes: Vec<_> = old.nodes.keys().filter_map(|&id| old.node(id)).collect();
             nodes.iter().for_each(|node| node.clone().bind_mut().tie = None);

@@ -65,53 +65,55 @@ impl Engine {
         py: Python<'_>,
         budget: Option<u64>,
         (time, handle): (Option<Duration>, &Bound<'_, PyAny>),
-mut step: impl FnMut(&mut World, Budget) -> (Progress, bool) + Send,
-) -> Outcome<Advanced> {
-if self.read(py, |world| Ok(world.is_answering()))? {
-    return Err(FarfieldError::new_err("a handler cannot advance its world").into());
-}
+        mut step: impl FnMut(&mut World, Budget) -> (Progress, bool) + Send,
+    ) -> Outcome<Advanced> {
+        if self.read(py, |world| Ok(world.is_answering()))? {
+            return Err(FarfieldError::new_err("a handler cannot advance its world").into());
+        }
         let (mut left, mut jobs) = (budget.map_or(Budget::UNLIMITED, Budget::jobs), 0);
         let start = Instant::now();
         let time_left = || time.map(|time| time.saturating_sub(start.elapsed()));
         loop {
             let slice = left.remaining().min(SLICE);
             let (mut reached, mut awaits) = (false, false);
-let progress = self.write(py, |world| {
-    Ok(FrameBudget::new(Budget::jobs(slice), time_left()).spend(|slice| {
-        let mut progress;
-        (progress, reached) = step(world, slice);
-        // Handlers need the interpreter, so this slice ends here.
-        awaits = progress.awaits_handler;
-        progress.backlog &= !awaits;
-        progress
-    }))
-})?;
-if awaits {
-    self.answer(py, handle)?;
-}
+            let progress = self.write(py, |world| {
+                Ok(FrameBudget::new(Budget::jobs(slice), time_left()).spend(|slice| {
+                    let mut progress;
+                    (progress, reached) = step(world, slice);
+                    // Handlers need the interpreter, so this slice ends here.
+                    awaits = progress.awaits_handler;
+                    progress.backlog &= !awaits;
+                    progress
+                }))
+            })?;
+            if awaits {
+                self.answer(py, handle)?;
+            }
             left.spend(slice - progress.unspent);
             jobs += progress.jobs;
             if reached || progress.facts_full || left.is_spent() || time_left() == Some(Duration::ZERO) {
                 return Ok((jobs, progress.backlog || awaits, progress.facts_full));
-}
-py.check_signals()?;
-}
-}
-
-/// Gives `handle` each fact of the tick that has just ended, as JSON. After an exception, the next advance goes on
-/// with the next fact.
-fn answer(&self, py: Python<'_>, handle: &Bound<'_, PyAny>) -> Outcome<()> {
-    let next = |world: &mut World| Ok(world.begin_handler().map(|it| json::to_string(world, &json::fact(world, &it))));
-    while let Some(fact) = self.write(py, next)? {
-        let outcome = handle.call1((fact,));
-        self.write(py, |world| {
-            world.end_handler();
-            Ok(())
-        })?;
-        outcome?;
+            }
+            py.check_signals()?;
+        }
     }
-    Ok(())
-}
+
+    /// Gives `handle` each fact of the tick that has just ended, as JSON. After an exception, the next advance goes on
+    /// with the next fact.
+    fn answer(&self, py: Python<'_>, handle: &Bound<'_, PyAny>) -> Outcome<()> {
+        let next = |world: &mut World| {
+            Ok(world.begin_handler().map(|it| json::to_string(world, &json::fact(world, &it))))
+        };
+        while let Some(fact) = self.write(py, next)? {
+            let outcome = handle.call1((fact,));
+            self.write(py, |world| {
+                world.end_handler();
+                Ok(())
+            })?;
+            outcome?;
+        }
+        Ok(())
+    }
 }
 
 #[pymethods]
@@ -186,33 +188,43 @@ impl Engine {
         now: u64,
         budget: Option<u64>,
         micros: Option<u64>,
-handle: &Bound<'_, PyAny>,
-) -> Outcome<Advanced> {
-self.run(py, budget, (micros.map(Duration::from_micros), handle), |world, slice| {
-let progress = world.advance(Tick(now), slice);
+        handle: &Bound<'_, PyAny>,
+    ) -> Outcome<Advanced> {
+        self.run(py, budget, (micros.map(Duration::from_micros), handle), |world, slice| {
+            let progress = world.advance(Tick(now), slice);
             (progress, !progress.backlog)
         })
     }
 
     fn heed(&self, py: Python<'_>, name: &str, is_wanted: bool) -> Outcome<()> {
-    self.write(py, |world| {
-        world.mechanics().check_fact(name)?;
-        if is_wanted { world.heed(name)? } else { world.off(name) }
-        Ok(())
-    })
-}
+        self.write(py, |world| {
+            world.mechanics().check_fact(name)?;
+            if is_wanted {
+                world.heed(name)?
+            } else {
+                world.off(name)
+            }
+            Ok(())
+        })
+    }
 
-/// The tick that would run the waiting commands, unless there is nothing to run.
+    /// The tick that would run the waiting commands, unless there is nothing to run.
     fn tick_for_commands(&self, py: Python<'_>) -> Outcome<Option<u64>> {
         self.read(py, |world| Ok(world.tick_for_commands().map(|tick| tick.0)))
     }
 
-    fn skip_until(&self, py: Python<'_>, name: &str, limit: u64, handle: &Bound<'_, PyAny>) -> Outcome<Option<String>> {
+    fn skip_until(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        limit: u64,
+        handle: &Bound<'_, PyAny>,
+    ) -> Outcome<Option<String>> {
         self.read(py, |world| Ok(world.mechanics().check_fact(name)?))?;
         let mut found = None;
         let (_, _, facts_full) = self.run(py, None, (None, handle), |world, slice| {
-let (progress, fact) = world.skip_until(Tick(limit), slice, |fact| fact.name() == name);
-found = fact.map(|fact| json::to_string(world, &json::fact(world, &fact)));
+            let (progress, fact) = world.skip_until(Tick(limit), slice, |fact| fact.name() == name);
+            found = fact.map(|fact| json::to_string(world, &json::fact(world, &fact)));
             (progress, found.is_some() || !progress.backlog)
         })?;
         if facts_full && found.is_none() {

@@ -61,7 +61,9 @@ impl Host {
 
     pub(super) fn hear(&mut self, world: &World, fact: &Fact) -> Outcome {
         let id = fact.subject();
-        let ends_an_order = ["arrived", "broke", "departed", "eliminated", "rejected"].contains(&fact.name());
+        let ends_an_order =
+            ["arrived", "broke", "departed", "eliminated", "rejected", "plan_done", "plan_failed"]
+                .contains(&fact.name());
         if ends_an_order
             && (!fact.is::<Arrived>() || self.orders.get(&id).is_some_and(|it| it.0 != Duty::PatrolRoute))
         {
@@ -77,6 +79,8 @@ impl Host {
         let Some(squad) = self.squads.get_mut(&id) else { return Ok(()) };
         if let Some(Ordered { remaining_route, looped, .. }) = fact.get() {
             squad.steer(remaining_route, looped);
+        } else if let Some(StepBegan { remaining_route, looped, .. }) = fact.get() {
+            squad.steer(remaining_route, looped);
         } else if let Some(Placed { at, .. }) = fact.get() {
             squad.at = at;
         } else if let Some(Casualties { strength, .. }) = fact.get() {
@@ -88,7 +92,9 @@ impl Host {
                 .force(id)
                 .filter(|force| squad.is_driven && !force.is_diverted() && !force.is_eliminated());
             // Where the host's agents would be in two seconds, the ledger must have it too.
-            if let Some(force) = force.filter(|it| world.now() == fact.tick() && it.voyage().is_none()) {
+            if let Some(force) =
+                force.filter(|it| world.now() == fact.tick() && it.voyage().is_none() && it.step().is_none())
+            {
                 squad.walk(2 * u64::from(force.travel_speed().0));
                 let astray = force.position_at(fact.tick() + Span::from_secs(2)).ground_distance(squad.at);
                 ensure!(astray.0 < 12_000, "a force that is handed back turns round: {}", world.show(fact));
@@ -172,11 +178,30 @@ impl Host {
         game.submit(order.clone())
     }
 
+    /// A few steps that all come to an end.
+    fn plan(&mut self, world: &World, id: Id) -> Order {
+        let steps = [(); 3].map(|()| {
+            let (to, time) = (self.island.point(&mut self.dice), Span::from_secs(self.dice.between(1, 300)));
+            match (self.dice.below(8), self.any_force(world).map(Force::id).filter(|&other| other != id)) {
+                (0, _) => Step::wait(time),
+                (1, _) => Step::route(self.dice.pick(&BEATS)).laps(1),
+                (2, _) => Step::search(to).lasting(time),
+                (3, _) => Step::return_home(),
+                (4, Some(leader)) => Step::follow(leader).lasting(time),
+                (5, Some(quarry)) => Step::chase(quarry).lasting(time),
+                (6, _) => Step::to(to).speed(25.0),
+                _ => Step::to(to),
+            }
+        });
+        Order::steps(steps).times(self.dice.pick(&[1, 3]))
+    }
+
     fn command(&mut self, game: &mut Game) -> Outcome {
         let Some(force) = self.any_force(&game.world) else { return Ok(()) };
         let (id, to, town) = (force.id(), self.island.point(&mut self.dice), self.dice.pick(&TOWNS));
         let is_army = Campaign::of(&game.world).army(id).is_some();
-        let (duty, order) = match self.dice.below(14) {
+        let (duty, order) = match self.dice.below(18) {
+            14.. if !is_army => (Duty::MoveTo, self.plan(&game.world, id)),
             0 => (Duty::Hold, Order::hold()),
             1 | 2 => (Duty::PatrolRoute, Order::patrol(self.dice.pick(&BEATS))),
             3 => (Duty::Search, Order::search(to)),

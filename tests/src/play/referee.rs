@@ -130,6 +130,8 @@ fn keeps_its_pace(before: &World, after: &World, force: Force<'_>, facts: &[Fact
         .and_then(|voyage| after.route(voyage.route))
         .map(|it| it.length.0 * 1000 / JOURNEY.0 + 1);
     let fastest = u64::from(was.travel_speed().max(force.travel_speed()).0).max(timetable.unwrap_or(0));
+    // A timetable may have come to a step with a speed of its own in between.
+    let fastest = if was.keeps_timetable() { fastest.max(25_000) } else { fastest };
     let shown = || after.explain(force.id());
     ensure!(
         moved <= fastest * time / 1000 + 10,
@@ -145,7 +147,9 @@ fn keeps_its_pace(before: &World, after: &World, force: Force<'_>, facts: &[Fact
 /// Long after the last command and the end of the war, every order has been carried out.
 pub(super) fn all_at_rest(world: &World) -> Outcome {
     for force in live(world).filter(|force| !force.is_trader()) {
-        let done = matches!(force.duty(), Duty::Hold | Duty::PatrolRoute) && !force.is_diverted();
+        let done = matches!(force.duty(), Duty::Hold | Duty::PatrolRoute)
+            && !force.is_diverted()
+            && force.step().is_none();
         ensure!(done, "a force stands for ever with a live order: {:?}", world.explain(force.id()));
     }
     Ok(())

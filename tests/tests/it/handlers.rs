@@ -66,7 +66,10 @@ fn a_replay_needs_no_handler_even_of_commands_that_were_submitted_behind_a_backl
         calls += 1;
         if calls % 50 == 0 {
             assert_eq!(world.submit(Command::reinforce(2, 1)), Ok(DAY.next()));
-            assert_eq!(replay::verify(&world.save(), Mechanics::standard(), Budget::UNLIMITED).unwrap().divergence, None);
+            assert_eq!(
+                replay::verify(&world.save(), Mechanics::standard(), Budget::UNLIMITED).unwrap().divergence,
+                None
+            );
         }
     }
     assert!(calls > 50);
@@ -107,6 +110,6 @@ fn a_store_loses_nothing_that_a_handler_has_done() {
     store.submit("auto", &mut world, [Command::reinforce(1, 1)]).unwrap();
     let mut loaded = with_rule(store.load("auto", Mechanics::standard()).unwrap().world);
     world.advance(DAY, Budget::UNLIMITED);
-loaded.advance(DAY, Budget::UNLIMITED);
+    loaded.advance(DAY, Budget::UNLIMITED);
     assert_eq!(loaded.checksum(), world.checksum());
 }

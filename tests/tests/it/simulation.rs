@@ -16,8 +16,8 @@ fn played_games_keep_every_promise() {
     (0..12).for_each(|seed| {
         coverage.merge(check_game(seed).unwrap_or_else(|breach| panic!("seed {seed}: {breach}")))
     });
-    let wanted =
-        "repeat deferred recounted placed broke help_called fight_handed_over fight_taken_back stormed";
+    let wanted = "repeat deferred recounted placed broke help_called fight_handed_over fight_taken_back stormed \
+ step_began plan_done interrupted resumed";
     let missed: Vec<_> =
         wanted.split(' ').filter(|what| coverage.count(&format!("played {what}")) == 0).collect();
     assert!(missed.is_empty(), "no game had: {missed:?}");

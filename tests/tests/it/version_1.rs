@@ -73,12 +73,14 @@ fn mix_value(hash: u64, value: &Value) -> u64 {
         Value::Map(entries) => entries.iter().flat_map(|(key, value)| [key, value]).fold(hash, mix_value),
         Value::Fields(fields) => {
             // An upgrade leaves empty what orders and updates have gained.
-let gained = match &fields[..] {
-    [.., ("extras", Value::None)] => 1,
-    [.., ("home", Value::None), ("kind", Value::None)] => 2,
-    _ => 0,
-};
-fields[..fields.len() - gained].iter().fold(hash, |hash, (name, value)| mix_value(mix(hash, name.as_bytes()), value))
+            let gained = match &fields[..] {
+                [.., ("extras", Value::None)] => 1,
+                [.., ("home", Value::None), ("kind", Value::None)] => 2,
+                _ => 0,
+            };
+            fields[..fields.len() - gained]
+                .iter()
+                .fold(hash, |hash, (name, value)| mix_value(mix(hash, name.as_bytes()), value))
         }
         other => panic!("the first release had no {other:?}"),
     };

@@ -156,7 +156,11 @@ fn stage_pieces(owner: Id, stage: Stage<'_>, period: Option<crate::Span>, each: 
     };
     let tick = |along: u64| pace.reaches(along.into()).map_or(u64::MAX, |tick| tick.0);
     let is_line = path.length().0 > 0;
-own([stage.from, path.nodes()[0].point].map(flat), if is_line { [whole[0], tick(0)] } else { whole }, is_line);
+    own(
+        [stage.from, path.nodes()[0].point].map(flat),
+        if is_line { [whole[0], tick(0)] } else { whole },
+        is_line,
+    );
     for Piece { ends, span, straight, .. } in stretches(owner, path, 0) {
         if path.is_loop() { own(ends, whole, false) } else { own(ends, span.map(tick), straight) }
     }

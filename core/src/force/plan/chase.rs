@@ -63,8 +63,12 @@ fn first_within(
                     if short(Tick(middle)) <= 0 { near = middle } else { far = middle }
                 }
                 // Rounding can bring it near a few ticks before it stays so.
-let before = (near.saturating_sub(64).max(from.0)..near).rev().map(Tick);
-return Ok(before.take_while(|&tick| short(tick) <= ROUNDING.into()).filter(|&tick| short(tick) <= 0).last().unwrap_or(Tick(near)));
+                let before = (near.saturating_sub(64).max(from.0)..near).rev().map(Tick);
+                return Ok(before
+                    .take_while(|&tick| short(tick) <= ROUNDING.into())
+                    .filter(|&tick| short(tick) <= 0)
+                    .last()
+                    .unwrap_or(Tick(near)));
             }
         }
         from = to.next().max(from + safe);
@@ -120,12 +124,19 @@ pub(super) fn aim(tx: &mut Transaction<'_>, id: Id, name: &Name, within: u64) ->
             - covered(row.speed, tick - now) as i128
     };
     // One that cannot move has seen all that a loop will bring by the end of the quarry's next lap.
-let lap = |track: Track<'_>| track.pace.reaches(track.pace.along(now).max(0) + 2 * i128::from(track.path.length().0));
-let until = quarry.track(tx).ok().filter(|_| row.speed.0 == 0).and_then(lap).map_or(Tick::MAX, |it| it.min(Tick::MAX));
-let meets = match first_within(tx, &quarry, (closing, until), short) {
-    Err(last) if last == until => Tick::MAX,
-    Ok(meets) | Err(meets) => meets.max(now.next()),
-};
+    let lap = |track: Track<'_>| {
+        track.pace.reaches(track.pace.along(now).max(0) + 2 * i128::from(track.path.length().0))
+    };
+    let until = quarry
+        .track(tx)
+        .ok()
+        .filter(|_| row.speed.0 == 0)
+        .and_then(lap)
+        .map_or(Tick::MAX, |it| it.min(Tick::MAX));
+    let meets = match first_within(tx, &quarry, (closing, until), short) {
+        Err(last) if last == until => Tick::MAX,
+        Ok(meets) | Err(meets) => meets.max(now.next()),
+    };
     let course = course_along(tx, &[at, quarry.position(tx, meets)])?;
     let holds = now + REPORTS.max(Span(if row.speed.0 == 0 || row.paused { 0 } else { (meets - now).0 / 8 }));
     Progress::track(tx, id, Tracking::Aim(Aim { meets, holds }));

@@ -24,7 +24,8 @@ use crate::{
         motion::{self, row_of},
         row::{Course, Home, Motion, Way},
     },
-    mechanic::{Outcome, Signal, Transaction}, place::SettlementRow,
+    mechanic::{Outcome, Signal, Transaction},
+    place::SettlementRow,
 };
 
 /// A force has begun a step, or has a new way to go in one.
@@ -53,10 +54,12 @@ pub(super) fn go_on(tx: &mut Transaction<'_>, id: Id) -> Outcome {
             Standing::Running => break,
             Standing::Ordered | Standing::Waiting => tx.attempt(|tx| begin(tx, id)),
             // A settlement that this job has defined is not in the index yet.
-Standing::Done if tx.has_changed::<SettlementRow>() && progress.step(tx).is_some_and(Step::handles) => {
-    return upkeep::nudge(tx, id);
-}
-Standing::Done => finish(tx, id),
+            Standing::Done
+                if tx.has_changed::<SettlementRow>() && progress.step(tx).is_some_and(Step::handles) =>
+            {
+                return upkeep::nudge(tx, id);
+            }
+            Standing::Done => finish(tx, id),
             Standing::OutOfTime => Err(Refusal::new("out_of_time", "the chase has run out of time")),
         };
         outcome.or_else(|refusal| fail(tx, id, &refusal))?;

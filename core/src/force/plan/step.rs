@@ -204,10 +204,10 @@ impl Step {
     }
 
     pub(super) fn handles(&self) -> bool {
-    matches!(self.task, Task::Load(_) | Task::Unload(_))
-}
+        matches!(self.task, Task::Load(_) | Task::Unload(_))
+    }
 
-/// The force that it follows or chases.
+    /// The force that it follows or chases.
     pub(super) fn target(&self) -> Option<&Name> {
         match &self.task {
             Task::Follow(target) | Task::Chase(target) => Some(target),

@@ -5,6 +5,7 @@
 mod allocation;
 mod frames;
 mod golden;
+mod handlers;
 mod misuse;
 
 use std::{

@@ -49,7 +49,9 @@ impl Template {
     fn new() -> Template {
         let (mechanics, given) = (campaign::mechanics(), read(EVERYTHING).unwrap());
         let unset = mechanics.settings().filter(|it| given.settings().get(it.key()).is_none());
-        let unset = unset.filter(|it| it.unit() != farfield::mechanic::Unit::TimeOfDay).map(|it| format!("{} = {:?}", it.key(), it.format(it.default_value())));
+        let unset = unset
+            .filter(|it| it.unit() != farfield::mechanic::Unit::TimeOfDay)
+            .map(|it| format!("{} = {:?}", it.key(), it.format(it.default_value())));
         // In a command, a cap can be set below what the world holds already.
         let settings = unset.collect::<Vec<_>>().join(", ");
         let set = format!("command = [{{ time = '1s', do = 'set', settings = {{ {settings} }} }},");
