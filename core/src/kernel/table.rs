@@ -197,7 +197,7 @@ pub(crate) struct Table<R> {
     undo: Log<R>,
     /// Where some records were last found, so that a job searches for each only once. A wrong one only costs
     /// the search that a right one saves.
-    hints: Box<[AtomicU32]>,
+    hints: Vec<AtomicU32>,
     /// How often a job has looked for its own record here since records were last fetched ahead.
     uses: AtomicU32,
     /// How often a hint has been wrong since there were last more.
@@ -212,15 +212,19 @@ impl<R: Record> Table<R> {
     }
 
     fn of(records: Pages<Id, R>, digest: Digest<R>) -> Self {
-        let hints = Box::new([const { AtomicU32::new(0) }; HINTS[0]]);
+        let hints = Vec::from([const { AtomicU32::new(0) }; HINTS[0]]);
         let [uses, searches] = [0, 0].map(AtomicU32::new);
         Table { records, undo: Vec::new(), hints, uses, searches, digest: SpinMutex::new(digest) }
     }
 
-    fn grow_hints(&mut self) {
+    fn room_for_hints(&self) -> usize {
+    (2 * self.records.len()).min(HINTS[1]).next_power_of_two()
+}
+
+fn grow_hints(&mut self) {
         let count = self.hints.len();
-        if *self.searches.get_mut() as usize > count / 2 && count < (2 * self.records.len()).min(HINTS[1]) {
-            self.hints = (0..(4 * count).min(HINTS[1])).map(|_| AtomicU32::new(0)).collect();
+        if *self.searches.get_mut() as usize > count / 2 && count < self.room_for_hints().min(self.hints.capacity()) {
+self.hints.resize_with((4 * count).min(self.room_for_hints()).min(self.hints.capacity()), AtomicU32::default);
             *self.searches.get_mut() = 0;
         }
     }
@@ -478,7 +482,11 @@ impl<R: Record> AnyTable for Table<R> {
     }
 
     fn commit(&mut self) {
-        let digest = self.digest.get_mut();
+// Their memory comes with the records, so that a frame which only reads takes none.
+if self.hints.capacity() < (2 * self.records.len()).min(HINTS[1]) {
+    self.hints.reserve_exact(self.room_for_hints() - self.hints.len());
+}
+let digest = self.digest.get_mut();
         if digest.sum.is_some() {
             // Hashing a change costs two hashes, so past this point it is no dearer to start afresh.
             if digest.stale.len() + self.undo.len() > self.records.len() / 3 + 8 {

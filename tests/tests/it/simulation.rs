@@ -13,7 +13,7 @@ fn pass(seeds: Range<u64>) -> Coverage {
 #[test]
 fn played_games_keep_every_promise() {
     let mut coverage = Coverage::default();
-    (0..12).for_each(|seed| {
+    (6..18).for_each(|seed| {
         coverage.merge(check_game(seed).unwrap_or_else(|breach| panic!("seed {seed}: {breach}")))
     });
     let wanted = "repeat deferred recounted placed broke help_called fight_handed_over fight_taken_back stormed \

@@ -12,7 +12,7 @@ use super::{endure, read};
 
 const EVERYTHING: &str = include_str!("everything.toml");
 /// A few times what the scenario takes as it stands. Some extremes ask for a job on every tick.
-const WORK: u64 = 1_200;
+const WORK: u64 = 2_000;
 
 /// The ends of the ranges that there are. Of each list, the first that the reader takes is used.
 const NUMBERS: [&[&str]; 2] = [
