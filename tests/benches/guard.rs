@@ -47,6 +47,17 @@ fn orders() {
     assert_eq!(world.force(7).unwrap().duty(), Duty::MoveTo);
 }
 
+fn plans() {
+    let workload = Workload::world_times(0.01);
+    let commuter = |id: u64| {
+        let home = [(id * 37 % 10_000) as f64, (id * 91 % 9_973) as f64];
+        let steps =
+            [Step::wait(Span::from_secs(id % 900)), Step::to([home[1], home[0]]), Step::return_home()];
+        ForceSpec::new(id, "patrol", 4).at(home).order(Order::steps(steps).repeat())
+    };
+    reviews(workload.observed(workload.with_forces((1..10_000).map(commuter))), 900);
+}
+
 fn frames() {
     let mut recorder = Recorder::new(Workload::small_world(4).world());
     counted(&mut || {
@@ -75,10 +86,11 @@ fn campaign() {
 }
 
 fn main() {
-    let workloads: [(&str, fn()); 6] = [
+    let workloads: [(&str, fn()); 7] = [
         ("crowd", || reviews(crowd(), 300)),
         ("small", || reviews(Workload::small_world(4).world(), 1_800)),
         ("orders", orders),
+        ("plans", plans),
         ("frames", frames),
         ("saves", saves),
         ("campaign", campaign),

@@ -218,13 +218,21 @@ impl<R: Record> Table<R> {
     }
 
     fn room_for_hints(&self) -> usize {
-    (2 * self.records.len()).min(HINTS[1]).next_power_of_two()
-}
+        (2 * self.records.len()).min(HINTS[1]).next_power_of_two()
+    }
 
-fn grow_hints(&mut self) {
+    fn reserve_hints(&mut self) {
+        if self.hints.capacity() < (2 * self.records.len()).min(HINTS[1]) {
+            self.hints.reserve_exact(self.room_for_hints() - self.hints.len());
+        }
+    }
+
+    fn grow_hints(&mut self) {
+        // A table that has been loaded or copied may never be written to.
+        self.reserve_hints();
         let count = self.hints.len();
-        if *self.searches.get_mut() as usize > count / 2 && count < self.room_for_hints().min(self.hints.capacity()) {
-self.hints.resize_with((4 * count).min(self.room_for_hints()).min(self.hints.capacity()), AtomicU32::default);
+        if *self.searches.get_mut() as usize > count / 2 && count < self.room_for_hints() {
+            self.hints.resize_with((4 * count).min(self.room_for_hints()), AtomicU32::default);
             *self.searches.get_mut() = 0;
         }
     }
@@ -482,11 +490,9 @@ impl<R: Record> AnyTable for Table<R> {
     }
 
     fn commit(&mut self) {
-// Their memory comes with the records, so that a frame which only reads takes none.
-if self.hints.capacity() < (2 * self.records.len()).min(HINTS[1]) {
-    self.hints.reserve_exact(self.room_for_hints() - self.hints.len());
-}
-let digest = self.digest.get_mut();
+        // Their memory comes with the records, so that a frame which only reads takes none.
+        self.reserve_hints();
+        let digest = self.digest.get_mut();
         if digest.sum.is_some() {
             // Hashing a change costs two hashes, so past this point it is no dearer to start afresh.
             if digest.stale.len() + self.undo.len() > self.records.len() / 3 + 8 {

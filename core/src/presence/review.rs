@@ -148,6 +148,9 @@ impl Reviewer {
             self.waiting.set(id, state.get(id), || importance(state, id));
             self.look_at(id);
         }
+        if old.is_some_and(|old| old.schedule(state).is_some()) {
+            self.finder.timetable_changed(id);
+        }
         if old.zip(new).is_some_and(|(old, new)| old.kind != new.kind) {
             self.look_at(id);
         }

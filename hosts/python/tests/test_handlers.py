@@ -9,7 +9,9 @@ DAY = 86_400_000
 def runner(*, record=False):
     """It turns about wherever it arrives, and goes twice as far the other way."""
     world = World(record=record)
-    world.define(force=[{"id": "it", "kind": "patrol", "strength": 1, "speed": 1, "at": (0, 0), "to": (5, 0)}])
+    world.define(
+        force=[{"id": "it", "kind": "patrol", "strength": 1, "speed": 1, "at": (0, 0), "to": (5, 0)}]
+    )
 
     def turn(fact):
         assert world.force("it")["at"] == fact["at"]

@@ -26,6 +26,7 @@ pub(super) fn give(cx: &Context, root: &Node, scenario: &Scenario, world: &World
     adviser.idle_routes();
     adviser.forces_off_their_routes();
     adviser.goods_from_nowhere();
+    adviser.plans_that_stall();
     if !has(&["observe", "pin", "pin_area"]) {
         return adviser.nobody_looks();
     }
@@ -104,6 +105,41 @@ impl Adviser<'_> {
         }
     }
 
+    fn plans_that_stall(&self) {
+        let has = |step: &Node, keys: &[&str]| keys.iter().any(|key| step.get(key).is_some());
+        let is_loop = |id: &Node| {
+            values::name(id).ok().and_then(|id| self.world.route(&id)).is_some_and(|it| it.path.is_loop())
+        };
+        let never_ends = |step: &&Node| {
+            !has(step, &["for", "laps"]) && (has(step, &["follow"]) || step.get("route").is_some_and(is_loop))
+        };
+        for node in ["force", "scatter", "command"].into_iter().flat_map(|key| self.list(key)) {
+            let Some(steps @ [before @ .., _]) = node.get("steps").and_then(|it| values::list(it).ok())
+            else {
+                continue;
+            };
+            if let Some(step) = before.iter().find(never_ends) {
+                self.warn(|| {
+                    step.fault("this step never ends, so those after it never begin")
+                        .help("give it \"for\" or \"laps\"")
+                });
+            }
+            let count = |keys| steps.iter().filter(|step| has(step, keys)).count();
+            let lasts = count(&["wait", "route", "search", "follow"]) > 0
+                || count(&["wait_until"]) > 1
+                || count(&["to", "return", "chase"]) > 1;
+            let repeats =
+                |it: &&Node| values::flag(it).unwrap_or(values::count(it).is_ok_and(|times| times > 1));
+            if let Some(repeat) = node.get("repeat").filter(repeats).filter(|_| !lasts) {
+                self.warn(|| {
+                    repeat
+                        .fault("a second repeat of these steps would take no time, and so fail")
+                        .help("add a step such as { wait = \"1m\" }")
+                });
+            }
+        }
+    }
+
     /// A good needs no definition, so a slip in its name makes a new one.
     fn goods_from_nowhere(&self) {
         let goods = |list, key| {
@@ -114,13 +150,17 @@ impl Adviser<'_> {
         let sources =
             goods("recipe", "makes").chain(goods("settlement", "stock")).chain(goods("force", "cargo"));
         let had: HashSet<&str> = sources.map(|entry| &*entry.key).collect();
-        for taken in goods("recipe", "takes").filter(|entry| !had.contains(&*entry.key)) {
+        let plans = ["force", "scatter", "command"].into_iter().flat_map(|key| self.list(key));
+        let steps = plans.filter_map(|it| values::list(it.get("steps")?).ok()).flatten();
+        let loaded = steps
+            .filter_map(|step| values::table(step.get("load")?).ok())
+            .flatten()
+            .map(|it| ("a step loads", it));
+        let wanted = goods("recipe", "takes").map(|it| ("a recipe takes", it)).chain(loaded);
+        for (what, taken) in wanted.filter(|(_, entry)| !had.contains(&*entry.key)) {
             self.warn(|| {
-                Fault::new(
-                    taken.at,
-                    format!("a recipe takes {}, which nothing makes or holds", quoted(&taken.key)),
-                )
-                .suggest(similar(&taken.key, had.iter().copied()))
+                Fault::new(taken.at, format!("{what} {}, which nothing makes or holds", quoted(&taken.key)))
+                    .suggest(similar(&taken.key, had.iter().copied()))
             });
         }
     }

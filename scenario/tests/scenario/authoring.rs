@@ -98,6 +98,23 @@ fn likely_mistakes_get_one_warning_each() {
         (SOUND.replace("'patrol'", "'garrison'"), 3, "holds where it starts"),
         (SOUND.replace("route = 'r'", "route = 'r', offset_m = 101"), 3, "past the end"),
         (SOUND.replace("route = 'r'", "at = [0, 0]"), 2, "nothing follows"),
+        (
+            SOUND.replace("route = 'r'", "route = 'r', steps = [{ wait_until = '6:00' }], repeat = 2"),
+            3,
+            "would take no time",
+        ),
+        (
+            SOUND.replace("route = 'r'", "route = 'r', steps = [{ load = { slat = 1 } }]"),
+            3,
+            "nothing makes or holds",
+        ),
+        (
+            format!(
+                "{SOUND}scatter = [{{ id = 's', count = 1, kind = 'patrol', strength = 1, over = 'area', near = [0, 0], within_m = 9, steps = [{{ follow = 1 }}, {{ wait = '1s' }}] }}]"
+            ),
+            5,
+            "never ends",
+        ),
         (SOUND.replace("observer", "#"), 3, "no observer"),
         (SOUND.replace("at = [0, 0]", "at = [0, 0], location = 'moon'"), 4, "has no forces"),
         (SOUND.replace("at = [0, 0]", "route = 'r', speed = 151"), 4, "302 m between reviews"),

@@ -115,3 +115,21 @@ fn control_characters_are_escaped() {
     let shown = read("\"\\u001b[2J\" = 1\n[settings]\ndwell = \"\\u001b[2J\"").unwrap_err().to_string();
     assert_eq!((shown.contains('\u{1b}'), shown.matches("\\u{1b}").count()), (false, 2));
 }
+
+#[test]
+fn a_bad_step_is_named_with_its_place_in_the_plan() {
+    for (step, words) in [
+        ("{ wiat = '1m' }", "did you mean \"wait\"?"),
+        ("{}", "force 7, steps[1] needs one of the keys to, wait,"),
+        ("{ to = [1, 1], wait = '1m' }", "has both \"to\" and \"wait\""),
+        ("{ wait = '1m', laps = 2 }", "steps[1] cannot be done: laps goes only with route"),
+        ("{ wait_until = '25:00' }", "expected a time of day"),
+        ("{ wait_until = 06:00:00 }", "in quotes"),
+        ("{ load = 'everything' }", "expected \"all\", or amounts"),
+        ("{ follow = 'ghost' }", "steps[1] follows force \"ghost\", which is not defined"),
+    ] {
+        refused(&force(&format!("at = [0, 0]\nsteps = [\n{{ wait = '1s' }},\n{step},\n]")), 8, words);
+    }
+    refused(&force("at = [0, 0]\nrepeat = true"), 6, "has no \"steps\" to repeat");
+    refused(&force("at = [0, 0]\nsteps = [{ wait = '1s' }]\nto = [1, 1]"), 7, "not both");
+}

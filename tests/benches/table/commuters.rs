@@ -20,7 +20,7 @@ pub struct Commute {
 }
 
 /// Each lives anywhere on the ground, and works within a kilometre on each axis.
-fn commutes(workload: &Workload) -> Vec<Commute> {
+pub fn commutes(workload: &Workload) -> Vec<Commute> {
     let mut random = Random::new(1, "commuters", 0, 0);
     let commute = |_| {
         let home = [0; 2].map(|_| 1_000.0 + random.below(workload.side_m as u64 - 2_000) as f64);
@@ -30,16 +30,20 @@ fn commutes(workload: &Workload) -> Vec<Commute> {
     (0..workload.forces.len()).map(commute).collect()
 }
 
-/// Times both sides over a day, three hours of each in turn.
-pub fn race(workload: &Workload) -> [Duration; 2] {
-    let commutes = commutes(workload);
+pub fn world(workload: &Workload, commutes: &[Commute]) -> World {
     let force = |(commute, id): (&Commute, u32)| {
         let [out, back] =
             commute.leaves.map(|minute| Step::wait_until((minute / 60) as u8, (minute % 60) as u8));
         let day = Order::steps([out, Step::to(commute.places[1]), back, Step::return_home()]).repeat();
         ForceSpec::new(workload.force(id), "patrol", 4).at(commute.places[0]).order(day)
     };
-    let mut world = workload.observed(workload.with_forces(commutes.iter().zip(0..).map(force)));
+    workload.observed(workload.with_forces(commutes.iter().zip(0..).map(force)))
+}
+
+/// Times both sides over a day, three hours of each in turn.
+pub fn race(workload: &Workload) -> [Duration; 2] {
+    let commutes = commutes(workload);
+    let mut world = world(workload, &commutes);
     let (mut scan, mut times) = (Scan::of_commuters(workload, &commutes), [Duration::ZERO; 2]);
     let steps = Span::from_hours(3).0 / STEP.0;
     for _ in 0..8 {

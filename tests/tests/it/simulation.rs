@@ -1,10 +1,8 @@
 //! A quick pass of the simulation tester. The `simulate` binary runs it for longer.
 
-use std::ops::Range;
-
 use farfield_tests::{Coverage, check_game, simulate};
 
-fn pass(seeds: Range<u64>) -> Coverage {
+fn pass(seeds: impl Iterator<Item = u64>) -> Coverage {
     let mut coverage = Coverage::default();
     seeds.for_each(|seed| coverage.merge(simulate(seed).unwrap_or_else(|failure| panic!("{failure}"))));
     coverage
@@ -25,7 +23,8 @@ fn played_games_keep_every_promise() {
 
 #[test]
 fn random_worlds_keep_every_promise() {
-    let coverage = pass(0..64);
+    // The last two have a full ledger and a caravan that turns back, which few seeds do.
+    let coverage = pass((0..64).chain([91, 557]));
     let commands = "define order casualties reinforce update place report frame spawn_failed pin unpin observe \
                     unobserve set remove depart transfer relate timer cancel_timer";
     let facts = "materialised dematerialised spawn_refused eliminated arrived waypoint_reached ledger_full \

@@ -22,8 +22,6 @@ const ROUNDING: u64 = 5;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Aim {
-    /// When it expects to be near enough.
-    meets: Tick,
     /// It keeps its course until then, if its quarry is steering by another force too.
     holds: Tick,
 }
@@ -85,11 +83,7 @@ pub(super) fn is_near(state: &State, id: Id) -> bool {
         let (progress, now) = (state.get::<Progress>(id)?, state.now());
         let (row, step) = (state.get::<ForceRow>(id)?, progress.step(state)?);
         let quarry = target(state, row, step.target()?).ok()?;
-        let leeway = match progress.tracking.as_deref() {
-            _ if row.paused => (2 * THERE.0).saturating_sub(step.within()),
-            Some(Tracking::Aim(aim)) if aim.meets == now => ROUNDING,
-            _ => 0,
-        };
+        let leeway = if row.paused { (2 * THERE.0).saturating_sub(step.within()) } else { 0 }.max(ROUNDING);
         let apart = row.position(state, now).ground_distance_squared(quarry.position(state, now));
         Some(apart <= Millimetres(step.within() + leeway).squared())
     };
@@ -115,7 +109,7 @@ pub(super) fn aim(tx: &mut Transaction<'_>, id: Id, name: &Name, within: u64) ->
         let apart = |tick| i128::from(row.position(tx, tick).ground_distance(quarry.position(tx, tick)).0);
         let (Ok(looks) | Err(looks)) =
             first_within(tx, &quarry, (closing, holds), |tick| apart(tick) - i128::from(within));
-        Progress::track(tx, id, Tracking::Aim(Aim { meets: looks, holds }));
+
         return tx.schedule::<Plans>(looks.max(now.next()), Phase::MOVE, id, &Job::Look).map(|()| false);
     }
     let short = |tick| {
@@ -137,12 +131,24 @@ pub(super) fn aim(tx: &mut Transaction<'_>, id: Id, name: &Name, within: u64) ->
         Err(last) if last == until => Tick::MAX,
         Ok(meets) | Err(meets) => meets.max(now.next()),
     };
-    let course = course_along(tx, &[at, quarry.position(tx, meets)])?;
-    let holds = now + REPORTS.max(Span(if row.speed.0 == 0 || row.paused { 0 } else { (meets - now).0 / 8 }));
-    Progress::track(tx, id, Tracking::Aim(Aim { meets, holds }));
+    let (goal, bound_for) =
+        (quarry.position(tx, meets), row.planned_track(id, tx).map(|(it, _)| it.path.at(it.path.length())));
+    // A new course is news for whoever chases this force, so one that would be no different is left out.
+    let is_bound = bound_for.is_some_and(|end| end.leg_length(goal) <= if row.paused { THERE.0 } else { 0 });
+    let keeps = row.speed.0 == 0
+        || (is_bound
+            && row.duty == Duty::MoveTo
+            && row.planned_track(id, tx).is_some_and(|(it, clock)| it.remaining(clock).len() == 1));
+    let holds =
+        if keeps { now } else { now + REPORTS.max(Span(if row.paused { 0 } else { (meets - now).0 / 8 })) };
+    Progress::track(tx, id, Tracking::Aim(Aim { holds }));
     let looks = if row.paused { meets.max(now + REPORTS) } else { meets };
     if looks < Tick::MAX {
         tx.schedule::<Plans>(looks, Phase::MOVE, id, &Job::Look)?;
     }
+    if keeps {
+        return Ok(false);
+    }
+    let course = course_along(tx, &[at, goal])?;
     run::set_out(tx, id, Errand::new(tx, Duty::MoveTo, Some(course), cause), None).map(|()| true)
 }

@@ -31,6 +31,8 @@ use crate::{
 
 /// The most corners that a line keeps of the way behind the leader, and of that ahead.
 const CORNERS: usize = 4096;
+/// A follower that has more corners than this ahead of it may leave out laps.
+const FAR_BEHIND: usize = 64;
 /// The most followers in a chain.
 const CHAIN: usize = 1024;
 /// More millimetres than rounding moves a point of a line.
@@ -101,6 +103,14 @@ fn round(ahead: u64, behind: u64, length: u64) -> u64 {
     if gap + ROUNDING > length { 0 } else { gap }
 }
 
+/// Leaves out the last lap of a long way, if the leader has come by the same corner again and the gap allows.
+fn skip_lap(way: &mut Vec<Point>, gap: u64) {
+    let Some((&corner, before)) = way.split_last().filter(|_| way.len() > FAR_BEHIND) else { return };
+    let length = |way: &[Point]| way.windows(2).map(|leg| leg[0].leg_length(leg[1])).sum::<u64>();
+    let again = before.iter().rposition(|&other| other == corner);
+    again.filter(|&at| length(&way[..=at]) > gap).into_iter().for_each(|at| way.truncate(at + 1));
+}
+
 /// The row of a force that another can follow or chase.
 pub(super) fn target(state: &State, row: &ForceRow, name: &Name) -> Result<ForceRow, Refusal> {
     let target = live(state, name)?;
@@ -130,7 +140,6 @@ fn check_chain(state: &State, id: Id, leader: &Name) -> Outcome {
 /// that a course names it by.
 fn draw(mut way: Vec<Point>, leader: &ForceRow, state: &State) -> Result<(Trail, Way), Refusal> {
     let now = state.now();
-    way.dedup();
     if way.len() > CORNERS {
         let last = way.len() - 1;
         way = way
@@ -187,6 +196,8 @@ pub(super) fn keep_up(tx: &mut Transaction<'_>, id: Id, name: &Name, gap: u64) -
     let is_leader = way.len() > 1 && way[way.len() - 1].leg_length(leads) <= ROUNDING;
     way.truncate(way.len() - usize::from(is_leader));
     way.push(leads);
+    way.dedup();
+    skip_lap(&mut way, gap);
     let (mut trail, way) = draw(way, &leader, tx)?;
     if is_interrupted(tx, id) {
         Progress::track(tx, id, Tracking::Trail(trail));

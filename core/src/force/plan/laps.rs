@@ -82,7 +82,7 @@ impl Laps {
         };
         let end = (i128::from(all) - i128::from(before)) * length;
         let ends = track.pace.reaches(end).filter(|_| !row.paused);
-let is_done = track.pace.along(clock) >= end || place(track, clock) > end;
+        let is_done = track.pace.along(clock) >= end || place(track, clock) > end;
         if !is_done {
             Progress::track(tx, id, Tracking::Laps(Laps::Before(before)));
             return ends.map_or(Ok(()), |ends| tx.schedule::<Plans>(ends, Phase::MOVE, id, &Job::Look));

@@ -72,12 +72,15 @@ fn check_targets(state: &State, id: Id, steps: &[Step]) -> Outcome {
     steps.iter().enumerate().try_for_each(|(at, step)| step.check_target(state, id).map_err(at_step(at)))
 }
 
-/// Whether the force is going through just these steps.
+/// Whether the force is going through these steps, and whatever has been appended to them.
 pub(crate) fn is_same(state: &State, id: Id, order: &Order, location: Id) -> bool {
     let Extras { times, label, .. } = order.extras();
     state.get::<Progress>(id).is_some_and(|it| {
         (it.times, &it.label) == (*times, label)
-            && fixed_steps(state, order, location).is_ok_and(|steps| steps == PlanRow::steps(state, it.plan))
+            && fixed_steps(state, order, location).is_ok_and(|steps| {
+                it.ordered
+                    .map_or(steps == PlanRow::steps(state, it.plan), |hash| hash == PlanRow::hash(&steps))
+            })
     })
 }
 
@@ -99,6 +102,7 @@ pub(crate) fn install(
         lap_began: tx.now(),
         step: 0,
         dropped: 0,
+        ordered: None,
         standing: if tells { Standing::Ordered } else { Standing::Waiting },
         own_speed: None,
         target: None,
@@ -136,7 +140,7 @@ pub(crate) fn set_label(tx: &mut Transaction<'_>, id: Id, label: Option<Arc<str>
     tx.modify(id, |orders: &mut Orders| orders.label = label)
 }
 
-fn never_ends(state: &State, steps: &[Step]) -> bool {
+pub(super) fn never_ends(state: &State, steps: &[Step]) -> bool {
     steps.iter().any(|step| match &step.task {
         _ if step.terms().time.is_some() || step.terms().laps.is_some() => false,
         Task::Route(route) => is_loop(state, route.id()),
@@ -187,16 +191,20 @@ pub(crate) fn append(tx: &mut Transaction<'_>, id: Id, order: &Order) -> Result<
     check_targets(tx, id, &steps)?;
     order.to.iter().try_for_each(|to| to.resolve(tx, Some(row.location)).map(drop))?;
     order.route.iter().try_for_each(|route| route_in(tx, route, row.location).map(drop))?;
-    let extends =
-        |it: &Progress| appended.is_empty() && !steps.is_empty() && [it.times, extras.times] == [Some(1); 2];
+    let extends = |it: &Progress| {
+        appended.is_empty()
+            && !steps.is_empty()
+            && [it.times, extras.times] == [Some(1); 2]
+            && (extras.label.is_none() || extras.label == it.label)
+    };
     let Some(old) = progress.filter(extends) else {
         return tx.modify(id, |orders: &mut Orders| orders.appended.push(order.clone())).map(|()| true);
     };
+    let ordered = old.ordered.or_else(|| Some(PlanRow::hash(PlanRow::steps(tx, old.plan))));
     let steps = [ahead, &steps].concat();
     let plan = PlanRow::share(tx, steps)?;
     PlanRow::let_go(tx, old.plan);
-    let label = extras.label.clone().or(old.label.clone());
-    tx.put(id, Progress { plan, label, step: 0, dropped: old.index(), ..old })?;
+    tx.put(id, Progress { plan, ordered, step: 0, dropped: old.index(), ..old })?;
     disturb(tx, id).map(|()| true)
 }
 

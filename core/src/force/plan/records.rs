@@ -22,10 +22,16 @@ pub(crate) struct PlanRow {
 }
 
 impl PlanRow {
+    pub(super) fn hash(steps: &[Step]) -> Id {
+        Id(blake3::hash(&codec::to_bytes(steps))
+            .as_bytes()
+            .first_chunk()
+            .map_or(0, |&bytes| u64::from_le_bytes(bytes)))
+    }
+
     /// Files these steps for one more force.
     pub(super) fn share(tx: &mut Transaction<'_>, steps: Vec<Step>) -> Result<Id, Refusal> {
-        let hash = blake3::hash(&codec::to_bytes(&steps));
-        let mut id = Id(hash.as_bytes().first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes)));
+        let mut id = PlanRow::hash(&steps);
         while tx.get::<PlanRow>(id).is_some_and(|other| *other.steps != steps) {
             id = Id(id.0.wrapping_add(1));
         }
@@ -99,6 +105,8 @@ pub(crate) struct Progress {
     pub(super) step: u32,
     /// How many steps that were done have made room for appended ones.
     pub(super) dropped: u32,
+    /// The hash of the steps that it was ordered with, once others have been appended.
+    pub(super) ordered: Option<Id>,
     pub(super) standing: Standing,
     /// The force's speed, while its row has that of the step.
     pub(super) own_speed: Option<Speed>,

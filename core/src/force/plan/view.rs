@@ -110,6 +110,9 @@ pub(super) fn explain(state: &State, id: Id, notes: &mut Vec<String>) {
         let end = match ends(state, id, row) {
             Some(ends) => format!(", and will end at {ends}"),
             None if progress.times.is_none() => String::new(),
+            None if super::order::never_ends(state, PlanRow::steps(state, progress.plan)) => {
+                ", and never ends".into()
+            }
             None => ", and its end cannot be foreseen".into(),
         };
         let ((first, steps), present) = (steps_of(state, id), step_index(state, id, row));

@@ -11,7 +11,7 @@ use farfield_scheduler::{Span, Tick};
 use glam::{BVec4A, Vec3, Vec3A, Vec4};
 use smallvec::SmallVec;
 
-use super::eyes::Eyes;
+use super::{eyes::Eyes, stages::Stages};
 use crate::{
     Id, Millimetres, Path, Point, Speed, State,
     force::row::ForceRow,
@@ -226,34 +226,48 @@ impl Candidates {
 
     /// The leg that a candidate is on and its limits, unless it has left the location or is no more.
     #[inline(always)]
-    pub(super) fn leg(&mut self, at: usize, state: &State, now: Tick) -> Option<(Leg, Limits)> {
+    pub(super) fn leg(
+        &mut self,
+        at: usize,
+        (state, now): (&State, Tick),
+        stages: &mut Stages,
+    ) -> Option<(Leg, Limits)> {
         let Candidate { lane, leg, start, .. } = &mut self.all[at];
         match self.lanes.get(*lane as usize) {
             Some((path, speed, limits)) => {
                 let along = start.wrapping_add(speed * (now - self.epoch).0) / 1000;
                 Some((path.leg_at(along, *speed, leg), *limits))
             }
-            None => self.own_leg(at, state, now),
+            None => self.own_leg(at, (state, now), stages),
         }
     }
 
     #[inline(never)]
-    fn own_leg(&self, at: usize, state: &State, now: Tick) -> Option<(Leg, Limits)> {
+    fn own_leg(&self, at: usize, (state, now): (&State, Tick), stages: &mut Stages) -> Option<(Leg, Limits)> {
+        let until = |ends: Tick, top_speed: u64| {
+            let speed = per_tick(top_speed);
+            let range = speed * (ends - now).0 as f32 * 1.01 + if top_speed > 0 { 0.05 } else { 0.0 };
+            Vec3::new(speed, range, (ends - self.epoch).0 as f32 * SHY - 1.0)
+        };
+        if let Some(known) = stages.get(self.id(at), self.location, now) {
+            return Some((known.leg(now), until(known.ends, known.top_speed.into())));
+        }
         let row = state
             .get::<ForceRow>(self.id(at))
             .filter(|row| Some(row.location) == self.location && row.is_live())?;
         if let Some(stage) = row.schedule(state).and_then(|schedule| schedule.stage(now)) {
-            let (speed, ends) = (per_tick(stage.top_speed()), (stage.ends - self.epoch).0 as f32);
-            let range = speed * (stage.ends - now).0 as f32 * 1.01 + if speed > 0.0 { 0.05 } else { 0.0 };
-            return Some((stage.leg(now), Vec3::new(speed, range, ends * SHY - 1.0)));
+            stages.keep(self.id(at), row.location, &stage);
+            return Some((stage.leg(now), until(stage.ends, stage.top_speed())));
         }
         Some(row.track(state).map_or_else(|_| (row.leg(state, now), STANDS), |it| (it.leg(now), limits(it))))
     }
 
     /// Fetches the rows that [`leg`](Candidates::leg) will need for some of them.
     #[inline]
-    fn fetch(&self, some: &[u32], state: &State) {
+    fn fetch(&self, some: &[u32], (state, now): (&State, Tick), stages: &Stages) {
         let own = || some.iter().map(|&at| self.all[at as usize]).filter(|it| it.lane == OWN);
+        own().for_each(|it| stages.fetch(it.id));
+        let own = || own().filter(|it| stages.get(it.id, self.location, now).is_none());
         if own().nth(1).is_some() {
             state.fetch::<ForceRow>(&own().map(|it| it.id).collect::<SmallVec<[Id; BATCH]>>());
         }
@@ -282,6 +296,7 @@ pub(super) fn ones(mut bits: u64, mut each: impl FnMut(u32)) {
 pub(super) struct Picks {
     fours: Vec<u32>,
     pub(super) candidates: Vec<u32>,
+    pub(super) stages: Stages,
 }
 
 /// Measuring.
@@ -334,12 +349,12 @@ impl Candidates {
             ones(at_corners.into(), |bit| picks.candidates.push(4 * four + bit));
         }
         if !picks.candidates.is_empty() {
-            self.turn_all(&picks.candidates, state, now);
+            self.turn_all(&picks.candidates, (state, now), &mut picks.stages);
             picks.candidates.clear();
         }
     }
 
-    fn turn_all(&mut self, all: &[u32], state: &State, now: Tick) {
+    fn turn_all(&mut self, all: &[u32], (state, now): (&State, Tick), stages: &mut Stages) {
         all.iter().for_each(|&at| prefetch(&self.all[at as usize]));
         let lanes = || {
             all.iter()
@@ -353,16 +368,17 @@ impl Candidates {
                 .for_each(prefetch);
         }
         for some in all.chunks(BATCH) {
-            self.fetch(some, state);
-            some.iter().for_each(|&at| self.turn(at as usize, state, now));
+            self.fetch(some, (state, now), stages);
+            some.iter().for_each(|&at| self.turn(at as usize, (state, now), stages));
         }
     }
 
     /// Follows a candidate along the leg that it is on now. One that is nowhere is put far off.
     #[inline(always)]
-    fn turn(&mut self, at: usize, state: &State, now: Tick) {
+    fn turn(&mut self, at: usize, (state, now): (&State, Tick), stages: &mut Stages) {
         let nowhere = (Leg::still(Point::from_mm([8 * Point::LIMIT_MM; 3])), STANDS);
-        let (Leg { from, to, length, done, rate }, limits) = self.leg(at, state, now).unwrap_or(nowhere);
+        let (Leg { from, to, length, done, rate }, limits) =
+            self.leg(at, (state, now), stages).unwrap_or(nowhere);
         let float = |number: u64| number as i64 as f64;
         let (time, pace) = (float((now - self.epoch).0), float(rate.mm) / float(rate.ms));
         let (per_mm, back) = (0.001 / float(length.max(1)), float(done) - pace * time);
@@ -421,7 +437,7 @@ impl Candidates {
             self.sleep[at as usize / 4].until[at as usize % 4] = until * SHY;
         }
         if picks.candidates.len() > 1 {
-            picks.candidates.chunks(BATCH).for_each(|some| self.fetch(some, state));
+            picks.candidates.chunks(BATCH).for_each(|some| self.fetch(some, (state, now), &picks.stages));
         }
         picks.fours.len()
     }

@@ -9,6 +9,7 @@
 mod belts;
 mod candidates;
 mod eyes;
+mod stages;
 mod watch;
 mod watches;
 mod zone;
@@ -97,6 +98,10 @@ impl Finder {
 
     pub(super) fn area_changed(&mut self, id: Id) {
         self.moved[1].insert(id);
+    }
+
+    pub(super) fn timetable_changed(&mut self, id: Id) {
+        self.buffers.picks.stages.forget(id);
     }
 
     /// A box that holds a force for as long as any watch's candidates are good.

@@ -73,7 +73,7 @@ impl Sketch {
 pub(super) struct Buffers {
     zones: Lookup<Id, u8>,
     search: ground::Lists,
-    picks: Picks,
+    pub(super) picks: Picks,
     cuts: Cuts,
 }
 
@@ -265,7 +265,7 @@ impl Watch {
         };
         let mut work = candidates.scan(&self.eyes, state, now, picks) + 4 * picks.candidates.len();
         for at in picks.candidates.iter().map(|&at| at as usize) {
-            let point = candidates.leg(at, state, now).map(|(leg, _)| leg.position());
+            let point = candidates.leg(at, (state, now), &mut picks.stages).map(|(leg, _)| leg.position());
             if let Some(zone) = new_zone((candidates.id(at), candidates.zones[at]), point) {
                 candidates.set_zone(at, self.zones[usize::from(zone)]);
             }

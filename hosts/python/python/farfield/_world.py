@@ -196,7 +196,9 @@ class World:
         if end is None:
             raise InputError("the world has no `until`, so advance needs a time")
         micros = None if time_budget is None else microseconds(time_budget)
-        jobs, backlog, facts_full = self._engine.advance(end, whole_or_none(budget, "budget"), micros, self._handle)
+        jobs, backlog, facts_full = self._engine.advance(
+            end, whole_or_none(budget, "budget"), micros, self._handle
+        )
         return Progress(jobs=jobs, backlog=backlog, facts_full=facts_full)
 
     def advance_by(

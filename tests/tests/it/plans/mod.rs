@@ -116,6 +116,19 @@ fn appended_steps_extend_a_plan_for_as_long_as_a_game_likes() {
 }
 
 #[test]
+fn a_plan_keeps_its_label_and_is_the_same_whatever_is_appended() {
+    let first = || Command::order(IT, Order::steps([wait(10), wait(10)]).label("arrest"));
+    let mut story = alone(walker(IT, [0.0, 0.0]));
+    story.at(secs(1), first()).at(secs(12), Command::order(IT, Order::steps([wait(5)]).append()));
+    story
+        .at(secs(13), Command::order(IT, Order::steps([wait(7)]).label("home").append()))
+        .at(secs(14), first());
+    let done: Vec<_> =
+        story.until(secs(99)).each::<PlanDone>().into_iter().map(|it| (it.0, it.2.label.unwrap())).collect();
+    assert_eq!(done, [(secs(26), "arrest".into()), (secs(33), "home".into())]);
+}
+
+#[test]
 fn the_plan_that_is_running_is_not_begun_again_until_it_has_ended() {
     let order =
         || Command::order(IT, Order::steps([Step::to([60.0, 0.0]), Step::return_home()]).times(2).label("a"));

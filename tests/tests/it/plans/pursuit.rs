@@ -96,9 +96,9 @@ fn a_chase_ends_on_the_first_tick_on_which_it_could() {
         });
         let (first, jobs) = (first.unwrap(), story.jobs_run());
         // A thief that comes to the end of its way makes the chaser aim again, from a point that is rounded.
-let late = story.until(secs(9_999)).ticks::<PlanDone>()[0].0.checked_sub(first);
-let aimed_again = story.ticks::<Arrived>().iter().any(|tick| tick.0 < first);
-assert!(late.is_some_and(|late| late <= aimed_again.into()), "seed {seed}: {late:?}");
+        let late = story.until(secs(9_999)).ticks::<PlanDone>()[0].0.checked_sub(first);
+        let aimed_again = story.ticks::<Arrived>().iter().any(|tick| tick.0 < first);
+        assert!(late.is_some_and(|late| late <= aimed_again.into()), "seed {seed}: {late:?}");
         assert!(story.jobs_run() - jobs <= 4, "seed {seed}");
     }
 }
@@ -119,6 +119,33 @@ fn two_that_chase_each_other_meet_after_few_jobs() {
     let mut story = Story::new(Records::new().with(chaser("a", 0.0, "b")).with(chaser("b", 100_050.0, "a")));
     assert_eq!(story.until(Tick::from_days(9)).ticks::<PlanDone>(), [secs(50_000); 2]);
     assert!(story.jobs_run() < 1_000, "{}", story.jobs_run());
+}
+
+#[test]
+fn two_that_cannot_move_chase_each_other_at_no_cost() {
+    let chaser = |id, x, quarry| walker(id, [x, 0.0]).speed(0.0).order(Order::steps([Step::chase(quarry)]));
+    let mut story = Story::new(Records::new().with(chaser("a", 0.0, "b")).with(chaser("b", 1_000.0, "a")));
+    assert!(story.until(Tick::from_days(1)).jobs_run() < 10, "{}", story.jobs_run());
+}
+
+#[test]
+fn a_chase_that_is_repeated_of_one_who_is_caught_takes_no_time() {
+    let chaser = walker(IT, [0.0, 0.0]).speed(1.4).order(Order::steps([Step::chase("thief")]).repeat());
+    let mut story = Story::new(Records::new().with(walker("thief", [300.0, 410.0])).with(chaser));
+    assert_eq!(story.until(secs(400)).failure(), (0, "no_time".into()));
+}
+
+#[test]
+fn a_follower_that_is_lapped_keeps_to_the_way_and_keeps_a_short_trail() {
+    let rounds =
+        Order::steps([Step::to([900.0, 0.0]), Step::to([900.0, 900.0]), Step::return_home()]).repeat();
+    let follower = walker("slow", [0.0, 0.0]).speed(0.2).order(Order::steps([Step::follow(IT)]));
+    let mut story = Story::new(Records::new().with(walker(IT, [0.0, 0.0]).order(rounds)).with(follower));
+    for day in 1..30 {
+        let [x, _, z] = story.until(Tick::from_days(day)).the("slow").position().mm();
+        assert!([z, x - 900_000, x - z].iter().any(|off| off.abs() < 50), "day {day}: {x}, {z}");
+        assert!(story.the("slow").remaining_route().len() < 80);
+    }
 }
 
 #[test]
