@@ -106,6 +106,7 @@ test("what it shows at a tick is what inspect gives", async () => {
     everything,
     island: record("island", join(ROOT, "fixtures/island.toml")),
     standby: record("standby", join(ROOT, "fixtures/standby.toml")),
+    town: record("town", join(ROOT, "fixtures/town.toml")),
     trade: record("trade", join(ROOT, "fixtures/trade.toml"), "--until", "40d"),
   };
   for (const [name, facts] of Object.entries(runs)) {
