@@ -2,6 +2,7 @@
 
 mod chains;
 mod ground_index;
+mod hierarchy;
 mod search;
 #[cfg(test)]
 mod tests;

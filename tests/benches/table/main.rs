@@ -13,6 +13,7 @@ mod orders;
 mod plot;
 mod queue;
 mod region;
+mod road_orders;
 mod scan;
 mod scenarios;
 mod state;
@@ -127,6 +128,7 @@ fn main() {
         ("pile", conflict::pile),
         ("loops", conflict::loops),
         ("roads", scenarios::roads),
+        ("road-orders", road_orders::road_orders),
         ("campaign", scenarios::campaign),
         ("growth", growth::growth),
         ("sizes", plot::sizes),

@@ -1,6 +1,7 @@
 //! Shortest ways, searched over junctions alone.
 //!
-//! A search spreads backwards from the goal and yields nothing but distances. The way is then
+//! A search spreads backwards from the goal, or climbs the [hierarchy](super::hierarchy) once that is ready, and yields
+//! nothing but distances. The way is then
 //! walked forwards, taking the lowest next point that keeps it shortest, so the order in which the
 //! search met the junctions cannot show in the answer.
 //!
@@ -9,10 +10,11 @@
 use alloc::{collections::BinaryHeap, vec, vec::Vec};
 use core::cmp::Reverse;
 
-use super::chains::{Chains, Groups, Lines, slots};
+use super::{
+    chains::{Chains, Groups, Lines, slots},
+    hierarchy::{Link, Shortcuts, UNREACHED},
+};
 use crate::Point;
-
-const UNREACHED: u64 = u64::MAX;
 
 pub(super) struct Graph {
     lines: Lines,
@@ -25,6 +27,7 @@ pub(super) struct Graph {
     approaches: Groups<Approach>,
     /// For each junction, the lowest junction of its part.
     part: Vec<u32>,
+    pub(super) shortcuts: Shortcuts,
 }
 
 #[derive(Clone, Copy)]
@@ -94,7 +97,7 @@ impl Graph {
         };
         let approaches = Groups::new(junctions, directed.map(|it| approach(it.ends(&chains))));
         let part = label_parts(junctions, &chains);
-        Self { lines, along, chains, exits, approaches, part }
+        Self { lines, along, chains, exits, approaches, part, shortcuts: Shortcuts::default() }
     }
 
     pub fn lines(&self) -> &Lines {
@@ -124,21 +127,56 @@ impl Graph {
     }
 
     pub fn shortest(&self, from: Joint, goal: Joint) -> Option<Vec<Point>> {
-        let mut way = vec![from.point];
         if from.point == goal.point || (from.slot, from.along) == (goal.slot, goal.along) {
-            return Some(way);
+            return Some(vec![from.point]);
         }
         let part = |joint: Joint| self.part[self.chain_at(joint.slot).first.junction as usize];
         if part(from) != part(goal) {
             return None;
         }
-        let mut steps = self.steps_from(from);
+        let steps = self.steps_from(from);
+        if let Some(hierarchy) = self.shortcuts.ready() {
+            let mut distances = hierarchy.distances(self.ends_before(goal));
+            return self.walk((from, steps), goal, |junction| distances.from(junction));
+        }
+        self.shortcuts.prepare(self.part.len(), || self.chains.iter().flat_map(|chain| self.links_of(chain)));
         let to_goal = self.distances_to(goal, &steps);
+        self.walk((from, steps), goal, |junction| to_goal[junction as usize])
+    }
+
+    fn links_of(&self, &Chain { first, last, one_way }: &Chain) -> [(u32, Link); 2] {
+        let out = self.along[last.slot as usize] - self.along[first.slot as usize];
+        let back = if one_way { UNREACHED } else { out };
+        [
+            (first.junction, Link { other: last.junction, out, back }),
+            (last.junction, Link { other: first.junction, out: back, back: out }),
+        ]
+    }
+
+    /// The ends of the goal's chain that lead to it, each with how far it is.
+    fn ends_before(&self, goal: Joint) -> impl Iterator<Item = (u32, u64)> {
+        let chain = self.chain_at(goal.slot);
+        [(chain.first, true), (chain.last, !chain.one_way)].into_iter().filter_map(
+            move |(end, leads_there)| {
+                let distance = self.along[end.slot as usize].abs_diff(goal.along);
+                (leads_there || distance == 0).then_some((end.junction, distance))
+            },
+        )
+    }
+
+    fn walk(
+        &self,
+        (from, mut steps): (Joint, Vec<Step>),
+        goal: Joint,
+        mut to_goal: impl FnMut(u32) -> u64,
+    ) -> Option<Vec<Point>> {
+        let mut way = Vec::with_capacity(256);
+        way.push(from.point);
         // Distinct points are at least a millimetre apart, so each step ends nearer to the goal.
         loop {
             let (remaining, step) = steps
                 .iter()
-                .map(|&step| (self.remaining(step, goal, &to_goal), step))
+                .map(|&step| (self.remaining(step, goal, &mut to_goal), step))
                 .min_by_key(|&(remaining, step)| (remaining, self.point(step.next_slot())))?;
             if remaining == UNREACHED {
                 return None;
@@ -171,12 +209,10 @@ impl Graph {
     fn distances_to(&self, goal: Joint, first_steps: &[Step]) -> Vec<u64> {
         let mut to_goal = vec![UNREACHED; self.part.len()];
         let mut frontier = BinaryHeap::new();
-        let chain = self.chain_at(goal.slot);
-        for (end, leads_there) in [(chain.first, true), (chain.last, !chain.one_way)] {
-            let distance = self.along[end.slot as usize].abs_diff(goal.along);
-            if (leads_there || distance == 0) && distance < to_goal[end.junction as usize] {
-                to_goal[end.junction as usize] = distance;
-                frontier.push(Reverse(pack(distance, end.junction)));
+        for (junction, distance) in self.ends_before(goal) {
+            if distance < to_goal[junction as usize] {
+                to_goal[junction as usize] = distance;
+                frontier.push(Reverse(pack(distance, junction)));
             }
         }
 
@@ -185,7 +221,8 @@ impl Graph {
             first_steps.iter().map(|step| (step.to.junction, self.length_of(*step))).collect();
         lead_ins.sort_unstable();
         lead_ins.dedup_by_key(|&mut (junction, _)| junction);
-        let known = first_steps.iter().map(|&step| self.remaining(step, goal, &to_goal));
+        let known =
+            first_steps.iter().map(|&step| self.remaining(step, goal, |junction| to_goal[junction as usize]));
         let mut best = known.min().unwrap_or(0);
 
         while let Some(Reverse(packed)) = frontier.pop() {
@@ -211,11 +248,11 @@ impl Graph {
     }
 
     /// The length of the best known way to `goal` that begins with `step`.
-    fn remaining(&self, step: Step, goal: Joint, to_goal: &[u64]) -> u64 {
+    fn remaining(&self, step: Step, goal: Joint, to_goal: impl FnOnce(u32) -> u64) -> u64 {
         if self.passes(step, goal) {
             step.along.abs_diff(goal.along)
         } else {
-            self.length_of(step).saturating_add(to_goal[step.to.junction as usize])
+            self.length_of(step).saturating_add(to_goal(step.to.junction))
         }
     }
 

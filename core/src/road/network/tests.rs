@@ -170,6 +170,23 @@ fn every_way_matches_the_model() {
 }
 
 #[test]
+fn the_hierarchy_gives_the_ways_that_a_plain_search_does() {
+    let mut prepared = 0;
+    for seed in 0..200 {
+        let dice = &mut Dice(seed);
+        let roads: Vec<_> = (0..4).flat_map(|_| lattice_roads(dice)).collect();
+        let network = RoadNetwork::new(roads.clone()).unwrap();
+        for _ in 0..120 {
+            let [from, to] = [0; 2].map(|_| at(dice.below(6_000), dice.below(6_000)));
+            let plain = RoadNetwork::new(roads.clone()).unwrap().shortest(from, to);
+            prepared += u32::from(network.0.graph.shortcuts.ready().is_some());
+            assert_eq!(network.shortest(from, to), plain, "seed {seed}: {from:?} to {to:?}");
+        }
+    }
+    assert!(prepared > 15_000, "{prepared}");
+}
+
+#[test]
 fn a_way_joins_and_leaves_the_road_between_its_points() {
     let (mut connected, mut apart) = (0, 0);
     for seed in 0..300 {
