@@ -8,6 +8,7 @@ pub(crate) mod ground;
 pub(crate) mod interruption;
 pub(crate) mod kind;
 pub(crate) mod motion;
+pub(crate) mod order;
 pub(crate) mod pause;
 pub(crate) mod plan;
 pub(crate) mod row;
@@ -15,13 +16,13 @@ pub(crate) mod rules;
 
 use alloc::collections::BTreeMap;
 
-pub use duty::{Order, OrderGiven};
 pub use facts::*;
 use farfield_scheduler::Span;
 use ground::Ground;
 use interruption::Aside;
 pub use interruption::{Detour, Interruption};
 pub use kind::{KindSpec, standard_kinds};
+pub use order::{Order, OrderGiven};
 pub use row::Duty;
 use row::{ForceRow, Home, HostData, Ledger, Paused};
 
@@ -116,7 +117,7 @@ impl Mechanic for Forces {
         mechanic.family::<HostData>().family::<Ledger>().family::<Aside>().family::<errand::Told>();
         mechanic.family::<fleet::Fleet>().family::<fleet::Member>().family::<fleet::Brain>();
         mechanic.settings(&[&MAX_FORCES, &MAX_FLEET, &MAX_DATA, &SEARCH_RADIUS, &SEARCH_TIME]);
-        mechanic.definition::<KindSpec>().command::<duty::Give>();
+        mechanic.definition::<KindSpec>().command::<order::Give>();
         mechanic.fact::<WaypointReached>().fact::<Ordered>().fact::<Arrived>().fact::<Placed>();
         mechanic.fact::<Casualties>().fact::<Reinforced>().fact::<Eliminated>().fact::<LedgerFull>();
         mechanic.fact::<Deferred>().on(note_full_ledger);

@@ -10,9 +10,9 @@ use crate::{
     caravan::{self, Trader},
     economy::{Hold, content::Amounts},
     force::{
-        self,
-        duty::FirstOrder,
-        fleet, kind, motion, plan,
+        self, fleet, kind, motion,
+        order::FirstOrder,
+        plan,
         row::{Course, ForceRow, Home, Motion, Way, WhenReached},
     },
     mechanic::{Definition, OldRecord, Transaction},

@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 // The version of this API. It rises when something is added; nothing is ever changed or taken away.
-#define FARFIELD_API_VERSION 1
+#define FARFIELD_API_VERSION 2
 
 // Keep every command, so that saves are recordings that `farfield replay` can run again.
 #define FARFIELD_OPTION_RECORD 1
@@ -125,6 +125,9 @@
 
 // A physical force has `strength` people now, for a reason that no other fact gives. Bring its agents to `count`.
 #define FARFIELD_FACT_RECOUNTED 14
+
+// Steer its agents: it has begun step `count` of its plan, or has a new way to go in it. It sets `duty` and `points`.
+#define FARFIELD_FACT_STEP_BEGAN 15
 
 // In a fact's `flags`: `tag` is set.
 #define FARFIELD_FLAG_TAGGED 1
@@ -334,6 +337,10 @@ typedef struct FarfieldFact {
   size_t padding;
 } FarfieldFact;
 
+// A rule of the game's. It may query the world and submit to it, and must neither advance nor free it. The fact and its
+// pointers are lent until it returns.
+typedef void (*FarfieldHandler)(struct FarfieldWorld *world, const struct FarfieldFact *fact, void *context);
+
 // A force as of now.
 typedef struct FarfieldForce {
   // Its id.
@@ -521,6 +528,14 @@ FarfieldResult farfield_as_materialised(struct FarfieldWorld *world,
 FarfieldResult farfield_fact_json(const struct FarfieldWorld *world,
                                   uint64_t number,
                                   struct FarfieldBuffer *json);
+
+// Has every call that advances call `handler` with each fact of this name, such as "arrived", at the end of the fact's
+// tick. What it submits runs on the next tick, so the result is the same at any frame length and any budget. The fact is
+// still there to be taken. A NULL handler takes away those of that name. Saves and copies have none.
+FarfieldResult farfield_on(struct FarfieldWorld *world,
+                           const char *fact_name,
+                           FarfieldHandler handler,
+                           void *context);
 
 // Gives the id that a name stands for in every world. Digits with no leading zero are that number.
 FarfieldResult farfield_id(const char *name, FarfieldId *id);

@@ -1,3 +1,5 @@
+from typing import Any
+
 import pytest
 
 import farfield
@@ -6,14 +8,14 @@ from farfield import World
 DAY = 86_400_000
 
 
-def runner(*, record=False):
+def runner(*, record: bool = False) -> World:
     """It turns about wherever it arrives, and goes twice as far the other way."""
     world = World(record=record)
     world.define(
         force=[{"id": "it", "kind": "patrol", "strength": 1, "speed": 1, "at": (0, 0), "to": (5, 0)}]
     )
 
-    def turn(fact):
+    def turn(fact: dict[str, Any]) -> None:
         assert world.force("it")["at"] == fact["at"]
         assert world.submit("order", id="it", to=(-2 * fact["at"][0], 0)) == fact["tick"] + 1
 
@@ -21,7 +23,7 @@ def runner(*, record=False):
     return world
 
 
-def test_a_handler_gives_one_result_at_any_frame_length_and_any_budget():
+def test_a_handler_gives_one_result_at_any_frame_length_and_any_budget() -> None:
     checksums = set()
     for frame in (16, 33, 1000, DAY):
         for budget in (1, None):
@@ -35,12 +37,12 @@ def test_a_handler_gives_one_result_at_any_frame_length_and_any_budget():
     assert checksums == {farfield.replay(world.to_bytes()).checksum()}
 
 
-def test_a_skip_runs_the_handlers_of_the_fact_that_it_stops_at():
+def test_a_skip_runs_the_handlers_of_the_fact_that_it_stops_at() -> None:
     world = runner()
     assert [world.skip_until("arrived", limit="1d")["tick"] for _ in range(2)] == [5_000, 20_001]
 
 
-def test_an_exception_ends_the_advance_and_the_next_goes_on():
+def test_an_exception_ends_the_advance_and_the_next_goes_on() -> None:
     world = runner()
     world.on("ordered", lambda fact: world.advance(DAY))
     with pytest.raises(farfield.FarfieldError, match="a handler cannot advance"):
@@ -50,7 +52,7 @@ def test_an_exception_ends_the_advance_and_the_next_goes_on():
     assert world.force("it")["at"] == [-0.002, 0, 0]
 
 
-def test_a_copy_has_no_handlers_and_a_misspelt_fact_is_refused():
+def test_a_copy_has_no_handlers_and_a_misspelt_fact_is_refused() -> None:
     world = runner().copy()
     world.advance(DAY)
     assert world.force("it")["at"] == [5, 0, 0]
@@ -58,7 +60,7 @@ def test_a_copy_has_no_handlers_and_a_misspelt_fact_is_refused():
         world.on("arived", print)
 
 
-def test_a_plan_is_a_list_of_dicts():
+def test_a_plan_is_a_list_of_dicts() -> None:
     world = runner().copy()
     world.submit("order", id="it", steps=[{"wait_until": "00:01"}, {"to": (9, 0)}], label="errand")
     world.advance("1m1s")

@@ -18,14 +18,12 @@ pub fn race(roads: &Path, crs: &str) -> [Duration; 2] {
     let network = world.roads(Id::DEFAULT_LOCATION).unwrap().clone();
 
     let (mut numbers, mut input) = (BTreeMap::new(), InputGraph::new());
-    for (line, _) in network.lines() {
+    for (line, _) in network.lines().filter(|(line, _)| line.first() != line.last()) {
         let [from, to] = [line[0], line[line.len() - 1]].map(|end| {
             let next = numbers.len();
             *numbers.entry(end).or_insert(next)
         });
-        if from != to {
-            input.add_edge_bidir(from, to, length(line) as usize);
-        }
+        input.add_edge_bidir(from, to, length(line) as usize);
     }
     input.freeze();
     let graph = fast_paths::prepare(&input);

@@ -336,3 +336,17 @@ fn scheduler(
     ];
     Ok(())
 }
+
+fn plans_and_handlers(world: &mut World) -> Checked {
+    let going = [Step::to(HERE).by_road().speed(2.0), Step::return_home(), Step::route("beat").laps(2)];
+    let waiting = [Step::wait(HOUR), Step::wait_until(6, 0), Step::search(HERE).lasting(HOUR)];
+    let pursuing = [Step::follow("wagon").gap_m(20.0), Step::chase("thief").within_m(5.0)];
+    let goods =
+        [Step::load([("flour", 1)]), Step::load_all(), Step::unload([("flour", 1)]), Step::unload_all()];
+    let steps = going.into_iter().chain(waiting).chain(pursuing).chain(goods);
+    world.submit(Command::order("baker", Order::steps(steps).repeat().times(2).label("baking").append()))?;
+    world.submit(Update::new("baker").home(HERE).kind("convoy"))?;
+    world.on(|_: &mut Reply, _: &Fact, _: farfield::fact::PlanFailed| {})?;
+    world.off("plan_failed");
+    Ok(())
+}

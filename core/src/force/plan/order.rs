@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Duty, FactId, Id, Interruption, Name, Order, Refusal, State,
-    force::{Deferred, duty, interruption::Aside, motion::row_of},
+    force::{Deferred, interruption::Aside, motion::row_of, order::carry_out},
     mechanic::{Outcome, Transaction},
     require,
 };
@@ -217,7 +217,7 @@ pub(crate) fn order_done(tx: &mut Transaction<'_>, id: Id, cause: FactId) -> Out
         })?;
         let Some(order) = next else { break };
         let outer = tx.cause.replace(cause);
-        let begun = tx.attempt(|tx| duty::carry_out(tx, id, &order));
+        let begun = tx.attempt(|tx| carry_out(tx, id, &order));
         tx.cause = outer;
         if let Err(refusal) = begun {
             let label = order.extras().label.as_deref().map(Into::into);

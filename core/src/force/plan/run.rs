@@ -18,10 +18,11 @@ use crate::{
     economy::content::Amounts,
     force::{
         SEARCH_TIME,
-        duty::{by_road, record_order},
+        duty::record_order,
         errand::{self, Errand, course_along},
         interruption::Aside,
         motion::{self, row_of},
+        order::by_road,
         row::{Course, Home, Motion, Way},
     },
     mechanic::{Outcome, Signal, Transaction},
