@@ -39,7 +39,8 @@ def test_a_handler_gives_one_result_at_any_frame_length_and_any_budget() -> None
 
 def test_a_skip_runs_the_handlers_of_the_fact_that_it_stops_at() -> None:
     world = runner()
-    assert [world.skip_until("arrived", limit="1d")["tick"] for _ in range(2)] == [5_000, 20_001]
+    arrivals = [world.skip_until("arrived", limit="1d") for _ in range(2)]
+    assert [fact and fact["tick"] for fact in arrivals] == [5_000, 20_001]
 
 
 def test_an_exception_ends_the_advance_and_the_next_goes_on() -> None:
