@@ -39,7 +39,7 @@ impl Bounds {
 
     /// The squared distance to a point.
     #[inline]
-    fn gap(self, point: Point) -> u128 {
+    pub(crate) fn gap(self, point: Point) -> u128 {
         let [x, _, z] = point.mm();
         let gap =
             |axis: usize, at: i64| square((self.low[axis] - at).max(at - self.high[axis]).max(0) as u64);

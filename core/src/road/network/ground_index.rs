@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::chains::{Lines, slots};
-use crate::Point;
+use crate::{Point, boxes::Bounds};
 
 const LEAF_LEGS: usize = 8;
 
@@ -17,33 +17,12 @@ pub(super) struct GroundIndex {
     boxes: Vec<Bounds>,
 }
 
-#[derive(Clone, Copy)]
-struct Bounds {
-    x: (i64, i64),
-    z: (i64, i64),
-}
+/// It leaves any box that it is joined with as it is.
+const EMPTY: Bounds = Bounds { low: [i64::MAX; 2], high: [i64::MIN; 2] };
 
-impl Bounds {
-    const EMPTY: Self = Self { x: (i64::MAX, i64::MIN), z: (i64::MAX, i64::MIN) };
-
-    fn of(points: &[Point], leg: u32) -> Self {
-        let [a, b] = ends(points, leg).map(|end| Self::at([end.mm()[0], end.mm()[2]]));
-        a.with(b)
-    }
-
-    fn at([x, z]: [i64; 2]) -> Self {
-        Self { x: (x, x), z: (z, z) }
-    }
-
-    fn with(self, Self { x, z }: Self) -> Self {
-        Self { x: (self.x.0.min(x.0), self.x.1.max(x.1)), z: (self.z.0.min(z.0), self.z.1.max(z.1)) }
-    }
-
-    fn distance_squared(self, to: Point) -> u128 {
-        let [x, y, z] = to.mm();
-        let inside = [x.max(self.x.0).min(self.x.1), y, z.max(self.z.0).min(self.z.1)];
-        to.ground_distance_squared(Point::from_mm(inside))
-    }
+fn bounds_of(points: &[Point], leg: u32) -> Bounds {
+    let [a, b] = ends(points, leg).map(|end| Bounds::about(end, 0));
+    a.with(b)
 }
 
 fn ends(points: &[Point], leg: u32) -> [Point; 2] {
@@ -59,8 +38,8 @@ impl GroundIndex {
     pub fn new(Lines { runs, points }: &Lines) -> Self {
         let mut legs = Vec::with_capacity(points.len() - runs.len());
         legs.extend(slots(runs).flat_map(|(slots, _)| slots.start as u32..slots.end as u32 - 1).map(|leg| {
-            let Bounds { x, z } = Bounds::of(points, leg);
-            ([x.0 + x.1, z.0 + z.1], leg)
+            let Bounds { low, high } = bounds_of(points, leg);
+            ([low[0] + high[0], low[1] + high[1]], leg)
         }));
         let mut boxes = Vec::new();
         split(0, points, &mut legs, &mut boxes);
@@ -81,7 +60,7 @@ impl GroundIndex {
         let may_serve = |distance: u128, best: &Option<Answer>| best.is_none_or(|best| distance <= best.0);
         if legs.len() <= LEAF_LEGS {
             for &leg in legs {
-                if may_serve(Bounds::of(points, leg).distance_squared(to), best) {
+                if may_serve(bounds_of(points, leg).gap(to), best) {
                     let point = to.nearest_between(ends(points, leg));
                     let gap = point.mm()[1].abs_diff(to.mm()[1]);
                     let answer = Answer(
@@ -98,7 +77,7 @@ impl GroundIndex {
         }
         let (low, high) = legs.split_at(legs.len() / 2);
         let mut halves = [(2 * node + 1, low), (2 * node + 2, high)]
-            .map(|(child, half)| (self.boxes[child].distance_squared(to), child, half));
+            .map(|(child, half)| (self.boxes[child].gap(to), child, half));
         if halves[1].0 < halves[0].0 {
             halves.swap(0, 1);
         }
@@ -113,17 +92,17 @@ impl GroundIndex {
 /// Each leg comes with twice its middle, so that only a leaf looks up points. Gives the node's box.
 fn split(node: usize, points: &[Point], legs: &mut [([i64; 2], u32)], boxes: &mut Vec<Bounds>) -> Bounds {
     let bounds = if legs.len() <= LEAF_LEGS {
-        legs.iter().fold(Bounds::EMPTY, |all, &(_, leg)| all.with(Bounds::of(points, leg)))
+        legs.iter().fold(EMPTY, |all, &(_, leg)| all.with(bounds_of(points, leg)))
     } else {
-        let Bounds { x, z } =
-            legs.iter().fold(Bounds::EMPTY, |all, &(middle, _)| all.with(Bounds::at(middle)));
-        let (axis, half) = (usize::from(x.1 - x.0 < z.1 - z.0), legs.len() / 2);
+        let Bounds { low, high } =
+            legs.iter().fold(EMPTY, |all, &(middle, _)| all.with(Bounds { low: middle, high: middle }));
+        let (axis, half) = (usize::from(high[0] - low[0] < high[1] - low[1]), legs.len() / 2);
         legs.select_nth_unstable_by_key(half, |(middle, _)| middle[axis]);
         let (low, high) = legs.split_at_mut(half);
         split(2 * node + 1, points, low, boxes).with(split(2 * node + 2, points, high, boxes))
     };
     if boxes.len() <= node {
-        boxes.resize(node + 1, Bounds::EMPTY);
+        boxes.resize(node + 1, EMPTY);
     }
     boxes[node] = bounds;
     bounds
