@@ -110,6 +110,15 @@ fn each_command_comes_back_as_its_fact() {
 }
 
 #[test]
+fn a_recount_gives_the_agents_beside_the_strength() {
+    let world = on_stage();
+    ok(world.submit(cr#"{"do": "set", "settings": {"agents_per_force": 5}}"#));
+    world.advance(10_000, FARFIELD_UNLIMITED);
+    let fact = fact_about(&world, FARFIELD_FACT_RECOUNTED, c"gate");
+    assert_eq!((fact.strength, fact.count), (6, 5));
+}
+
+#[test]
 fn a_budget_of_no_time_leaves_a_backlog_and_still_gets_there() {
     let [hurried, patient] = [on_stage(), on_stage()];
     for world in [&hurried, &patient] {
