@@ -246,7 +246,6 @@ impl Feed {
         world: &mut World,
         (stop, jobs): (Tick, u64),
         budget: Budget,
-
         watch: &mut Watch<'_>,
     ) -> Result<(), ReplayError> {
         self.allowance.covers(self.claimed)?;

@@ -14,7 +14,7 @@ use super::{
     row::{Course, ForceRow, Home, Way},
 };
 use crate::{
-    Command, FactId, Id, Mechanics, Name, Point, Refusal, Spot, State,
+    Command, FactId, Id, Mechanics, Name, Path, Point, Refusal, Spot, State,
     mechanic::{Action, OldRecord, Outcome, Signal, Transaction},
     require,
     route::RouteRow,
@@ -181,13 +181,7 @@ impl Order {
                 false => course_along(tx, &[from, to])?,
             });
         } else if let Some(name) = &self.route {
-            let RouteRow { location, path } = tx.find("route", name)?;
-            require!(
-                *location == row.location,
-                "other_location",
-                "route {} is in another location",
-                name.quoted()
-            );
+            let path = route_in(tx, name, row.location)?;
             let (way, first) = (Way::Route(name.id()), path.nodes()[0].point);
             if self.by_road {
                 by_road(tx, &row, first, || alloc::format!("route {}", name.quoted()))?;
@@ -209,6 +203,13 @@ impl Order {
         }
         Ok(waits)
     }
+}
+
+/// The line of a route that a force in this location can take.
+pub(super) fn route_in<'a>(state: &'a State, name: &Name, location: Id) -> Result<&'a Path, Refusal> {
+    let route = state.find::<RouteRow>("route", name)?;
+    require!(route.location == location, "other_location", "route {} is in another location", name.quoted());
+    Ok(&route.path)
 }
 
 pub(super) fn by_road(

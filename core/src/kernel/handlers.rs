@@ -113,14 +113,17 @@ impl World {
     #[doc(hidden)]
     pub fn heed(&mut self, name: &str) -> Result<(), Refusal> {
         self.mechanics.check_fact(name)?;
-        let kind = self.mechanics.0.events.iter().find(|event| event.kind.name == name);
-        kind.map(|event| event.kind.code).map_or(Ok(()), |code| self.add_handler(code, None))
+        self.fact_code(name).map_or(Ok(()), |code| self.add_handler(code, None))
     }
 
     /// Takes away the handlers of the facts with this name.
     pub fn off(&mut self, name: &str) {
-        let kind = self.mechanics.0.events.iter().find(|event| event.kind.name == name);
-        self.state.handlers.all.retain(|(code, _)| kind.is_none_or(|event| event.kind.code != *code));
+        let named = self.fact_code(name);
+        self.state.handlers.all.retain(|(code, _)| named != Some(*code));
+    }
+
+    fn fact_code(&self, name: &str) -> Option<u32> {
+        self.mechanics.0.events.iter().find(|event| event.kind.name == name).map(|event| event.kind.code)
     }
 
     fn add_handler(&mut self, code: u32, handler: Option<Handler>) -> Result<(), Refusal> {

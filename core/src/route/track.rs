@@ -98,9 +98,7 @@ impl Pace {
     pub(crate) fn reaches(&self, along: i128) -> Option<Tick> {
         self.rate.time_for((along - i128::from(self.offset)).max(0) as u128).map(|time| self.since + time)
     }
-}
 
-impl Pace {
     /// The last tick of the leg that it is on at `tick`, unless it stands still from then on.
     pub(crate) fn leaves(&self, leg: Leg, tick: Tick) -> Option<Tick> {
         let left = leg.length.checked_sub(leg.done).filter(|&left| left > 0)?;

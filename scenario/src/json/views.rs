@@ -90,22 +90,20 @@ pub fn force(force: Force) -> Value {
         id: force.id(),
         kind: force.kind(),
         duty: force.duty(),
-    step: force.step(),
-    label: force.label(),
+        step: force.step(),
+        label: force.label(),
         at: force.position(),
         strength: force.strength(),
         casualties: force.casualties(),
         physical: force.is_physical(),
         eliminated: force.is_eliminated(),
-
         route: force.route(),
-
         parked: force.is_parked(),
         waiting: force.is_waiting(),
         agents: force.agents(),
         token: force.token(),
         pins: force.pins(),
-        };
+    };
     all.extend(Field::ALL.iter().filter_map(|field| Some((field.key, field.get?(force)))));
     let voyage =
         force.voyage().map(|it| Value::Fields(fields! { route: it.route, to: it.to, arrives: it.arrives }));

@@ -1,7 +1,5 @@
 //! The time of day.
 
-use alloc::{format, string::String};
-
 use farfield_scheduler::{Span, Tick};
 use serde::{Deserialize, Serialize};
 
@@ -55,8 +53,4 @@ impl Clock {
         let gone = u128::from(tick.0 % self.day.0) * u128::from(DAY.0) / u128::from(self.day.0);
         Span((gone as u64 + self.starts.0) % DAY.0)
     }
-}
-
-pub(super) fn shown(time: Span) -> String {
-    format!("{:02}:{:02}", time.0 / 3_600_000, time.0 / 60_000 % 60)
 }

@@ -7,12 +7,17 @@ use serde::{Deserialize, Serialize};
 use super::{
     Orders, PlanFailed, PlanRow, Progress, Standing, Step,
     run::{self, go_on},
-    step::{Task, at_step, route_in},
+    step::{Task, at_step},
     upkeep::disturb,
 };
 use crate::{
     Duty, FactId, Id, Interruption, Name, Order, Refusal, State,
-    force::{Deferred, interruption::Aside, motion::row_of, order::carry_out},
+    force::{
+        Deferred,
+        interruption::Aside,
+        motion::row_of,
+        order::{carry_out, route_in},
+    },
     mechanic::{Outcome, Transaction},
     require,
 };

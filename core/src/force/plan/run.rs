@@ -9,7 +9,7 @@ use super::{
     clock::Clock,
     laps::Laps,
     order::order_done,
-    step::{Task, route_in},
+    step::Task,
     timetable,
     upkeep::{self, disturb},
 };
@@ -22,7 +22,7 @@ use crate::{
         errand::{self, Errand, course_along},
         interruption::Aside,
         motion::{self, row_of},
-        order::by_road,
+        order::{by_road, route_in},
         row::{Course, Home, Motion, Way},
     },
     mechanic::{Outcome, Signal, Transaction},

@@ -4,8 +4,9 @@ use farfield_scheduler::Tick;
 
 use super::{Step, clock::Clock, step::Task};
 use crate::{
-    Heading, Millimetres, Path, Point, Speed, State,
+    Heading, Id, Millimetres, Path, Point, Speed, State,
     force::row::{Course, Way},
+    road::way_by_road,
     route::{Leg, Pace, Rate, Track, path_of, time_to_cover},
 };
 
@@ -39,6 +40,11 @@ pub(super) struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
+    /// The way that a step takes by road.
+    pub(super) fn road(&self, location: Id, from: Point, to: Point) -> Option<Path> {
+        Path::new(&way_by_road(self.state, location, from, to, Millimetres(0))?, false).ok()
+    }
+
     /// A step as it goes if nothing disturbs it, unless that cannot be foreseen or it never ends. `road` gives the way
     /// to a point.
     #[inline]

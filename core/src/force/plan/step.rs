@@ -6,10 +6,13 @@ use core::fmt;
 use farfield_scheduler::Span;
 use serde::{Deserialize, Serialize};
 
-use super::clock::{self, DAY};
+use super::clock::{CLOCK_STARTS, DAY};
 use crate::{
-    Duty, Id, Millimetres, Name, Path, Refusal, Speed, Spot, State, economy::content::Amounts,
-    force::duty::live, mechanic::Outcome, require, route::RouteRow,
+    Duty, Id, Millimetres, Name, Refusal, Speed, Spot, State,
+    economy::content::Amounts,
+    force::{duty::live, order::route_in},
+    mechanic::Outcome,
+    require,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -171,13 +174,6 @@ fn amounts<N: Into<Name>>(goods: impl IntoIterator<Item = (N, u64)>) -> Amounts 
     amounts
 }
 
-/// The line of a route that a force in this location can take.
-pub(super) fn route_in<'a>(state: &'a State, name: &Name, location: Id) -> Result<&'a Path, Refusal> {
-    let route = state.find::<RouteRow>("route", name)?;
-    require!(route.location == location, "other_location", "route {} is in another location", name.quoted());
-    Ok(&route.path)
-}
-
 /// Puts a step's place in its plan before a refusal's message.
 pub(super) fn at_step(index: usize) -> impl Fn(Refusal) -> Refusal {
     move |refusal| refusal.within(format_args!("steps[{index}]"))
@@ -300,7 +296,7 @@ impl fmt::Display for Step {
         match &self.task {
             Task::To(place) => write!(f, "go to {}", place.quoted()),
             Task::Wait(time) => write!(f, "wait {time}"),
-            Task::WaitUntil(time) => write!(f, "wait until {}", clock::shown(*time)),
+            Task::WaitUntil(time) => write!(f, "wait until {}", CLOCK_STARTS.format(time.0)),
             Task::Route(route) => write!(f, "take route {}", route.quoted()),
             Task::Search(place) => write!(f, "search about {}", place.quoted()),
             Task::Follow(leader) => {

@@ -18,15 +18,13 @@ use super::{
     upkeep,
 };
 use crate::{
-    Duty, Heading, Id, Millimetres, Path, Point, Refusal, State,
+    Duty, Heading, Id, Path, Point, Refusal, State,
     force::{
-        interruption::Aside,
         motion::{self, row_of},
         row::{ForceRow, Home, Motion},
     },
     mechanic::{Outcome, Transaction},
     require,
-    road::way_by_road,
     route::Leg,
 };
 
@@ -206,11 +204,7 @@ impl<'a> Schedule<'a> {
 pub(super) fn roll_up(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal> {
     let (progress, mut row) = (tx.needs::<Progress>(id, "has no plan as", id)?, row_of(tx, id)?);
     let is_watched = row.announce || row.paused || tx.get::<Wanted>(id).is_some();
-    if progress.step > 0
-        || progress.times_left == Some(1)
-        || is_watched
-        || tx.get::<Aside>(id).is_some_and(|it| it.by.is_some())
-    {
+    if progress.step > 0 || progress.times_left == Some(1) || is_watched || run::is_interrupted(tx, id) {
         return Ok(false);
     }
     let (since, cause, times) = (tx.now(), progress.cause, progress.times_left);
@@ -249,8 +243,7 @@ fn roads(Schedule { table, walker }: Schedule<'_>, location: Id) -> Option<Vec<P
         trips.extend(goal.map(|to| (at, to)));
         at = goal.or(stage.map(|stage| stage.to))?;
     }
-    let way =
-        |(from, to)| Path::new(&way_by_road(walker.state, location, from, to, Millimetres(0))?, false).ok();
+    let way = |(from, to)| walker.road(location, from, to);
     (at == table.start).then(|| trips.into_iter().map(way).collect())?
 }
 

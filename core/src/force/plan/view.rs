@@ -9,12 +9,11 @@ use super::{
     step::Task,
 };
 use crate::{
-    Id, Millimetres, Path, Point, State,
+    Id, Millimetres, Point, State,
     force::{
         interruption::Aside,
         row::{ForceRow, Home},
     },
-    road::way_by_road,
 };
 
 /// Whether a force has a label on its plain order, or an order after its present one.
@@ -75,12 +74,11 @@ pub(crate) fn ends(state: &State, id: Id, row: &ForceRow) -> Option<Tick> {
     let progress = state.get::<Progress>(id).filter(|it| it.standing == Standing::Running)?;
     let (steps, mut laps) = (PlanRow::steps(state, progress.plan), u64::from(progress.times_left?) - 1);
     let (home, speed) = (Home::of(id, row, state).at, progress.own_speed.unwrap_or(row.speed));
+    let walker = Walker { state, clock: Clock::of(state), home, speed };
     let walk = |steps: &[Step], start: (Point, Tick)| {
         steps.iter().try_fold(start, |(from, began), step| {
             let road = core::cell::OnceCell::new();
-            let way =
-                |to| Path::new(&way_by_road(state, row.location, from, to, Millimetres(0))?, false).ok();
-            let walker = Walker { state, clock: Clock::of(state), home, speed };
+            let way = |to| walker.road(row.location, from, to);
             match step.task {
                 Task::Load(_) | Task::Unload(_) => Some((from, began)),
                 _ => walker
