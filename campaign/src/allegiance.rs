@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use farfield_core::{
     FactId, Force, Id, Mechanics, Name, Refusal, Stance, State, Totals,
-    mechanic::{Action, Definition, Mechanic, Outcome, Pages, Record, Registrar, Transaction},
+    mechanic::{Action, Definition, Mechanic, Outcome, Pages, PolityChanged, Record, Registrar, Transaction},
     require,
 };
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,10 @@ impl Mechanic for Allegiances {
 
     fn index(state: &State) -> Self::Index {
         state.all::<Allegiance>().map(|(id, it)| ((it.polity, id), ())).collect()
+    }
+
+    fn polity(state: &State, force: Id) -> Option<Id> {
+        polity_of(state, force)
     }
 
     fn removing(tx: &mut Transaction<'_>, id: Id, _: &mut Totals) -> Outcome {
@@ -97,7 +101,8 @@ pub(crate) fn war_between(state: &State, a: Option<Id>, b: Option<Id>) -> Option
 
 pub(crate) fn enlist(tx: &mut Transaction<'_>, force: &Name, polity: &Name, cause: FactId) -> Outcome {
     let (kind, polity) = (Id::named(find_live(tx, force)?.kind()), declare::polity(tx, polity)?);
-    tx.put(force.id(), Allegiance { polity, kind, cause })
+    tx.put(force.id(), Allegiance { polity, kind, cause })?;
+    tx.signal(force.id(), &PolityChanged)
 }
 
 /// The polity that a force serves. [`Enlist`] changes it.
@@ -175,7 +180,10 @@ impl Action for Enlist {
         let id = find_live(tx, &self.id)?.id();
         match &self.polity {
             Some(polity) => enlist(tx, &self.id, polity, tx.next_fact())?,
-            None => _ = tx.remove::<Allegiance>(id),
+            None => {
+                tx.remove::<Allegiance>(id);
+                tx.signal(id, &PolityChanged)?;
+            }
         }
         tx.record(id, None, &Enlisted { polity: self.polity.as_ref().map(Name::id) }).map(drop)
     }

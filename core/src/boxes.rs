@@ -18,6 +18,12 @@ impl Bounds {
         Bounds { low: [x - radius, z - radius], high: [x + radius, z + radius] }
     }
 
+    /// The box of a leg.
+    #[inline]
+    pub(crate) fn of([a, b]: [Point; 2]) -> Bounds {
+        Bounds::about(a, 0).with(Bounds::about(b, 0))
+    }
+
     #[inline]
     pub(crate) fn with(self, other: Bounds) -> Bounds {
         let low = [0, 1].map(|axis| self.low[axis].min(other.low[axis]));
@@ -35,6 +41,12 @@ impl Bounds {
     pub(crate) fn overlaps(self, other: Bounds) -> bool {
         let along = |axis: usize| (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis]);
         along(0) & along(1)
+    }
+
+    /// The middle and the radius of a circle that holds as much of it as is in range.
+    pub(crate) fn circle(self) -> (Point, u64) {
+        let [low, high] = [self.low, self.high].map(|[x, z]| Point::default().shifted([x, 0, z]));
+        (low.toward(high, 1, 2), low.ground_distance(high).0 / 2 + 4)
     }
 
     /// The squared distance to a point.
@@ -60,6 +72,18 @@ pub(crate) struct BoxTree {
 const LEAF: usize = 4;
 
 impl BoxTree {
+    /// A tree of these boxes, numbered from 0.
+    pub(crate) fn of(boxes: impl Iterator<Item = Bounds>) -> BoxTree {
+        let mut tree = BoxTree::default();
+        tree.fill(boxes.zip(0..));
+        tree
+    }
+
+    /// The box round them all.
+    pub(crate) fn bounds(&self) -> Option<Bounds> {
+        self.items.first().map(|_| self.nodes[0])
+    }
+
     /// Builds it of these items, in the memory that it has.
     pub(crate) fn fill(&mut self, items: impl Iterator<Item = (Bounds, u32)>) {
         fn build(nodes: &mut [Bounds], node: usize, items: &mut [(Bounds, u32)]) {
@@ -89,19 +113,33 @@ impl BoxTree {
     /// Shows `each` the items whose boxes overlap `area`.
     #[inline]
     pub(crate) fn overlapping(&self, area: Bounds, each: &mut impl FnMut(usize)) {
-        self.search(0, &self.items, area, each);
+        self.any(&|bounds| bounds.overlaps(area), &mut |item| (each(item), false).1);
     }
 
-    fn search(&self, node: usize, items: &[(Bounds, u32)], area: Bounds, each: &mut impl FnMut(usize)) {
+    /// Whether `is_it` holds for any item whose box `may_hold` does not rule out. It stops at the first.
+    #[inline]
+    pub(crate) fn any(
+        &self,
+        may_hold: &impl Fn(Bounds) -> bool,
+        is_it: &mut impl FnMut(usize) -> bool,
+    ) -> bool {
+        self.search(0, &self.items, may_hold, is_it)
+    }
+
+    fn search(
+        &self,
+        node: usize,
+        items: &[(Bounds, u32)],
+        may_hold: &impl Fn(Bounds) -> bool,
+        is_it: &mut impl FnMut(usize) -> bool,
+    ) -> bool {
         if items.len() <= LEAF {
-            return items.iter().filter(|item| item.0.overlaps(area)).for_each(|item| each(item.1 as usize));
+            return items.iter().any(|item| may_hold(item.0) && is_it(item.1 as usize));
         }
         let (first, second) = items.split_at(items.len() / 2);
-        for (child, items) in [(2 * node + 1, first), (2 * node + 2, second)] {
-            if self.nodes[child].overlaps(area) {
-                self.search(child, items, area, each);
-            }
-        }
+        let mut child =
+            |child: usize, items| may_hold(self.nodes[child]) && self.search(child, items, may_hold, is_it);
+        child(2 * node + 1, first) || child(2 * node + 2, second)
     }
 
     /// The least squared distance that `measure` gives for any item, or `best` if none is less. It must give no

@@ -140,7 +140,7 @@ impl World {
         let row = &*self.get::<ForceRow>(id)?.unrolled(self);
         let order = Aside::errand_of(self, id, row);
         let (track, route) = (order.track(self, row), order.course.as_ref().and_then(Course::route));
-        let target = track.map(|track| shown(track.path.at(track.path.length())));
+        let target = order.course.as_ref().and_then(|course| course.way.goal(self)).map(shown);
         let next = track.and_then(|track| track.next_point(order.clock));
         // Each verb as it follows "it", and as it follows "to".
         let (verb, object) = match (force.voyage(), order.duty, target, route) {
@@ -162,6 +162,7 @@ impl World {
         };
         let pace = match force.speed() {
             _ if force.is_parked() => ", but is parked in standby".into(),
+            _ if force.obstacle().is_some() => ", but is blocked".into(),
             _ if force.is_driven() => ", where the host last reported it".into(),
             speed if speed.0 > 0 => format!(", at {} m/s", speed.metres_per_second()),
             _ if row.duty != Duty::Hold && row.speed.0 == 0 => ", but has speed 0".into(),

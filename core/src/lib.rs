@@ -33,9 +33,11 @@ mod route;
 pub mod save;
 #[doc(hidden)]
 pub mod sketch;
+mod terrain;
 mod timer;
 mod totals;
 mod value;
+mod zone;
 
 pub use caravan::Depart;
 pub use economy::{GoodSpec, RecipeSpec, Works};
@@ -65,17 +67,19 @@ pub use place::{Address, LocationSpec, PlaceSpec, PolitySpec, Relation, Relation
 pub use point::{Heading, Millimetres, Point, Speed};
 pub use presence::{ClassSpec, Frame, Observe, Observer, PinArea, ProfileSpec, Report};
 pub use refusal::Refusal;
-pub use road::{Road, RoadError, RoadNetwork, RoadsSpec};
+pub use road::{Road, RoadError, RoadNetwork};
 pub use roster::{
-    Cohort, Force, ForceSpec, Person, Place, Route, RouteSpec, Settlement, SettlementSpec, Status, Update,
-    Voyage,
+    Cohort, Force, ForceSpec, Itinerary, Person, Place, Route, RouteSpec, Settlement, SettlementSpec, Status,
+    Update, Voyage,
 };
 #[doc(hidden)]
 pub use roster::{Field, Setter};
 pub use route::Path;
+pub use terrain::{CloseRoad, Closure, Moves, Obstacle, RoadSpec, RoadsSpec, Zone, ZoneSpec};
 pub use timer::Timer;
 pub use totals::{Balance, Goods, Totals};
 pub use value::Value;
+pub use zone::Crossing;
 
 /// What [`World::explain`] and [`State::verdict`] give.
 pub mod explanation {
@@ -94,6 +98,7 @@ pub mod fact {
             Arrived, Casualties, Deferred, Eliminated, EliminationReason, LedgerFull, Ordered, Placed,
             Reinforced, WaypointReached,
             plan::{Interrupted, PlanDone, PlanFailed, Resumed, StepDone},
+            travel::{Blocked, Rerouted, ZoneEntered, ZoneLeft},
         },
         kernel::{
             base::Removed,
@@ -106,6 +111,7 @@ pub mod fact {
             AreaPinned, AreaUnpinned, Dematerialised, DormancyReason, Materialised, Pinned, Recounted,
             SpawnRefused, StepBegan, Unpinned,
         },
+        terrain::{RoadClosed, RoadOpened},
         timer::TimerFired,
     };
 }
@@ -130,7 +136,7 @@ pub mod mechanic {
     pub use crate::{
         codec::Stored,
         economy::content::Amounts,
-        force::{Detour, OrderGiven},
+        force::{Detour, OrderGiven, travel::PolityChanged},
         kernel::{
             command::Action,
             define::Definition,
@@ -164,17 +170,19 @@ pub mod rules {
 }
 
 impl Mechanics {
-    /// Routes, forces, plans, presence, settlements, economies, people, caravans and timers.
+    /// Roads, zones, routes, forces, plans, presence, settlements, economies, people, caravans and timers.
     pub fn standard() -> Mechanics {
         static STANDARD: spin::Once<Mechanics> = spin::Once::new();
         let register = || {
             Mechanics::none()
                 .with::<kernel::base::Base>()?
                 .with::<place::Places>()?
-                .with::<road::Roads>()?
+                .with::<terrain::Roads>()?
+                .with::<terrain::Terrains>()?
                 .with::<route::Routes>()?
                 .with::<force::Forces>()?
                 .with::<force::plan::Plans>()?
+                .with::<force::travel::Travel>()?
                 .with::<presence::Presences>()?
                 .with::<economy::Economies>()?
                 .with::<people::People>()?

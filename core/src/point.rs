@@ -98,10 +98,13 @@ impl Point {
         if whole == 0 || ![self, a, b].iter().all(|point| point.in_range()) {
             return core::cmp::min_by_key(a.min(b), a.max(b), |end| end.0.y.abs_diff(self.0.y));
         }
-        Point::from_mm(
-            [0, 1, 2]
-                .map(|axis| (from[axis] + (to[axis] - from[axis]) * part.clamp(0, whole) / whole) as i64),
-        )
+        match part {
+            ..=0 => a.min(b),
+            _ if part >= whole => a.max(b),
+            _ => Point::from_mm(
+                [0, 1, 2].map(|axis| (from[axis] + (to[axis] - from[axis]) * part / whole) as i64),
+            ),
+        }
     }
 
     /// The point moved by `mm`, and held within range.

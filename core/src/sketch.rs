@@ -21,8 +21,8 @@ use crate::{
         records::{Pins, Staging, Wait},
         rules::Bands,
     },
-    road::RoadsRow,
     route::{Pace, RouteRow, Track},
+    terrain::{RoadRow, RoadsRow},
 };
 
 /// How a force or an observer moves.
@@ -63,7 +63,7 @@ impl Motion {
 pub struct ForceSketch {
     /// How it moves.
     pub motion: Motion,
-    /// When that changes though no job says so, if it keeps a timetable.
+    /// When that changes though no job says so, if it keeps a timetable or comes to a road of another speed.
     pub until: Option<Tick>,
     /// Its dwell, from its profile or the settings.
     pub dwell: Span,
@@ -87,9 +87,23 @@ pub struct ForceSketch {
 pub fn force(state: &State, id: Id) -> Option<ForceSketch> {
     let (row, staging) = (state.get::<ForceRow>(id)?, Staging::of(state, id));
     let profile = Profile::of(state, staging.profile);
+    let (now, present) = (state.now(), row.unrolled(state));
+    let mut motion = present.track(state).map_or_else(Motion::Still, Motion::along);
+    let mut until = row.schedule(state).and_then(|schedule| schedule.stage(now)).map(|stage| stage.ends);
+    let run = present.course().and_then(|course| course.run_at(state, now)).zip(present.track(state).ok());
+    if let (Some(((last, speed), track)), Motion::Along(course)) = (run, &mut motion) {
+        (course.offset, course.since, course.rate) =
+            (track.ground_done(now) as i64, now, (speed.0.into(), 1000));
+        course.path = Path::new(&track.path.points().collect::<Vec<_>>(), false).ok()?;
+        let changes = track
+            .pace
+            .reaches(track.path.nodes()[last].along.into())
+            .filter(|_| last + 1 < track.path.count());
+        until = until.into_iter().chain(changes).min();
+    }
     Some(ForceSketch {
-        motion: row.unrolled(state).track(state).map_or_else(Motion::Still, Motion::along),
-        until: row.schedule(state).and_then(|schedule| schedule.stage(state.now())).map(|stage| stage.ends),
+        motion,
+        until,
         dwell: profile.dwell,
         cost: staging.cost(state, row.strength),
         spherical: profile.spherical,
@@ -167,7 +181,13 @@ pub fn areas(state: &State) -> impl Iterator<Item = Area<'_>> {
 
 /// The locations that have [roads](State::roads).
 pub fn road_locations(state: &State) -> impl Iterator<Item = Id> {
-    state.all::<RoadsRow>().map(|(location, _)| location)
+    let with_ids = state.all::<RoadRow>().map(|(_, road)| road.location);
+    state
+        .all::<RoadsRow>()
+        .map(|(location, _)| location)
+        .chain(with_ids)
+        .collect::<alloc::collections::BTreeSet<_>>()
+        .into_iter()
 }
 
 /// Each good that a settlement has or works with.
@@ -232,6 +252,7 @@ impl Mechanic for Changes {
         Changes::upset::<ProfileRow>(mechanic);
         Changes::upset::<ClassRow>(mechanic);
         Changes::upset::<RoadsRow>(mechanic);
+        Changes::upset::<RoadRow>(mechanic);
     }
 
     fn index(state: &State) -> Changed {

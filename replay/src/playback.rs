@@ -320,7 +320,12 @@ impl Playback {
 
     /// Runs the job that [`peek`](Playback::peek) has just described.
     pub(crate) fn step(&mut self, job: &Upcoming) {
-        self.world.advance_in_part(job.tick, job.tick, Budget::jobs(1));
+        let before = self.world.jobs_run();
+        while self.world.advance_in_part(job.tick, job.tick, Budget::jobs(1)).backlog
+            && self.world.jobs_run() == before
+        {
+            while self.world.next_fact().is_some() {}
+        }
     }
 
     /// Takes the commands that were submitted behind a backlog, and runs nothing.

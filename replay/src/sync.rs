@@ -245,7 +245,10 @@ fn step(world: &mut World, until: Tick) -> Option<Upcoming> {
     let job = world.next_job();
     if job.is_some() {
         forget_facts(world);
-        world.advance(until, Budget::jobs(1));
+        let before = world.jobs_run();
+        while world.jobs_run() == before && is_due(world, until) {
+            world.advance(until, Budget::jobs(1));
+        }
     } else {
         search(world, until);
     }

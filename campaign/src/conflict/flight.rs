@@ -1,6 +1,6 @@
 //! Where a broken force runs. It meets nobody on the way, so that way must lead past no enemy.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 
 use farfield_core::{Force, Id, Point, State, mechanic::Detour};
 
@@ -25,7 +25,7 @@ pub(super) fn detour(state: &State, force: Force<'_>, victor: Option<Id>, threat
     let gain = |to: Point| threat.ground_distance(to).0.saturating_sub(threat.ground_distance(at).0);
     if threat.ground_distance(force.home()).0 >= run && gain(force.home()) > 0 {
         let way = force.way_to(force.home());
-        if threats.is_clear(state, force, &way) {
+        if !way.is_empty() && threats.is_clear(state, force, &way) {
             return Detour::home(way);
         }
     }
@@ -36,7 +36,8 @@ pub(super) fn detour(state: &State, force: Force<'_>, victor: Option<Id>, threat
     ends.sort_by_key(|&end| core::cmp::Reverse(gain(end)));
     ends.dedup();
     let by_road = ends.into_iter().filter(|&end| gain(end) > run / 4).map(|end| force.way_to(end));
-    let mut ways = by_road.chain(aims.map(|aim| vec![aim]));
+    let across = || aims.iter().map(|&aim| force.way_across_to(aim).into_iter().skip(1).collect::<Vec<_>>());
+    let clear = by_road.chain(across()).find(|way| !way.is_empty() && threats.is_clear(state, force, way));
     // With enemies on every side, it runs all the same.
-    Detour::along(ways.find(|way| threats.is_clear(state, force, way)).unwrap_or(vec![aims[0]]))
+    Detour::along(clear.or_else(|| across().find(|way| !way.is_empty())).unwrap_or_default())
 }

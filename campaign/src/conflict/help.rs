@@ -22,15 +22,14 @@ pub(super) fn call(tx: &mut Transaction<'_>, id: Id, met: FactId) -> Outcome {
     let mut answers =
         tracker(tx).and_then(|it| call.nearest_answers(it)).unwrap_or_else(|| call.all_answers());
     answers.sort_unstable();
-    let helpers: Vec<_> = answers.into_iter().map(|(_, id)| id).take(call.most).collect();
+    let way = |(_, id): Answer| Some((id, tx.force(id)?.way_to(at))).filter(|(_, way)| !way.is_empty());
+    let (helpers, ways): (Vec<_>, Vec<_>) = answers.into_iter().take(call.most).filter_map(way).unzip();
     if helpers.is_empty() {
         return Ok(());
     }
     let called = tx.record(id, Some(met), &HelpCalled { helpers: helpers.clone() })?;
-    helpers.into_iter().try_for_each(|helper| {
-        let way = allegiance::find_live(tx, &helper.into())?.way_to(at);
-        tx.interrupt(helper, Interruption::Help, Detour::search(way), called)
-    })
+    let mut each = helpers.into_iter().zip(ways);
+    each.try_for_each(|(helper, way)| tx.interrupt(helper, Interruption::Help, Detour::search(way), called))
 }
 
 /// A force's squared distance from the caller, and its id. The lowest go.

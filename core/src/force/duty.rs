@@ -1,20 +1,23 @@
 //! What each duty does at the end of its way.
 
-use alloc::{string::String, vec, vec::Vec};
+use alloc::{string::String, vec};
 
 use farfield_scheduler::Phase;
 
 use super::{
     Arrived, Duty, Forces, Interruption, Ordered, SEARCH_RADIUS,
-    errand::{self, Errand, course_along},
+    ahead::Ahead,
+    errand::{self, Errand},
     interruption::Aside,
     motion::{self, Job},
     plan,
-    row::{Course, ForceRow, Home, Motion, Way},
+    row::{ForceRow, Home, Motion},
     rules::due,
+    travel,
+    way::{self, Way},
 };
 use crate::{
-    FactId, Id, Name, Path, Point, Refusal, State,
+    FactId, Id, Name, Point, Refusal, State,
     mechanic::{Outcome, Transaction},
     require,
 };
@@ -22,18 +25,11 @@ use crate::{
 /// The points that a search visits besides its target.
 const SEARCH_POINTS: usize = 7;
 
-/// The points that a force has still to pass, and whether it starts on them again after the last.
-pub(crate) fn remaining(state: &State, id: Id, row: &ForceRow) -> (Vec<Point>, bool) {
-    row.unrolled(state)
-        .planned_track(id, state)
-        .map_or((Vec::new(), false), |(track, clock)| (track.remaining(clock), track.path.is_loop()))
-}
-
 /// Tells the host the duty and the way that a force has now.
 pub(crate) fn record_order(tx: &mut Transaction<'_>, id: Id, cause: Option<FactId>) -> Outcome {
     let row = tx.find::<ForceRow>("force", &id.into())?.unrolled(tx);
-    let (duty, (remaining_route, looped)) = (row.duty, remaining(tx, id, &row));
-    tx.record(id, cause, &Ordered { duty, remaining_route, looped }).map(drop)
+    let (duty, Ahead { remaining_route, looped, more }) = (row.duty, Ahead::for_history(tx, id, &row));
+    tx.record(id, cause, &Ordered { duty, remaining_route, looped, more }).map(drop)
 }
 
 /// Whether a force is following the line of a journey, which only the journey can end.
@@ -44,15 +40,15 @@ pub(crate) fn is_on_its_line(state: &State, id: Id, row: &ForceRow) -> bool {
 
 /// Ends a force's way: at its last point, or where the host has it.
 pub(crate) fn arrive(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Outcome {
-    let open =
-        row.planned_track(id, tx).filter(|(track, _)| !track.path.is_loop() && !is_on_its_line(tx, id, &row));
+    let has_end = !is_on_its_line(tx, id, &row) && travel::obstacle(tx, id, &row).is_none();
+    let open = row.planned_track(id, tx).filter(|(track, _)| !track.path.is_loop() && has_end);
     let Some((track, _)) = open else {
         return Err(Refusal::new(
             "not_travelling",
             format_args!("{} has no end to arrive at", tx.quoted(id)),
         ));
     };
-    let end = track.path.at(track.path.length());
+    let end = track.path.end();
     let at = if row.paused { row.position(tx, tx.now()) } else { end };
     row.motion = Motion::Still { at, heading: row.heading(tx) };
 
@@ -80,7 +76,7 @@ pub(crate) fn arrive(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Out
             hold
         }
         (_, Duty::Search) => {
-            let walk = Course::new(Way::Own(search_path(tx, id, end, began)?), 0, tx.now());
+            let walk = search_walk(tx, id, &row, end, began)?.at_start(tx);
             Errand { search_left: Some(plan::search_time(tx, id)), ..next(Duty::Search, Some(walk), arrived) }
         }
         (None, Duty::Return) if !has_steps => Errand::at_home(tx, id, &row, arrived),
@@ -117,7 +113,13 @@ pub(crate) fn arrive(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Out
 }
 
 /// A loop from the target through points drawn within the search radius.
-fn search_path(tx: &Transaction<'_>, id: Id, target: Point, order: FactId) -> Result<Path, Refusal> {
+fn search_walk(
+    tx: &Transaction<'_>,
+    id: Id,
+    row: &ForceRow,
+    target: Point,
+    order: FactId,
+) -> Result<Way, Refusal> {
     let radius = tx.setting(&SEARCH_RADIUS) as i64;
     let (mut random, mut points) = (tx.random("force.search", id, order.number()), vec![target]);
     while points.len() <= SEARCH_POINTS {
@@ -126,7 +128,7 @@ fn search_path(tx: &Transaction<'_>, id: Id, target: Point, order: FactId) -> Re
             points.push(point);
         }
     }
-    Path::new(&points, true)
+    way::through(tx, row, &points, true)
 }
 
 pub(crate) fn end_search(tx: &mut Transaction<'_>, id: Id, row: ForceRow) -> Outcome {
@@ -137,8 +139,8 @@ pub(crate) fn end_search(tx: &mut Transaction<'_>, id: Id, row: ForceRow) -> Out
     if plan::has_steps(tx, id) {
         return plan::arrived(tx, id);
     }
-    let way = search.way(tx, &row, row.position(tx, tx.now()), Home::of(id, &row, tx).at);
-    let home = Errand::new(tx, Duty::Return, Some(course_along(tx, &way)?), tx.next_fact());
+    let course = search.course_to(tx, &row, Home::of(id, &row, tx).at)?;
+    let home = Errand::new(tx, Duty::Return, Some(course), tx.next_fact());
     errand::begin(tx, id, row, Errand { by_road: search.by_road, ..home })?;
     record_order(tx, id, Some(cause))
 }

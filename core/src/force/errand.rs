@@ -3,8 +3,6 @@
 //! Every command and mechanic goes through here to give a force an errand ([`assign`]), and to have it go on
 //! with one from wherever it has been left ([`take_up`]).
 
-use alloc::vec::Vec;
-
 use farfield_scheduler::{Phase, Span, Tick};
 use serde::{Deserialize, Serialize};
 
@@ -12,14 +10,17 @@ use super::{
     Duty, Forces, Interruption,
     interruption::Aside,
     motion::{Job, set_course},
-    row::{Course, ForceRow, Home, Way},
+    row::{Course, ForceRow, Home},
     rules::{check_lap, due},
+    travel,
+    way::{self, Way},
 };
 use crate::{
-    FactId, Id, Millimetres, Path, Point, Refusal, State,
+    FactId, Id, Millimetres, Point, Refusal, State,
     mechanic::{Outcome, Record, Transaction},
     require,
     route::Track,
+    terrain::{ByRoad, Gait, Terrain, is_on_road},
 };
 
 /// This near a post, or the end of its way, a force is there.
@@ -82,22 +83,38 @@ impl Errand {
         self.course.as_ref()?.track(state, row.speed)
     }
 
-    /// Whether it was ordered by road, or follows a route where that is on one.
+    /// Whether it was ordered by road, follows a route where that is on one, or is of a kind that goes by road.
     pub(crate) fn goes_by_road(&self, state: &State, row: &ForceRow) -> bool {
         let on_route = self.track(state, row).filter(|_| self.duty == Duty::PatrolRoute);
         self.by_road
-            || on_route
-                .is_some_and(|track| crate::road::is_on_road(state, row.location, track.position(self.clock)))
+            || Gait::of(state, row.kind).by_road
+            || on_route.is_some_and(|track| is_on_road(state, row.location, track.position(self.clock)))
     }
 
-    /// The way between two points as the force travels: by road if it does and a road serves, or else straight.
-    pub(crate) fn way(&self, state: &State, row: &ForceRow, from: Point, to: Point) -> Vec<Point> {
-        // One that has been left far from the road goes back to it, unless its goal is the nearer.
-        let leeway = from.ground_distance(to);
-        let road = self
-            .goes_by_road(state, row)
-            .then(|| crate::road::way_by_road(state, row.location, from, to, leeway));
-        road.flatten().unwrap_or_else(|| alloc::vec![from, to])
+    /// How the force goes where it has not been ordered.
+    pub(crate) fn by_road(&self, state: &State, row: &ForceRow) -> ByRoad {
+        match way::as_ordered(state, row, false) {
+            ByRoad::No if self.goes_by_road(state, row) => ByRoad::IfAny,
+            habit => habit,
+        }
+    }
+
+    /// The course from where the force is, as it travels: by road if it does and a road serves.
+    pub(crate) fn course_to(&self, state: &State, row: &ForceRow, to: Point) -> Result<Course, Refusal> {
+        let ends = [row.position(state, state.now()), to];
+        Ok(way::find(state, row, ends, self.by_road(state, row), None)?.at_start(state))
+    }
+
+    /// A new course to its goal, from where the force is. One that set out by road keeps to that.
+    pub(crate) fn anew(&self, state: &State, row: &ForceRow) -> Result<Course, Refusal> {
+        let (at, way) = (row.position(state, state.now()), self.course.as_ref().map(|course| &course.way));
+        let by_road = match way {
+            Some(Way::Road(_)) => ByRoad::Keeps,
+            Some(Way::Barred(barred)) => barred.by_road,
+            _ => self.by_road(state, row),
+        };
+        let goal = way.and_then(|way| way.goal(state)).unwrap_or(at);
+        Ok(way::find(state, row, [at, goal], by_road, None)?.at_start(state))
     }
 
     pub(crate) fn validate(&self, id: Id, row: &ForceRow, state: &State) -> Outcome {
@@ -123,11 +140,6 @@ pub(crate) enum Told {
 
 impl Record for Told {
     const FAMILY: &'static str = "force.told";
-}
-
-/// A course along these points, from now.
-pub(crate) fn course_along(state: &State, points: &[Point]) -> Result<Course, Refusal> {
-    Ok(Course::new(Way::Own(Path::new(points, false)?), 0, state.now()))
 }
 
 /// Gives a force a new errand. It waits if the force is fighting or routed, and that is returned.
@@ -179,6 +191,7 @@ pub(crate) fn begin(tx: &mut Transaction<'_>, id: Id, row: ForceRow, errand: Err
 
 /// Has a force go on with an errand from where it is, wherever that errand had it.
 pub(crate) fn take_up(tx: &mut Transaction<'_>, id: Id, row: ForceRow, errand: Errand) -> Outcome {
+    travel::check(tx, id)?;
     if let Some(post) = errand.post {
         return go_to_post(tx, id, row, errand, (Duty::Return, post));
     }
@@ -188,7 +201,7 @@ pub(crate) fn take_up(tx: &mut Transaction<'_>, id: Id, row: ForceRow, errand: E
 
     let fix = track.standing_at(track.pace.along(errand.clock)).nearby(at);
     let track = track.standing_at(fix.along);
-    let (nearest, end) = (track.position(now), track.path.at(track.path.length()));
+    let (nearest, end) = (track.position(now), track.path.end());
     let strayed = fix.off > STRAYED && errand.goes_by_road(tx, &row);
     let on_the_way = Course::standing(course.way.clone(), track, now);
     let course = match course.way {
@@ -196,8 +209,11 @@ pub(crate) fn take_up(tx: &mut Transaction<'_>, id: Id, row: ForceRow, errand: E
             let errand = Errand { clock: now, ..errand.along(Some(on_the_way)) };
             return go_to_post(tx, id, row, errand, (Duty::Return, nearest));
         }
-        Way::Own(_) if strayed && !track.path.is_loop() => course_along(tx, &errand.way(tx, &row, at, end))?,
+        Way::Barred(_) => errand.anew(tx, &row)?,
+        Way::Own(_) | Way::Road(_) if strayed && !track.path.is_loop() => errand.course_to(tx, &row, end)?,
         _ if nearest == at => on_the_way,
+        // A lead has one speed.
+        _ if course.way.graded().is_some() => errand.anew(tx, &row)?,
         _ => {
             let point = track.next_point(now).unwrap_or(track.path.count() - 1);
             Course::joining(course.way.clone(), track.path, at, point, now)
@@ -214,12 +230,15 @@ fn go_to_post(
     errand: Errand,
     (duty, post): (Duty, Point),
 ) -> Outcome {
+    // One that only holds there makes do with the edge of a zone that has come over its post.
+    let holds = errand.course.is_none() && tx.count::<Terrain>() > 0;
+    let post = holds.then(|| way::traveller(tx, &row).exit(post)).flatten().unwrap_or(post);
     let at = row.position(tx, tx.now());
     // A journey is only ever on its line.
     if at == post || (!row.on_journey && at.ground_distance(post) <= THERE) {
         return take_up(tx, id, row, Errand { post: None, ..errand });
     }
-    let course = course_along(tx, &errand.way(tx, &row, at, post))?;
+    let course = errand.course_to(tx, &row, post)?;
     let detour = Errand {
         by_road: errand.goes_by_road(tx, &row),
         ..Errand::new(tx, duty, Some(course), errand.cause)

@@ -25,11 +25,15 @@ impl Event for WaypointReached {
 pub struct Ordered {
     /// Its duty now.
     pub duty: Duty,
-    /// The points that it will pass, in order.
+    /// The points that it will pass, in order. Of over 24, a fact of the world layer has only the last; if the force is
+    /// physical, one of the presence layer follows with the next 128, and others as it goes along.
     #[serde(with = "codec::points")]
     pub remaining_route: Vec<Point>,
     /// Whether it starts on them again after the last.
     pub looped: bool,
+    /// How many points are left out, if any are. [`Force::remaining_route`](crate::Force::remaining_route) has them all.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "codec::trailing")]
+    pub more: Option<u32>,
 }
 
 impl Event for Ordered {

@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::{
     Duty,
     duty::{live, record_order},
-    errand::{self, Errand, Told, course_along},
+    errand::{self, Errand, Told},
     plan,
-    row::{ForceRow, Home},
+    row::{Course, ForceRow, Home},
+    way::{self, Way},
 };
 use crate::{
-    FactId, Id, Point, State,
+    FactId, Id, Point, Refusal, State,
     mechanic::{Outcome, Record, Transaction},
 };
 
@@ -30,7 +31,7 @@ pub enum Interruption {
 }
 
 /// What an interrupted force does meanwhile. Each way is the points that it passes from where it is, as
-/// [`Force::way_to`](crate::Force::way_to) gives them.
+/// [`Force::way_to`](crate::Force::way_to) gives them. It goes round any zone that blocks it between two of them.
 #[derive(Clone, Debug)]
 pub struct Detour {
     duty: Duty,
@@ -90,6 +91,19 @@ impl Record for Aside {
     }
 }
 
+/// If the points are those of the force's way by road, it takes them as that, at the speed of each road.
+fn course_along(state: &State, row: &ForceRow, errand: &Errand, points: &[Point]) -> Result<Course, Refusal> {
+    let by_road = points
+        .last()
+        .filter(|_| errand.goes_by_road(state, row))
+        .and_then(|&to| errand.course_to(state, row, to).ok());
+    let is_it = |course: &Course| {
+        matches!(course.way, Way::Road(_))
+            && course.way.path(state).is_some_and(|path| path.points().eq(points.iter().copied()))
+    };
+    by_road.filter(is_it).map_or_else(|| Ok(way::through(state, row, points, false)?.at_start(state)), Ok)
+}
+
 impl Transaction<'_> {
     /// Puts a force's order or journey aside, unless it is so already, and has the force make a detour. It is
     /// the same whether the force is dormant, driven or parked. The `ordered` fact, if its way changes, cites `cause`.
@@ -105,7 +119,8 @@ impl Transaction<'_> {
             }
             let mut way: Vec<_> = [at].into_iter().chain(detour.way).collect();
             way.dedup();
-            let course = (detour.duty != Duty::Hold).then(|| course_along(tx, &way)).transpose()?;
+            let course =
+                (detour.duty != Duty::Hold).then(|| course_along(tx, &row, &errand, &way)).transpose()?;
             let steered = course.is_some() || row.duty != Duty::Hold;
             let detour = Errand {
                 by_road: errand.goes_by_road(tx, &row),
@@ -155,8 +170,8 @@ impl Transaction<'_> {
     pub fn send_home(&mut self, force: Id, cause: FactId) -> Outcome {
         let row = live(self, &self.name(force))?;
         let Some(Aside { by, errand }) = self.get(force).filter(|_| !row.on_journey) else { return Ok(()) };
-        let way = errand.way(self, row, row.position(self, self.now()), Home::of(force, row, self).at);
-        let home = Errand::new(self, Duty::Return, Some(course_along(self, &way)?), cause);
+        let course = errand.course_to(self, row, Home::of(force, row, self).at)?;
+        let home = Errand::new(self, Duty::Return, Some(course), cause);
         let aside = Aside { by: *by, errand: Errand { by_road: errand.by_road, ..home } };
         plan::end(self, force)?;
         self.remove::<Told>(force);

@@ -1,6 +1,6 @@
 //! Kinds of force. Five are standard, and a world may define more or define those anew.
 
-use alloc::borrow::Cow;
+use alloc::{borrow::Cow, collections::BTreeMap, string::String};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,7 @@ use crate::{
     FactId, Id, Name, Refusal, Speed, State,
     mechanic::{Definition, OldRecord, Record, Role, Transaction},
     require,
+    terrain::{self, Gait, Moves, Traveller},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,6 +85,11 @@ pub(crate) fn rank_of(state: &State, kind: Id) -> Option<u8> {
     get(state, kind).map(|kind| kind.rank)
 }
 
+pub(crate) fn traveller(state: &State, kind: Id, location: Id) -> Traveller<'_> {
+    let (name, speed) = get(state, kind).map_or(("", WALK), |row| (&row.name, row.speed));
+    Traveller::new(state, location, (kind, name, speed))
+}
+
 /// A kind of force: the defaults of the forces that name it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct KindSpec {
@@ -93,6 +99,12 @@ pub struct KindSpec {
     patrols: Option<bool>,
     eliminate_when_reached: Option<bool>,
     radio: Option<bool>,
+    #[serde(default)]
+    moves: Moves,
+    #[serde(default)]
+    by_road: bool,
+    #[serde(default)]
+    road_speeds: BTreeMap<String, Speed>,
 }
 
 impl KindSpec {
@@ -105,6 +117,9 @@ impl KindSpec {
             patrols: None,
             eliminate_when_reached: None,
             radio: None,
+            moves: Moves::Land,
+            by_road: false,
+            road_speeds: BTreeMap::new(),
         }
     }
 
@@ -139,12 +154,42 @@ impl KindSpec {
     pub fn radio(self, radio: bool) -> KindSpec {
         KindSpec { radio: Some(radio), ..self }
     }
+
+    /// What its forces move through. By default that is land.
+    #[must_use]
+    pub fn moves(self, moves: Moves) -> KindSpec {
+        KindSpec { moves, ..self }
+    }
+
+    /// Whether all their journeys go by road where one serves.
+    #[must_use]
+    pub fn by_road(self, by_road: bool) -> KindSpec {
+        KindSpec { by_road, ..self }
+    }
+
+    /// Their speed in metres a second on a class of road. At 0 they do not use that class.
+    #[must_use]
+    #[allow(clippy::disallowed_types, reason = "the edge of the API takes metres")]
+    pub fn road_speed(mut self, class: &str, metres_per_second: f64) -> KindSpec {
+        self.road_speeds.insert(class.into(), Speed::from_metres_per_second(metres_per_second));
+        self
+    }
+
+    fn gait(&self) -> Gait {
+        Gait { moves: self.moves, by_road: self.by_road, road_speeds: self.road_speeds.clone() }
+    }
 }
 
 impl Definition for KindSpec {
     const KIND: &'static str = "kind";
     const STAGE: u8 = 10;
     const OWNS_ID: bool = false;
+    const VERSION: u32 = 2;
+
+    fn upgrade(_: u32, old: &mut OldRecord<'_>) -> Option<KindSpec> {
+        let (id, speed, rank, patrols, eliminate_when_reached, radio) = old.read()?;
+        Some(KindSpec { id, speed, rank, patrols, eliminate_when_reached, radio, ..KindSpec::new("") })
+    }
 
     fn name(&self) -> &Name {
         &self.id
@@ -152,10 +197,10 @@ impl Definition for KindSpec {
 
     fn check(&self) -> Result<(), Refusal> {
         require!(self.id.text().is_some(), "malformed", "a kind takes a name, not a number");
-        self.speed.map_or(Ok(()), Speed::check)
+        self.speed.map_or(Ok(()), Speed::check).and_then(|()| self.gait().check())
     }
 
-    fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Result<(), Refusal> {
+    fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Result<(), Refusal> {
         let name = self.id.text().unwrap_or_default();
         let id = id_of(name);
         require!(tx.get::<KindRow>(id).is_none(), "duplicate_id", "the kind is defined already");
@@ -170,6 +215,13 @@ impl Definition for KindSpec {
                 .map_or(base.eliminate_when_reached, WhenReached::told),
             radio: self.radio.unwrap_or(base.radio),
         };
+        if self.gait() != Gait::default() {
+            tx.put(id, self.gait())?;
+        }
+        // Forces may be of a standard kind already.
+        if usize::try_from(id.0).is_ok_and(|at| at < STANDARD.len()) {
+            terrain::kind_defined(tx, defined)?;
+        }
         tx.put(id, row)
     }
 }

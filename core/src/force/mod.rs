@@ -1,5 +1,6 @@
 //! The force ledger: forces as rows that move by formula, with a job only where something happens.
 
+pub(crate) mod ahead;
 pub(crate) mod duty;
 pub(crate) mod errand;
 mod facts;
@@ -11,8 +12,11 @@ pub(crate) mod motion;
 pub(crate) mod order;
 pub(crate) mod pause;
 pub(crate) mod plan;
+pub(crate) mod road_way;
 pub(crate) mod row;
 pub(crate) mod rules;
+pub(crate) mod travel;
+pub(crate) mod way;
 
 use alloc::collections::BTreeMap;
 

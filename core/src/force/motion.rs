@@ -4,12 +4,15 @@ use farfield_scheduler::{Phase, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Duty, Forces, Interruption, WaypointReached, duty,
+    Duty, Forces, Interruption, WaypointReached,
+    ahead::{self, LongWay},
+    duty,
     errand::{self, Errand, Told},
     interruption::Aside,
     pause, plan,
     row::{Course, ForceRow, Home, Motion, Paused},
     rules::check_lap,
+    travel, way,
 };
 use crate::{
     Id, Point, Refusal, Speed,
@@ -55,7 +58,8 @@ pub(super) fn store(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Outc
         }
     }
     plan::course_changed(tx, id)?;
-    tx.put(id, row)
+    tx.put(id, row)?;
+    travel::course_changed(tx, id)
 }
 
 pub(crate) fn halt(tx: &Transaction<'_>, row: &mut ForceRow) -> Point {
@@ -77,11 +81,10 @@ pub(super) fn set_course(
     mut row: ForceRow,
     course: Option<Course>,
 ) -> Outcome {
-    if let Some(track) =
-        course.as_ref().filter(|_| row.announces()).and_then(|course| course.track(tx, row.speed))
-    {
-        check_lap(track.path, row.speed)?;
-    }
+    let course = course.map(|course| way::regraded(tx, id, &row, course)).transpose()?;
+    let path = course.as_ref().and_then(|course| course.way.path(tx));
+    path.filter(|_| row.announces()).map_or(Ok(()), |path| check_lap(path, row.speed))?;
+    let is_long = path.is_some_and(ahead::is_long);
     match course {
         course if row.paused => {
             let clock = tx.now();
@@ -95,6 +98,9 @@ pub(super) fn set_course(
     let (next, paused, on_journey) = (next_job(tx, id, &row, 0), row.paused, row.on_journey);
     store(tx, id, row)?;
     schedule(tx, id, if paused { pause::arrival(tx, id, None) } else { next })?;
+    if is_long {
+        tx.signal(id, &LongWay)?;
+    }
     if on_journey { tx.signal(id, &Rescheduled) } else { Ok(()) }
 }
 
@@ -102,6 +108,7 @@ pub(super) fn set_course(
 pub(crate) fn start(tx: &mut Transaction<'_>, id: Id, row: ForceRow) -> Outcome {
     let next = next_job(tx, id, &row, 0);
     tx.put(id, row)?;
+    travel::course_changed(tx, id)?;
     schedule(tx, id, next)
 }
 
@@ -113,6 +120,9 @@ fn schedule(tx: &mut Transaction<'_>, id: Id, next: Option<(Tick, Job)>) -> Outc
 /// as still ahead.
 fn next_job(tx: &Transaction<'_>, id: Id, row: &ForceRow, unannounced: i128) -> Option<(Tick, Job)> {
     let Track { path, pace } = row.track(tx).ok().filter(|_| !duty::is_on_its_line(tx, id, row))?;
+    if row.course()?.way.barred().is_some() {
+        return None;
+    }
     let (nodes, length) = (path.nodes(), i128::from(path.length().0));
     if let Some(lead) = pace.lead {
         return Some((pace.reaches(nodes[lead.point as usize].along.into())?, Job::Join));
@@ -171,6 +181,12 @@ pub(crate) fn set_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Outco
     change_speed(tx, id, speed)
 }
 
+/// Whether a force's way is graded for another speed than it has.
+pub(super) fn is_misgraded(state: &crate::State, id: Id, row: &ForceRow) -> bool {
+    let graded = row.plan(id, state).and_then(|(course, _)| course.way.graded());
+    graded.is_some_and(|way| way.limit() != Some(way::limit(state, id, row)))
+}
+
 /// Re-anchors a force at a new speed. One on a journey leaves its timetable, and goes the rest at that speed.
 pub(super) fn change_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Outcome {
     let mut row = row_of(tx, id)?;
@@ -189,7 +205,9 @@ pub(super) fn change_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Ou
         errand.validate(id, &ForceRow { speed, ..row.clone() }, tx)?;
         tx.put(id, Aside { by, errand })?;
     }
-    let plan = row.plan(id, tx).filter(|(course, _)| speed != row.speed || course.time().is_some());
+    let changes =
+        |course: &Course| speed != row.speed || course.time().is_some() || is_misgraded(tx, id, &row);
+    let plan = row.plan(id, tx).filter(|(course, _)| changes(course));
     let Some(((course, _), (track, clock))) = plan.zip(row.planned_track(id, tx)) else {
         return tx.put(id, ForceRow { speed, ..row });
     };

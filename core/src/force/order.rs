@@ -1,23 +1,25 @@
 //! Orders: what a host can tell a force to do, and the command that does.
 
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::boxed::Box;
 
 use serde::{Deserialize, Serialize};
 
 use super::{
     Deferred, Duty, Interruption,
     duty::{free, record_order},
-    errand::{self, Errand, Told, course_along},
+    errand::{self, Errand, Told},
     interruption::Aside,
     motion,
     plan::{self, Extras, Step},
-    row::{Course, ForceRow, Home, Way},
+    row::{Course, ForceRow, Home},
+    way::{self, Way},
 };
 use crate::{
     Command, FactId, Id, Mechanics, Name, Path, Point, Refusal, Spot, State,
     mechanic::{Action, OldRecord, Outcome, Signal, Transaction},
     require,
     route::RouteRow,
+    terrain::ByRoad,
 };
 
 /// A duty with what it needs, or a plan of [steps](Order::steps), for [`Command::order`].
@@ -79,7 +81,8 @@ impl Order {
         Order::new(Duty::Return, None, None)
     }
 
-    /// Travels to the target, the route or home by the shortest road. It is refused if no road leads there.
+    /// Travels to the target, the route or home by the quickest road. It is refused if no road leads there, and waits if
+    /// only a closure is in the way.
     #[must_use]
     pub fn by_road(self) -> Order {
         Order { by_road: true, ..self }
@@ -157,10 +160,10 @@ impl Order {
         Ok(match (self.duty, course.map(|course| &course.way)) {
             (Duty::Hold, None) => told() == Some(Told::Hold),
             (Duty::PatrolRoute, Some(Way::Route(route))) => Some(*route) == self.route.as_ref().map(Name::id),
-            (_, Some(Way::Own(_))) if by_road != self.by_road => false,
-            (Duty::Search, Some(Way::Own(_))) => told() == target.map(Told::Search),
-            (_, Some(Way::Own(path))) => duty == self.duty && path.points().next_back() == target,
-            _ => false,
+            (_, None | Some(Way::Route(_))) => false,
+            _ if by_road != self.by_road => false,
+            (Duty::Search, _) => told() == target.map(Told::Search),
+            (_, Some(way)) => duty == self.duty && way.goal(state) == target,
         })
     }
 
@@ -174,23 +177,13 @@ impl Order {
     ) -> Result<Option<Interruption>, Refusal> {
         let (target, from) = (self.target(tx, id, &row)?, row.position(tx, tx.now()));
         let mut errand = Errand { by_road: self.by_road, ..Errand::new(tx, self.duty, None, cause) };
+        let by_road = way::as_ordered(tx, &row, self.by_road);
         if let Some(to) = target {
             let place = || self.to.as_ref().map_or("its home".into(), Spot::quoted);
-            errand.course = Some(match self.by_road {
-                true => course_along(tx, &by_road(tx, &row, to, place)?)?,
-                false => course_along(tx, &[from, to])?,
-            });
+            errand.course =
+                Some(way::find(tx, &row, [from, to], by_road, None)?.or_refuse(place)?.at_start(tx));
         } else if let Some(name) = &self.route {
-            let path = route_in(tx, name, row.location)?;
-            let (way, first) = (Way::Route(name.id()), path.nodes()[0].point);
-            if self.by_road {
-                by_road(tx, &row, first, || alloc::format!("route {}", name.quoted()))?;
-                errand.post = Some(first);
-            }
-            errand.course = Some(match self.by_road {
-                true => Course::new(way, 0, tx.now()),
-                false => Course::onto(way, path, from, tx.now()),
-            });
+            (errand.course, errand.post) = onto_route(tx, &row, name, by_road)?;
         } else {
             // A convoy that is halted is a convoy still.
             errand.by_road |= Aside::errand_of(tx, id, &row).goes_by_road(tx, &row);
@@ -212,16 +205,22 @@ pub(super) fn route_in<'a>(state: &'a State, name: &Name, location: Id) -> Resul
     Ok(&route.path)
 }
 
-pub(super) fn by_road(
+/// The course that takes a force onto a route and along it. If it goes there by road, the course begins at a post.
+pub(super) fn onto_route(
     state: &State,
     row: &ForceRow,
-    to: Point,
-    place: impl Fn() -> String,
-) -> Result<Vec<Point>, Refusal> {
-    let from = row.position(state, state.now());
-    let none =
-        || Refusal::new("no_road", format_args!("no road leads from {:?} to {}", from.metres(), place()));
-    crate::road::way_by_road(state, row.location, from, to, crate::Millimetres(0)).ok_or_else(none)
+    name: &Name,
+    by_road: ByRoad,
+) -> Result<(Option<Course>, Option<Point>), Refusal> {
+    let (path, from) = (route_in(state, name, row.location)?, row.position(state, state.now()));
+    let (route, first) = (Way::Route(name.id()), path.nodes()[0].point);
+    let way =
+        (by_road != ByRoad::No).then(|| way::find(state, row, [from, first], by_road, None)).transpose()?;
+    let way = way.map(|way| way.or_refuse(|| alloc::format!("route {}", name.quoted()))).transpose()?;
+    Ok(match way.filter(|way| by_road == ByRoad::Must || !matches!(way, Way::Own(_))) {
+        Some(_) => (Some(route.at_start(state)), Some(first)),
+        None => (Some(Course::onto(route, path, from, state.now())), None),
+    })
 }
 
 /// A force has been given an order by command, whether that is new, waits, or is the one that it has.

@@ -4,17 +4,18 @@ use farfield_scheduler::Tick;
 
 use super::{
     Duty, Forces, Interruption, WaypointReached,
+    ahead::{RunsLow, portion},
     errand::{self, Errand},
     interruption::Aside,
     motion::{Job, halt, row_of, steer, store},
     plan,
     row::{Course, ForceRow, Motion, Paused},
+    travel,
 };
 use crate::{
     Heading, Id, Point, State,
     mechanic::{Outcome, Transaction},
     require,
-    route::covered,
 };
 
 /// Takes a force off its course, which waits in [`Paused`].
@@ -54,7 +55,8 @@ pub(crate) fn drive(
     if stands && tx.get(id).is_some_and(is_at_post) {
         tx.edit(id).into_iter().for_each(|aside: &mut Aside| aside.errand.post = Some(at));
     }
-    follow(tx, id, [was, at])
+    follow(tx, id, [was, at])?;
+    travel::passed(tx, id, [was, at])
 }
 
 /// Brings a driven force's course to where the host has it.
@@ -64,7 +66,9 @@ fn follow(tx: &mut Transaction<'_>, id: Id, [was, at]: [Point; 2]) -> Outcome {
         return Ok(());
     };
     let before = track.standing_at(track.pace.along(clock));
-    let fix = before.ahead(at, covered(row.speed, now - clock).min(u64::MAX.into()) as u64);
+    let fix = before.ahead(at, (track.pace.along(now) - track.pace.along(clock)).min(u64::MAX.into()) as u64);
+    let runs_low =
+        portion(before, now).is_some_and(|was| portion(track.standing_at(fix.along), now) != Some(was));
     let (gained, count) = ((fix.along - i128::from(before.pace.offset)) as u64, track.path.count());
     let passed =
         before.corners_ahead().take_while(|&(_, ahead)| row.announces() && gained > 0 && ahead <= gained);
@@ -74,6 +78,9 @@ fn follow(tx: &mut Transaction<'_>, id: Id, [was, at]: [Point; 2]) -> Outcome {
     if let Some((due, job)) = arrival(tx, id, Some(was)) {
         tx.schedule_once::<Forces>(due, farfield_scheduler::Phase::MOVE, id, &job)?;
     }
+    if runs_low {
+        tx.signal(id, &RunsLow)?;
+    }
     passed.into_iter().try_for_each(|index| tx.record(id, None, &WaypointReached { index }).map(drop))
 }
 
@@ -81,9 +88,16 @@ fn follow(tx: &mut Transaction<'_>, id: Id, [was, at]: [Point; 2]) -> Outcome {
 pub(super) fn arrival(state: &State, id: Id, was: Option<Point>) -> Option<(Tick, Job)> {
     let row = state.get::<ForceRow>(id)?;
     let (track, clock) = row.planned_track(id, state).filter(|(track, _)| !track.path.is_loop())?;
-    let (length, at) = (track.path.length(), row.position(state, state.now()));
-    let end = track.path.at(length);
-    let there = i128::from(length.0) - track.pace.along(clock) <= errand::THERE.0.into()
+    let (way, end, at) = (&row.plan(id, state)?.0.way, track.path.end(), row.position(state, state.now()));
+    let is_near = match way.graded() {
+        Some(_) => {
+            track.points_ahead(clock).nth(8).is_none()
+                && track.path.ground_to(track.path.count() - 1) - track.ground_done(clock) <= errand::THERE.0
+        }
+        None => i128::from(track.path.length().0) - track.pace.along(clock) <= errand::THERE.0.into(),
+    };
+    let there = is_near
+        && way.barred().is_none()
         && end.ground_distance(end.nearest_between([was.unwrap_or(at), at])) <= errand::THERE;
     (there && is_driven(state, id)).then_some((state.now(), Job::Arrive))
 }
@@ -127,6 +141,7 @@ pub(crate) fn release(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let row = ForceRow { paused: false, ..row };
     tx.remove::<Paused>(id);
     tx.thaw(id)?;
+    travel::check(tx, id)?;
     match errand {
         Some(errand) => errand::take_up(tx, id, row, errand),
         None => steer(tx, id, row, course.map(|course| course.delayed(tx.now() - clock))),

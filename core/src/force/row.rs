@@ -10,6 +10,7 @@ use super::{
     interruption::Aside,
     kind,
     plan::{Schedule, Timetable},
+    way::Way,
 };
 use crate::{
     FactId, Heading, Id, Millimetres, Path, Point, Refusal, Speed, State, Totals, codec,
@@ -55,13 +56,6 @@ impl Duty {
             Duty::Return => "return",
         }
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Way {
-    Route(Id),
-    Own(Path),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -131,23 +125,23 @@ impl Course {
     /// When it comes to the end of its path, if it ever does.
     pub(crate) fn ends(&self, state: &State, speed: Speed) -> Option<Tick> {
         let Track { path, pace } = self.track(state, speed)?;
-        self.time().map(|time| self.since + time).or_else(|| pace.reaches(path.length().0.into()))
+        let ends = self.time().map(|time| self.since + time).or_else(|| pace.reaches(path.length().0.into()));
+        ends.filter(|_| self.way.barred().is_none())
+    }
+
+    /// If its way is graded, its speed at a tick and the last node before that changes.
+    pub(crate) fn run_at(&self, state: &State, tick: Tick) -> Option<(usize, Speed)> {
+        let way = self.way.graded()?;
+        way.run_to(self.track(state, Speed(0))?.next_point(tick)?)
     }
 
     pub(crate) fn route(&self) -> Option<Id> {
-        match self.way {
-            Way::Route(route) => Some(route),
-            Way::Own(_) => None,
-        }
+        if let Way::Route(route) = self.way { Some(route) } else { None }
     }
 
     #[inline]
     pub(crate) fn track<'a>(&'a self, state: &'a State, speed: Speed) -> Option<Track<'a>> {
-        let path = match &self.way {
-            Way::Route(route) => crate::route::path_of(state, *route)?,
-            Way::Own(path) => path,
-        };
-        let mut pace = Pace::new(self.offset, self.since, speed);
+        let Track { path, mut pace } = self.way.track(state, Pace::new(self.offset, self.since, speed))?;
         match self.detail.as_deref() {
             Some(&Detail::Lead(lead)) => pace.lead = Some(lead),
             Some(&Detail::Timed(time)) => pace.rate = Rate { mm: path.length().0, ms: time.0.max(1) },
@@ -159,7 +153,6 @@ impl Course {
     /// `clock` is the tick that the course is read at.
     pub(crate) fn validate(&self, id: Id, row: &ForceRow, clock: Tick, state: &State) -> Result<(), Refusal> {
         let path = match &self.way {
-            Way::Own(path) => path,
             Way::Route(route) => {
                 let RouteRow { location, path } = state.needs(id, "follows route", *route)?;
                 let (force, route) = (|| state.quoted(id), || state.quoted(*route));
@@ -172,6 +165,12 @@ impl Course {
                 );
                 path
             }
+            way => {
+                let path = way.path(state).filter(|_| way.goal(state).is_some_and(Point::in_range));
+                path.ok_or_else(|| {
+                    Refusal::malformed(format_args!("the way of {} does not fit the roads", state.quoted(id)))
+                })?
+            }
         };
         let placed = match self.detail.as_deref() {
             Some(&Detail::Lead(Lead { from, point })) => {
@@ -181,7 +180,9 @@ impl Course {
             Some(&Detail::Timed(time)) => {
                 (Span(1)..=Span::MAX).contains(&time) && self.offset == 0 && !path.is_loop()
             }
-            None => self.offset >= 0 || Pace::new(self.offset, self.since, row.speed).along(clock) >= 0,
+            None => {
+                self.offset >= 0 || self.track(state, row.speed).is_some_and(|it| it.pace.along(clock) >= 0)
+            }
         };
         let anchored = self.since <= clock && self.offset.unsigned_abs() <= 2 * Millimetres::MAX.0;
         let sound = placed && anchored && (row.on_journey || self.time().is_none()) && row.duty != Duty::Hold;

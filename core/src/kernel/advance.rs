@@ -195,7 +195,8 @@ impl World {
             match source {
                 Source::Lookout(lookout) => self.look(lookout, key, &mut budget),
                 Source::Queue if !self.queue.is_settled() => self.state.queue.settle(),
-                _ => self.run_job(key, source),
+                _ if self.state.searches.go_on(&mut budget) => {}
+                _ => self.run_job(key, source, &mut budget),
             }
             budget.spend(1);
         }
@@ -211,9 +212,11 @@ impl World {
         self.next_work().map(|(key, _)| key.tick).filter(|&tick| tick <= Tick::MAX)
     }
 
-    /// What the next unit of budget will run, unless that is a lookout's search for work.
+    /// What the next unit of budget will begin, unless that is a lookout's search for work, or more of a long search for
+    /// a way.
     pub fn next_job(&self) -> Option<Upcoming> {
-        let (Cursor { tick, phase, id, .. }, source) = self.next_work()?;
+        let (Cursor { tick, phase, id, .. }, source) =
+            self.next_work().filter(|_| !self.searches.is_busy())?;
         let payload = match source {
             Source::Command => {
                 let (_, command) = self.commands.first()?;
@@ -309,25 +312,35 @@ impl World {
         self.move_cursor(key);
     }
 
-    fn run_job(&mut self, key: Cursor, source: Source) {
+    fn run_job(&mut self, key: Cursor, source: Source, budget: &mut Budget) {
+        let before = (self.cursor, self.tally.spawned);
         self.move_cursor(key);
-        self.jobs_run = self.jobs_run.saturating_add(1);
         self.state.subject = Some(key.id);
-        if self.jobs_run.is_multiple_of(BATCH as u64) {
+        if self.jobs_run % BATCH as u64 == BATCH as u64 - 1 {
             self.fetch_ahead(source);
         }
-        if source == Source::Command {
-            return self.run_command();
+        self.state.searches.allow(*budget);
+        if if source == Source::Command {
+            self.run_command(budget)
+        } else {
+            self.run_due(key, source, budget)
+        } {
+            self.jobs_run = self.jobs_run.saturating_add(1);
+        } else {
+            (self.state.cursor, self.state.tally.spawned) = before;
         }
+    }
+
+    /// Runs a job, and says whether it stands.
+    #[inline]
+    fn run_due(&mut self, key: Cursor, source: Source, budget: &mut Budget) -> bool {
         let layer = layer_of(key.phase);
-        if source == Source::Queue {
-            self.state.queue.pop();
-        }
         let mut tx = Transaction::begin(&mut self.state, &self.mechanics, layer, None);
+        let start = tx.savepoint();
         let payload = match (source, layer) {
             (Source::Queue, Layer::World) => tx.take_job::<false>(key.id),
             (Source::Queue, Layer::Presence) => tx.take_job::<true>(key.id),
-            _ => self.plan.pop().map(|job| job.payload),
+            _ => self.plan.last().map(|job| job.payload.clone()),
         };
         if let Some(payload) = payload
             && let Some(mechanic) = self.mechanics.mechanic(payload.mechanic)
@@ -341,7 +354,14 @@ impl World {
         } else if let Some(refusal) = tx.capped.take() {
             tx.reject(Some(&key.id.into()), &refusal);
         }
+        let stands = tx.state.searches.settle(budget);
+        match source {
+            _ if !stands => tx.roll_back(&start),
+            Source::Queue => tx.state.queue.pop(),
+            _ => drop(self.plan.pop()),
+        }
         tx.commit();
+        stands
     }
 
     /// Fetches the records of the next few commands or jobs.
@@ -361,15 +381,24 @@ impl World {
         self.state.tables.fetch_usual(&ids);
     }
 
-    fn run_command(&mut self) {
-        let Some(command) = self.commands.pop() else { return };
+    /// Runs the next command, and says whether it stands.
+    fn run_command(&mut self, budget: &mut Budget) -> bool {
+        let Some((_, command)) = self.commands.first() else { return true };
         let (layer, subject) = command.action.layer_and_subject();
         self.state.subject = Some(subject.map_or(Id::WORLD, crate::Name::id));
         let mut tx = Transaction::begin(&mut self.state, &self.mechanics, layer, command.tag);
+        let start = tx.savepoint();
         if let Some(refusal) = tx.attempt(|tx| command.action.run(tx)).err().or_else(|| tx.capped.take()) {
             tx.reject(subject, &refusal);
         }
+        let stands = tx.state.searches.settle(budget);
+        if stands {
+            drop(self.commands.pop())
+        } else {
+            tx.roll_back(&start)
+        }
         tx.commit();
+        stands
     }
 }
 

@@ -166,6 +166,11 @@ impl Action for Remove {
     fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), Refusal> {
         let id = self.id.id();
         if !tx.exists(id) {
+            for mechanic in &tx.mechanics.0.mechanics {
+                if (mechanic.remove_own)(tx, &self.id)? {
+                    return Ok(());
+                }
+            }
             return Err(Refusal::unknown(id, format_args!("{} is not defined", self.id.quoted())));
         }
         let (mechanics, mut held) = (tx.mechanics, Totals::default());
@@ -231,7 +236,7 @@ fn choose<const PRESENCE: bool>(
 
 impl Command {
     /// Takes a record out of the world for good, with all that it holds. It is refused while
-    /// another record needs it.
+    /// another record needs it. If no record has the id, it removes the zone or the road that has.
     pub fn remove(id: impl Into<Name>) -> Command {
         Command::new(Remove { id: id.into() })
     }

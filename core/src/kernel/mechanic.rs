@@ -132,6 +132,21 @@ pub trait Mechanic: Sized + 'static {
         None
     }
 
+    /// The polity that a force serves, if this mechanic says so. It sends [`PolityChanged`](crate::mechanic::PolityChanged)
+    /// when that changes.
+    fn polity(state: &State, force: Id) -> Option<Id> {
+        let _ = (state, force);
+        None
+    }
+
+    /// Runs when `remove` names no record, to take away what has that name among ids of the mechanic's own. It says
+    /// whether there was any such thing.
+    #[doc(hidden)]
+    fn remove_own(tx: &mut Transaction<'_>, name: &crate::Name) -> Result<bool, Refusal> {
+        let _ = (tx, name);
+        Ok(false)
+    }
+
     /// Runs after settings have taken new values.
     fn settings_changed(tx: &mut Transaction<'_>, changed: &[&Setting]) -> Result<(), Refusal> {
         let _ = (tx, changed);

@@ -20,6 +20,7 @@ pub(crate) mod prefetch;
 mod queue;
 pub(crate) mod recording;
 pub(crate) mod registry;
+pub(crate) mod searches;
 pub(crate) mod segment;
 pub(crate) mod settings;
 pub(crate) mod state;

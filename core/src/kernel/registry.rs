@@ -57,6 +57,8 @@ pub(crate) struct MechanicEntry {
     pub(crate) explain: fn(&State, Id, &mut Vec<String>),
     pub(crate) removing: fn(&mut Transaction<'_>, Id, &mut Totals) -> Outcome,
     pub(crate) names: fn(&State, Id) -> Option<Id>,
+    pub(crate) polity: fn(&State, Id) -> Option<Id>,
+    pub(crate) remove_own: fn(&mut Transaction<'_>, &crate::Name) -> Result<bool, Refusal>,
     pub(crate) settings_changed: fn(&mut Transaction<'_>, &[&Setting]) -> Outcome,
 }
 
@@ -180,6 +182,8 @@ impl Mechanics {
             version: M::JOB_VERSION,
             upgrade_job: |version, bytes| Versions(M::JOB_VERSION, M::upgrade_job).rewrite(version, bytes),
             doing: M::doing,
+            polity: M::polity,
+            remove_own: M::remove_own,
             run: |tx, id, bytes| M::run(tx, id, job::<M>(bytes)?),
             retry: |tx, id, bytes| M::retry(tx, id, job::<M>(bytes)?),
             describe: |bytes| codec::decode_canonical::<M::Job>(bytes).map(|job| Value::of(&job)),

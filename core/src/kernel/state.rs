@@ -19,6 +19,7 @@ use super::{
     pages::Pages,
     queue::JobQueue,
     registry::{AnyIndex, Mechanics},
+    searches::Searches,
     settings::Caps,
     table::{AnyTable, Layer, Record, Role, Table},
 };
@@ -101,6 +102,7 @@ pub struct State {
     pub(crate) scratch: Scratch,
     pub(crate) thorough: bool,
     pub(crate) handlers: Handlers,
+    pub(crate) searches: Searches,
 }
 
 impl Clone for State {
@@ -112,6 +114,7 @@ impl Clone for State {
             queue: self.queue.clone(),
             logs: self.logs.clone(),
             handlers: self.handlers.clone(),
+            searches: Searches::default(),
             scratch: Scratch::default(),
             ..*self
         }
@@ -146,6 +149,7 @@ impl State {
             scratch: Scratch::default(),
             thorough: false,
             handlers: Handlers::default(),
+            searches: Searches::default(),
         }
     }
 

@@ -259,6 +259,19 @@ impl<'a> Transaction<'a> {
         writes.chain(self.logs.iter().map(|log| log.count())).sum()
     }
 
+    /// Records a fact of the presence layer, which no listener hears, whatever the layer of the job.
+    pub(crate) fn record_for_host<E: Event>(
+        &mut self,
+        subject: Id,
+        cause: Option<FactId>,
+        event: &E,
+    ) -> Result<FactId, Refusal> {
+        let layer = core::mem::replace(&mut self.layer, Layer::Presence);
+        let fact = self.record_quietly(subject, cause, event);
+        self.layer = layer;
+        fact
+    }
+
     pub(crate) fn record_quietly<E: Event>(
         &mut self,
         subject: Id,
@@ -340,7 +353,7 @@ impl<'a> Transaction<'a> {
     }
 
     #[cold]
-    fn roll_back(&mut self, to: &Savepoint) {
+    pub(super) fn roll_back(&mut self, to: &Savepoint) {
         let State { tables, logs, scratch, queue, tally, handlers, .. } = &mut *self.state;
         for (order, &position) in scratch.touched.iter().enumerate() {
             tables.0[position].undo_to(to.writes.get(order).copied().unwrap_or(0));

@@ -23,7 +23,7 @@ pub struct Materialised {
     pub heading: Heading,
     /// What they are doing.
     pub duty: Duty,
-    /// The points that they will pass, in order.
+    /// The points that they will pass, in order, up to the next 128. An `ordered` gives more in good time.
     #[serde(with = "codec::points")]
     pub remaining_route: Vec<Point>,
     /// Whether they start on those points again after the last.
@@ -34,6 +34,9 @@ pub struct Materialised {
     pub late: bool,
     /// The host's own bytes.
     pub data: Vec<u8>,
+    /// How many points of its way are left out, if any are.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "codec::trailing")]
+    pub more: Option<u32>,
 }
 
 /// Why a force went dormant.
@@ -128,11 +131,14 @@ pub struct StepBegan {
     pub index: u32,
     /// Its duty now.
     pub duty: Duty,
-    /// The points that it will pass, in order.
+    /// The points that it will pass, in order, up to the next 128. An `ordered` gives more in good time.
     #[serde(with = "codec::points")]
     pub remaining_route: Vec<Point>,
     /// Whether it starts on them again after the last.
     pub looped: bool,
+    /// How many points are left out, if any are.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "codec::trailing")]
+    pub more: Option<u32>,
 }
 
 macro_rules! presence_events {

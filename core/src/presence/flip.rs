@@ -12,7 +12,9 @@ use super::{
 use crate::{
     FactId, Id, Name, Refusal, State,
     force::{
-        self, EliminationReason, duty, fleet, pause,
+        self, EliminationReason,
+        ahead::Ahead,
+        fleet, pause,
         row::{ForceRow, HostData, Paused},
     },
     mechanic::Transaction,
@@ -44,6 +46,8 @@ pub(crate) enum Job {
     Reach,
     /// A physical force comes to the next step of its timetable.
     Step,
+    /// A physical force has passed half the points that the host was last given.
+    Way,
 }
 
 impl Job {
@@ -53,7 +57,7 @@ impl Job {
             Job::EndWaits(_) => Phase(Phase::ADMIT.0 - 1),
             Job::Admit { .. } | Job::Refuse(_) => Phase::ADMIT,
             Job::Reach => Phase::REACH,
-            Job::Step => Phase::REVIEW,
+            Job::Step | Job::Way => Phase::REVIEW,
         }
     }
 }
@@ -87,9 +91,10 @@ pub(crate) fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
         }
         Job::Reach => Ok(()),
         Job::Step if tx.get::<ForceRow>(id).is_some_and(|row| row.schedule(tx).is_some()) => {
-            super::steps::tell(tx, id)
+            super::steering::tell_step(tx, id)
         }
         Job::Step => Ok(()),
+        Job::Way => super::steering::top_up(tx, id),
     }
 }
 
@@ -174,7 +179,8 @@ pub(crate) fn shown(state: &State, row: &ForceRow, staging: Staging) -> u32 {
 /// What a host needs in order to spawn a force now.
 pub(crate) fn describe(state: &State, id: Id, row: &ForceRow, staging: Staging) -> Materialised {
     let row = &*row.unrolled(state);
-    let ((remaining_route, looped), shown) = (duty::remaining(state, id, row), shown(state, row, staging));
+    let (Ahead { remaining_route, looped, more }, shown) =
+        (Ahead::for_host(state, id, row), shown(state, row, staging));
     Materialised {
         strength: shown,
         reserve: row.strength - shown,
@@ -186,6 +192,7 @@ pub(crate) fn describe(state: &State, id: Id, row: &ForceRow, staging: Staging) 
         token: staging.token,
         late: false,
         data: state.get::<HostData>(id).map(|data| data.0.to_vec()).unwrap_or_default(),
+        more,
     }
 }
 

@@ -15,7 +15,7 @@ mod review;
 pub(crate) mod rules;
 pub(crate) mod settings;
 mod skip;
-mod steps;
+mod steering;
 pub(crate) mod verdict;
 mod waiting;
 
@@ -35,7 +35,7 @@ pub use verdict::{Holder, Nearest, Reason, Verdict};
 
 use crate::{
     Id, Refusal, State, Totals,
-    force::{Casualties, Eliminated, Reinforced, fleet, kind::KindRow},
+    force::{Casualties, Eliminated, Ordered, Reinforced, ahead, fleet, kind::KindRow},
     kernel::settings::Chosen,
     mechanic::{Lookout, Mechanic, Plan, Registrar, Setting, Transaction},
     require,
@@ -70,8 +70,15 @@ impl Mechanic for Presences {
         mechanic.command::<host::Restage>().command::<host::StandbyClear>();
         mechanic.fact::<Materialised>().fact::<Dematerialised>().fact::<SpawnRefused>().fact::<Recounted>();
         mechanic.fact::<Pinned>().fact::<Unpinned>().fact::<AreaPinned>().fact::<AreaUnpinned>();
-        mechanic.fact::<StepBegan>().hear::<crate::force::plan::Steered>(|tx, id, _| steps::tell(tx, id));
-        mechanic.on::<Materialised>(|tx, _, id, _| steps::await_next(tx, id));
+        mechanic
+            .fact::<StepBegan>()
+            .hear::<crate::force::plan::Steered>(|tx, id, _| steering::tell_step(tx, id));
+        mechanic.on::<Materialised>(|tx, _, id, it| steering::await_next(tx, id, it.more.is_some()));
+        mechanic.on::<Ordered>(|tx, fact, id, it| {
+            it.more.map_or(Ok(()), |_| steering::tell_way(tx, id, Some(fact)))
+        });
+        mechanic.hear::<ahead::LongWay>(|tx, id, _| steering::await_more(tx, id));
+        mechanic.hear::<ahead::RunsLow>(|tx, id, _| steering::tell_way(tx, id, None));
         mechanic.on::<Casualties>(|tx, _, id, _| flip::recount(tx, id));
         mechanic.on::<Reinforced>(|tx, _, id, _| flip::recount(tx, id));
         mechanic.on::<Eliminated>(|tx, _, id, _| flip::let_go(tx, id));

@@ -5,7 +5,7 @@ use alloc::{string::String, vec::Vec};
 use farfield_scheduler::Tick;
 
 use crate::{
-    Address, Duty, Goods, Heading, Id, Millimetres, Name, Path, Point, Speed, State, Step,
+    Address, Duty, Goods, Heading, Id, Millimetres, Name, Obstacle, Path, Point, Speed, State, Step,
     caravan::{self, Journey, Trader},
     economy::{self, Hold},
     force::{
@@ -13,6 +13,8 @@ use crate::{
         interruption::Aside,
         kind, plan,
         row::{ForceRow, Home, HostData},
+        travel,
+        way::Way,
     },
     presence::verdict::Verdicts,
     presence::{
@@ -89,6 +91,14 @@ impl<'a> Force<'a> {
 
     /// How fast the ledger is moving it now: 0 while it holds, is parked or is driven by the host.
     pub fn speed(self) -> Speed {
+        let row = self.row.unrolled(self.state);
+        if let Some((_, speed)) = row
+            .course()
+            .filter(|it| it.time().is_none())
+            .and_then(|it| it.run_at(self.state, self.state.now()))
+        {
+            return speed;
+        }
         let rate = self.row.leg(self.state, self.state.now()).rate;
         Speed((u128::from(rate.mm) * 1000 / u128::from(rate.ms)).min(u32::MAX.into()) as u32)
     }
@@ -142,8 +152,43 @@ impl<'a> Force<'a> {
 
     /// The end of the detour that it is making, unless it stands.
     pub fn detour(self) -> Option<Point> {
-        let (track, _) = self.row.planned_track(self.id, self.state).filter(|_| self.is_diverted())?;
-        Some(track.path.at(track.path.length()))
+        self.row.plan(self.id, self.state).filter(|_| self.is_diverted())?.0.way.goal(self.state)
+    }
+
+    /// Why it has no way to where it is going, if it is blocked.
+    pub fn obstacle(self) -> Option<Obstacle> {
+        travel::obstacle(self.state, self.id, self.row)
+    }
+
+    /// When it will come to the end of its journey, or of the way that it is on, if nothing changes. For one that is driven
+    /// or parked, that is when it would if the ledger moved it on now. There is no answer if it holds, circles or is blocked.
+    pub fn arrives(self) -> Option<Tick> {
+        let row = self.row.unrolled(self.state);
+        let (course, clock) = row.plan(self.id, self.state).filter(|_| self.obstacle().is_none())?;
+        let ends = || {
+            let ends = course
+                .way
+                .path(self.state)
+                .filter(|path| !path.is_loop())
+                .and(course.ends(self.state, row.speed))?;
+            Some(self.state.now() + (ends - clock))
+        };
+        self.voyage().map(|voyage| voyage.arrives).or_else(ends).filter(|&arrives| arrives < Tick::MAX)
+    }
+
+    /// The zones that watch it and that it has entered, in order of id.
+    pub fn zones(self) -> &'a [Id] {
+        travel::zones_of(self.state, self.id)
+    }
+
+    /// The polity that it serves.
+    pub fn polity(self) -> Option<Id> {
+        self.state.polity_of(self.id)
+    }
+
+    /// Reads the way of its order.
+    fn on_way<T>(self, read: impl FnOnce(&Way) -> Option<T>) -> Option<T> {
+        read(&self.row.unrolled(self.state).order(self.id, self.state).1?.0.way)
     }
 
     /// Reads the track of its order, and the tick that it is at.
@@ -161,6 +206,9 @@ impl<'a> Force<'a> {
     /// How far along its route or its own way it is.
     pub fn progress(self) -> Option<Millimetres> {
         self.on_track(|track, clock| {
+            if self.on_way(|way| way.graded().map(drop)).is_some() {
+                return Millimetres(track.ground_done(clock));
+            }
             let along = track.pace.along(clock);
             Millimetres(track.path.fold(if track.pace.lead.is_some() { along.max(0) } else { along }))
         })
@@ -173,24 +221,35 @@ impl<'a> Force<'a> {
 
     /// The points that it has still to pass: to the end, or once round a loop.
     pub fn remaining_route(self) -> Vec<Point> {
-        self.on_track(|track, clock| track.remaining(clock)).unwrap_or_default()
+        self.on_track(|track, clock| track.points_ahead(clock).collect()).unwrap_or_default()
     }
 
     /// The point that its duty is about: where it is going, or searching.
     pub fn target(self) -> Option<Point> {
-        self.on_track(|track, _| track.path.at(track.path.length()))
-            .filter(|_| self.duty() != Duty::PatrolRoute)
+        self.on_way(|way| way.goal(self.state)).filter(|_| self.duty() != Duty::PatrolRoute)
     }
 
-    /// Whether it travels by road: it was last ordered so, or follows a route where that is on a road.
+    /// Whether it travels by road: it was last ordered so, its kind does, or it follows a route where that is on a road.
     pub fn goes_by_road(self) -> bool {
         Aside::errand_of(self.state, self.id, self.row).goes_by_road(self.state, self.row)
     }
 
-    /// The points from here to there as it travels: by road if it [does](Force::goes_by_road) and one serves, or
-    /// else straight.
+    /// The points from here to there as it travels: by road if it [does](Force::goes_by_road) and one serves, and
+    /// round what blocks it. There are none if it has no way.
     pub fn way_to(self, to: Point) -> Vec<Point> {
-        Aside::errand_of(self.state, self.id, self.row).way(self.state, self.row, self.position(), to)
+        let course = Aside::errand_of(self.state, self.id, self.row).course_to(self.state, self.row, to).ok();
+        let way = course.map(|course| course.way).filter(|way| way.barred().is_none());
+        way.as_ref().and_then(|way| way.path(self.state)).map_or(Vec::new(), |path| path.points().collect())
+    }
+
+    /// The same off the road.
+    pub fn way_across_to(self, to: Point) -> Vec<Point> {
+        let line = crate::force::way::traveller(self.state, self.row).way(
+            self.position(),
+            to,
+            crate::terrain::ByRoad::No,
+        );
+        line.map_or(Vec::new(), |line| line.nodes.iter().map(|node| node.point).collect())
     }
 
     /// Where it returns to.

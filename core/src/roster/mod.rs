@@ -4,6 +4,7 @@
 mod fields;
 mod force_spec;
 mod force_view;
+mod ground_queries;
 mod place_specs;
 mod queries;
 mod status;
@@ -13,6 +14,7 @@ mod view;
 pub use fields::{Field, Setter};
 pub use force_spec::ForceSpec;
 pub use force_view::{Force, Voyage};
+pub use ground_queries::Itinerary;
 pub use place_specs::{RouteSpec, SettlementSpec};
 pub use status::Status;
 pub use update::{KindChanged, Place, Update};

@@ -7,7 +7,7 @@ use farfield_scheduler::Tick;
 
 use super::{Cohort, Force, Person, Route, Settlement};
 use crate::{
-    Address, FactId, Id, Millimetres, Name, Observer, Point, Relation, RoadNetwork, Stance, State, Works,
+    Address, FactId, Id, Millimetres, Name, Observer, Point, Relation, Stance, State, Works,
     caravan::{Caravans, Journey, Link},
     economy::{Economy, content::RecipeRow},
     explanation::Verdict,
@@ -20,7 +20,6 @@ use crate::{
     people::{self, CohortRow, PersonRow},
     place::{LocationRow, PlaceRow, Places, PolityRow, RelationRow, SettlementRow, key_of},
     presence::{class::ClassRow, observer::ObserverRow, records::Staging, verdict::Verdicts},
-    road,
     route::RouteRow,
     timer,
 };
@@ -97,6 +96,12 @@ impl State {
         found.retain(|&id| self.force(id).is_some_and(near));
         found.sort_unstable();
         found
+    }
+
+    /// The polity that a force serves.
+    pub fn polity_of(&self, force: impl Into<Id>) -> Option<Id> {
+        let force = force.into();
+        self.mechanics.0.mechanics.iter().find_map(|mechanic| (mechanic.polity)(self, force))
     }
 
     /// The live forces of a fleet, in order of id.
@@ -267,11 +272,6 @@ impl State {
     /// Whether a recipe is defined.
     pub fn has_recipe(&self, recipe: impl Into<Id>) -> bool {
         self.get::<RecipeRow>(recipe.into()).is_some()
-    }
-
-    /// The roads of a location.
-    pub fn roads(&self, location: impl Into<Id>) -> Option<&RoadNetwork> {
-        road::network(self, location.into())
     }
 }
 

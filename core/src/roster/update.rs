@@ -7,10 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Id, Layer, Mechanics, Name, Refusal, Speed, Spot, State,
     force::{
-        MAX_DATA, Placed, duty,
+        MAX_DATA, Placed,
+        ahead::Ahead,
+        duty,
         fleet::{self, Brain},
         kind, motion, plan,
         row::{ForceRow, Home, HostData},
+        travel,
     },
     kernel::transaction::Batch,
     mechanic::{Action, Mechanic, OldRecord, Registrar, Signal, Transaction},
@@ -49,8 +52,10 @@ fn set_kind(tx: &mut Transaction<'_>, id: Id, name: &str) -> Outcome {
     row.eliminate_when_reached =
         if row.eliminate_when_reached == was { is } else { row.eliminate_when_reached };
     row.radio = if row.radio == old.radio { new.radio } else { row.radio };
+    let was_of = row.kind;
     tx.put(id, ForceRow { kind, ..row })?;
     speed.map_or(Ok(()), |speed| motion::set_speed(tx, id, speed))?;
+    travel::kind_changed(tx, id, was_of)?;
     tx.signal(id, &KindChanged)
 }
 
@@ -290,9 +295,9 @@ impl Action for Place {
             let row = duty::free(tx, force)?;
             let own = if row.location == origin { row.position(tx, tx.now()).mm() } else { from };
             let at = to.shifted([0, 1, 2].map(|axis| own[axis] - from[axis]));
-            let way = duty::remaining(tx, force.id(), row);
+            let way = Ahead::whole(tx, force.id(), row);
             motion::place(tx, force.id(), location, at)?;
-            let steered = duty::remaining(tx, force.id(), duty::live(tx, force)?) != way;
+            let steered = Ahead::whole(tx, force.id(), duty::live(tx, force)?) != way;
             let placed = tx.record(force.id(), None, &Placed { at, location })?;
             if steered && duty::live(tx, force).is_ok() {
                 duty::record_order(tx, force.id(), Some(placed))?;

@@ -2,9 +2,12 @@
 
 mod path;
 mod progress;
+mod scan;
 mod track;
 
+pub(crate) use path::Node;
 pub use path::Path;
+pub(crate) use scan::Sighting;
 use serde::{Deserialize, Serialize};
 pub(crate) use track::{Lead, Leg, Pace, Rate, Track};
 pub use track::{covered, time_to_cover};

@@ -16,6 +16,19 @@ pub(crate) struct Node {
     pub(crate) along: u64,
 }
 
+impl Node {
+    /// Adds a point to a line, unless the line ends there.
+    pub(crate) fn add(line: &mut Vec<Node>, point: Point) {
+        match line.last() {
+            Some(last) if last.point == point => {}
+            last => line.push(Node {
+                point,
+                along: last.map_or(0, |it| it.along.saturating_add(it.point.leg_length(point))),
+            }),
+        }
+    }
+}
+
 /// One or more points. A loop closes from its last to its first. Cloning it is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Path {
@@ -42,6 +55,18 @@ impl Path {
         };
         let nodes: Arc<[Node]> =
             Arc::from_header_and_iter((), (0..points.len() + usize::from(looped)).map(node)).into();
+        Path::of(nodes, looped)
+    }
+
+    /// An open path through points that have been measured, and are in range.
+    pub(crate) fn measured(nodes: &[Node]) -> Result<Path, Refusal> {
+        Path::check_count(nodes.len())?;
+        Path::of(nodes.into(), false)
+    }
+
+    #[inline]
+    fn of(nodes: Arc<[Node]>, looped: bool) -> Result<Path, Refusal> {
+        let along = nodes[nodes.len() - 1].along;
         Millimetres(along).check("the length of a route")?;
         let tiny = nodes.windows(2).any(|leg| (1..Path::TINY_LEG).contains(&(leg[1].along - leg[0].along)));
         Ok(Path {
@@ -51,14 +76,17 @@ impl Path {
     }
 
     pub(crate) fn check(points: &[Point]) -> Result<(), Refusal> {
-        let count = points.len();
+        Path::check_count(points.len()).and_then(|()| points.iter().try_for_each(|point| point.check()))
+    }
+
+    fn check_count(count: usize) -> Result<(), Refusal> {
         require!(
             (1..=Path::MAX_POINTS).contains(&count),
             "malformed",
             "a route takes 1 to {} points, not {count}",
             Path::MAX_POINTS
         );
-        points.iter().try_for_each(|point| point.check())
+        Ok(())
     }
 
     /// Its points, each once.
@@ -124,6 +152,16 @@ impl Path {
     fn guess(&self, along: u64) -> usize {
         let (legs, length) = (self.nodes.len() as u64 - 1, self.length().0);
         ((along.min(length) >> 7) * legs / ((length >> 7) + 1)) as usize
+    }
+
+    /// The length of its legs up to a node. That is how far along the node is, unless the path is graded.
+    pub(crate) fn ground_to(&self, node: usize) -> u64 {
+        self.nodes[..=node].windows(2).map(|leg| leg[0].point.leg_length(leg[1].point)).sum()
+    }
+
+    #[inline]
+    pub(crate) fn end(&self) -> Point {
+        self.nodes[self.nodes.len() - 1].point
     }
 
     pub(crate) fn is_same(&self, other: &Path) -> bool {

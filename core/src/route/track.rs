@@ -1,11 +1,9 @@
 //! Motion as an anchor and a formula: where something on a path is at any tick.
 
-use alloc::vec::Vec;
-
 use farfield_scheduler::{Span, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::Path;
+use super::{Node, Path};
 use crate::{Heading, Millimetres, Point, Speed, boxes::Bounds};
 
 /// `a · b / c`, rounded down.
@@ -118,6 +116,13 @@ pub(crate) struct Leg {
     pub(crate) rate: Rate,
 }
 
+impl Point {
+    /// The leg to another point, not yet begun.
+    pub(crate) fn leg_to(self, to: Point) -> Leg {
+        Leg { to, length: self.leg_length(to), ..Leg::still(self) }
+    }
+}
+
 impl Leg {
     pub(crate) fn still(at: Point) -> Leg {
         Leg { from: at, to: at, length: 0, done: 0, rate: Rate::STILL }
@@ -139,7 +144,7 @@ pub(crate) struct Track<'a> {
 impl Track<'_> {
     /// The leg at `tick` and the position of the node that ends it. There is none at an open end.
     #[inline(always)]
-    fn find(&self, tick: Tick) -> Result<(Leg, usize), Point> {
+    pub(super) fn find(&self, tick: Tick) -> Result<(Leg, usize), Point> {
         let (nodes, along, rate) = (self.path.nodes(), self.pace.along(tick), self.pace.rate);
         if let Some(Lead { from, point }) = self.pace.lead
             && let Some(to) = nodes.get(point as usize).filter(|to| along < to.along.into())
@@ -187,7 +192,7 @@ impl Track<'_> {
     pub(crate) fn bounds(&self, now: Tick, time: Span) -> Bounds {
         let near = Bounds::about(self.position(now), self.range(time));
         match (self.path.nodes(), self.pace.lead) {
-            ([from, to], None) => near.within(Bounds::about(from.point, 0).with(Bounds::about(to.point, 0))),
+            ([from, to], None) => near.within(Bounds::of([from.point, to.point])),
             _ => near,
         }
     }
@@ -201,6 +206,13 @@ impl Track<'_> {
         };
         let most = whole + if self.path.has_tiny_legs() { whole } else { whole / Path::TINY_LEG };
         scale(self.top_speed(), time.0, 1000).min(most.into()) as u64 + 32
+    }
+
+    /// How many millimetres of ground lie behind it on an open path that is graded.
+    pub(crate) fn ground_done(&self, tick: Tick) -> u64 {
+        let (leg, next) = self.find(tick).unwrap_or((Leg::still(self.path.end()), self.path.count() - 1));
+        let left = scale(leg.length - leg.done, leg.from.leg_length(leg.to), leg.length.max(1));
+        self.path.ground_to(next).saturating_sub(left as u64)
     }
 
     /// At an open end, the heading of the last leg that has a length.
@@ -221,9 +233,13 @@ impl Track<'_> {
     }
 
     /// The points still to pass: to the end, or once round a loop.
-    pub(crate) fn remaining(&self, tick: Tick) -> Vec<Point> {
-        let Some(next) = self.next_point(tick) else { return Vec::new() };
+    pub(crate) fn remaining(&self, tick: Tick) -> [&[Node]; 2] {
+        let Some(next) = self.next_point(tick) else { return [&[]; 2] };
         let (behind, ahead) = self.path.nodes()[..self.path.count()].split_at(next);
-        ahead.iter().chain(if self.path.is_loop() { behind } else { &[] }).map(|node| node.point).collect()
+        [ahead, if self.path.is_loop() { behind } else { &[] }]
+    }
+
+    pub(crate) fn points_ahead(&self, tick: Tick) -> impl Iterator<Item = Point> + Clone {
+        self.remaining(tick).into_iter().flatten().map(|node| node.point)
     }
 }

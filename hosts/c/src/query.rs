@@ -256,7 +256,7 @@ unsafe fn ask(
 }
 
 /// Answers in JSON about the whole world. The topics are "summary", "status", "settings", "forces",
-/// "physical_forces", "observers", "routes", "settlements", "persons" and "cohorts".
+/// "physical_forces", "observers", "routes", "settlements", "zones", "closures", "persons" and "cohorts".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farfield_query(
     world: *const FarfieldWorld,
@@ -268,7 +268,7 @@ pub unsafe extern "C" fn farfield_query(
 }
 
 /// Answers in JSON about one record. The topics are "force", "remaining_route", "as_materialised", "route",
-/// "settlement", "record", "explain" and "history".
+/// "settlement", "zone", "record", "explain" and "history".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farfield_query_id(
     world: *const FarfieldWorld,
@@ -278,4 +278,22 @@ pub unsafe extern "C" fn farfield_query_id(
 ) -> FarfieldResult {
     // SAFETY: the header's terms.
     unsafe { ask(world, topic, Some(Id(id)), json) }
+}
+
+/// Answers in JSON a question that has keys, which are a JSON object. The topics are "near", "in_zone", "way" and
+/// "nearest_road". Since version 2.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_ask(
+    world: *const FarfieldWorld,
+    topic: *const c_char,
+    keys: *const c_char,
+    json: *mut FarfieldBuffer,
+) -> FarfieldResult {
+    // SAFETY: the header's terms.
+    unsafe {
+        hand_over(json, || {
+            let (world, topic) = (&FarfieldWorld::get(world)?.inner, boundary::text(topic, "topic")?);
+            Ok(json::to_string(world, &json::ask(world, topic, boundary::text(keys, "keys")?)?).into_bytes())
+        })
+    }
 }

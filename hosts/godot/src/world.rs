@@ -196,6 +196,18 @@ impl FarfieldWorld {
         Variant::nil()
     }
 
+    /// Answers a question that has keys: `"near"`, `"in_zone"`, `"way"` or `"nearest_road"`. It is `null` if that is refused.
+    #[func]
+    fn ask(&mut self, topic: GString, keys: Variant) -> Variant {
+        let Some(Running { world, .. }) = self.running() else { return Variant::nil() };
+        let answer = variant::to_json(&keys).and_then(|keys| json::ask(world, &topic.to_string(), &keys).map_err(text));
+        match answer {
+            Ok(answer) => return variant::from_value(world, &answer),
+            Err(why) => drop(self.fail(Error::ERR_INVALID_PARAMETER, why)),
+        }
+        Variant::nil()
+    }
+
     /// Runs one frame of so many seconds, whatever the `time_scale`.
     #[func(gd_self)]
     fn advance_by(this: Gd<Self>, seconds: f64) {

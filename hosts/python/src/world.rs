@@ -249,6 +249,10 @@ impl Engine {
         })
     }
 
+    fn ask(&self, py: Python<'_>, topic: &str, keys: &str) -> Outcome<String> {
+        self.read(py, |world| Ok(json::to_string(world, &json::ask(world, topic, keys)?)))
+    }
+
     fn force_ids(&self, py: Python<'_>, physical: bool) -> Outcome<Vec<String>> {
         self.read(py, |world| Ok(selected(world, physical).iter().map(|it| it.name().to_string()).collect()))
     }

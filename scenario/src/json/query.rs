@@ -15,7 +15,7 @@ fn list(items: impl Iterator<Item = Value>) -> Value {
     Value::List(items.collect())
 }
 
-const TOPICS: [(&str, Answer); 18] = {
+const TOPICS: [(&str, Answer); 21] = {
     use Answer::{One, Whole};
     [
         ("summary", Whole(|world| Value::Fields(views::summary(world)))),
@@ -26,6 +26,8 @@ const TOPICS: [(&str, Answer); 18] = {
         ("observers", Whole(|world| list(world.observers().map(views::observer)))),
         ("routes", Whole(|world| list(world.routes().map(views::route)))),
         ("settlements", Whole(|world| list(world.settlements().map(|it| views::settlement(world, it))))),
+        ("zones", Whole(|world| list(world.zones().map(views::zone)))),
+        ("closures", Whole(|world| list(world.closures().map(views::closure)))),
         ("persons", Whole(persons)),
         ("cohorts", Whole(cohorts)),
         ("force", One(|world, id| world.force(id).map(views::force))),
@@ -33,6 +35,7 @@ const TOPICS: [(&str, Answer); 18] = {
         ("as_materialised", One(|world, id| world.force(id).map(|it| Value::of(&it.as_materialised())))),
         ("route", One(|world, id| world.route(id).map(views::route))),
         ("settlement", One(|world, id| world.settlement(id).map(|it| views::settlement(world, it)))),
+        ("zone", One(|world, id| world.zone(id).map(views::zone))),
         ("record", One(record)),
         ("explain", One(views::explanation)),
         ("history", One(history)),
@@ -66,8 +69,8 @@ fn history(world: &World, id: Id) -> Option<Value> {
 /// |---|---|---|
 /// | `summary`, `status` | no | [`summary`](super::summary), [`status`](super::status) |
 /// | `settings` | no | Every setting, as text |
-/// | `forces`, `physical_forces`, `observers`, `routes`, `settlements`, `persons`, `cohorts` | no | A list, in order of id |
-/// | `force`, `route`, `settlement` | yes | One of those |
+/// | `forces`, `physical_forces`, `observers`, `routes`, `settlements`, `zones`, `closures`, `persons`, `cohorts` | no | A list, in order of id |
+/// | `force`, `route`, `settlement`, `zone` | yes | One of those |
 /// | `remaining_route` | yes | The points that a force has still to pass |
 /// | `as_materialised` | yes | What a `materialised` fact would say of a force now |
 /// | `record` | yes | Any mechanic's record as it is stored, by family |

@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use farfield_core::{Fact, Field, Force, Id, Observer, Route, Settlement, State, Value, World};
+use farfield_core::{
+    Closure, Fact, Field, Force, Id, Observer, Route, Settlement, State, Value, World, Zone,
+};
 
 /// The keys of an object, to which a host may add its own.
 pub type Fields = Vec<(&'static str, Value)>;
@@ -103,6 +105,10 @@ pub fn force(force: Force) -> Value {
         agents: force.agents(),
         token: force.token(),
         pins: force.pins(),
+        polity: force.polity(),
+        arrives: force.arrives(),
+        blocked: force.obstacle(),
+        zones: force.zones(),
     };
     all.extend(Field::ALL.iter().filter_map(|field| Some((field.key, field.get?(force)))));
     let voyage =
@@ -131,6 +137,21 @@ pub fn route(route: Route) -> Value {
         route.between.into_iter().flat_map(|(from, to, time)| fields! { from: from, to: to, duration: time }),
     );
     Value::Fields(all)
+}
+
+/// A zone. `watch` is true or a list, and a circle has `at` and `radius_m` where others have `rings`.
+pub(super) fn zone(zone: Zone) -> Value {
+    let mut all = fields! { id: zone.id(), location: zone.location(), blocks: zone.blocks() };
+    all.push(("watch", zone.watches().map_or(Value::Bool(true), |names| Value::of(&names))));
+    all.extend(match zone.circle() {
+        Some((at, radius)) => fields! { at: at, radius_m: radius },
+        None => fields! { rings: zone.rings() },
+    });
+    Value::Fields(all)
+}
+
+pub(super) fn closure((id, closure): (Id, Closure)) -> Value {
+    Value::Fields(fields! { id: id, location: closure.location, at: closure.at, radius_m: closure.radius })
 }
 
 /// A settlement as of now.

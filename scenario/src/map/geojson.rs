@@ -14,6 +14,8 @@ use super::{
 pub(super) enum Shape<'a> {
     Point(Json<'a>),
     Line(Json<'a>),
+    /// The rings that come next are those of one polygon.
+    Polygon,
     Ring(Json<'a>),
 }
 
@@ -71,8 +73,9 @@ impl<'a> Walk<'a, '_, '_> {
             member.ok_or_else(|| object.error(cause(), "add them, or remove it"))
         };
         let mut add_each = |shape: fn(Json<'a>) -> Shape<'a>, parts: Json<'a>| {
+            self.shapes.extend(matches!(shape(parts), Shape::Ring(_)).then_some(Shape::Polygon));
             parts.each(|part| {
-                if self.shapes.len() == limits::GEOJSON_POSITIONS {
+                if self.shapes.len() >= limits::GEOJSON_POSITIONS {
                     let cause = format!("this feature has more than {} parts", limits::GEOJSON_POSITIONS);
                     return Err(part.error_of(ReadErrorKind::Limit, cause, "crop the map"));
                 }
@@ -103,6 +106,10 @@ impl<'a> Walk<'a, '_, '_> {
         }
         Ok(())
     }
+}
+
+pub(super) fn extend(positions: &mut Vec<Written>, line: Json<'_>) -> Result<(), ReadError> {
+    line.each(|value| position(value).map(|written| positions.push(written)))
 }
 
 pub(super) fn position(value: Json<'_>) -> Result<Written, ReadError> {

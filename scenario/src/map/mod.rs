@@ -1,4 +1,4 @@
-//! Roads, places and GPS tracks, from the bytes of a file to metres.
+//! Roads, zones, places and GPS tracks, from the bytes of a file to metres.
 //!
 //! Every position is `[x, y, z]` in metres: x east, y up, z north. Read all the files of one map
 //! through one [`MapReader`], which gives them the same projection.
@@ -19,6 +19,7 @@ mod number;
 mod oneway;
 mod places;
 mod points;
+mod polygons;
 mod projection;
 mod roads;
 mod rows;
@@ -36,6 +37,7 @@ pub use self::{
     error::{FilePosition, ReadError, ReadErrorKind},
     frame::Crs,
     places::{LookupError, Place, Places},
+    polygons::Polygons,
     projection::Projection,
     roads::{OneWay, RoadLine, Roads},
     text::{Encoding, decode_text},
@@ -63,6 +65,7 @@ pub struct MapReader {
     frame: Frame,
     encoding: Encoding,
     columns: Vec<(String, String)>,
+    road_class: Option<String>,
 }
 
 impl MapReader {
@@ -104,6 +107,12 @@ impl MapReader {
         }
     }
 
+    /// Says which property names a road's class. By default that is `highway`, or else `class`.
+    #[must_use]
+    pub fn with_road_class(self, property: &str) -> Self {
+        Self { road_class: Some(property.into()), ..self }
+    }
+
     /// The projection, once it has been given or chosen.
     pub fn projection(&self) -> Option<Projection> {
         self.frame.projection
@@ -111,7 +120,17 @@ impl MapReader {
 
     /// Reads every line and polygon ring of a GeoJSON file as a road.
     pub fn roads(&mut self, bytes: &[u8], one_way: OneWay) -> Result<Roads, ReadError> {
-        roads::read(&self.decode(bytes, limits::TEXT_BYTES)?, one_way, &mut self.frame)
+        roads::read(
+            &self.decode(bytes, limits::TEXT_BYTES)?,
+            one_way,
+            self.road_class.as_deref(),
+            &mut self.frame,
+        )
+    }
+
+    /// Reads every polygon of a GeoJSON file, holes included. A ring that crosses itself is an error.
+    pub fn polygons(&mut self, bytes: &[u8]) -> Result<Polygons, ReadError> {
+        polygons::read(&self.decode(bytes, limits::TEXT_BYTES)?, &mut self.frame)
     }
 
     /// Reads named positions: the rows of a CSV file, the points of a GeoJSON file or the waypoints of

@@ -3,13 +3,15 @@
 use std::{collections::HashSet, ops::Range};
 
 use farfield_core::{Point, Road, RoadError, RoadNetwork};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{
     ReadError, ReadErrorKind,
     frame::{Frame, Written},
-    geojson::{self, Shape},
+    geojson::{self, Shape, extend},
     json::Json,
     oneway::{Direction, Traffic},
+    tags,
 };
 
 /// Whether the `oneway` property of a feature counts.
@@ -39,7 +41,7 @@ impl Roads {
     pub fn network(&self) -> Result<RoadNetwork, RoadError> {
         RoadNetwork::new(self.lines.iter().map(|line| {
             let points = line.points.iter().copied().map(Point::from).collect();
-            if line.one_way { Road::one_way(points) } else { Road::two_way(points) }
+            if line.one_way { Road::one_way(points) } else { Road::two_way(points) }.class(&line.class)
         }))
     }
 }
@@ -52,18 +54,29 @@ pub struct RoadLine {
     pub points: Vec<[f64; 3]>,
     /// Whether the road runs only from its first point to its last.
     pub one_way: bool,
+    /// Its class. It is empty if it has none.
+    pub class: String,
 }
 
-pub(super) fn read(text: &str, one_way: OneWay, frame: &mut Frame) -> Result<Roads, ReadError> {
+pub(super) fn read(
+    text: &str,
+    one_way: OneWay,
+    class: Option<&str>,
+    frame: &mut Frame,
+) -> Result<Roads, ReadError> {
+    let names = class.map_or(vec!["highway", "class"], |name| vec![name]);
     let (mut found, mut any_stated) = (Found::default(), false);
     let declared = geojson::features(text, frame, &mut |properties, shapes| {
         let counts = one_way == OneWay::Honour && shapes.iter().any(|it| !matches!(it, Shape::Point(_)));
         let traffic = Traffic::of(properties.filter(|_| counts))?;
         any_stated |= traffic.stated.is_some();
-        shapes.iter().try_for_each(|&shape| found.add(shape, traffic.direction()))
+        let class = class_of(properties, &names)?;
+        shapes.iter().try_for_each(|&shape| found.add(shape, traffic.direction()))?;
+        found.classes.resize(found.lines.len(), class);
+        Ok(())
     })?;
     found.check_one_way_rings(text)?;
-    let Found { mut positions, lines, not_lines, .. } = found;
+    let Found { mut positions, lines, classes, not_lines, .. } = found;
     if lines.is_empty() {
         let help = "export the roads as LineString or MultiLineString features";
         return Err(ReadError::new(ReadErrorKind::Content, "the file has no lines", help));
@@ -85,13 +98,17 @@ pub(super) fn read(text: &str, one_way: OneWay, frame: &mut Frame) -> Result<Roa
             .push("no road has a oneway property, so all but roundabouts and motorways are two-way".into());
     }
 
+    if let Some(name) = class.filter(|_| classes.iter().all(String::is_empty)) {
+        warnings.push(format!("no road has the property {name:?}, so none has a class"));
+    }
+
     let placed = declared.place(text, positions, frame)?;
-    let lines = lines.into_iter().map(|(range, direction)| {
+    let lines = lines.into_iter().zip(classes).map(|((range, direction), class)| {
         let mut points = placed[range].to_vec();
         if direction == Direction::Backward {
             points.reverse();
         }
-        RoadLine { points, one_way: direction != Direction::Both }
+        RoadLine { points, one_way: direction != Direction::Both, class }
     });
     Ok(Roads { lines: lines.collect(), warnings })
 }
@@ -101,6 +118,8 @@ struct Found {
     positions: Vec<Written>,
     /// Which of `positions` each line takes, and which way it runs.
     lines: Vec<(Range<usize>, Direction)>,
+    /// That of each line.
+    classes: Vec<String>,
     /// The positions of polygons that are said to be one-way.
     one_way_rings: Vec<Written>,
     not_lines: usize,
@@ -110,6 +129,7 @@ impl Found {
     fn add(&mut self, shape: Shape<'_>, direction: Direction) -> Result<(), ReadError> {
         match shape {
             Shape::Point(_) => self.not_lines += 1,
+            Shape::Polygon => {}
             Shape::Ring(ring) if direction != Direction::Both => extend(&mut self.one_way_rings, ring)?,
             Shape::Line(line) | Shape::Ring(line) => {
                 let start = self.positions.len();
@@ -154,6 +174,18 @@ impl Found {
     }
 }
 
-fn extend(positions: &mut Vec<Written>, line: Json<'_>) -> Result<(), ReadError> {
-    line.each(|value| geojson::position(value).map(|written| positions.push(written)))
+/// The value of the first of these properties that a feature has.
+fn class_of(properties: Option<Json<'_>>, names: &[&str]) -> Result<String, ReadError> {
+    let mut best = None::<(usize, String)>;
+    tags::each(properties, |key, text, _| {
+        let rank = names
+            .iter()
+            .position(|name| name.eq_ignore_ascii_case(key.trim()))
+            .filter(|_| !text.trim().is_empty());
+        if let Some(rank) = rank.filter(|&rank| best.as_ref().is_none_or(|best| rank < best.0)) {
+            best = Some((rank, text.trim().nfc().collect()));
+        }
+        Ok(())
+    })?;
+    Ok(best.map(|(_, class)| class).unwrap_or_default())
 }

@@ -19,6 +19,7 @@ use super::{
     values::{self, Read},
 };
 use crate::{
+    Diagnostic,
     diagnostic::{quoted, similar},
     document::{Node, Value},
     limits,
@@ -39,7 +40,10 @@ pub(super) struct Atlas {
     projection: Option<Projection>,
     gpx_files: RefCell<HashMap<PathBuf, Option<Rc<GpxFile>>>>,
     tracks: RefCell<HashMap<(PathBuf, usize), Rc<Track>>>,
+    /// Those of the map, and the same joined with the scenario's own if it has any.
     roads: Option<RoadNetwork>,
+    joined: Option<RoadNetwork>,
+    zone_points: Cell<usize>,
     location: Option<Name>,
     places: Option<Places>,
     /// Every settlement of the file, with its position if that could be read, and its location.
@@ -138,7 +142,39 @@ impl Atlas {
     }
 
     pub fn network(&self) -> Option<&RoadNetwork> {
-        self.roads.as_ref()
+        self.joined.as_ref().or(self.roads.as_ref())
+    }
+
+    pub fn join(&mut self, joined: Option<RoadNetwork>) {
+        self.joined = joined;
+    }
+
+    /// The polygons of the file that a node names, unless that has an error, which is reported.
+    pub fn polygons(&self, cx: &Context, node: &Node) -> Read<Option<Vec<Vec<Vec<Point>>>>> {
+        if cx.live {
+            return Err(node
+                .fault("a running world has no map to read a file into")
+                .help("give the zone's points"));
+        }
+        if self.zone_points.get() > map::limits::GEOJSON_POSITIONS {
+            return Err(node.fault(format!(
+                "the files of zones have over {} points in all",
+                map::limits::GEOJSON_POSITIONS
+            )));
+        }
+        let file = cx.sources.resolve(node.at, values::text(node)?);
+        let bytes = read_named(&file, node.at, map::limits::TEXT_BYTES)?;
+        // A file of few points may still take long to read.
+        self.zone_points.set(self.zone_points.get() + bytes.len() / 64);
+        let Some(read) = cx.check_file(&file, self.reader.borrow_mut().polygons(&bytes)) else {
+            return Ok(None);
+        };
+        read.warnings
+            .iter()
+            .for_each(|it| cx.warnings.borrow_mut().add_located(Diagnostic::about_file(&file, it)));
+        self.zone_points
+            .set(self.zone_points.get() + read.polygons.iter().flatten().map(Vec::len).sum::<usize>());
+        Ok(Some(read.polygons))
     }
 
     pub fn location(&self) -> Option<Name> {
@@ -286,9 +322,12 @@ impl Context<'_> {
         items.iter().map(|item| self.point(item)).collect()
     }
 
-    /// The location of the first settlement that a list of positions names.
+    /// The location of the first settlement that a position, or a list of them, names.
     pub fn location_of(&self, positions: &Node) -> Option<Name> {
-        let names = values::list(positions).ok()?.iter().filter(|node| is_name(node));
+        let names = values::list(positions)
+            .unwrap_or(std::slice::from_ref(positions))
+            .iter()
+            .filter(|node| is_name(node));
         names.filter_map(|node| self.atlas.settlements.get(&values::name(node).ok()?.id())).next()?.2.clone()
     }
 
@@ -298,9 +337,10 @@ impl Context<'_> {
         if self.atlas.broken {
             return Ok(points);
         }
-        let roads = self.atlas.roads.as_ref();
-        let roads =
-            roads.ok_or_else(|| node.fault("there are no roads").help("name a file of roads in [map]"))?;
+        let roads = self.atlas.network();
+        let roads = roads.ok_or_else(|| {
+            node.fault("there are no roads").help("name a file of roads in [map], or add a [[road]]")
+        })?;
         if stops.len() < 2 {
             return Err(node.expected("two positions or more"));
         }

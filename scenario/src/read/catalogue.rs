@@ -14,6 +14,9 @@ pub(super) enum Family {
     Profile,
     Class,
     Area,
+    Road,
+    Zone,
+    Closure,
     Good,
     Recipe,
     Observer,
@@ -40,6 +43,10 @@ pub(super) const FORCES: &[Family] = &[Force, Fleet];
 /// All that is a record. A fleet is one too, for its timers.
 pub(super) const RECORDS: &[Family] = &[Location, Polity, Settlement, Route, Force, Person, Cohort, Fleet];
 
+/// What `remove` takes.
+pub(super) const REMOVABLE: &[Family] =
+    &[Location, Polity, Settlement, Route, Force, Person, Cohort, Fleet, Zone, Road];
+
 impl Family {
     pub fn noun(self) -> &'static str {
         match self {
@@ -47,6 +54,9 @@ impl Family {
             Profile => "profile",
             Class => "class",
             Area => "area",
+            Road => "road",
+            Zone => "zone",
+            Closure => "closure",
             Good => "good",
             Recipe => "recipe",
             Observer => "observer",
@@ -64,8 +74,21 @@ impl Family {
     }
 
     fn namespace(self) -> Option<Family> {
-        matches!(self, Kind | Profile | Class | Area | Good | Recipe | Observer | Fleet | Content(_))
-            .then_some(self)
+        matches!(
+            self,
+            Kind | Profile
+                | Class
+                | Area
+                | Road
+                | Zone
+                | Closure
+                | Good
+                | Recipe
+                | Observer
+                | Fleet
+                | Content(_)
+        )
+        .then_some(self)
     }
 }
 
@@ -140,7 +163,8 @@ impl Catalogue {
 
     fn resolves(&self, Reference { to, name, later, .. }: &Reference) -> bool {
         let foreign = || self.first.get(&(None, name.id())).is_some_and(|it| matches!(it.family, Foreign(_)));
-        if (*later && self.later.contains(&(Mentioned, name.id()))) || (*to == RECORDS && foreign()) {
+        if (*later && self.later.contains(&(Mentioned, name.id()))) || (to.starts_with(RECORDS) && foreign())
+        {
             return true;
         }
         to.iter().any(|&family| {

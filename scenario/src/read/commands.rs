@@ -5,10 +5,10 @@ use farfield_core::{
 };
 
 use super::{
-    catalogue::{FORCES, Family, HOLDERS, RECORDS},
+    catalogue::{FORCES, Family, HOLDERS, RECORDS, REMOVABLE},
     derived,
     fields::{Build, Fields},
-    presence, records, steps, tracks,
+    ground, presence, records, shown, steps, tracks,
     values::{self, amounts, count, flag, label, name, name_or_none, names, span, speed},
 };
 use crate::document::Value;
@@ -18,7 +18,7 @@ const WALK: f64 = 1.4;
 
 type Verb = fn(&mut Fields) -> Option<Command>;
 
-const VERBS: [(&str, Verb); 23] = [
+const VERBS: [(&str, Verb); 27] = [
     ("define", |fields| Some(Command::define(records::batch(fields)))),
     ("order", give_order),
     ("casualties", |fields| muster(fields).map(|(id, count, who)| Command::named_casualties(id, count, who))),
@@ -34,7 +34,7 @@ const VERBS: [(&str, Verb); 23] = [
     ("observe", observe),
     ("unobserve", unobserve),
     ("set", set),
-    ("remove", |fields| subject(fields, RECORDS).map(Command::remove)),
+    ("remove", |fields| subject(fields, REMOVABLE).map(Command::remove)),
     ("depart", depart),
     ("transfer", transfer),
     ("standby_clear", |fields| Some(Command::standby_clear(fields.get("location", name)))),
@@ -42,6 +42,10 @@ const VERBS: [(&str, Verb); 23] = [
     ("timer", timer),
     ("cancel_timer", cancel_timer),
     ("relate", relate),
+    ("ff_close_road", ground::close_road),
+    ("ff_open_road", |fields| subject(fields, &[Family::Closure]).map(Command::open_road)),
+    ("ff_remove_road", |fields| subject(fields, &[Family::Road]).map(Command::remove_road)),
+    ("ff_remove_zone", |fields| subject(fields, &[Family::Zone]).map(Command::remove_zone)),
 ];
 
 pub(super) fn command(fields: &mut Fields) -> Option<Command> {
@@ -57,23 +61,24 @@ pub(super) fn after(start: Tick, later: Command) -> Command {
 
 pub(super) fn untimed(fields: &mut Fields) -> Option<Command> {
     let (cx, asked) = (fields.cx, fields.node.get("do").and_then(|node| values::text(node).ok()));
-    if let Some((_, verb)) = VERBS.iter().find(|(name, _)| Some(*name) == asked) {
+    if let Some((_, verb)) = VERBS.iter().find(|(name, _)| Some(shown(cx.mechanics, name)) == asked) {
         fields.get("do", Ok);
         return verb(fields);
     }
-    let all: Vec<_> = verbs().chain(foreign_verbs(cx.mechanics)).map(|name| (name, name)).collect();
+    let all: Vec<_> =
+        verbs(cx.mechanics).chain(foreign_verbs(cx.mechanics)).map(|name| (name, name)).collect();
     let verb = fields.need("do", |node| values::one_of(node, &all));
     fields.abandon();
     derived::command(cx, verb?, fields.node)
 }
 
-fn verbs() -> impl Iterator<Item = &'static str> {
-    VERBS.iter().map(|verb| verb.0)
+fn verbs(mechanics: &Mechanics) -> impl Iterator<Item = &'static str> {
+    VERBS.iter().map(|verb| shown(mechanics, verb.0))
 }
 
 /// The commands that have no reader here. A frame is only a host's way to send many at once.
 pub(crate) fn foreign_verbs(mechanics: &Mechanics) -> impl Iterator<Item = &'static str> {
-    mechanics.commands().filter(|name| *name != "frame" && verbs().all(|verb| verb != *name))
+    mechanics.commands().filter(|name| *name != "frame" && verbs(mechanics).all(|verb| verb != *name))
 }
 
 fn subject(fields: &mut Fields, families: &'static [Family]) -> Option<Name> {

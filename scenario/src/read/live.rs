@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use farfield_core::{
-    Command, Mechanics, Point, Records, Road, RoadNetwork, RoadsSpec, Settings, Tick, World,
+    Command, Id, Mechanics, Name, Point, Records, Road, RoadNetwork, RoadsSpec, Settings, Tick, World,
 };
 
 use super::{
@@ -116,4 +116,70 @@ pub(super) fn roads(fields: &mut Fields) -> Option<RoadsSpec> {
         Ok(network) => Some(RoadsSpec::new(network).maybe(location, RoadsSpec::location)),
         Err(error) => fields.refuse("lines", &format!("are refused: {error}")),
     }
+}
+
+/// The forces that a question is about.
+pub(crate) struct Among {
+    pub kind: Option<String>,
+    pub polity: Option<Name>,
+}
+
+pub(crate) enum Question {
+    Near(Point, f64, Among),
+    InZone(Name, Among),
+    Way(String, [Point; 2], bool),
+    NearestRoad(Point),
+}
+
+impl Question {
+    pub const TOPICS: [&'static str; 4] = ["near", "in_zone", "way", "nearest_road"];
+}
+
+/// A question with its location, unless there is no such topic.
+pub(crate) fn read_question(
+    world: &World,
+    topic: &str,
+    json: &str,
+) -> Option<Result<(Id, Question), ScenarioError>> {
+    let topic = Question::TOPICS.into_iter().find(|known| *known == topic)?;
+    let question = |fields: &mut Fields| {
+        let (cx, mut location) = (fields.cx, None);
+        let mut point = |fields: &mut Fields, key| {
+            let named = fields.node.get(key).and_then(|node| values::name(node).ok());
+            let site = named.and_then(|it| {
+                world.settlement(&it).map(|it| it.address().location).or(world.place(&it).map(|it| it.0))
+            });
+            location = location.or(site);
+            fields.need(key, |node| cx.point(node))
+        };
+        let among = |fields: &mut Fields| Among {
+            kind: fields.get("kind", values::label),
+            polity: fields.get("polity", values::name),
+        };
+        let question = match topic {
+            "near" => {
+                let (at, radius, among) =
+                    (point(fields, "at"), fields.need("radius_m", values::metres), among(fields));
+                at.zip(radius).map(|(at, radius)| Question::Near(at, radius, among))
+            }
+            "in_zone" => {
+                let (zone, among) = (fields.need("zone", values::name), among(fields));
+                return Some((Id::DEFAULT_LOCATION, Question::InZone(zone?, among)));
+            }
+            "way" => {
+                let (from, to, by_road) =
+                    (point(fields, "from"), point(fields, "to"), fields.get("by_road", values::flag));
+                let kind = fields.need("kind", values::label);
+                kind.zip(from.zip(to))
+                    .map(|(kind, ends)| Question::Way(kind, ends.into(), by_road == Some(true)))
+            }
+            _ => point(fields, "at").map(Question::NearestRoad),
+        };
+        let location = fields.get("location", values::name).map(|it| it.id()).or(location);
+        Some((location.unwrap_or(Id::DEFAULT_LOCATION), question?))
+    };
+    let read = read("question.json", json, world.mechanics(), Some(world), |cx, root| {
+        Fields::read(cx, topic, &root, question)
+    });
+    read.transpose()
 }

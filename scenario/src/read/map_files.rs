@@ -39,6 +39,7 @@ impl MapFiles {
         let [place_columns, force_columns] = [Listing::Places, Listing::Forces]
             .map(|listing| fields.get(listing.map_key(), |node| columns(node, listing)).unwrap_or_default());
         let reader = MapReader::new(crs).maybe(fields.get("origin", origin), MapReader::with_projection);
+        let reader = reader.maybe(fields.get("road_class", values::text), MapReader::with_road_class);
 
         // The first file that is read fixes the projection, and roads are the less often edited.
         let mut reader = reader.with_encoding(of_roads);

@@ -7,6 +7,7 @@ mod commands;
 mod coordinates;
 mod derived;
 mod fields;
+mod ground;
 pub(crate) mod live;
 mod map_files;
 mod packs;
@@ -156,6 +157,14 @@ impl<'a> Context<'a> {
     }
 }
 
+/// The word for one of our lists or commands. One that is stored under `ff_` keeps that only if a mechanic has its plain word.
+pub(crate) fn shown(mechanics: &Mechanics, stored: &'static str) -> &'static str {
+    let is_taken = || {
+        mechanics.definitions().map(|(kind, _)| kind).chain(mechanics.commands()).any(|name| name == stored)
+    };
+    stored.strip_prefix("ff_").filter(|_| !is_taken()).unwrap_or(stored)
+}
+
 /// The scenario and its packs as one tree, and its map.
 fn assemble<'a>(
     reader: &Reader,
@@ -209,6 +218,8 @@ pub(crate) fn scenario(reader: &Reader, file: &Path, text: &str) -> Result<Scena
     atlas.survey(root);
     let seed = reader.seed.or(root.get("seed").and_then(|seed| values::seed(seed).ok())).unwrap_or(0);
     let mut cx = Context { atlas, seed, ..Context::new(reader, sources, logs) };
+    let joined = ground::joined(&cx, root);
+    cx.atlas.join(joined);
 
     let mut scenario = Scenario {
         file: file.into(),

@@ -12,7 +12,7 @@ use super::{
     catalogue::{Family, HOLDERS, RECORDS},
     commands, derived,
     fields::{Build, Fields},
-    live, presence, scatter, tracks,
+    ground, live, presence, scatter, tracks,
     values::{self, Read, amounts, count, flag, metres, name, span, speed},
 };
 use crate::{document::Node, limits};
@@ -29,6 +29,8 @@ pub(super) fn batch(fields: &mut Fields) -> Records {
     each(fields, all, |fields, _| id(fields, Family::Polity).map(PolitySpec::new));
     each(fields, all, |fields, _| relation(fields));
     each(fields, all, settlement);
+    each(fields, all, |fields, _| ground::road(fields));
+    each(fields, all, |fields, _| ground::zone(fields));
     each(fields, all, |fields, _| route(fields));
     each(fields, all, force);
     each(fields, all, |fields, _| person(fields));
@@ -61,7 +63,9 @@ fn each<D: Definition>(
     records: &mut Records,
     read: impl Fn(&mut Fields, &mut Records) -> Option<D>,
 ) {
-    tables(fields, D::KIND).iter().for_each(|node| one(fields.cx, node, records, &read));
+    tables(fields, super::shown(fields.cx.mechanics, D::KIND))
+        .iter()
+        .for_each(|node| one(fields.cx, node, records, &read));
 }
 
 pub(super) fn one<D: Definition>(
@@ -70,12 +74,13 @@ pub(super) fn one<D: Definition>(
     records: &mut Records,
     read: impl Fn(&mut Fields, &mut Records) -> Option<D>,
 ) {
-    let Some(spec) = Fields::read(cx, D::KIND, node, |fields| read(fields, records)) else { return };
+    let noun = super::shown(cx.mechanics, D::KIND);
+    let Some(spec) = Fields::read(cx, noun, node, |fields| read(fields, records)) else { return };
     match spec.check() {
         Ok(()) => records.push(spec),
         // It may only lack what the map would have given it.
         Err(_) if cx.atlas.is_broken() => {}
-        Err(refusal) => cx.error(|| node.fault(format!("{} {}: {refusal}", D::KIND, spec.name().quoted()))),
+        Err(refusal) => cx.error(|| node.fault(format!("{noun} {}: {refusal}", spec.name().quoted()))),
     }
 }
 
@@ -96,7 +101,7 @@ fn kind(fields: &mut Fields) -> Option<KindSpec> {
         .maybe(fields.get("patrols", flag), KindSpec::patrols)
         .maybe(fields.get("eliminate_when_reached", flag), KindSpec::eliminate_when_reached)
         .maybe(fields.get("radio", flag), KindSpec::radio);
-    Some(kind)
+    Some(ground::gait(fields, kind))
 }
 
 fn good(fields: &mut Fields) -> Option<GoodSpec> {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The keys whose text is the host's or the file system's, and no name.
-const VERBATIM: [&str; 2] = ["data", "gpx"];
+const VERBATIM: [&str; 3] = ["data", "file", "gpx"];
 
 /// Joins each accent to its letter, as keyboards do.
 pub(super) fn compose(node: &mut Node) {

@@ -15,7 +15,7 @@ use serde_json::{Map, Value, json};
 use self::tables::{COMMANDS, Key, RECORDS, TOP};
 use crate::{
     map::Listing,
-    read::{ENCODED_FILES, foreign_verbs},
+    read::{ENCODED_FILES, foreign_verbs, shown},
 };
 
 /// A JSON Schema (draft 7) of the scenarios and packs that these mechanics can read, as JSON text.
@@ -31,7 +31,7 @@ pub fn schema(mechanics: &Mechanics) -> String {
     for (list, about, keys) in RECORDS {
         let mut keys: Vec<Key> = keys.iter().copied().flatten().copied().collect();
         keys.extend(Field::ALL.iter().filter(|_| matches!(*list, "force" | "scatter")).map(key_of));
-        lists.insert((*list).into(), records(about, properties(&keys)));
+        lists.insert(shown(mechanics, list).into(), records(about, properties(&keys)));
     }
     for (kind, _) in mechanics.definitions().filter(|(kind, _)| *kind != "roads") {
         if !lists.contains_key(kind) {
@@ -49,7 +49,7 @@ pub fn schema(mechanics: &Mechanics) -> String {
 
     let ours = COMMANDS.iter().map(|(verb, keys)| match *verb {
         "define" => (*verb, links.clone()),
-        _ => (*verb, properties(keys.iter().copied().flatten())),
+        _ => (shown(mechanics, verb), properties(keys.iter().copied().flatten())),
     });
     let others = foreign_verbs(mechanics)
         .map(|verb| (verb, probe::keys(|probe| drop(mechanics.read_command(verb, probe)))));
@@ -184,6 +184,8 @@ fn forms(mechanics: &Mechanics) -> Map<String, Value> {
             json!({"type": "array", "items": table(properties(tables::STEP)), "minItems": 1, "maxItems": Step::MAX}),
         ),
         ("amounts", json!({"type": "object", "additionalProperties": form("count")})),
+        ("speeds", json!({"type": "object", "additionalProperties": form("amount")})),
+        ("flag-or-ids", json!({"anyOf": [form("flag"), form("ids")]})),
         ("bands", json!({"type": "object", "additionalProperties": pair("amount")})),
         ("stretches", json!({"type": "array", "items": table(properties(tables::STRETCH))})),
         ("settings", table(mechanics.settings().map(setting).collect())),

@@ -40,6 +40,7 @@ pub(super) const MAP: Keys = &[
     ("place_columns", "place-columns", "The heading of each column of places that has an unusual one"),
     ("force_columns", "force-columns", "The heading of each column of forces that has an unusual one"),
     ("oneway", "flag", "Obey the roads' oneway property"),
+    ("road_class", "text", "The property that names a road's class; by default highway, or else class"),
     ("location", "id", "The location that has these roads"),
 ];
 
@@ -150,6 +151,28 @@ const KIND: Keys = &[
     ("patrols", "flag", "Whether it follows its route without an order"),
     REACHED,
     RADIO,
+    ("moves", "land|water|air", "What it moves through, for zones that block. Default: land"),
+    ("by_road", "flag", "All its journeys go by road where one serves"),
+    ("road_speeds", "speeds", "Metres a second on each class of road; at 0 it does not use that class"),
+];
+
+const ROAD: Keys = &[
+    ID,
+    LOCATION,
+    ("points", "positions", "Its line. It joins other roads where they share a point"),
+    ("class", "id", "Its class. A zone does not block a bridge or a ferry"),
+    ("oneway", "flag", "It runs only from its first point to its last"),
+];
+
+const ZONE: Keys = &[
+    ID,
+    LOCATION,
+    ("points", "positions", "The corners of a polygon"),
+    ("at", "position", "The middle of a circle"),
+    ("radius_m", "amount", "The radius of that circle"),
+    ("file", "text", "A GeoJSON file of polygons, in the map's coordinates"),
+    ("watch", "flag-or-ids", "Every force, or these kinds and polities, give zone_entered and zone_left"),
+    ("blocks", "ids", "Kinds that never enter it, and land, water or air for all that move so"),
 ];
 
 const PROFILE: Keys = &[
@@ -193,6 +216,8 @@ pub(super) const RECORDS: &[(&str, &str, &[Keys])] = &[
     ("scatter", "Many forces, placed by keyed chance", &[SCATTER, ORDER, TRAITS]),
     ("route", "Lines to follow, and ways between settlements", &[LINE]),
     ("settlement", "Places with people, stock and works", &[SETTLEMENT]),
+    ("ff_road", "Roads besides the map's, which can be removed", &[ROAD]),
+    ("ff_zone", "Ground that watches some forces, or keeps them out", &[ZONE]),
     ("kind", "Kinds of force", &[KIND]),
     ("profile", "Presence rules for some forces", &[PROFILE]),
     ("class", "Classes of observer, with bands of their own", &[CLASS]),
@@ -272,4 +297,8 @@ pub(super) const COMMANDS: &[(&str, &[Keys])] = &[
     ),
     ("cancel_timer", &[TIMER]),
     ("relate", &[&[SUBJECT, ("with", "id", "The other polity"), STANCE]]),
+    ("ff_close_road", &[&[ID, AT, LOCATION, ("radius_m", "amount", "Nothing enters the roads this near")]]),
+    ("ff_open_road", &[&[("id", "id", "The closure")]]),
+    ("ff_remove_road", &[&[("id", "id", "The road")]]),
+    ("ff_remove_zone", &[&[("id", "id", "The zone")]]),
 ];

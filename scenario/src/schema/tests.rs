@@ -40,6 +40,7 @@ fn the_schema_has_the_keys_that_the_reader_asks_for() {
     ]);
     let mut scenario = json!({"map": {}, "observer": [{}]});
     for (list, ..) in super::RECORDS {
+        let list = crate::read::shown(&mechanics, list);
         scenario[list] = json!([{}]);
         expected.insert(list.to_string(), keys(&schema["definitions"][format!("list-of-{list}")]["items"]));
     }

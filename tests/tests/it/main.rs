@@ -10,6 +10,7 @@ mod every_state;
 mod explain;
 mod extremes;
 mod fidelity;
+mod ground;
 mod handlers;
 mod kernel;
 mod ledger;

@@ -7,18 +7,23 @@ use super::{Job, Plans, Progress, Standing, follow::target, records::Tracking, r
 use crate::{
     Duty, Id, Millimetres, Name, Refusal, State,
     force::{
-        errand::{Errand, THERE, course_along},
+        errand::{Errand, THERE},
         motion::row_of,
         row::ForceRow,
+        way::{self, Way},
     },
     mechanic::Transaction,
     route::{Track, covered},
+    terrain::{ByRoad, Gait},
 };
 
 /// The most legs of its quarry that one aim looks through. The chaser then makes for the last, and aims again there.
 const LEGS: usize = 4096;
 /// More millimetres than rounding can leave a chaser short.
 const ROUNDING: u64 = 5;
+/// The least time between two aims along a way that bends, and between two searches for a way where there is none.
+const BENDING: Span = Span(250);
+pub(super) const BARRED: Span = Span::from_secs(10);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Aim {
@@ -98,7 +103,10 @@ pub(super) fn aim(tx: &mut Transaction<'_>, id: Id, name: &Name, within: u64) ->
         Progress::change(tx, id, |progress| progress.standing = Standing::Done);
         return Ok(false);
     }
-    let closing = 2 * u64::from(row.speed.0) + quarry.track(tx).map_or(0, |track| track.top_speed());
+    let (by_road, limit) = (way::as_ordered(tx, &row, false), way::limit(tx, id, &row));
+    let listed = Gait::of(tx, row.kind).road_speeds.values().filter(|_| by_road != ByRoad::No);
+    let fastest = listed.fold(row.speed, |fastest, &listed| fastest.max(limit.on(Some(listed))));
+    let closing = 2 * u64::from(fastest.0) + quarry.track(tx).map_or(0, |track| track.top_speed());
     let steers_too = tx.get::<Progress>(name.id()).is_some_and(|it| it.target.is_some());
     let holds = match progress.tracking.as_deref() {
         Some(Tracking::Aim(aim)) if steers_too || row.paused => aim.holds,
@@ -115,7 +123,7 @@ pub(super) fn aim(tx: &mut Transaction<'_>, id: Id, name: &Name, within: u64) ->
     let short = |tick| {
         i128::from(at.leg_length(quarry.position(tx, tick)))
             - i128::from(within)
-            - covered(row.speed, tick - now) as i128
+            - covered(fastest, tick - now) as i128
     };
     // One that cannot move has seen all that a loop will bring by the end of the quarry's next lap.
     let lap = |track: Track<'_>| {
@@ -131,14 +139,37 @@ pub(super) fn aim(tx: &mut Transaction<'_>, id: Id, name: &Name, within: u64) ->
         Err(last) if last == until => Tick::MAX,
         Ok(meets) | Err(meets) => meets.max(now.next()),
     };
-    let (goal, bound_for) =
-        (quarry.position(tx, meets), row.planned_track(id, tx).map(|(it, _)| it.path.at(it.path.length())));
+    let (goal, present) = (quarry.position(tx, meets), row.plan(id, tx).zip(row.planned_track(id, tx)));
     // A new course is news for whoever chases this force, so one that would be no different is left out.
-    let is_bound = bound_for.is_some_and(|end| end.leg_length(goal) <= if row.paused { THERE.0 } else { 0 });
-    let keeps = row.speed.0 == 0
-        || (is_bound
-            && row.duty == Duty::MoveTo
-            && row.planned_track(id, tx).is_some_and(|(it, clock)| it.remaining(clock).len() == 1));
+    let is_bound = |way: &Way| {
+        way.goal(tx).is_some_and(|end| end.leg_length(goal) <= if row.paused { THERE.0 } else { 0 })
+    };
+    let is_straight = |track: Track<'_>, clock| track.points_ahead(clock).count() == 1;
+    let is_found =
+        |way: &Way| matches!(way, Way::Road(_) | Way::Barred(_)) || way::traveller(tx, &row).has_barriers();
+    let kept = present.filter(|&((course, _), (track, clock))| {
+        row.duty == Duty::MoveTo
+            && is_bound(&course.way)
+            && (is_straight(track, clock) || is_found(&course.way))
+    });
+    let keeps = row.speed.0 == 0 || kept.is_some();
+    let to = |goal| way::find(tx, &row, [at, goal], by_road, None);
+    let way = match (!keeps).then(|| to(goal)).transpose()? {
+        // It may be able to go to where its quarry is, though not to where that will be.
+        Some(Way::Barred(_)) => Some(to(quarry.position(tx, now))?.or_refuse(|| name.quoted())?),
+        way => way,
+    };
+    let meets = match way.as_ref().or(kept.map(|((course, _), _)| &course.way)) {
+        Some(Way::Barred(_)) if quarry.straight_until(tx, now).is_none() => Tick::MAX,
+        Some(Way::Barred(_)) => now + BARRED,
+        Some(Way::Own(path))
+            if path.count() <= 2 || kept.is_some_and(|(_, (it, clock))| is_straight(it, clock)) =>
+        {
+            meets
+        }
+        Some(_) => meets.max(now + BENDING),
+        None => meets,
+    };
     let holds =
         if keeps { now } else { now + REPORTS.max(Span(if row.paused { 0 } else { (meets - now).0 / 8 })) };
     Progress::track(tx, id, Tracking::Aim(Aim { holds }));
@@ -146,9 +177,6 @@ pub(super) fn aim(tx: &mut Transaction<'_>, id: Id, name: &Name, within: u64) ->
     if looks < Tick::MAX {
         tx.schedule::<Plans>(looks, Phase::MOVE, id, &Job::Look)?;
     }
-    if keeps {
-        return Ok(false);
-    }
-    let course = course_along(tx, &[at, goal])?;
+    let Some(course) = way.map(|way| way.at_start(tx)) else { return Ok(false) };
     run::set_out(tx, id, Errand::new(tx, Duty::MoveTo, Some(course), cause), None).map(|()| true)
 }

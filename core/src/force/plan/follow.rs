@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Job, PlanRow, Plans, Progress,
+    chase::BARRED,
     records::Tracking,
     run::{self, is_interrupted},
     step::Task,
+    trail_ground::{self, Stint},
     upkeep::REPORTS,
 };
 use crate::{
@@ -22,7 +24,8 @@ use crate::{
         errand::{Errand, THERE},
         interruption::Aside,
         motion::row_of,
-        row::{Course, ForceRow, Way},
+        row::{Course, ForceRow},
+        way::Way,
     },
     mechanic::{Outcome, Transaction},
     require,
@@ -61,7 +64,7 @@ pub(crate) struct Trail {
 }
 
 /// The corners of a path that come after `from`, within so many millimetres and within one lap.
-fn corners(path: &Path, from: u64, within: u64) -> impl Iterator<Item = Point> {
+pub(super) fn corners(path: &Path, from: u64, within: u64) -> impl Iterator<Item = Point> {
     let track = Track { path, pace: Pace::new(0, Tick::ZERO, Speed(0)) }.standing_at(from.into());
     track.corners_ahead().take_while(move |&(_, ahead)| ahead < within).map(|(at, _)| path.nodes()[at].point)
 }
@@ -138,7 +141,12 @@ fn check_chain(state: &State, id: Id, leader: &Name) -> Outcome {
 
 /// The line from a follower through `way` and on along the leader's course, with the leader's place on it and the way
 /// that a course names it by.
-fn draw(mut way: Vec<Point>, leader: &ForceRow, state: &State) -> Result<(Trail, Way), Refusal> {
+fn draw(
+    mut way: Vec<Point>,
+    leader: &ForceRow,
+    stint: Stint,
+    state: &State,
+) -> Result<(Trail, Way), Refusal> {
     let now = state.now();
     if way.len() > CORNERS {
         let last = way.len() - 1;
@@ -151,7 +159,7 @@ fn draw(mut way: Vec<Point>, leader: &ForceRow, state: &State) -> Result<(Trail,
     }
     let behind = Path::new(&way, false)?.length().0;
     let track = leader.track(state).ok().filter(|track| track.leg(now).rate.mm > 0);
-    let Rate { mm, ms } = track.map_or(Rate::STILL, |track| track.pace.rate);
+    let Rate { mm, ms } = track.map_or(Rate::STILL, |track| stint.rate.unwrap_or(track.pace.rate));
     let trail = |line, follower, leader, circuit| Trail {
         line,
         circuit,
@@ -164,8 +172,12 @@ fn draw(mut way: Vec<Point>, leader: &ForceRow, state: &State) -> Result<(Trail,
     if let Some((track, course)) = track.zip(leader.course()) {
         let (path, here) = (track.path, track.standing_at(track.pace.along(now)));
         let (offset, length) = (here.pace.offset, path.length().0);
-        if !path.is_loop() {
-            way.extend(here.corners_ahead().take(CORNERS).map(|(at, _)| path.nodes()[at].point));
+        if !path.is_loop() || stint.corners.is_some() {
+            way.extend(
+                here.corners_ahead()
+                    .take(stint.corners.unwrap_or(CORNERS).min(CORNERS))
+                    .map(|(at, _)| path.nodes()[at].point),
+            );
         } else if let Some(lead) = here.pace.lead {
             let joins = path.nodes()[lead.point as usize];
             way.push(joins.point);
@@ -180,6 +192,28 @@ fn draw(mut way: Vec<Point>, leader: &ForceRow, state: &State) -> Result<(Trail,
     }
     let line = Path::new(&way, false)?;
     Ok((trail(line.clone(), 0, behind, circuit), Way::Own(line)))
+}
+
+/// Has a follower that cannot come to its leader stand, and look again for as long as that `moves`.
+fn wait(
+    tx: &mut Transaction<'_>,
+    id: Id,
+    (row, cause): (&ForceRow, crate::FactId),
+    barred: Way,
+    moves: bool,
+) -> Result<bool, Refusal> {
+    Progress::change(tx, id, |progress| progress.tracking = None);
+    if is_interrupted(tx, id) {
+        return Ok(false);
+    }
+    if moves {
+        tx.schedule::<Plans>(tx.now() + BARRED, Phase::MOVE, id, &Job::Look)?;
+    }
+    let ends = |way: &Way| way.path(tx).filter(|_| way.barred().is_some()).map(Path::end);
+    if row.plan(id, tx).and_then(|(course, _)| ends(&course.way)) == ends(&barred) {
+        return Ok(false);
+    }
+    run::set_out(tx, id, Errand::new(tx, Duty::MoveTo, Some(barred.at_start(tx)), cause), None).map(|()| true)
 }
 
 /// Sets a follower's course for as long as its leader keeps its own, and says whether it has a new way to go.
@@ -198,7 +232,12 @@ pub(super) fn keep_up(tx: &mut Transaction<'_>, id: Id, name: &Name, gap: u64) -
     way.push(leads);
     way.dedup();
     skip_lap(&mut way, gap);
-    let (mut trail, way) = draw(way, &leader, tx)?;
+    let way = match trail_ground::cleared(tx, &row, way)? {
+        Ok(way) => way,
+        Err(barred) => return wait(tx, id, (&row, cause), barred, leader.straight_until(tx, now).is_some()),
+    };
+    let stint = Stint::of(tx, &row, &leader);
+    let (mut trail, way) = draw(way, &leader, stint, tx)?;
     if is_interrupted(tx, id) {
         Progress::track(tx, id, Tracking::Trail(trail));
         return Ok(false);
@@ -213,7 +252,8 @@ pub(super) fn keep_up(tx: &mut Transaction<'_>, id: Id, name: &Name, gap: u64) -
         .or(Some(&trail.line).filter(|line| line.is_loop()));
     let gap = circuit.map_or(gap, |circuit| gap.min(circuit.length().0 / 4 * 3));
     let theirs = (u128::from(mm) * 1000 / u128::from(ms)).clamp(mm.min(1).into(), u32::MAX.into()) as u64;
-    let (behind, mine) = (leads - start, u64::from(own.0));
+    let (mine, holds_for) = trail_ground::top_speed(tx, &row, own, &trail.line, start);
+    let (behind, mine) = (leads - start, u64::from(mine.0));
     let slack = ROUNDING / 2 + theirs.max(mine) / 1000;
     let (speed, mut again) = match () {
         () if behind + slack < gap => {
@@ -225,13 +265,18 @@ pub(super) fn keep_up(tx: &mut Transaction<'_>, id: Id, name: &Name, gap: u64) -
             (theirs > 0 && mine > theirs).then(|| (behind - gap).saturating_mul(1000) / (mine - theirs)),
         ),
     };
-    let goes_on = leader.track(tx).is_ok_and(|it| {
-        circuit.is_none() && it.path.at(it.path.length()) != trail.line.at(Millimetres(length))
-    });
+    let goes_on = leader
+        .track(tx)
+        .is_ok_and(|it| circuit.is_none() && (stint.corners.is_some() || it.path.end() != trail.line.end()));
     if goes_on && theirs > 0 {
-        let runs_out = ((length - leads).saturating_mul(1000) / theirs).max(1);
-        again = Some(again.map_or(runs_out, |again| again.min(runs_out)));
+        let runs_out = (length - leads).saturating_mul(1000) / theirs;
+        again = again
+            .into_iter()
+            .chain([runs_out.max(if stint.corners == Some(0) { REPORTS.0 } else { 1 })])
+            .min();
     }
+    let changes = holds_for.filter(|_| speed > 0).map(|length| length.saturating_mul(1000).div_ceil(speed));
+    again = again.into_iter().chain(changes).min();
     trail.stop = if circuit.is_some() { length } else { length.saturating_sub(gap) };
     // The host brings a force to within a few metres of where it is sent.
     let least = if row.paused { 2 * THERE.0 } else { 0 };
@@ -256,7 +301,7 @@ pub(super) fn keep_up(tx: &mut Transaction<'_>, id: Id, name: &Name, gap: u64) -
     if course.is_none() && row.duty == Duty::Hold && tx.get::<Aside>(id).is_none() {
         return Ok(false);
     }
-    let pace = (course.is_some() && speed != mine).then_some(Speed(speed as u32));
+    let pace = (course.is_some() && speed != u64::from(own.0)).then_some(Speed(speed as u32));
     let duty = if course.is_some() { Duty::MoveTo } else { Duty::Hold };
     run::set_out(tx, id, Errand::new(tx, duty, course, cause), pace).map(|()| true)
 }

@@ -15,6 +15,7 @@ mod run;
 mod stage;
 mod step;
 mod timetable;
+mod trail_ground;
 mod upkeep;
 mod view;
 
@@ -24,7 +25,7 @@ pub use facts::*;
 use farfield_scheduler::Phase;
 pub(crate) use order::{Extras, append, begin_steps, install, is_same, label_of, order_done, set_label};
 use records::{Nudged, Orders, PlanRow, Progress, Standing, Wanted};
-pub(crate) use run::{Handling, Steered, arrived, end, search_time};
+pub(crate) use run::{Handling, Steered, arrived, end, is_interrupted, search_time};
 use serde::{Deserialize, Serialize};
 pub(crate) use stage::{Going, Stage};
 pub use step::Step;
@@ -33,7 +34,8 @@ pub(crate) use upkeep::{
     course_changed, disturb, interrupted, own_speed_set, placed_elsewhere, reported, resumed,
 };
 pub(crate) use view::{
-    ends, has_more_to_do, has_orders, has_steps, label, step_index, steps_of, time_of_day,
+    ends, follows, forces_with_steps, has_more_to_do, has_orders, has_pace, has_steps, label, pursues,
+    step_index, steps_of, time_of_day,
 };
 
 use super::{Eliminated, RETRY_AFTER};

@@ -19,11 +19,12 @@ use crate::{
     force::{
         SEARCH_TIME,
         duty::record_order,
-        errand::{self, Errand, course_along},
+        errand::{self, Errand},
         interruption::Aside,
         motion::{self, row_of},
-        order::{by_road, route_in},
-        row::{Course, Home, Motion, Way},
+        order::onto_route,
+        row::{ForceRow, Home, Motion},
+        way,
     },
     mechanic::{Outcome, Signal, Transaction},
     place::SettlementRow,
@@ -43,7 +44,7 @@ pub(crate) struct Handling {
 
 impl Signal for Handling {}
 
-pub(super) fn is_interrupted(state: &State, id: Id) -> bool {
+pub(crate) fn is_interrupted(state: &State, id: Id) -> bool {
     state.get::<Aside>(id).is_some_and(|aside| aside.by.is_some())
 }
 
@@ -101,10 +102,10 @@ pub(super) fn begin(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 fn begin_step(tx: &mut Transaction<'_>, id: Id, step: &Step, cause: FactId) -> Outcome {
     let (row, now, terms) = (row_of(tx, id)?, tx.now(), step.terms());
     let from = row.position(tx, now);
-    let go = |to, place: &dyn Fn() -> String| match terms.by_road {
+    let (by_road, mut post) = (way::as_ordered(tx, &row, terms.by_road), None);
+    let go = |to, place: &dyn Fn() -> String| match way::find(tx, &row, [from, to], by_road, terms.speed) {
         _ if from == to && step.travels() => Ok((None, Some(now))),
-        true => Ok((Some(course_along(tx, &by_road(tx, &row, to, place)?)?), None)),
-        false => course_along(tx, &[from, to]).map(|course| (Some(course), None)),
+        way => way?.or_refuse(place).map(|way| (Some(way.at_start(tx)), None)),
     };
     let (course, ends) = match &step.task {
         Task::To(place) | Task::Search(place) => go(place.resolve(tx, None)?.1, &|| place.quoted())?,
@@ -114,13 +115,14 @@ fn begin_step(tx: &mut Transaction<'_>, id: Id, step: &Step, cause: FactId) -> O
         Task::Load(_) | Task::Unload(_) => (None, Some(now)),
         Task::Follow(_) | Task::Chase(_) => (None, terms.time.map(|time| now + time)),
         Task::Route(route) => {
-            let course = Course::onto(Way::Route(route.id()), route_in(tx, route, row.location)?, from, now);
-            (Some(course), terms.time.map(|time| now + time))
+            let (course, first) = onto_route(tx, &row, route, by_road)?;
+            post = first;
+            (course, terms.time.map(|time| now + time))
         }
     };
     let duty = if course.is_some() { step.duty() } else { Duty::Hold };
     let pace = terms.speed.filter(|_| course.is_some());
-    set_out(tx, id, Errand { by_road: terms.by_road, ..Errand::new(tx, duty, course, cause) }, pace)?;
+    set_out(tx, id, Errand { by_road: terms.by_road, post, ..Errand::new(tx, duty, course, cause) }, pace)?;
     if let Some(target) = step.target() {
         want(tx, id, Some(target.id()))?;
     }
@@ -228,7 +230,7 @@ fn finish(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 fn complete(tx: &mut Transaction<'_>, id: Id, progress: &Progress) -> Outcome {
     drop_plan(tx, id)?;
     let done = halt_with(tx, id, &PlanDone { label: progress.label() }, progress.cause)?;
-    if tx.get::<crate::force::row::ForceRow>(id).is_some_and(|row| row.cause == done) {
+    if tx.get::<ForceRow>(id).is_some_and(|row| row.cause == done) {
         order_done(tx, id, done)
     } else {
         Ok(())

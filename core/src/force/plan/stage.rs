@@ -4,9 +4,11 @@ use farfield_scheduler::Tick;
 
 use super::{Step, clock::Clock, step::Task};
 use crate::{
-    Heading, Id, Millimetres, Path, Point, Speed, State,
-    force::row::{Course, Way},
-    road::way_by_road,
+    Heading, Millimetres, Path, Point, Speed, State,
+    force::{
+        row::{Course, ForceRow},
+        way::{self, Way},
+    },
     route::{Leg, Pace, Rate, Track, path_of, time_to_cover},
 };
 
@@ -28,6 +30,8 @@ pub(crate) struct Stage<'a> {
     pub(crate) to: Point,
     pub(crate) speed: Speed,
     pub(crate) going: Going<'a>,
+    /// The way that was found for it, unless it goes straight or takes a route.
+    way: Option<&'a Way>,
 }
 
 /// What the steps of one force depend on.
@@ -40,22 +44,25 @@ pub(super) struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    /// The way that a step takes by road.
-    pub(super) fn road(&self, location: Id, from: Point, to: Point) -> Option<Path> {
-        Path::new(&way_by_road(self.state, location, from, to, Millimetres(0))?, false).ok()
+    /// The way that a step takes, if it has one.
+    pub(super) fn way(&self, row: &ForceRow, step: &Step, ends: [Point; 2]) -> Option<Way> {
+        let (row, terms) = (&ForceRow { speed: self.speed, ..row.clone() }, step.terms());
+        let way =
+            way::find(self.state, row, ends, way::as_ordered(self.state, row, terms.by_road), terms.speed);
+        way.ok().filter(|way| way.barred().is_none())
     }
 
-    /// A step as it goes if nothing disturbs it, unless that cannot be foreseen or it never ends. `road` gives the way
-    /// to a point.
+    /// A step as it goes if nothing disturbs it, unless that cannot be foreseen or it never ends. `way_to` gives the way
+    /// to a point, which has none if it is straight.
     #[inline]
     pub(super) fn stage(
         &self,
         step: &'a Step,
         (from, began): (Point, Tick),
-        road: impl FnOnce(Point) -> Option<&'a Path>,
+        way_to: impl FnOnce(Point) -> Option<Option<&'a Way>>,
     ) -> Option<Stage<'a>> {
         let (terms, going) = (step.terms(), Going::Nowhere);
-        let stands = Stage { step, began, ends: began, from, to: from, speed: self.speed, going };
+        let stands = Stage { step, began, ends: began, from, to: from, speed: self.speed, going, way: None };
         let to = match &step.task {
             Task::Wait(time) => return Some(Stage { ends: began + *time, ..stands }),
             Task::WaitUntil(time) => return Some(Stage { ends: self.clock.next(*time, began), ..stands }),
@@ -65,14 +72,17 @@ impl<'a> Walker<'a> {
             _ => return None,
         };
         let speed = terms.speed.unwrap_or(self.speed);
-        let (going, length) = match terms.by_road {
-            _ if from == to => return Some(stands),
-            true => road(to).map(|path| {
-                (Going::Along(Track { path, pace: Pace::new(0, began, speed) }), path.length())
-            })?,
-            false => (Going::Straight(from.leg_length(to)), Millimetres(from.leg_length(to))),
+        if from == to {
+            return Some(stands);
+        }
+        let Some(way) = way_to(to)? else {
+            let length = from.leg_length(to);
+            let ends = began + time_to_cover(speed, Millimetres(length))?;
+            return Some(Stage { ends, to, speed, going: Going::Straight(length), ..stands });
         };
-        Some(Stage { ends: began + time_to_cover(speed, length)?, to, speed, going, ..stands })
+        let track = way.track(self.state, Pace::new(0, began, speed))?;
+        let ends = track.pace.reaches(track.path.length().0.into())?;
+        Some(Stage { ends, to, speed, going: Going::Along(track), way: Some(way), ..stands })
     }
 
     fn on_route(&self, path: &'a Path, stands: Stage<'a>) -> Option<Stage<'a>> {
@@ -135,12 +145,12 @@ impl Stage<'_> {
     }
 
     /// The course that the step has at `now` when it is run by jobs.
-    pub(super) fn course(&self, now: Tick) -> Option<Course> {
+    pub(crate) fn course(&self, now: Tick) -> Option<Course> {
         let own = |path| Course::new(Way::Own(path), 0, self.began);
         match (self.going, self.step.route_id()) {
             (Going::Nowhere, _) => None,
             (Going::Straight(_), _) => Path::new(&[self.from, self.to], false).ok().map(own),
-            (Going::Along(track), None) => Some(own(track.path.clone())),
+            (Going::Along(_), None) => self.way.map(|way| Course::new(way.clone(), 0, self.began)),
             (Going::Along(track), Some(route)) => {
                 let course = Course::onto(Way::Route(route), track.path, self.from, self.began);
                 Some(Course { detail: course.detail.clone().filter(|_| track.pace.along(now) < 0), ..course })

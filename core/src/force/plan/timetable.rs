@@ -18,14 +18,17 @@ use super::{
     upkeep,
 };
 use crate::{
-    Duty, Heading, Id, Path, Point, Refusal, State,
+    Duty, Heading, Id, Point, Refusal, State,
     force::{
         motion::{self, row_of},
         row::{ForceRow, Home, Motion},
+        travel,
+        way::{self, Way},
     },
     mechanic::{Outcome, Transaction},
     require,
     route::Leg,
+    terrain::{ByRoad, Terrain},
 };
 
 /// The most points in one repeat. Each force's are filed in the ground index, where a route's own are filed once.
@@ -45,8 +48,8 @@ pub(crate) struct Timetable {
     period: Span,
     /// When the last ends, if there is a last.
     ends: Option<Tick>,
-    /// The way of each step that goes by road.
-    roads: Vec<Path>,
+    /// The way of each step that goes somewhere, unless they are all straight.
+    ways: Vec<Way>,
 }
 
 /// A force's timetable with what it takes to read it.
@@ -87,9 +90,9 @@ impl<'a> Schedule<'a> {
     /// The steps of a repeat that begins at this tick, for as far as they can be foreseen.
     #[inline]
     fn stages(self, began: Tick) -> impl Iterator<Item = Stage<'a>> {
-        let (mut last, mut roads) = ((self.table.start, began), self.table.roads.iter());
+        let (mut last, mut ways) = ((self.table.start, began), self.table.ways.iter());
         PlanRow::steps(self.walker.state, self.table.plan).iter().map_while(move |step| {
-            let stage = self.walker.stage(step, last, |_| roads.next())?;
+            let stage = self.walker.stage(step, last, |_| Some(ways.next()))?;
             last = (stage.to, stage.ends);
             Some(stage)
         })
@@ -145,6 +148,15 @@ impl<'a> Schedule<'a> {
 
     pub(crate) fn ends(self) -> Option<Tick> {
         self.table.ends
+    }
+
+    pub(crate) fn has_ways(self) -> bool {
+        !self.table.ways.is_empty()
+    }
+
+    /// A tick by which it has done all that it ever will after this one.
+    pub(crate) fn has_repeated_by(self, tick: Tick) -> Tick {
+        tick.max(self.table.steady) + self.table.period
     }
 
     /// More millimetres a second than it ever moves.
@@ -221,30 +233,64 @@ pub(super) fn roll_up(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal>
         steady: since,
         period: Span::ZERO,
         ends: None,
-        roads: Vec::new(),
+        ways: Vec::new(),
     };
-    let Some(roads) = roads(table.of(tx, &row), row.location) else { return Ok(false) };
-    table.roads = roads;
+    let Some(ways) = ways(table.of(tx, &row), &row) else { return Ok(false) };
+    table.ways = ways;
     let Some((steady, period)) = table.of(tx, &row).times() else { return Ok(false) };
+    (table.steady, table.period) = (steady, period);
+    if tx.count::<Terrain>() > 0
+        && travel::is_timetable_cut(tx, &way::traveller(tx, &row), table.of(tx, &row))
+    {
+        return Ok(false);
+    }
     let ends = times.map(|times| steady + Span(period.0.saturating_mul(u64::from(times) - 1)));
 
     run::stand(tx, id, cause)?;
-    let motion = Motion::Repeating(Box::new(Timetable { steady, period, ends, ..table }));
+    let motion = Motion::Repeating(Box::new(Timetable { ends, ..table }));
     tx.put(id, ForceRow { motion, duty: Duty::PatrolRoute, ..row_of(tx, id)? })?;
+    travel::course_changed(tx, id)?;
     ends.map_or(Ok(()), |ends| run::end_at(tx, id, ends)).map(|()| true)
 }
 
-/// The ways of the steps that go by road, if the steps come back to where they begin.
-fn roads(Schedule { table, walker }: Schedule<'_>, location: Id) -> Option<Vec<Path>> {
-    let (mut at, mut trips) = (table.start, Vec::new());
-    for step in PlanRow::steps(walker.state, table.plan) {
+/// The ways of the steps, if those come back to where they begin.
+///
+/// A plan is run by jobs for as long as it has to go round a closure, so that an opening need not look for timetables.
+fn ways(Schedule { table, walker }: Schedule<'_>, row: &ForceRow) -> Option<Vec<Way>> {
+    let (state, mut at, mut trips) = (walker.state, table.start, Vec::new());
+    let by_road = |step: &super::Step| way::as_ordered(state, row, step.terms().by_road);
+    for step in PlanRow::steps(state, table.plan) {
         let mut goal = None;
         let stage = walker.stage(step, (at, table.since), |to| goal.replace(to).and(None));
-        trips.extend(goal.map(|to| (at, to)));
-        at = goal.or(stage.map(|stage| stage.to))?;
+        let has_lead =
+            matches!(stage.map(|it| it.going), Some(Going::Along(track)) if track.pace.lead.is_some());
+        trips.extend(goal.map(|to| (step, [at, to])));
+        at = goal.or(stage.map(|stage| stage.to)).filter(|_| !has_lead || by_road(step) == ByRoad::No)?;
     }
-    let way = |(from, to)| walker.road(location, from, to);
-    (at == table.start).then(|| trips.into_iter().map(way).collect())?
+    let traveller = (state.count::<Terrain>() > 0).then(|| way::traveller(state, row));
+    if at != table.start
+        || (traveller.is_none() && trips.iter().all(|&(step, _)| by_road(step) == ByRoad::No))
+    {
+        return (at == table.start).then(Vec::new);
+    }
+    let open = traveller.and_then(|traveller| traveller.past_closures());
+    let way = |(step, ends @ [from, to]): (&super::Step, [Point; 2])| {
+        let way = walker.way(row, step, ends)?;
+        let best = open
+            .as_ref()
+            .filter(|_| by_road(step) != ByRoad::No)
+            .map(|open| open.way(from, to, by_road(step)));
+        let is_best = |nodes: &[crate::route::Node]| {
+            way.path(state).is_some_and(|it| it.points().eq(nodes.iter().map(|it| it.point)))
+        };
+        best.is_none_or(|best| best.is_ok_and(|line| is_best(&line.nodes))).then_some(way)
+    };
+    let ways: Vec<_> = trips.into_iter().map(way).collect::<Option<_>>()?;
+    Some(if ways.iter().all(|way| matches!(way, Way::Own(path) if path.count() == 2)) {
+        Vec::new()
+    } else {
+        ways
+    })
 }
 
 /// Puts a force that keeps a timetable on the step that it has come to.
@@ -264,7 +310,7 @@ pub(super) fn unroll(tx: &mut Transaction<'_>, id: Id) -> Outcome {
         progress.times_left =
             progress.times_left.map(|times| times.saturating_sub(laps.min(u32::MAX.into()) as u32).max(1));
         (progress.step, progress.lap_began, progress.own_speed) =
-            (index as u32, lap_began, (row.speed != own).then_some(own));
+            (index as u32, lap_began, (step.terms().speed.is_some() && row.moves()).then_some(own));
     });
     tx.cancel::<Plans>(id, |job| *job == Job::TimeUp);
     let course = row.course().cloned();

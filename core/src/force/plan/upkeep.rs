@@ -113,7 +113,8 @@ pub(super) fn take_pace(tx: &mut Transaction<'_>, id: Id, present: Speed, pace: 
 pub(super) fn set_pace(tx: &mut Transaction<'_>, id: Id, pace: Option<Speed>) -> Outcome {
     let present = row_of(tx, id)?.speed;
     let speed = take_pace(tx, id, present, pace);
-    if speed == present { Ok(()) } else { motion::change_speed(tx, id, speed) }
+    let is_misgraded = || tx.get(id).is_some_and(|row| motion::is_misgraded(tx, id, row));
+    if speed == present && !is_misgraded() { Ok(()) } else { motion::change_speed(tx, id, speed) }
 }
 
 pub(super) fn attend_next(tx: &mut Transaction<'_>) -> Outcome {

@@ -27,6 +27,25 @@ pub(crate) fn has_steps(state: &State, id: Id) -> bool {
     state.get::<Progress>(id).is_some()
 }
 
+pub(crate) fn forces_with_steps(state: &State) -> impl Iterator<Item = Id> {
+    state.all::<Progress>().map(|(id, _)| id)
+}
+
+/// Whether the speed in a force's row is that of its step.
+pub(crate) fn has_pace(state: &State, id: Id) -> bool {
+    state.get::<Progress>(id).is_some_and(|progress| progress.own_speed.is_some())
+}
+
+/// Whether it is following or chasing another.
+pub(crate) fn pursues(state: &State, id: Id) -> bool {
+    state.get::<Progress>(id).is_some_and(|progress| progress.target.is_some())
+}
+
+pub(crate) fn follows(state: &State, id: Id) -> bool {
+    let step = state.get::<Progress>(id).filter(|it| it.target.is_some()).and_then(|it| it.step(state));
+    step.is_some_and(|step| matches!(step.task, Task::Follow(_)))
+}
+
 /// Whether a force has steps, or an order after its present one.
 pub(crate) fn has_more_to_do(state: &State, id: Id) -> bool {
     has_steps(state, id) || state.get::<Orders>(id).is_some_and(|orders| !orders.appended.is_empty())
@@ -55,8 +74,10 @@ pub(crate) fn time_of_day(state: &State) -> Span {
 /// Where and when the present step ends.
 fn step_ends(state: &State, id: Id, row: &ForceRow, step: &Step) -> Option<(Point, Tick)> {
     let track = row.track(state);
-    let arrives =
-        track.ok().filter(|it| !it.path.is_loop()).and_then(|it| it.pace.reaches(it.path.length().0.into()));
+    let arrives = row
+        .course()
+        .filter(|_| track.is_ok_and(|it| !it.path.is_loop()))
+        .and_then(|it| it.ends(state, row.speed));
     let jobs = state.jobs::<Plans>(id).filter(|(_, job)| *job != Job::Reported).map(|(due, _)| due);
     let ends = jobs
         .chain(arrives)
@@ -78,11 +99,11 @@ pub(crate) fn ends(state: &State, id: Id, row: &ForceRow) -> Option<Tick> {
     let walk = |steps: &[Step], start: (Point, Tick)| {
         steps.iter().try_fold(start, |(from, began), step| {
             let road = core::cell::OnceCell::new();
-            let way = |to| walker.road(row.location, from, to);
+            let way = |to| walker.way(row, step, [from, to]);
             match step.task {
                 Task::Load(_) | Task::Unload(_) => Some((from, began)),
                 _ => walker
-                    .stage(step, (from, began), |to| road.get_or_init(|| way(to)).as_ref())
+                    .stage(step, (from, began), |to| road.get_or_init(|| way(to)).as_ref().map(Some))
                     .map(|it| (it.to, it.ends)),
             }
         })

@@ -240,6 +240,13 @@ class World:
         """Answers any question by name, such as ``"settlements"``, or ``"history"`` with an id."""
         return json.loads(self._engine.query(topic, None if id is None else id_text(id)))
 
+    def ask(self, topic: str, /, **keys: object) -> Any:
+        """Answers a question that has keys: ``"near"``, ``"in_zone"``, ``"way"`` or ``"nearest_road"``.
+
+        Write ``from_`` for the key that is a word of Python's.
+        """
+        return json.loads(self._engine.ask(topic, to_json(unreserved(keys))))
+
     def status(self) -> dict[str, Any]:
         """Counts of forces, agents, waits and observers."""
         return cast("dict[str, Any]", self.query("status"))

@@ -1,6 +1,6 @@
 //! The canonical form of a network: its legs, strung into chains from junction to junction.
 //!
-//! A point is *passed through* if it has exactly two neighbours, and its legs are either both
+//! A point is *passed through* if it has exactly two legs, of one class, and they are either both
 //! two-way, or one-way with one in and one out. Every other point is a junction, and so is the
 //! lowest point of a ring that has no other. Chains are listed by their first point and then their
 //! second, with such rings last. A one-way chain runs as its traffic does, and a two-way chain in
@@ -8,7 +8,7 @@
 //!
 //! This is what is saved and checksummed, so none of it may change.
 
-use alloc::{vec, vec::Vec};
+use alloc::{string::String, vec, vec::Vec};
 use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -21,12 +21,15 @@ pub(super) struct Lines {
     pub runs: Vec<Run>,
     #[serde(with = "crate::codec::points")]
     pub points: Vec<Point>,
+    /// The names of the classes that runs have. In the canonical form they are in order.
+    pub classes: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Run {
     pub legs: u32,
     pub one_way: bool,
+    pub class: u16,
 }
 
 pub(super) struct Chains {
@@ -38,12 +41,16 @@ pub(super) struct Chains {
 }
 
 impl Chains {
-    /// `lines` must be within the cap, with as many points as its runs own.
+    /// `lines` must be within the cap, with as many points as its runs own, and its classes in order and all in use.
     pub fn of(lines: Lines) -> Self {
         let (points, ranks) = rank(&lines.points);
         drop(lines.points);
         let (runs, ranks) = PlainGraph::new(points.len(), &lines.runs, &ranks).chains();
-        let lines = Lines { runs, points: ranks.iter().map(|&rank| points[rank as usize]).collect() };
+        let lines = Lines {
+            runs,
+            points: ranks.iter().map(|&rank| points[rank as usize]).collect(),
+            classes: lines.classes,
+        };
         Self::numbered(lines, &ranks, points.len())
     }
 
@@ -71,11 +78,11 @@ impl Chains {
     }
 }
 
-/// Which points each run owns, and whether it is one-way.
-pub(super) fn slots(runs: &[Run]) -> impl Iterator<Item = (Range<usize>, bool)> + Clone {
+/// Each run with the points that it owns.
+pub(super) fn slots(runs: &[Run]) -> impl Iterator<Item = (Range<usize>, Run)> + Clone {
     runs.iter().scan(0, |next, run| {
         let start = core::mem::replace(next, *next + run.legs as usize + 1);
-        Some((start..*next, run.one_way))
+        Some((start..*next, *run))
     })
 }
 
@@ -97,20 +104,21 @@ fn rank(listed: &[Point]) -> (Vec<Point>, Vec<u32>) {
 #[derive(Clone, Copy, Default)]
 struct Link {
     to: u32,
+    class: u16,
     outward: bool,
     inward: bool,
 }
 
-/// Each distinct leg once from each end, grouped by that end and sorted by the other.
+/// Each distinct leg of each class once from each end, grouped by that end and sorted by the other.
 struct PlainGraph(Groups<Link>);
 
 impl PlainGraph {
     fn new(points: usize, runs: &[Run], ranks: &[u32]) -> Self {
-        let links = slots(runs).flat_map(|(slots, one_way)| {
+        let links = slots(runs).flat_map(|(slots, Run { one_way, class, .. })| {
             ranks[slots].windows(2).filter(|leg| leg[0] != leg[1]).flat_map(move |leg| {
                 [
-                    (leg[0], Link { to: leg[1], outward: true, inward: !one_way }),
-                    (leg[1], Link { to: leg[0], outward: !one_way, inward: true }),
+                    (leg[0], Link { to: leg[1], class, outward: true, inward: !one_way }),
+                    (leg[1], Link { to: leg[0], class, outward: !one_way, inward: true }),
                 ]
             })
         });
@@ -120,11 +128,11 @@ impl PlainGraph {
             let listed = starts[point] as usize..starts[point + 1] as usize;
             let first = kept;
             starts[point] = first as u32;
-            links[listed.clone()].sort_unstable_by_key(|link| link.to);
+            links[listed.clone()].sort_unstable_by_key(|link| (link.to, link.class));
             for index in listed {
                 let link = links[index];
                 match links[first..kept].last_mut() {
-                    Some(same) if same.to == link.to => {
+                    Some(same) if (same.to, same.class) == (link.to, link.class) => {
                         same.outward |= link.outward;
                         same.inward |= link.inward;
                     }
@@ -153,18 +161,19 @@ impl PlainGraph {
     }
 
     fn is_junction(&self, point: u32) -> bool {
-        !matches!(self.0.of(point), [a, b] if a.inward == b.outward && a.outward == b.inward)
+        !matches!(self.0.of(point), [a, b] if (a.inward, a.outward, a.class) == (b.outward, b.inward, b.class))
     }
 
     /// Appends the chain that leaves `start` by link `first`, and marks its links as used at both ends.
     fn follow(&self, start: u32, first: usize, used: &mut [bool], ranks: &mut Vec<u32>) -> Run {
-        let mut run = Run { legs: 0, one_way: !self.0.items[first].inward };
+        let mut run = Run { legs: 0, one_way: !self.0.items[first].inward, class: self.0.items[first].class };
         let (mut from, mut next) = (start, first);
         ranks.push(start);
         loop {
             let to = self.0.items[next].to;
             let around = self.0.range(to).start;
-            let back = around + self.0.of(to).partition_point(|link| link.to < from);
+            let back =
+                around + self.0.of(to).partition_point(|link| (link.to, link.class) < (from, run.class));
             (used[next], used[back]) = (true, true);
             ranks.push(to);
             run.legs += 1;
@@ -202,6 +211,7 @@ impl<T: Copy + Default> Groups<T> {
         self.starts[group as usize] as usize..self.starts[group as usize + 1] as usize
     }
 
+    #[inline]
     pub fn of(&self, group: u32) -> &[T] {
         &self.items[self.range(group)]
     }

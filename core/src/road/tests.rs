@@ -1,5 +1,6 @@
 use alloc::{
     collections::{BTreeMap, BTreeSet},
+    string::String,
     vec,
     vec::Vec,
 };
@@ -41,7 +42,7 @@ fn lattice_roads(dice: &mut Dice) -> Vec<Road> {
                 [(1, 0), (-1, 0), (0, 1), (0, -1), (0, 0), (1, 1), (-1, 1)][dice.below(moves) as usize];
             (x, z) = ((x + east).rem_euclid(side), (z + north).rem_euclid(side));
         }
-        roads.push(Road { points, one_way: dice.below(4) < one_way_in_four });
+        roads.push(Road { one_way: dice.below(4) < one_way_in_four, ..Road::two_way(points) });
     }
     roads
 }
@@ -140,9 +141,14 @@ fn bytes(value: &impl serde::Serialize) -> Vec<u8> {
 }
 
 fn load(lines: &[(&[Point], bool)]) -> postcard::Result<RoadNetwork> {
-    let runs = lines.iter().map(|&(points, one_way)| Run { legs: points.len() as u32 - 1, one_way });
+    let runs =
+        lines.iter().map(|&(points, one_way)| Run { legs: points.len() as u32 - 1, one_way, class: 0 });
     let points = lines.iter().flat_map(|(points, _)| points.iter().copied());
-    postcard::from_bytes(&bytes(&Lines { runs: runs.collect(), points: points.collect() }))
+    postcard::from_bytes(&bytes(&Lines {
+        runs: runs.collect(),
+        points: points.collect(),
+        classes: vec![String::new()],
+    }))
 }
 
 #[test]
@@ -179,7 +185,7 @@ fn the_hierarchy_gives_the_ways_that_a_plain_search_does() {
         for _ in 0..120 {
             let [from, to] = [0; 2].map(|_| at(dice.below(6_000), dice.below(6_000)));
             let plain = RoadNetwork::new(roads.clone()).unwrap().shortest(from, to);
-            prepared += u32::from(network.0.graph.shortcuts.ready().is_some());
+            prepared += u32::from(network.0.preparation.ready().is_some());
             assert_eq!(network.shortest(from, to), plain, "seed {seed}: {from:?} to {to:?}");
         }
     }
@@ -198,7 +204,7 @@ fn a_way_joins_and_leaves_the_road_between_its_points() {
             if dice.below(2) == 0 {
                 points.reverse();
             }
-            Road { points, one_way: dice.below(3) == 0 }
+            Road { one_way: dice.below(3) == 0, ..Road::two_way(points) }
         };
         let roads = [true, false, true, false, true].map(&mut street);
         let network = RoadNetwork::new(roads.clone()).unwrap();
@@ -218,6 +224,32 @@ fn a_way_joins_and_leaves_the_road_between_its_points() {
         }
     }
     assert!(connected > 3_000 && apart > 300, "{connected} connected, {apart} apart");
+}
+
+#[test]
+fn a_leg_keeps_each_class_that_it_is_listed_with_in_whatever_order() {
+    for seed in 0..300 {
+        let dice = &mut Dice(seed);
+        let classed = |road: Road| road.class(["", "track", "bridge"][dice.below(3) as usize]);
+        let mut roads: Vec<_> = lattice_roads(&mut Dice(seed)).into_iter().map(classed).collect();
+        let legs = |roads: &[Road]| {
+            let of_class = |road: &Road| {
+                Model::new(core::slice::from_ref(road))
+                    .legs
+                    .into_iter()
+                    .zip(core::iter::repeat(road.class.clone()))
+            };
+            roads.iter().flat_map(of_class).collect::<BTreeSet<_>>()
+        };
+        let network = RoadNetwork::new(roads.clone()).unwrap();
+        assert_eq!(legs(&network.roads().collect::<Vec<_>>()), legs(&roads), "seed {seed}");
+        roads.reverse();
+        assert_eq!(
+            postcard::from_bytes(&bytes(&network)),
+            Ok(RoadNetwork::new(roads).unwrap()),
+            "seed {seed}"
+        );
+    }
 }
 
 #[test]
@@ -289,7 +321,11 @@ fn only_the_canonical_form_loads() {
     assert!(load(&[(&[d, d, e], false)]).is_err(), "a repeated point");
     assert!(load(&[(&[d], false)]).is_err(), "no leg");
     for legs in [2, u32::MAX] {
-        let lines = Lines { runs: vec![Run { legs, one_way: false }], points: vec![a, b] };
+        let lines = Lines {
+            runs: vec![Run { legs, one_way: false, class: 0 }],
+            points: vec![a, b],
+            classes: vec![String::new()],
+        };
         assert!(postcard::from_bytes::<RoadNetwork>(&bytes(&lines)).is_err(), "{legs} legs, two points");
     }
 }
@@ -303,15 +339,7 @@ fn altered_bytes_are_refused_or_load_as_a_sound_network() {
         let index = dice.below(altered.len() as i64) as usize;
         altered[index] ^= 1 << dice.below(8);
         let Ok(network) = postcard::from_bytes::<RoadNetwork>(&altered) else { continue };
-        let Lines { runs, points } = network.0.graph.lines();
-        let mut points = points.iter().copied();
-        let roads: Vec<_> = (runs.iter())
-            .map(|run| Road {
-                points: points.by_ref().take(run.legs as usize + 1).collect(),
-                one_way: run.one_way,
-            })
-            .collect();
-        let model = Model::new(&roads);
+        let model = Model::new(&network.roads().collect::<Vec<_>>());
         assert_eq!((network.length(), network.parts()), (model.length(), model.parts()), "seed {seed}");
         loaded += 1;
     }

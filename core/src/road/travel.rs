@@ -1,0 +1,129 @@
+//! What the rest of the core asks of a network, to find a way for one sort of traveller and to store it.
+
+use alloc::{string::String, sync::Arc, vec::Vec};
+
+use super::{
+    RoadNetwork,
+    graph::{Directed, Joint},
+    legs,
+    packed::Packed,
+    search::Search,
+    tolls::Tolls,
+    trip::{Drive, Trip},
+};
+use crate::{Point, Speed, boxes::Bounds, route::Node};
+
+/// The most tables of speeds whose tolls a network keeps.
+const TABLES: usize = 64;
+
+/// Whether a leg of a class may not be taken from its first point to its second.
+pub(crate) type IsCut<'a> = &'a dyn Fn([Point; 2], u16) -> bool;
+
+impl RoadNetwork {
+    /// The name of each class, by its number.
+    pub(crate) fn class_names(&self) -> &[String] {
+        &self.0.graph.lines.classes
+    }
+
+    pub(crate) fn class_of(&self, joint: Joint) -> u16 {
+        self.0.graph.chain(joint.chain).class
+    }
+
+    /// The tolls of one that goes as fast on every road.
+    pub(crate) fn even_tolls(&self) -> &Arc<Tolls> {
+        &self.0.even
+    }
+
+    /// The tolls of one that has these speeds, by class.
+    pub(crate) fn tolls(&self, speeds: &[Speed]) -> Arc<Tolls> {
+        let mut tables = self.0.tables.lock();
+        if let Some((_, tolls)) = tables.iter().find(|(known, _)| known == speeds) {
+            return tolls.clone();
+        }
+        let tolls = Arc::new(Tolls::new(speeds));
+        tables.truncate(TABLES - 1);
+        tables.insert(0, (speeds.into(), tolls.clone()));
+        tolls
+    }
+
+    /// The same with more legs cut. None lies in a box that `may_hold` rules out.
+    pub(crate) fn cut(
+        &self,
+        tolls: &Arc<Tolls>,
+        may_hold: &dyn Fn(Bounds) -> bool,
+        is_cut: IsCut<'_>,
+    ) -> Arc<Tolls> {
+        let (graph, mut cuts) = (&self.0.graph, Vec::new());
+        self.0.legs.among(may_hold, &mut |leg| {
+            let ([a, b], class) =
+                (legs::ends(&graph.lines.points, leg), graph.chain(graph.chain_at(leg)).class);
+            let ways = [([a, b], false), ([b, a], true)].into_iter().filter(|&(ends, _)| is_cut(ends, class));
+            cuts.extend(ways.map(|(_, is_backward)| Directed::new(leg, is_backward)));
+        });
+        tolls.with_cuts(cuts)
+    }
+
+    /// The nearest point within a squared distance, of those that `serves` accepts with their class.
+    pub(crate) fn joint(
+        &self,
+        to: Point,
+        within: u128,
+        serves: impl Fn(Point, u16) -> bool,
+    ) -> Option<Joint> {
+        let graph = &self.0.graph;
+        let serves = |leg, point| serves(point, graph.chain(graph.chain_at(leg)).class);
+        let (leg, point) = self.0.legs.nearest(&graph.lines.points, (to, within), serves)?;
+        Some(graph.joint(leg, point))
+    }
+
+    /// A search for the quickest way between two joints that are [apart](Joint::is_apart_from).
+    pub(crate) fn search(
+        &self,
+        tolls: Arc<Tolls>,
+        joints: [Joint; 2],
+        is_cut: IsCut<'_>,
+    ) -> impl FnMut(&mut u64) -> Option<Option<Drive>> + Send + use<> {
+        let trip = Trip::new(&self.0.graph, &tolls, joints, is_cut);
+        let mut search = Search::new(self.clone(), tolls, trip);
+        move |work| search.go_on(work)
+    }
+
+    /// See [`Drive::extend`].
+    pub(crate) fn extend(
+        &self,
+        line: &mut Vec<Node>,
+        drive: &Drive,
+        class: impl FnMut(u16, u32),
+    ) -> Option<(usize, u32)> {
+        drive.extend(&self.0.graph, line, class)
+    }
+
+    /// The slot of a point of the roads.
+    pub(crate) fn slot_of(&self, point: Point) -> Option<u32> {
+        let points = &self.0.graph.lines.points;
+        let (leg, _) =
+            self.0.legs.nearest(points, (point, 0), |leg, _| legs::ends(points, leg).contains(&point))?;
+        Some(leg + u32::from(points[leg as usize] != point))
+    }
+}
+
+impl Joint {
+    pub(crate) fn is_apart_from(self, other: Joint) -> bool {
+        self.point != other.point && (self.slot, self.along) != (other.slot, other.along)
+    }
+}
+
+impl Packed {
+    /// See [`Packed::new`].
+    pub(crate) fn along(
+        roads: Option<&RoadNetwork>,
+        line: &[Node],
+        slot_of: impl Fn(usize) -> Option<u32>,
+    ) -> Packed {
+        Packed::new(roads.map(|roads| &roads.0.graph), line, slot_of)
+    }
+
+    pub(crate) fn unpack(&self, roads: Option<&RoadNetwork>) -> Option<Vec<Point>> {
+        self.points(roads.map(|roads| &roads.0.graph))
+    }
+}

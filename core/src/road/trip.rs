@@ -1,0 +1,188 @@
+//! The two ends of a journey by road, and the rule that picks its way.
+//!
+//! A search yields nothing but each junction's time to the goal. The way is then walked forwards, taking the lowest next
+//! point that keeps it quickest, so the order in which the search met the junctions cannot show in the answer.
+
+use alloc::vec::Vec;
+
+use smallvec::SmallVec;
+
+use super::{
+    graph::{Directed, Graph, Joint},
+    tolls::{Tolls, UNREACHED},
+};
+use crate::{Point, route::Node};
+
+/// From one point of a chain to another.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch([Joint; 2]);
+
+impl Stretch {
+    fn is_backward(&self) -> bool {
+        self.0[1].along < self.0[0].along
+    }
+
+    /// The legs that it takes, in whole or in part.
+    fn legs(&self, graph: &Graph) -> core::ops::Range<u32> {
+        let [low, high] = if self.is_backward() { [self.0[1], self.0[0]] } else { self.0 };
+        low.slot..high.slot + u32::from(high.along > graph.along[high.slot as usize])
+    }
+
+    /// The end of its first leg, were that taken whole.
+    fn next_point(&self, graph: &Graph) -> Point {
+        graph.point(if self.is_backward() { self.legs(graph).end - 1 } else { self.0[0].slot + 1 })
+    }
+}
+
+/// The way between an end of the trip and a junction, unless it is there.
+#[derive(Clone, Copy)]
+pub(super) struct Ramp {
+    pub(super) junction: u32,
+    pub(super) time: u64,
+    pub(super) stretch: Option<Stretch>,
+}
+
+pub(super) struct Trip {
+    pub(super) starts: SmallVec<[Ramp; 2]>,
+    pub(super) ends: SmallVec<[Ramp; 2]>,
+    /// The way that passes no junction, if there is one, and its time.
+    pub(super) direct: (u64, Option<Stretch>),
+}
+
+/// A way by road: the rest of a chain, whole chains, and the start of another.
+#[derive(Clone)]
+pub(crate) struct Drive {
+    pub(super) first: Option<Stretch>,
+    pub(super) chains: Vec<Directed>,
+    pub(super) last: Option<Stretch>,
+}
+
+impl Trip {
+    /// `is_cut` is asked about the part that the trip takes of a leg that is cut, and is given its class.
+    pub(super) fn new(
+        graph: &Graph,
+        tolls: &Tolls,
+        [from, goal]: [Joint; 2],
+        is_cut: &dyn Fn([Point; 2], u16) -> bool,
+    ) -> Trip {
+        let time = |stretch: Stretch| {
+            let (chain, legs) = (graph.chain(stretch.0[0].chain), stretch.legs(graph));
+            let (is_backward, [a, b]) = (stretch.is_backward(), stretch.0);
+            let [low, high] = if is_backward { [b, a] } else { [a, b] };
+            let is_taken = |leg: u32| {
+                let start = if leg == legs.start { low.point } else { graph.point(leg) };
+                let end = if leg + 1 == legs.end { high.point } else { graph.point(leg + 1) };
+                is_cut(if is_backward { [end, start] } else { [start, end] }, chain.class)
+            };
+            let is_shut =
+                (is_backward && chain.one_way) || tolls.cuts_among(legs.clone(), is_backward).any(is_taken);
+            if is_shut { UNREACHED } else { tolls.time(chain.class, high.along - low.along) }
+        };
+        let ramps = |joint: Joint, is_start: bool| match graph.junction_at(joint) {
+            Some(junction) => [Ramp { junction, time: 0, stretch: None }].into_iter().collect(),
+            None => SmallVec::from_buf(graph.chain(joint.chain).ends.map(|end| {
+                let there = graph.joint_at(joint.chain, end.slot);
+                let stretch = Stretch(if is_start { [joint, there] } else { [there, joint] });
+                Ramp { junction: end.junction, time: time(stretch), stretch: Some(stretch) }
+            })),
+        };
+        let (starts, ends): (SmallVec<_>, SmallVec<_>) = (ramps(from, true), ramps(goal, false));
+        let direct =
+            (from.chain == goal.chain && starts.len() + ends.len() == 4).then_some(Stretch([from, goal]));
+        Trip { starts, ends, direct: (direct.map_or(UNREACHED, time), direct) }
+    }
+
+    /// `to_goal` must be exact on every quickest way, and never too small elsewhere.
+    pub(super) fn walk(
+        &self,
+        graph: &Graph,
+        tolls: &Tolls,
+        mut to_goal: impl FnMut(u32) -> u64,
+    ) -> Option<Drive> {
+        let next = |stretch: Option<Stretch>| stretch.map(|stretch| stretch.next_point(graph));
+        let starts = self.starts.iter().map(|ramp| (ramp.time.saturating_add(to_goal(ramp.junction)), ramp));
+        let (time, start) = starts.min_by_key(|&(time, ramp)| (time, next(ramp.stretch)))?;
+        if (self.direct.0, next(self.direct.1)) <= (time, next(start.stretch)) || time == UNREACHED {
+            return (self.direct.0 < UNREACHED).then(|| self.straight_there());
+        }
+        let (mut junction, mut chains) = (start.junction, Vec::new());
+        // Distinct points are at least a millimetre apart, so each step ends nearer to the goal.
+        loop {
+            let ends = self.ends.iter().filter(|ramp| ramp.junction == junction);
+            let end = ends.map(|ramp| ((ramp.time, next(ramp.stretch)), ramp)).min_by_key(|end| end.0);
+            let exits = graph.exits.of(junction).iter().map(|&chain| {
+                let [from, to] = graph.ends(chain);
+                let next = graph.point(if chain.is_backward() { from.slot - 1 } else { from.slot + 1 });
+                ((tolls.of(graph, chain).saturating_add(to_goal(to.junction)), Some(next)), chain)
+            });
+            match (exits.min(), end) {
+                (exit, Some((best, end))) if exit.is_none_or(|exit| best <= exit.0) => {
+                    return Some(Drive { first: start.stretch, chains, last: end.stretch });
+                }
+                (exit, _) => chains.push(exit?.1),
+            }
+            junction = graph.ends(*chains.last()?)[1].junction;
+        }
+    }
+
+    pub(super) fn straight_there(&self) -> Drive {
+        Drive { first: self.direct.1, chains: Vec::new(), last: None }
+    }
+}
+
+impl Drive {
+    /// Adds its points to a line that has come to its start, and shows `class` how many legs in a row are of each. It gives
+    /// the place in the line of one of its first two points, and that point's slot.
+    pub(super) fn extend(
+        &self,
+        graph: &Graph,
+        line: &mut Vec<Node>,
+        mut class: impl FnMut(u16, u32),
+    ) -> Option<(usize, u32)> {
+        let whole =
+            |&chain: &Directed| Stretch(graph.ends(chain).map(|end| graph.joint_at(chain.index(), end.slot)));
+        let stretches = || self.first.into_iter().chain(self.chains.iter().map(whole)).chain(self.last);
+        line.reserve(4 + stretches().map(|stretch| stretch.legs(graph).len()).sum::<usize>());
+        let mut first = None;
+        for stretch in stretches() {
+            let (legs, [from, to]) = (stretch.legs(graph), stretch.0);
+            let is_on_a_leg = |joint: Joint| joint.along > graph.along[joint.slot as usize];
+            let slot = if stretch.is_backward() { legs.end - 1 } else { legs.start + 1 };
+            if first.is_none() && !is_on_a_leg(from) {
+                first = Some((line.len() - 1, from.slot));
+            } else if first.is_none() && (legs.len() > 1 || !is_on_a_leg(to)) {
+                first = Some((line.len(), slot));
+            }
+            let inner = legs.start as usize + 1..legs.end as usize;
+            let (along, points) = (&graph.along[inner.clone()], &graph.lines.points[inner]);
+            let mut last = line[line.len() - 1];
+            if !points.is_empty() {
+                // The part of a leg is rounded by itself.
+                let (point, here) = (graph.point(slot), graph.along[slot as usize]);
+                let gap =
+                    if is_on_a_leg(from) { last.point.leg_length(point) } else { here.abs_diff(from.along) };
+                let node = |(&point, &along): (&Point, &u64)| Node {
+                    point,
+                    along: (last.along + gap).saturating_add(along.abs_diff(here)),
+                };
+                let nodes = points.iter().zip(along).map(node);
+                if stretch.is_backward() {
+                    line.extend(nodes.rev())
+                } else {
+                    line.extend(nodes)
+                }
+                last = line[line.len() - 1];
+            }
+            let end = if stretch.is_backward() { legs.start } else { legs.end - 1 } as usize;
+            let is_part = is_on_a_leg(to) || (is_on_a_leg(from) && legs.len() == 1);
+            let gap = if is_part {
+                last.point.leg_length(to.point)
+            } else {
+                graph.along[end + 1] - graph.along[end]
+            };
+            line.push(Node { point: to.point, along: last.along.saturating_add(gap) });
+            class(graph.chain(from.chain).class, legs.len() as u32);
+        }
+        first
+    }
+}
