@@ -79,8 +79,8 @@ impl Way {
         };
         let between = format!("from {:?} to {}", path.nodes()[0].point.metres(), place());
         Err(match obstacle {
-            Obstacle::NoWay => Refusal::new(obstacle.code(), format_args!("zones block every way {between}")),
-            _ => Refusal::new(obstacle.code(), format_args!("no road leads {between}")),
+            Obstacle::NoWay => Refusal::new("no_way", format_args!("zones block every way {between}")),
+            _ => Refusal::new("no_road", format_args!("no road leads {between}")),
         })
     }
 

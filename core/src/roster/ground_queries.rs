@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use farfield_scheduler::{Span, Tick};
 
 use crate::{
-    Closure, Id, Millimetres, Obstacle, Point, Refusal, RoadNetwork, State, Zone,
+    Closure, Id, Millimetres, Point, Refusal, RoadNetwork, State, Zone,
     force::{
         kind,
         road_way::Limit,
@@ -61,7 +61,7 @@ impl State {
     }
 
     /// The way that a force of a kind would take if it were ordered from one point of a location to another, `by_road` or
-    /// not. With none, the refusal's code is that of the [`Obstacle`].
+    /// not. With none, the refusal's code is the name of the [`Obstacle`](crate::Obstacle).
     ///
     /// ```
     /// # use farfield_core::*;
@@ -84,12 +84,7 @@ impl State {
         let (speed, by_road) = (traveller.speed, ByRoad::as_ordered(traveller.gait, by_road));
         let way = way::find_for(&traveller, location, [from, to], by_road, Limit::new(speed, speed, false))?;
         let way = way.or_refuse(|| alloc::format!("{:?}", to.metres()))?;
-        let closed = || {
-            Refusal::new(
-                Obstacle::Closed.code(),
-                format_args!("closures cut every road to {:?}", to.metres()),
-            )
-        };
+        let closed = || Refusal::new("closed", format_args!("closures cut every road to {:?}", to.metres()));
         let track = way
             .track(self, Pace::new(0, Tick::ZERO, speed))
             .filter(|_| way.barred().is_none())

@@ -29,17 +29,6 @@ pub enum Obstacle {
     NoWay,
 }
 
-impl Obstacle {
-    /// The stable code that refusals and facts use.
-    pub fn code(self) -> &'static str {
-        match self {
-            Obstacle::Closed => "closed",
-            Obstacle::NoRoad => "no_road",
-            Obstacle::NoWay => "no_way",
-        }
-    }
-}
-
 /// How much a journey keeps to the roads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

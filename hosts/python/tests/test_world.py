@@ -30,7 +30,7 @@ def camp(*, record: bool = False) -> World:
     return world
 
 
-@pytest.mark.parametrize("name", ["island", "scale", "standby", "town", "trade", "war"])
+@pytest.mark.parametrize("name", ["island", "scale", "standby", "strait", "town", "trade", "war"])
 def test_a_fixture_gives_its_golden_checksums_facts_and_bytes(name: str, fixtures: Path) -> None:
     golden = fixtures / "golden" / name
     expected = dict(line.split() for line in golden.with_suffix(".txt").read_text().splitlines())

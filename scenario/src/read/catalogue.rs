@@ -198,9 +198,9 @@ impl Catalogue {
         let defined =
             self.first.values().filter(|it| to.contains(&it.family)).filter_map(|it| it.name.text());
         let mut known: Vec<&str> = defined.collect();
+        standard_kinds().filter(|_| to.contains(&Kind)).for_each(|kind| known.push(kind));
         let fault = match to {
             [Kind] => {
-                standard_kinds().for_each(|kind| known.push(kind));
                 let standard = standard_kinds().collect::<Vec<_>>().join(", ");
                 fault.help(format!("define it as a kind, or use one of {standard}"))
             }

@@ -3,6 +3,7 @@
 mod authoring;
 mod errors;
 mod files;
+mod ground;
 mod json;
 mod maps;
 mod meaning;

@@ -16,6 +16,7 @@ mod region;
 mod road_orders;
 mod scan;
 mod scenarios;
+mod sea;
 mod state;
 mod workload;
 
@@ -129,6 +130,7 @@ fn main() {
         ("loops", conflict::loops),
         ("roads", scenarios::roads),
         ("road-orders", road_orders::road_orders),
+        ("sea", sea::sea_ways),
         ("campaign", scenarios::campaign),
         ("growth", growth::growth),
         ("sizes", plot::sizes),

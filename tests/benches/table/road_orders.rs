@@ -5,12 +5,21 @@ use std::{collections::BTreeMap, path::Path, time::Duration};
 use farfield::{mechanic::Random, scenario::Reader, *};
 use fast_paths::InputGraph;
 
-use crate::{Aim, as_long, best_of, timed, workload::drain};
+use crate::{Aim, as_long, best_of, faster, row, timed, workload::drain};
 
 const ORDERS: usize = 2_000;
+const CLOSURES: usize = 40;
 
-/// The time for one order with all its work, and for one query that unpacks its path.
-pub fn race(roads: &Path, crs: &str) -> [Duration; 2] {
+struct Race {
+    /// One order with all its work, and one query that unpacks its path.
+    order: [Duration; 2],
+    /// One closure and the first order after it, and preparing the peer anew.
+    closure: [Duration; 2],
+    /// What an order adds to a save.
+    bytes: usize,
+}
+
+fn race(roads: &Path, crs: &str) -> Race {
     let text =
         format!("settings.max_forces = {ORDERS}\nmap = {{ crs = '{crs}', roads = '{}' }}", roads.display());
     let mut world = Reader::new().parse("roads.toml", text.as_bytes()).unwrap().world().unwrap();
@@ -44,21 +53,34 @@ pub fn race(roads: &Path, crs: &str) -> [Duration; 2] {
     world.submit(Command::define(trips.iter().zip(0..).map(force).collect())).unwrap();
     world.run_commands(Budget::UNLIMITED);
 
+    let order = |world: &mut World, id: usize| {
+        world.submit(Command::order(id as u64, Order::move_to(trips[id][1].0).by_road())).unwrap();
+        world.run_commands(Budget::UNLIMITED);
+        drain(|| world.next_fact());
+    };
+    let mut bytes = 0;
     let best = best_of(5, || {
-        let mut world = world.clone();
-        let (ours, ()) = timed(|| {
-            for ([_, to], id) in trips.iter().zip(0_u64..) {
-                world.submit(Command::order(id, Order::move_to(to.0).by_road())).unwrap();
-                world.run_commands(Budget::UNLIMITED);
-                drain(|| world.next_fact());
-            }
-        });
+        let mut ordered = world.clone();
+        let (ours, ()) = timed(|| (0..ORDERS).for_each(|id| order(&mut ordered, id)));
+        bytes = (save(&ordered).len() - save(&world).len()) / ORDERS;
         let query = |[from, to]: &[(Point, usize); 2]| {
             calculator.calc_path(&graph, from.1, to.1).unwrap().get_nodes().len()
         };
         [ours, timed(|| trips.iter().map(query).sum::<usize>()).0]
     });
-    best.map(|time| time / ORDERS as u32)
+    // Each closure is in the middle of the way that is then ordered, and so on a road that many ways take.
+    let closure = best_of(3, || {
+        let close = |id: usize| {
+            let (mut world, way) = (world.clone(), network.shortest(trips[id][0].0, trips[id][1].0).unwrap());
+            world.submit(CloseRoad::new("bridge", way[way.len() / 2], 5.0)).unwrap();
+            timed(|| order(&mut world, id)).0
+        };
+        [
+            (0..CLOSURES).map(close).sum::<Duration>() / CLOSURES as u32,
+            timed(|| fast_paths::prepare(&input)).0,
+        ]
+    });
+    Race { order: best.map(|time| time / ORDERS as u32), closure, bytes }
 }
 
 fn length(line: &[Point]) -> u64 {
@@ -70,8 +92,18 @@ pub fn road_orders() {
         return println!("| road order | skipped: FARFIELD_MAPS is not set | | | | |");
     };
     for (name, folder, crs) in [("Altis", "altis", "metres"), ("the Isle of Man", "isle-of-man", "lonlat")] {
-        let [ours, theirs] =
+        let Race { order: [ours, theirs], closure, bytes } =
             race(&Path::new(&maps).join(folder).join("roads.geojson").canonicalize().unwrap(), crs);
         as_long(&format!("road order on {name}"), ours, ("fast_paths", theirs), [3.0, 1.5].map(Aim::AtMost));
+        let (sizes, peer) = ([400.0, 200.0].map(Aim::AtMost), ("preparing fast_paths", closure[1]));
+        row(
+            &format!("road order on {name}, in a save"),
+            format!("{bytes} B"),
+            String::new(),
+            bytes as f64,
+            " B",
+            sizes,
+        );
+        faster(&format!("road closure on {name}"), closure[0], peer, [10.0, 100.0].map(Aim::AtLeast));
     }
 }

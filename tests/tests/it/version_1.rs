@@ -72,10 +72,17 @@ fn mix_value(hash: u64, value: &Value) -> u64 {
         Value::List(items) => items.iter().fold(hash, mix_value),
         Value::Map(entries) => entries.iter().flat_map(|(key, value)| [key, value]).fold(hash, mix_value),
         Value::Fields(fields) => {
-            // An upgrade leaves empty what orders and updates have gained.
+            // An upgrade leaves empty what orders, updates, kinds and roads have gained.
             let gained = match &fields[..] {
                 [.., ("extras", Value::None)] => 1,
                 [.., ("home", Value::None), ("kind", Value::None)] => 2,
+                [.., ("by_road", Value::Bool(false)), ("road_speeds", Value::Map(speeds))]
+                    if speeds.is_empty() =>
+                {
+                    3
+                }
+                [.., ("one_way", _), ("class", Value::Integer(0))] => 1,
+                [.., ("classes", Value::List(classes))] if classes.len() <= 1 => 1,
                 _ => 0,
             };
             fields[..fields.len() - gained]

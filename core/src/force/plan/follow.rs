@@ -25,7 +25,7 @@ use crate::{
         interruption::Aside,
         motion::row_of,
         row::{Course, ForceRow},
-        way::Way,
+        way::{self, Way},
     },
     mechanic::{Outcome, Transaction},
     require,
@@ -298,7 +298,9 @@ pub(super) fn keep_up(tx: &mut Transaction<'_>, id: Id, name: &Name, gap: u64) -
     if let Some(again) = again.map(|again| Span(again).max(if row.paused { REPORTS } else { Span(1) })) {
         tx.schedule::<Plans>(now + again, Phase::MOVE, id, &Job::Look)?;
     }
-    if course.is_none() && row.duty == Duty::Hold && tx.get::<Aside>(id).is_none() {
+    let is_leaving =
+        |aside: &Aside| aside.errand.course.is_none() && way::traveller(tx, &row).exit(at).is_some();
+    if course.is_none() && tx.get(id).map_or(row.duty == Duty::Hold, is_leaving) {
         return Ok(false);
     }
     let pace = (course.is_some() && speed != u64::from(own.0)).then_some(Speed(speed as u32));

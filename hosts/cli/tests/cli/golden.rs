@@ -67,6 +67,11 @@ fn a_small_war() {
 }
 
 #[test]
+fn a_strait() {
+    holds("strait", "1h");
+}
+
+#[test]
 fn a_town() {
     holds("town", "1d");
 }

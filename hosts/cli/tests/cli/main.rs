@@ -5,6 +5,7 @@ mod campaign;
 mod failures;
 mod fixtures;
 mod golden;
+mod ground;
 mod help;
 mod other_rules;
 mod output;
