@@ -9,20 +9,10 @@ use super::{
     trip::{Drive, Ramp, Trip},
 };
 
-/// How the search came to a junction.
-#[derive(Clone, Copy)]
-enum Came {
-    Ramp(u8),
-    /// By a link from the junction at a depth.
-    Link(u32, u32),
-    Tie,
-}
-
 /// The line of parents above one end of a trip, by depth.
 struct Line {
     ranks: Vec<u32>,
     times: Vec<u64>,
-    came: Vec<Came>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,58 +50,65 @@ impl Climb<'_> {
         let Hierarchy { ranks, levels, links, .. } = self.hierarchy;
         let mut rank = ramps.iter().map(|ramp| ranks[ramp.junction as usize]).max().unwrap_or(0);
         let height = levels[rank as usize].depth as usize + 1;
-        let mut line =
-            Line { ranks: vec![0; height], times: vec![UNREACHED; height], came: vec![Came::Tie; height] };
-        let offer = |line: &mut Line, depth: u32, time: u64, came: Came| {
-            let best = &mut line.times[depth as usize];
-            if time <= *best {
-                (line.came[depth as usize], *best) = (if time < *best { came } else { Came::Tie }, time);
-            }
-        };
-        for (ramp, number) in ramps.iter().zip(0..) {
-            offer(
-                &mut line,
-                levels[ranks[ramp.junction as usize] as usize].depth,
-                ramp.time,
-                Came::Ramp(number),
-            );
+        let mut line = Line { ranks: vec![0; height], times: vec![UNREACHED; height] };
+        for ramp in ramps {
+            let best = &mut line.times[self.depth_of(ramp)];
+            *best = ramp.time.min(*best);
         }
         for depth in (0..height).rev() {
             let (level, time) = (&levels[rank as usize], line.times[depth]);
             (line.ranks[depth], rank) = (rank, level.parent);
-            if time < UNREACHED {
-                let above = links[level.links()].iter().zip(&self.weights.times[way][level.links()]);
-                for ((&other, &weight), link) in above.zip(level.links()) {
-                    offer(
-                        &mut line,
-                        other,
-                        time.saturating_add(weight),
-                        Came::Link(link as u32, depth as u32),
-                    );
-                }
+            for (&other, &weight) in links[level.links()].iter().zip(&self.weights.times[way][level.links()])
+            {
+                let best = &mut line.times[other as usize];
+                *best = time.saturating_add(weight).min(*best);
             }
         }
         line
     }
 
-    /// The way through the junction at this depth, unless another is as quick.
-    fn unpack(self, trip: &Trip, lines: [&Line; 2], top: usize) -> Option<Drive> {
-        // The links that are still to take, each with its direction, the next one last.
-        let (mut ahead, mut ramps) = (Vec::with_capacity(64), [0; 2]);
-        for way in [1, 0] {
-            let mut depth = top;
-            ramps[way] = loop {
-                match lines[way].came[depth] {
-                    Came::Ramp(number) => break usize::from(number),
-                    Came::Link(link, from) => (_, depth) = (ahead.push((link, way)), from as usize),
-                    Came::Tie => return None,
-                }
+    fn depth_of(self, ramp: &Ramp) -> usize {
+        self.hierarchy.levels[self.hierarchy.ranks[ramp.junction as usize] as usize].depth as usize
+    }
+
+    /// Goes down a line from a depth to the ramp that its time came by, and lists the links, unless two ways tie.
+    fn descend<'r>(
+        self,
+        way: usize,
+        line: &Line,
+        mut depth: usize,
+        ramps: &'r [Ramp],
+        taken: &mut Vec<(u32, usize)>,
+    ) -> Option<&'r Ramp> {
+        let Hierarchy { levels, links, .. } = self.hierarchy;
+        loop {
+            let time = line.times[depth];
+            let link_from = |below: usize| {
+                let own = levels[line.ranks[below] as usize].links();
+                Some((below, own.start + links[own].iter().position(|&other| other as usize == depth)?))
             };
-            if way == 1 {
-                ahead.reverse();
+            let is_quickest = |&(below, link): &(usize, usize)| {
+                line.times[below].saturating_add(self.weights.times[way][link]) == time
+            };
+            // A junction that is linked to one above has a parent that is too, so the first that is not ends the search.
+            let mut came = (depth + 1..line.times.len()).map_while(link_from).filter(is_quickest);
+            let mut ramps = ramps.iter().filter(|ramp| ramp.time == time && self.depth_of(ramp) == depth);
+            match (came.next(), came.next(), ramps.next(), ramps.next()) {
+                (Some((below, link)), None, None, _) => (_, depth) = (taken.push((link as u32, way)), below),
+                (None, _, ramp, None) => return ramp,
+                _ => return None,
             }
         }
-        let mut chains = Vec::with_capacity(128);
+    }
+
+    /// The way through the junction at this depth, unless another is as quick.
+    fn unpack(self, trip: &Trip, [up, down]: [&Line; 2], top: usize) -> Option<Drive> {
+        // The links that are still to take, each with its direction, the next one last.
+        let mut ahead = Vec::with_capacity(64);
+        let last = self.descend(1, down, top, &trip.ends, &mut ahead)?.stretch;
+        ahead.reverse();
+        let first = self.descend(0, up, top, &trip.starts, &mut ahead)?.stretch;
+        let mut chains = Vec::with_capacity(192);
         while let Some((mut link, mut way)) = ahead.pop() {
             loop {
                 match self.weights.vias[way][link as usize] {
@@ -121,7 +118,7 @@ impl Climb<'_> {
                 }
             }
         }
-        Some(Drive { first: trip.starts[ramps[0]].stretch, chains, last: trip.ends[ramps[1]].stretch })
+        Some(Drive { first, chains, last })
     }
 
     /// `known` is the line that was last asked about, as the rank and the time at each depth.

@@ -17,6 +17,9 @@ pub(super) struct Graph {
     pub(super) exits: Groups<Directed>,
     /// The chains that lead into each junction.
     pub(super) approaches: Groups<Directed>,
+    /// For each directed chain, its position among the exits of its junction, and above that a 1 that marks how many bits
+    /// their positions take.
+    pub(super) turns: Vec<u32>,
     /// For each junction, the lowest junction of its part.
     pub(super) part: Vec<u32>,
 }
@@ -27,6 +30,13 @@ pub(super) struct Chain {
     pub(super) length: u64,
     pub(super) class: u16,
     pub(super) one_way: bool,
+}
+
+impl Chain {
+    #[inline]
+    pub(super) fn legs(&self) -> u32 {
+        self.ends[1].slot - self.ends[0].slot
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -77,7 +87,14 @@ impl Graph {
             Groups::new(junctions, directed.clone().map(|it| (junction(it), it)))
         };
         let (exits, approaches, part) = (by_end(0), by_end(1), label_parts(junctions, &chains));
-        Self { lines, along, chains, exits, approaches, part }
+        let mut turns = alloc::vec![0; 2 * chains.len()];
+        for exits in (0..junctions as u32).map(|junction| exits.of(junction)) {
+            exits
+                .iter()
+                .zip(exits.len().next_power_of_two() as u32..)
+                .for_each(|(exit, turn)| turns[exit.0 as usize] = turn);
+        }
+        Self { lines, along, chains, exits, approaches, turns, part }
     }
 
     pub(super) fn parts(&self) -> usize {
@@ -118,6 +135,11 @@ impl Graph {
     #[inline]
     pub(super) fn joint_at(&self, chain: u32, slot: u32) -> Joint {
         Joint { point: self.point(slot), chain, slot, along: self.along[slot as usize] }
+    }
+
+    /// Whether a joint is between two slots.
+    pub(super) fn is_on_a_leg(&self, joint: Joint) -> bool {
+        joint.along > self.along[joint.slot as usize]
     }
 
     /// The junction that a joint is at.

@@ -5,7 +5,10 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::graph::{Directed, Graph};
+use super::{
+    graph::{Directed, Graph},
+    trip::Drive,
+};
 use crate::{Path, Point, codec, route::Node};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,18 +30,19 @@ struct Run {
     legs: u32,
 }
 
-fn bits_for(exits: &[Directed]) -> u32 {
-    exits.len().next_power_of_two().ilog2()
-}
-
 /// The slot after one of a chain.
 fn next(slot: u32, chain: Directed) -> u32 {
     if chain.is_backward() { slot - 1 } else { slot + 1 }
 }
 
-/// The position of the exit that leads to a point.
-fn exit_to(graph: &Graph, exits: &[Directed], to: Point) -> Option<usize> {
-    exits.iter().position(|&exit| graph.point(next(graph.ends(exit)[0].slot, exit)) == to)
+/// The exit that leads to a point.
+fn exit_to(graph: &Graph, junction: u32, to: Point) -> Option<Directed> {
+    graph
+        .exits
+        .of(junction)
+        .iter()
+        .copied()
+        .find(|&exit| graph.point(next(graph.ends(exit)[0].slot, exit)) == to)
 }
 
 /// The chain and its slot by which a point of the roads is left for another.
@@ -48,22 +52,48 @@ fn leave(graph: &Graph, slot: u32, to: Point) -> Option<(Directed, u32)> {
         let ways = [false, true].map(|is_backward| Directed::new(chain, is_backward));
         return ways.into_iter().find(|&way| graph.point(next(slot, way)) == to).map(|way| (way, slot));
     };
-    let exits = graph.exits.of(junction);
-    exit_to(graph, exits, to).map(|exit| (exits[exit], graph.ends(exits[exit])[0].slot))
+    exit_to(graph, junction, to).map(|exit| (exit, graph.ends(exit)[0].slot))
 }
 
 impl Packed {
-    /// `slot_of` gives the slot of a point of the line, or as many as it cares to.
-    pub(super) fn new(
+    /// A line that takes this drive from the point at `start` on.
+    pub(super) fn of_drive(graph: &Graph, line: &[Node], start: usize, drive: &Drive) -> Packed {
+        let (mut packed, mut bits, mut run) = (Packed::default(), 0, 0..0);
+        if let Some((parts, leg, legs)) = drive.whole_legs(graph) {
+            run = start + parts..start + parts + legs as usize + 1;
+            packed.runs.push(Run { after: run.start as u32, leg: leg.0, legs });
+            packed.turns.reserve(drive.chains.len() / 3);
+            drive.turns(graph).for_each(|chain| packed.turn(graph, chain, &mut bits));
+        }
+        packed.points = line[..run.start].iter().chain(&line[run.end..]).map(|node| node.point).collect();
+        packed
+    }
+
+    #[inline]
+    fn turn(&mut self, graph: &Graph, into: Directed, bits: &mut u32) {
+        let turn = graph.turns[into.0 as usize];
+        let (mut value, first) = (u64::from(turn - (1 << turn.ilog2())) << (*bits % 8), *bits as usize / 8);
+        *bits += turn.ilog2();
+        for byte in first..bits.div_ceil(8) as usize {
+            match self.turns.get_mut(byte) {
+                Some(begun) => *begun |= value as u8,
+                None => self.turns.push(value as u8),
+            }
+            value >>= 8;
+        }
+    }
+
+    /// Any line. `slot_of` gives the slot of a point, if it is one of the roads'.
+    pub(super) fn of_line(
         graph: Option<&Graph>,
         line: &[Node],
-        slot_of: impl Fn(usize) -> Option<u32>,
+        slot_of: impl Fn(Point) -> Option<u32>,
     ) -> Packed {
         let (mut packed, mut at, mut bits) = (Packed::default(), 0, 0);
         while let Some(node) = line.get(at) {
             let start = graph
                 .zip(line.get(at + 1))
-                .and_then(|(graph, to)| Some((graph, leave(graph, slot_of(at)?, to.point)?)));
+                .and_then(|(graph, to)| Some((graph, leave(graph, slot_of(node.point)?, to.point)?)));
             match start {
                 Some((graph, start)) => at += packed.follow(graph, start, &line[at + 1..], &mut bits),
                 None => packed.points.push(node.point),
@@ -85,14 +115,9 @@ impl Packed {
         let (mut end, mut legs) = (graph.ends(chain)[1], 0);
         for node in line {
             if slot == end.slot {
-                let exits = graph.exits.of(end.junction);
-                let Some(exit) = exit_to(graph, exits, node.point) else { break };
-                self.turns.resize((*bits + bits_for(exits)).div_ceil(8) as usize, 0);
-                for bit in 0..bits_for(exits) {
-                    self.turns[*bits as usize / 8] |= (exit >> bit & 1) as u8 * (1 << (*bits % 8));
-                    *bits += 1;
-                }
-                chain = exits[exit];
+                let Some(exit) = exit_to(graph, end.junction, node.point) else { break };
+                self.turn(graph, exit, bits);
+                chain = exit;
                 (slot, end) = (graph.ends(chain)[0].slot, graph.ends(chain)[1]);
             } else if graph.point(next(slot, chain)) != node.point {
                 break;
@@ -122,8 +147,8 @@ impl Packed {
                 let end = graph.ends(chain)[1];
                 if slot == end.slot {
                     let exits = graph.exits.of(end.junction);
-                    let exit =
-                        (0..bits_for(exits)).try_fold(0, |exit, bit| Some(exit | turns.next()? << bit))?;
+                    let exit = (0..exits.len().next_power_of_two().ilog2())
+                        .try_fold(0, |exit, bit| Some(exit | turns.next()? << bit))?;
                     chain = *exits.get(exit)?;
                     slot = graph.ends(chain)[0].slot;
                 }

@@ -212,12 +212,12 @@ impl Weighing {
             }
             triangles += (end - near) as usize;
         }
-        let changed = level
+        let mut changed = level
             .links()
             .zip(&*before)
             .filter(|&(link, was)| [0, 1].map(|way| weights.times[way][link]) != *was);
         if let (Some(stale), Some((last, _))) =
-            (stale.as_mut().filter(|_| tolls.uncut.is_some()), changed.last())
+            (stale.as_mut().filter(|_| tolls.uncut.is_some()), changed.next_back())
         {
             // A link counts toward those between its upper end and the junction's other neighbours.
             let mut above = rank;

@@ -71,6 +71,12 @@ impl RoadNetwork {
         serves: impl Fn(Point, u16) -> bool,
     ) -> Option<Joint> {
         let graph = &self.0.graph;
+        // The nearest of all mostly serves, and asking costs a search for the leg's chain.
+        let (leg, point) = self.0.legs.nearest(&graph.lines.points, (to, within), |_, _| true)?;
+        let nearest = graph.joint(leg, point);
+        if serves(point, self.class_of(nearest)) {
+            return Some(nearest);
+        }
         let serves = |leg, point| serves(point, graph.chain(graph.chain_at(leg)).class);
         let (leg, point) = self.0.legs.nearest(&graph.lines.points, (to, within), serves)?;
         Some(graph.joint(leg, point))
@@ -89,17 +95,26 @@ impl RoadNetwork {
     }
 
     /// See [`Drive::extend`].
-    pub(crate) fn extend(
+    pub(crate) fn extend(&self, line: &mut Vec<Node>, drive: &Drive, class: impl FnMut(u16, u32)) {
+        drive.extend(&self.0.graph, line, class);
+    }
+
+    /// A line that takes a drive on these roads from the point at `start` on, as it is stored against those of the map.
+    pub(crate) fn pack(
         &self,
-        line: &mut Vec<Node>,
+        map: Option<&RoadNetwork>,
+        line: &[Node],
+        start: usize,
         drive: &Drive,
-        class: impl FnMut(u16, u32),
-    ) -> Option<(usize, u32)> {
-        drive.extend(&self.0.graph, line, class)
+    ) -> Packed {
+        match map {
+            Some(map) if Arc::ptr_eq(&map.0, &self.0) => Packed::of_drive(&self.0.graph, line, start, drive),
+            _ => Packed::of_line(map.map(|map| &map.0.graph), line, |point| map?.slot_of(point)),
+        }
     }
 
     /// The slot of a point of the roads.
-    pub(crate) fn slot_of(&self, point: Point) -> Option<u32> {
+    fn slot_of(&self, point: Point) -> Option<u32> {
         let points = &self.0.graph.lines.points;
         let (leg, _) =
             self.0.legs.nearest(points, (point, 0), |leg, _| legs::ends(points, leg).contains(&point))?;
@@ -114,15 +129,6 @@ impl Joint {
 }
 
 impl Packed {
-    /// See [`Packed::new`].
-    pub(crate) fn along(
-        roads: Option<&RoadNetwork>,
-        line: &[Node],
-        slot_of: impl Fn(usize) -> Option<u32>,
-    ) -> Packed {
-        Packed::new(roads.map(|roads| &roads.0.graph), line, slot_of)
-    }
-
     pub(crate) fn unpack(&self, roads: Option<&RoadNetwork>) -> Option<Vec<Point>> {
         self.points(roads.map(|roads| &roads.0.graph))
     }

@@ -25,7 +25,24 @@ impl Stretch {
     /// The legs that it takes, in whole or in part.
     fn legs(&self, graph: &Graph) -> core::ops::Range<u32> {
         let [low, high] = if self.is_backward() { [self.0[1], self.0[0]] } else { self.0 };
-        low.slot..high.slot + u32::from(high.along > graph.along[high.slot as usize])
+        low.slot..high.slot + u32::from(graph.is_on_a_leg(high))
+    }
+
+    /// The first and the last slot that it comes to, unless it stays within a leg.
+    fn slots(&self, graph: &Graph) -> Option<[u32; 2]> {
+        let [low, high] = if self.is_backward() { [self.0[1], self.0[0]] } else { self.0 };
+        let [low, high] = [low.slot + u32::from(graph.is_on_a_leg(low)), high.slot];
+        (low <= high).then_some(if self.is_backward() { [high, low] } else { [low, high] })
+    }
+
+    fn extend(&self, graph: &Graph, line: &mut Vec<Node>, class: impl FnOnce(u16, u32)) {
+        let before = line.len();
+        if let Some([from, to]) = self.slots(graph) {
+            Node::add(line, graph.point(from));
+            add_slots(graph, line, from, to);
+        }
+        Node::add(line, self.0[1].point);
+        class(graph.chain(self.0[0].chain).class, (line.len() - before) as u32);
     }
 
     /// The end of its first leg, were that taken whole.
@@ -131,58 +148,54 @@ impl Trip {
 }
 
 impl Drive {
-    /// Adds its points to a line that has come to its start, and shows `class` how many legs in a row are of each. It gives
-    /// the place in the line of one of its first two points, and that point's slot.
-    pub(super) fn extend(
-        &self,
-        graph: &Graph,
-        line: &mut Vec<Node>,
-        mut class: impl FnMut(u16, u32),
-    ) -> Option<(usize, u32)> {
-        let whole =
-            |&chain: &Directed| Stretch(graph.ends(chain).map(|end| graph.joint_at(chain.index(), end.slot)));
-        let stretches = || self.first.into_iter().chain(self.chains.iter().map(whole)).chain(self.last);
-        line.reserve(4 + stretches().map(|stretch| stretch.legs(graph).len()).sum::<usize>());
-        let mut first = None;
-        for stretch in stretches() {
-            let (legs, [from, to]) = (stretch.legs(graph), stretch.0);
-            let is_on_a_leg = |joint: Joint| joint.along > graph.along[joint.slot as usize];
-            let slot = if stretch.is_backward() { legs.end - 1 } else { legs.start + 1 };
-            if first.is_none() && !is_on_a_leg(from) {
-                first = Some((line.len() - 1, from.slot));
-            } else if first.is_none() && (legs.len() > 1 || !is_on_a_leg(to)) {
-                first = Some((line.len(), slot));
-            }
-            let inner = legs.start as usize + 1..legs.end as usize;
-            let (along, points) = (&graph.along[inner.clone()], &graph.lines.points[inner]);
-            let mut last = line[line.len() - 1];
-            if !points.is_empty() {
-                // The part of a leg is rounded by itself.
-                let (point, here) = (graph.point(slot), graph.along[slot as usize]);
-                let gap =
-                    if is_on_a_leg(from) { last.point.leg_length(point) } else { here.abs_diff(from.along) };
-                let node = |(&point, &along): (&Point, &u64)| Node {
-                    point,
-                    along: (last.along + gap).saturating_add(along.abs_diff(here)),
-                };
-                let nodes = points.iter().zip(along).map(node);
-                if stretch.is_backward() {
-                    line.extend(nodes.rev())
-                } else {
-                    line.extend(nodes)
-                }
-                last = line[line.len() - 1];
-            }
-            let end = if stretch.is_backward() { legs.start } else { legs.end - 1 } as usize;
-            let is_part = is_on_a_leg(to) || (is_on_a_leg(from) && legs.len() == 1);
-            let gap = if is_part {
-                last.point.leg_length(to.point)
-            } else {
-                graph.along[end + 1] - graph.along[end]
-            };
-            line.push(Node { point: to.point, along: last.along.saturating_add(gap) });
-            class(graph.chain(from.chain).class, legs.len() as u32);
+    /// Adds its points to a line that has come to its start, and shows `class` how many legs in a row are of each.
+    pub(super) fn extend(&self, graph: &Graph, line: &mut Vec<Node>, mut class: impl FnMut(u16, u32)) {
+        let parts = self.first.iter().chain(&self.last).map(|stretch| stretch.legs(graph).len() as u32);
+        let legs =
+            self.chains.iter().map(|chain| graph.chain(chain.index()).legs()).chain(parts).sum::<u32>();
+        line.reserve(legs as usize + 1);
+        self.first.inspect(|stretch| stretch.extend(graph, line, &mut class));
+        for &chain in &self.chains {
+            let [from, to] = graph.ends(chain).map(|end| end.slot);
+            add_slots(graph, line, from, to);
+            class(graph.chain(chain.index()).class, from.abs_diff(to));
         }
-        first
+        self.last.inspect(|stretch| stretch.extend(graph, line, &mut class));
     }
+
+    /// If it takes any leg whole: how many parts of legs come before the first, that leg, and how many there are.
+    pub(super) fn whole_legs(&self, graph: &Graph) -> Option<(usize, Directed, u32)> {
+        let slots = |stretch: &Option<Stretch>| stretch.and_then(|stretch| stretch.slots(graph));
+        let chains = self.chains.iter().map(|&chain| graph.ends(chain).map(|end| end.slot));
+        let mut runs = slots(&self.first)
+            .into_iter()
+            .chain(chains)
+            .chain(slots(&self.last))
+            .filter(|run| run[0] != run[1]);
+        let [from, to] = runs.next()?;
+        let leg = Directed::new(from - u32::from(to < from), to < from);
+        let parts = self.first.is_some_and(|Stretch([from, _])| graph.is_on_a_leg(from));
+        Some((parts.into(), leg, runs.fold(from.abs_diff(to), |legs, [from, to]| legs + from.abs_diff(to))))
+    }
+
+    /// The chains that it turns into between two whole legs.
+    pub(super) fn turns(&self, graph: &Graph) -> impl Iterator<Item = Directed> {
+        let has_legs = |stretch: &Stretch| stretch.slots(graph).is_some_and(|[from, to]| from != to);
+        let last = self.last.filter(has_legs).map(|it| Directed::new(it.0[0].chain, it.is_backward()));
+        self.chains.iter().copied().chain(last).skip(usize::from(!self.first.as_ref().is_some_and(has_legs)))
+    }
+}
+
+/// Adds the points after one slot of a chain, up to another.
+#[inline]
+fn add_slots(graph: &Graph, line: &mut Vec<Node>, from: u32, to: u32) {
+    let (from, to, done) = (from as usize, to as usize, line[line.len() - 1].along);
+    let node = |(&point, &along): (&Point, &u64)| Node {
+        point,
+        along: done.saturating_add(along.abs_diff(graph.along[from])),
+    };
+    let nodes = |slots: core::ops::Range<usize>| {
+        graph.lines.points[slots.clone()].iter().zip(&graph.along[slots]).map(node)
+    };
+    if to < from { line.extend(nodes(to..from).rev()) } else { line.extend(nodes(from + 1..to + 1)) }
 }

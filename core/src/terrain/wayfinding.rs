@@ -95,10 +95,10 @@ impl Traveller<'_> {
         let from = line.last()?.point;
         if let Some(barriers) = self.barriers.as_ref().filter(|it| !it.is_clear([from, to])) {
             let ends = [from, to].map(|end| barriers.outside(end));
-            if barriers.exit(to).is_some() {
+            if ends[1] != to && barriers.exit(to).is_some() {
                 return None;
             }
-            let corners = match barriers.is_clear(ends) {
+            let corners = match ends != [from, to] && barriers.is_clear(ends) {
                 true => Vec::new(),
                 false => self.state.searches.run(barriers.search(ends))??,
             };
@@ -144,8 +144,12 @@ impl Traveller<'_> {
             Some((run, same)) if *same == speed => *run += legs,
             _ => speeds.push((legs, speed)),
         };
+        let classes = roads.class_names().iter().filter(|_| !self.gait.road_speeds.is_empty());
+        let listed: Vec<_> = classes.map(|class| self.gait.road_speeds.get(class).copied()).collect();
         add(first, None);
-        let hint = roads.extend(&mut nodes, &drive, |class, legs| add(legs, self.listed_speed(roads, class)));
+        roads.extend(&mut nodes, &drive, |class, legs| {
+            add(legs, listed.get(usize::from(class)).copied().flatten())
+        });
         let legs = first..nodes.len() as u32 - 1;
         self.approach(&mut nodes, to)?;
         add(nodes.len() as u32 - 1 - legs.end, None);
@@ -153,13 +157,7 @@ impl Traveller<'_> {
             speeds.clear();
         }
 
-        let map = map_roads(self.state, self.location);
-        let line = match map {
-            Some(map) if !core::ptr::eq(map, roads) => {
-                Packed::along(Some(map), &nodes, |at| map.slot_of(nodes[at].point))
-            }
-            _ => Packed::along(map, &nodes, |at| hint.filter(|hint| hint.0 == at).map(|hint| hint.1)),
-        };
+        let line = roads.pack(map_roads(self.state, self.location), &nodes, first as usize, &drive);
         Some(Some(Line { nodes, on_road: Some(OnRoad { line, legs, speeds }) }))
     }
 
@@ -167,7 +165,7 @@ impl Traveller<'_> {
     fn approach(&self, line: &mut Vec<Node>, to: Point) -> Option<()> {
         let from = line.last()?.point;
         let is_on_it = self.has_barriers() && from.ground_distance(to) <= ON_ROAD && self.is_on_bridge(from);
-        if is_on_it { Some(Node::add(line, to)) } else { self.go_round(line, to) }
+        is_on_it.then(|| Node::add(line, to)).or_else(|| self.go_round(line, to))
     }
 
     /// Where an end of a journey meets the roads that it uses: at the nearest point that it can go straight to, or failing

@@ -24,15 +24,18 @@ const BITS: u32 = 16;
 /// The most lines that are kept, and the most points besides corners whose lines are.
 const KEPT: [usize; 2] = [4_000_000, 256];
 
-/// The length of a leg, rounded up, so that no way gains by having more legs.
+/// A little less than the length of a leg.
 #[inline]
-#[allow(clippy::disallowed_types, reason = "the float is a first guess, which integers correct")]
+#[allow(clippy::disallowed_types, reason = "a float only decides how much is searched")]
+pub(super) fn nearly(a: Flat, b: Flat) -> u64 {
+    let [x, z] = [(a[0] - b[0]) as f64, (a[1] - b[1]) as f64];
+    (libm::sqrt(x * x + z * z) * (f64::from(1 << BITS) * (1.0 - 4.0 * f64::EPSILON))) as i64 as u64
+}
+
+/// The length of a leg, rounded up, so that no way gains by having more legs.
 pub(super) fn length(a: Flat, b: Flat) -> u64 {
-    let ([x, z], squared) = ([(a[0] - b[0]) as f64, (a[1] - b[1]) as f64], squared(a, b) << (2 * BITS));
-    let mut root = (libm::sqrt(x * x + z * z) * f64::from(1 << BITS)) as i64 as u64;
-    while u128::from(root).pow(2) > squared {
-        root -= 1;
-    }
+    let (mut root, squared) = (nearly(a, b), squared(a, b) << (2 * BITS));
+
     while u128::from(root).pow(2) < squared {
         root += 1;
     }
@@ -43,6 +46,8 @@ pub(super) struct Corner {
     pub(super) at: Flat,
     /// The far ends of its two edges. Where more edges meet it has none, and a way may turn there as it likes.
     flanks: Option<[Flat; 2]>,
+    /// All its sights, once a search has needed them, and until then those that one has.
+    pub(super) all: Once<Arc<Sights>>,
     sights: SpinMutex<Option<Arc<Sights>>>,
 }
 
@@ -54,18 +59,21 @@ impl Corner {
             .is_none_or(|[a, b]| side(self.at, from, a).signum() * side(self.at, from, b).signum() >= 0)
     }
 
-    /// Whether a way that comes from one point and goes to another turns round it, if at all.
+    /// The side that its polygon is on as one looks toward a point that grazes it: 1 for the left and -1 for the right.
+    /// It is 0 if it has no flanks.
     #[inline]
-    pub(super) fn is_rounded(&self, from: Flat, to: Flat) -> bool {
-        let turn = side(from, self.at, to).signum();
-        self.flanks
-            .is_none_or(|flanks| flanks.iter().all(|&flank| side(self.at, to, flank).signum() * turn >= 0))
+    pub(super) fn side(&self, toward: Flat) -> i8 {
+        self.flanks.map_or(0, |flanks| {
+            flanks.map(|flank| side(self.at, toward, flank).signum()).iter().sum::<i128>().signum() as i8
+        })
     }
 }
 
 /// The corners that can be seen from a point, each with how far it is.
+#[derive(Default)]
 pub(super) struct Sights {
-    pub(super) corners: Vec<(u32, u64)>,
+    /// Those that leave the point's own polygon to the right, and to the left.
+    pub(super) corners: [Vec<(u32, u64)>; 2],
     /// It has all that are this near.
     pub(super) reach: u64,
 }
@@ -101,7 +109,19 @@ impl Corners {
 
     /// Whether a leg is nowhere inside.
     pub(super) fn is_clear(&self, leg: [Flat; 2]) -> bool {
-        self.outline.crossed(leg).is_none() && self.outline.spans_inside(leg).is_empty()
+        self.is_seen(leg, &mut None)
+    }
+
+    #[inline]
+    pub(super) fn is_hidden(&self, leg: [Flat; 2], hider: Option<usize>) -> bool {
+        hider.is_some_and(|edge| cross(leg, self.outline.edges[edge]))
+    }
+
+    /// Whether a leg is clear. If an edge hides it, that becomes the `hider`.
+    pub(super) fn is_seen(&self, leg: [Flat; 2], hider: &mut Option<usize>) -> bool {
+        let crossed = self.outline.crossed(leg);
+        *hider = crossed.or(*hider);
+        crossed.is_none() && self.outline.spans_inside(leg).is_empty()
     }
 
     /// Every corner, unless the work runs out first.
@@ -116,7 +136,7 @@ impl Corners {
                 let after = edges.get(if is_last { *first } else { *next + 1 }).map_or(at, |edge| edge[1]);
                 let flanks = (self.outline.edges_at(at).len() <= 2).then_some([before, after]);
                 if flanks.is_none() || side(before, at, after) > 0 {
-                    corners.push(Corner { at, flanks, sights: SpinMutex::default() });
+                    corners.push(Corner { at, flanks, all: Once::new(), sights: SpinMutex::default() });
                 }
                 (*next, *first) = (*next + 1, if is_last { *next + 1 } else { *first });
             }
@@ -147,20 +167,18 @@ impl Corners {
             let (near, mut candidates) = (Bounds::about(raised(from, 0), radius), Vec::new());
             tree.overlapping(near, &mut |corner| candidates.push(corner as u32));
             let reach = if candidates.len() == corners.len() { u64::MAX } else { radius << BITS };
-            Looking { candidates, sights: Sights { corners: Vec::new(), reach }, hider: None }
+            Looking { candidates, sights: Sights { reach, ..Sights::default() }, hider: None }
         });
         while let Some(&index) = candidates.last() {
             let other = &corners[index as usize];
             let leg = [from, other.at];
             let is_tangent =
                 other.at != from && corner.is_none_or(|it| it.is_grazed(other.at)) && other.is_grazed(from);
-            if is_tangent && hider.is_none_or(|edge| !cross(leg, self.outline.edges[edge])) {
+            if is_tangent && !self.is_hidden(leg, *hider) {
                 *work = work.checked_sub(1)?.saturating_sub(8);
-                match self.outline.crossed(leg) {
-                    None if self.outline.spans_inside(leg).is_empty() => {
-                        sights.corners.push((index, length(from, other.at)))
-                    }
-                    edge => *hider = edge.or(*hider),
+                if self.is_seen(leg, hider) {
+                    let is_left = corner.is_some_and(|corner| corner.side(other.at) > 0);
+                    sights.corners[usize::from(is_left)].push((index, length(from, other.at)));
                 }
             }
             candidates.pop();
@@ -168,8 +186,13 @@ impl Corners {
         }
         let sights = Arc::new(looking.take()?.sights);
         match corner {
-            Some(corner) if self.kept.fetch_add(sights.corners.len(), Relaxed) < KEPT[0] => {
-                *corner.sights.lock() = Some(sights.clone())
+            Some(corner)
+                if self.kept.fetch_add(sights.corners.iter().map(Vec::len).sum(), Relaxed) < KEPT[0] =>
+            {
+                *corner.sights.lock() = (sights.reach < u64::MAX).then(|| sights.clone());
+                if sights.reach == u64::MAX {
+                    corner.all.call_once(|| sights.clone());
+                }
             }
             Some(_) => self.kept.store(KEPT[0], Relaxed),
             None => {

@@ -8,7 +8,7 @@ use core::cmp::Reverse;
 
 use super::{
     Flat, Shape,
-    corners::{Corner, Corners, Looking, length},
+    corners::{Corner, Corners, Looking, length, nearly},
     flat,
     outline::{Outline, WHOLE, squared},
     raised, side,
@@ -74,10 +74,17 @@ impl Barriers {
     ) -> impl FnMut(&mut u64) -> Option<Option<Vec<Point>>> + Send + use<> {
         let ([start, goal], corners) = (ends.map(flat), self.0.clone());
         let label =
-            Label { corner: None, at: goal, to_goal: 0, to_start: length(goal, start), next: 0, seen: 0 };
+            Label { corner: None, at: goal, to_goal: 0, to_start: nearly(goal, start), next: 0, seen: 0 };
         let frontier = BinaryHeap::from([Reverse((label.to_start, 0))]);
-        let mut search =
-            Search { start, labels: vec![label], numbers: Vec::new(), frontier, best: None, looking: None };
+        let mut search = Search {
+            start,
+            labels: vec![label],
+            known: Vec::new(),
+            frontier,
+            best: None,
+            looking: None,
+            hider: None,
+        };
         move |work| search.go_on(&corners, work).map(|()| search.way(ends.map(|end| end.mm()[1])))
     }
 }
@@ -88,7 +95,7 @@ struct Label {
     corner: Option<u32>,
     at: Flat,
     to_goal: u64,
-    /// As the crow flies.
+    /// No more than as the crow flies.
     to_start: u64,
     next: u32,
     /// How far its sights have been followed.
@@ -106,19 +113,23 @@ impl Label {
 struct Search {
     start: Flat,
     labels: Vec<Label>,
-    /// Each corner's label, or 0.
-    numbers: Vec<u32>,
+    /// The complement of each corner's distance to the goal, and its label. Both are 0 at first, which costs least.
+    known: Vec<(u64, u32)>,
     frontier: BinaryHeap<Reverse<(u64, u32)>>,
     /// The length of the best way, and its first corner and that corner's label.
     best: Option<(u64, Flat, u32)>,
     looking: Option<Looking>,
+    /// The edge that last hid the start.
+    hider: Option<usize>,
 }
 
 impl Search {
     fn go_on(&mut self, graph: &Corners, work: &mut u64) -> Option<()> {
         let corners = graph.all(work)?;
-        if self.numbers.len() < corners.len() {
-            self.numbers = vec![0; corners.len()];
+        if self.known.len() < corners.len() {
+            self.known = vec![(0, 0); corners.len()];
+            self.labels.reserve(256);
+            self.frontier.reserve(256);
         }
         while let Some(&Reverse((bound, number))) = self.frontier.peek() {
             if bound > self.best.map_or(u64::MAX - 1, |best| best.0) {
@@ -132,27 +143,38 @@ impl Search {
             }
             let (corner, reach) =
                 (label.corner.map(|it| &corners[it as usize]), label.to_start.max(label.seen + 1));
-            let sights = graph.sights((label.at, corner), reach, &mut self.looking, work)?;
+            let some;
+            let sights = match corner.and_then(|corner| corner.all.get()).filter(|_| self.looking.is_none()) {
+                Some(all) => all,
+                None => {
+                    some = graph.sights((label.at, corner), reach, &mut self.looking, work)?;
+                    &some
+                }
+            };
             self.frontier.pop();
             let next = self.labels[label.next as usize].at;
-            let is_taut = |to: Flat| corner.is_none_or(|corner| corner.is_rounded(next, to));
-            let home = (label.to_goal.saturating_add(label.to_start), label.at, number);
-            let may_end = label.seen == 0 && self.best.is_none_or(|best| home < best) && is_taut(self.start);
-            if may_end
-                && corner.is_some_and(|it| it.is_grazed(self.start))
-                && graph.is_clear([label.at, self.start])
+            // A shortest way turns only toward the polygon whose corner it grazes.
+            let bend = corner.map_or(0, |corner| -corner.side(next));
+            let is_taut = |to: Flat| side(next, label.at, to) * i128::from(bend) >= 0;
+            let leg = [label.at, self.start];
+            let grazes =
+                |corner: &Corner| corner.is_grazed(self.start) && corner.side(self.start) * bend >= 0;
+            if label.seen == 0
+                && is_taut(self.start)
+                && corner.is_some_and(grazes)
+                && !graph.is_hidden(leg, self.hider)
+                && graph.is_seen(leg, &mut self.hider)
             {
-                self.best = Some(home);
+                let home = (label.to_goal.saturating_add(length(label.at, self.start)), label.at, number);
+                self.best = self.best.into_iter().chain([home]).min();
             }
-            for &(other, length) in &sights.corners {
-                self.offer(
-                    (other, &corners[other as usize]),
-                    label.to_goal.saturating_add(length),
-                    number,
-                    is_taut,
-                );
+            for &(other, length) in &sights.corners[usize::from(bend > 0)] {
+                let to_goal = label.to_goal.saturating_add(length);
+                if !self.known[other as usize].0 >= to_goal {
+                    self.offer((other, &corners[other as usize]), to_goal, number, is_taut);
+                }
             }
-            spend(work, sights.corners.len() / 8);
+            spend(work, sights.corners[usize::from(bend > 0)].len() / 8);
             self.labels[number as usize].seen = sights.reach;
             if sights.reach < u64::MAX {
                 self.frontier.push(Reverse((self.labels[number as usize].bound(), number)));
@@ -169,7 +191,7 @@ impl Search {
         next: u32,
         is_taut: impl Fn(Flat) -> bool,
     ) {
-        let mut number = self.numbers[index as usize] as usize;
+        let mut number = self.known[index as usize].1 as usize;
         let known = &self.labels[number];
         let is_lower = || self.labels[next as usize].at < self.labels[known.next as usize].at;
         let is_better = number == 0 || to_goal < known.to_goal || (to_goal == known.to_goal && is_lower());
@@ -177,10 +199,11 @@ impl Search {
             return;
         }
         if number == 0 {
-            (number, self.numbers[index as usize]) = (self.labels.len(), self.labels.len() as u32);
-            let to_start = length(corner.at, self.start);
+            number = self.labels.len();
+            let to_start = nearly(corner.at, self.start);
             self.labels.push(Label { corner: Some(index), at: corner.at, to_goal, to_start, next, seen: 0 });
         }
+        self.known[index as usize] = (!to_goal, number as u32);
         let label = &mut self.labels[number];
         (label.to_goal, label.next, label.seen) = (to_goal, next, 0);
         self.frontier.push(Reverse((label.bound(), number as u32)));

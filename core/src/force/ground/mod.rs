@@ -50,7 +50,7 @@ fn pieces_of_force(state: &State, id: Id, row: &ForceRow) -> (Id, Pieces) {
 }
 
 fn pieces_of_route(id: Id, location: Id, path: &Path) -> (Id, Pieces) {
-    (location, piece::stretches(id, path, 0).collect())
+    (location, piece::stretches(id, path, 0, piece::CELL_BITS).collect())
 }
 
 /// The lists of a search, which the next one can use again.

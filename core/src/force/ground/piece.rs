@@ -111,8 +111,13 @@ impl Piece {
     }
 }
 
-/// Cuts a path, from `from` mm on, into single long legs and runs of short ones that fit a cell.
-pub(super) fn stretches(owner: Id, path: &Path, from: u64) -> impl Iterator<Item = Piece> + '_ {
+/// The pieces of one force's own path. It is filed for that force alone, so a long one goes by cells of the next level.
+fn own_stretches(owner: Id, path: &Path, from: u64) -> impl Iterator<Item = Piece> + '_ {
+    stretches(owner, path, from, if path.nodes().len() > 32 { CELL_BITS + 2 } else { CELL_BITS })
+}
+
+/// Cuts a path, from `from` mm on, into single long legs and runs of short ones that fit a cell of so many bits.
+pub(super) fn stretches(owner: Id, path: &Path, from: u64, bits: u32) -> impl Iterator<Item = Piece> + '_ {
     let nodes = path.nodes();
     let (mut next, mut start) = (path.node_after(from), (flat(path.at(crate::Millimetres(from))), from));
     core::iter::from_fn(move || {
@@ -123,7 +128,7 @@ pub(super) fn stretches(owner: Id, path: &Path, from: u64) -> impl Iterator<Item
                 [0, 1].map(|axis| bounds[0][axis].min(point[axis])),
                 [0, 1].map(|axis| bounds[1][axis].max(point[axis])),
             ];
-            if next > first && (0..2).any(|axis| grown[1][axis].abs_diff(grown[0][axis]) > 1 << CELL_BITS) {
+            if next > first && (0..2).any(|axis| grown[1][axis].abs_diff(grown[0][axis]) > 1 << bits) {
                 break;
             }
             (bounds, end, next) = (grown, (point, node.along), next + 1);
@@ -161,7 +166,7 @@ fn stage_pieces(owner: Id, stage: Stage<'_>, period: Option<crate::Span>, each: 
         if is_line { [whole[0], tick(0)] } else { whole },
         is_line,
     );
-    for Piece { ends, span, straight, .. } in stretches(owner, path, 0) {
+    for Piece { ends, span, straight, .. } in own_stretches(owner, path, 0) {
         if path.is_loop() { own(ends, whole, false) } else { own(ends, span.map(tick), straight) }
     }
 }
@@ -212,9 +217,9 @@ pub(super) fn own_pieces(state: &State, owner: Id, row: &ForceRow, mut each: imp
             usage: Use::Own,
         });
     } else if path.is_loop() {
-        stretches(owner, path, 0).for_each(|piece| own(Piece { span: [0, u64::MAX], ..piece }));
+        own_stretches(owner, path, 0).for_each(|piece| own(Piece { span: [0, u64::MAX], ..piece }));
     } else {
-        stretches(owner, path, path.fold(pace.offset.into()))
+        own_stretches(owner, path, path.fold(pace.offset.into()))
             .for_each(|piece| own(Piece { span: piece.span.map(tick), ..piece }));
     }
 }
