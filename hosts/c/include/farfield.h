@@ -572,17 +572,24 @@ FarfieldResult farfield_checksum(const struct FarfieldWorld *world, char *hex, s
 FarfieldResult farfield_world_checksum(const struct FarfieldWorld *world, char *hex, size_t capacity);
 
 // Answers in JSON about the whole world. The topics are "summary", "status", "settings", "forces",
-// "physical_forces", "observers", "routes", "settlements", "persons" and "cohorts".
+// "physical_forces", "observers", "routes", "settlements", "zones", "closures", "persons" and "cohorts".
 FarfieldResult farfield_query(const struct FarfieldWorld *world,
                               const char *topic,
                               struct FarfieldBuffer *json);
 
 // Answers in JSON about one record. The topics are "force", "remaining_route", "as_materialised", "route",
-// "settlement", "record", "explain" and "history".
+// "settlement", "zone", "record", "explain" and "history".
 FarfieldResult farfield_query_id(const struct FarfieldWorld *world,
                                  const char *topic,
                                  FarfieldId id,
                                  struct FarfieldBuffer *json);
+
+// Answers in JSON a question that has keys, which are a JSON object. The topics are "near", "in_zone", "way" and
+// "nearest_road". Since version 2.
+FarfieldResult farfield_ask(const struct FarfieldWorld *world,
+                            const char *topic,
+                            const char *keys,
+                            struct FarfieldBuffer *json);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -255,3 +255,12 @@ def test_ctrl_c_stops_a_long_advance_and_leaves_a_sound_world() -> None:
         world.advance("1y")
     assert 0 < world.now < 990_000
     assert World.load(world.to_bytes()).checksum() == world.checksum()
+
+
+def test_a_question_takes_keys(fixtures: Path) -> None:
+    world = World.open(fixtures / "strait.toml")
+    world.advance("10m")
+    assert world.ask("in_zone", zone="land", kind="truck") == ["supply"]
+    assert world.force("supply")["blocked"] == "closed"
+    assert world.ask("way", kind="truck", from_=(0, 0), to=(4000, 0))["obstacle"] == "closed"
+    assert world.ask("nearest_road", at=(500, -7)) == {"at": [500, 0, 0], "distance_m": 7, "class": "track"}

@@ -337,6 +337,35 @@ fn scheduler(
     Ok(())
 }
 
+fn ground(world: &mut World) -> Checked {
+    let truck = KindSpec::new("truck").road_speed("track", 5.0).by_road(true).moves(Moves::Land);
+    let road = RoadSpec::new("ford", [HERE]).class("bridge").one_way(true).location("a");
+    let zones = [
+        ZoneSpec::circle("a", HERE, 1.0).watch("red"),
+        ZoneSpec::polygon("b", [HERE]).watch_all().blocks("land"),
+    ];
+    world.submit(Records::from_iter(zones).with(truck).with(road))?;
+    let closure = CloseRoad::new("a", HERE, 1.0).location("a").into();
+    world.submit_all(vec![
+        closure,
+        Command::open_road("a"),
+        Command::remove_road("a"),
+        Command::remove_zone("a"),
+    ])?;
+    let way = world.way("truck", Id::DEFAULT_LOCATION, HERE, HERE, true)?;
+    let _ = (
+        way.points,
+        way.length,
+        way.time,
+        world.forces_in("a"),
+        world.zones().count(),
+        world.closures().count(),
+    );
+    let _ = world.roads("a").map(|roads| roads.class_near(HERE.into()));
+    let _ = world.force(1).map(|it| (it.arrives(), it.obstacle(), it.zones(), it.polity()));
+    Ok(())
+}
+
 fn plans_and_handlers(world: &mut World) -> Checked {
     let going = [Step::to(HERE).by_road().speed(2.0), Step::return_home(), Step::route("beat").laps(2)];
     let waiting = [Step::wait(HOUR), Step::wait_until(6, 0), Step::search(HERE).lasting(HOUR)];

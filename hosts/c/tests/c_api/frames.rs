@@ -148,6 +148,9 @@ fn forces_are_read_in_bulk() {
     });
     let guards = forces[..count].iter().find(|force| force.id == ids[1]).unwrap();
     assert_eq!((count, guards.speed, guards.strength, guards.flags), (2, 1.4, 4, FARFIELD_FORCE_PHYSICAL));
+    let keys = cr#"{"kind": "patrol", "from": [0, 0], "to": [0, 14]}"#;
+    let way = buffer(|out| unsafe { farfield_ask(world.0, c"way".as_ptr(), keys.as_ptr(), out) });
+    assert!(String::from_utf8(way).unwrap().contains(r#""time":10000"#));
     let why = buffer(|out| unsafe { farfield_query_id(world.0, c"explain".as_ptr(), ids[0], out) });
     assert!(String::from_utf8(why).unwrap().contains(r#""why":"dormant"#));
 }

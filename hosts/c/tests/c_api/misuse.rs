@@ -64,6 +64,7 @@ fn every_null_pointer_is_an_error() {
             farfield_world_checksum(world, null_mut(), 512),
             farfield_query(none, text, room.cast()),
             farfield_query(world, null(), room.cast()),
+            farfield_ask(world, text, null(), room.cast()),
             farfield_query_id(world, text, gate, null_mut()),
         ]
     };
