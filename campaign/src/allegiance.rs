@@ -4,7 +4,10 @@ use alloc::vec::Vec;
 
 use farfield_core::{
     FactId, Force, Id, Mechanics, Name, Refusal, Stance, State, Totals,
-    mechanic::{Action, Definition, Mechanic, Outcome, Pages, PolityChanged, Record, Registrar, Transaction},
+    fact::Merged,
+    mechanic::{
+        Action, Definition, Mechanic, Offshoot, Outcome, Pages, PolityChanged, Record, Registrar, Transaction,
+    },
     require,
 };
 use serde::{Deserialize, Serialize};
@@ -24,6 +27,14 @@ impl Mechanic for Allegiances {
         mechanic.hear::<farfield_core::mechanic::KindChanged>(|tx, id, _| {
             let (Some(&old), Some(force)) = (tx.get::<Allegiance>(id), tx.force(id)) else { return Ok(()) };
             tx.put(id, Allegiance { kind: Id::named(force.kind()), ..old })
+        });
+        mechanic.hear(|tx, id, offshoot: &Offshoot| inherit(tx, id, offshoot.of, tx.next_fact()));
+        // Whoever puts a crew in abandoned vehicles has them.
+        mechanic.on::<Merged>(|tx, fact, id, it| match tx.force(it.into) {
+            Some(into) if it.count > 0 && (into.strength() == it.count || into.polity().is_none()) => {
+                inherit(tx, it.into, id, fact)
+            }
+            _ => Ok(()),
         });
         mechanic.watch::<Allegiance>(|index, _, change| {
             index.refile(change.id, change.old.map(|it| it.polity), change.new.map(|it| it.polity));
@@ -103,6 +114,12 @@ pub(crate) fn enlist(tx: &mut Transaction<'_>, force: &Name, polity: &Name, caus
     let (kind, polity) = (Id::named(find_live(tx, force)?.kind()), declare::polity(tx, polity)?);
     tx.put(force.id(), Allegiance { polity, kind, cause })?;
     tx.signal(force.id(), &PolityChanged)
+}
+
+/// Has a force serve the polity of another, if that serves one.
+fn inherit(tx: &mut Transaction<'_>, id: Id, of: Id, cause: FactId) -> Outcome {
+    let polity = polity_of(tx, of).filter(|&polity| Some(polity) != polity_of(tx, id));
+    polity.map_or(Ok(()), |polity| enlist(tx, &id.into(), &polity.into(), cause))
 }
 
 /// The polity that a force serves. [`Enlist`] changes it.

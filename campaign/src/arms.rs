@@ -1,7 +1,7 @@
 //! How each kind of force fights.
 
 use farfield_core::{
-    Id, Millimetres, Name, Span, State,
+    Id, Millimetres, Name, Span, State, UnitType, Weapon,
     mechanic::{Outcome, Transaction},
     require,
 };
@@ -42,31 +42,13 @@ impl Arms {
 
     /// No force's range is longer.
     pub(crate) fn longest_range(state: &State) -> Millimetres {
-        let defined = state.all::<ArmsRow>().map(|(_, row)| row.0.range);
+        let weapons = state.unit_types().filter_map(UnitType::weapons).flatten().map(|weapon| weapon.range);
+        let defined = state.all::<ArmsRow>().map(|(_, row)| row.0.range).chain(weapons);
         defined.fold(ArmsSpec::with_defaults(Id::WORLD.into()).range, Millimetres::max)
     }
 
     pub(crate) fn is_armed(self) -> bool {
         self.kill_time.is_some()
-    }
-
-    pub(crate) fn reach(self) -> Reach {
-        Reach(self.is_armed().then_some(self.range.0 as u32))
-    }
-}
-
-/// All of a force's arms that decides how near its enemies may come. Indexes keep forces apart by it.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Reach(Option<u32>);
-
-impl Reach {
-    pub(crate) fn is_armed(self) -> bool {
-        self.0.is_some()
-    }
-
-    /// The distance at which two enemies meet: the longer range of the armed, unless neither is.
-    pub(crate) fn meeting_distance(self, other: Reach) -> Option<Millimetres> {
-        self.0.max(other.0).map(|range| Millimetres(range.into()))
     }
 }
 
@@ -95,8 +77,6 @@ pub struct ArmsSpec {
 content!(ArmsSpec, "arms", ArmsRow, "conflict.arms");
 
 impl ArmsSpec {
-    const MAX_RANGE: Millimetres = Millimetres(1_000_000_000);
-
     /// The defaults, for the kind with this name.
     pub fn new(kind: &str) -> ArmsSpec {
         ArmsSpec::with_defaults(kind.into())
@@ -145,7 +125,7 @@ impl ArmsSpec {
         let ArmsSpec { kill_time, range, breaks_at, .. } = *self;
         let timed = (Span(1)..=Span::MAX).contains(&kill_time);
         require!(timed, "malformed", "kill_time must be from 1ms to {}", Span::MAX);
-        require!(range <= ArmsSpec::MAX_RANGE, "malformed", "its range must be from 0 to 1000000 m");
+        require!(range <= Weapon::MAX_RANGE, "malformed", "its range must be from 0 to 1000000 m");
         require!(breaks_at <= 100, "malformed", "breaks_at must be a percentage, not {breaks_at}");
         Ok(())
     }

@@ -36,6 +36,8 @@ mod army;
 mod conflict;
 mod diplomacy;
 mod fidelity;
+mod garrison;
+mod loadout;
 mod office;
 mod operations;
 mod passage;
@@ -53,6 +55,7 @@ pub use conflict::Retreat;
 pub use diplomacy::{Terms, Treat};
 use farfield_core::{Mechanics, Refusal};
 pub use fidelity::{Demote, PinPerson, Promote, mention};
+pub use garrison::{CaptureSpec, RefillSpec};
 pub use office::{Appoint, CourtSpec, OfficeSpec};
 pub use operations::{Cede, Disband, March, Raise};
 pub use policy::PolicySpec;
@@ -67,6 +70,7 @@ pub mod fact {
         conflict::facts::*,
         diplomacy::Declared,
         fidelity::{Demoted, PersonPinned, Promoted},
+        garrison::{CaptureBegan, CaptureStopped},
         office::{HeirNamed, Succeeded, Vacated},
         town::{Famine, FamineEnded, ProjectBegan, ProjectFinished},
     };
@@ -87,6 +91,7 @@ pub fn add_to(mechanics: Mechanics) -> Result<Mechanics, Refusal> {
         .with::<diplomacy::Diplomacy>()?
         .with::<town::Towns>()?
         .with::<operations::Armies>()?
+        .with::<garrison::Garrisons>()?
         .with::<passage::Passage>()?
         .with::<policy::Policies>()
 }

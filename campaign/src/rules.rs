@@ -1,6 +1,6 @@
 //! The campaign's named rules, each a pure function of its arguments and its draws.
 
-use alloc::vec::Vec;
+pub use farfield_core::rules::apportion;
 
 use farfield_core::{Span, mechanic::Random};
 
@@ -55,22 +55,6 @@ pub fn portion(count: u32, parts: u128, whole: u128, random: &mut Random) -> u32
     ((exact + u128::from(random.below(HEAD as u64))) / HEAD).min(count.into()) as u32
 }
 
-/// Splits `count` in proportion to `weights`. The shares add up to it, unless every weight is 0.
-///
-/// ```
-/// assert_eq!(farfield_campaign::rules::apportion(10, &[100, 100, 50]), [4, 4, 2]);
-/// ```
-pub fn apportion(count: u32, weights: &[u32]) -> Vec<u32> {
-    let total: u128 = weights.iter().copied().map(u128::from).sum();
-    let (mut reached, mut given) = (0, 0);
-    let share = |&weight: &u32| {
-        reached += u128::from(weight);
-        let due = (u128::from(count) * reached).checked_div(total).unwrap_or(0) as u32;
-        due - core::mem::replace(&mut given, due)
-    };
-    weights.iter().map(share).collect()
-}
-
 /// The units that `people` eat in one meal or season at `ration` for every thousand, rounded up.
 pub fn rations(people: u32, ration: u32) -> u64 {
     (u64::from(people) * u64::from(ration)).div_ceil(1000)
@@ -78,6 +62,8 @@ pub fn rations(people: u32, ration: u32) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use alloc::vec::Vec;
+
     use super::*;
 
     const DRAWS: u64 = 4_000;

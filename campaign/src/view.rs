@@ -132,6 +132,11 @@ impl<'a> Campaign<'a> {
         })
     }
 
+    /// The polity that is [capturing](crate::CaptureSpec) a settlement, and when it will have.
+    pub fn capture(self, settlement: impl Into<Id>) -> Option<(Id, Tick)> {
+        crate::garrison::claim(self.0, settlement.into())
+    }
+
     /// Who holds an office of a polity or a settlement.
     pub fn holder(self, polity_or_settlement: impl Into<Id>, office: impl Into<Id>) -> Option<Id> {
         office::holder(self.0, polity_or_settlement.into(), office.into())

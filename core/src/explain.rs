@@ -169,6 +169,7 @@ impl World {
             _ => String::new(),
         };
         Some(match self.detour(force) {
+            None if force.is_abandoned() => "is abandoned".into(),
             Some(detour) => format!("{detour}{pace}; its order waits: to {}{object}", verb[1]),
             None => format!("{}{object}{pace}", verb[0]),
         })
@@ -182,6 +183,7 @@ impl World {
             None => format!("is on its way to {}", shown(errand.post.unwrap_or(force.position()))),
             Some(Interruption::Fight) => told.unwrap_or("is fighting".into()),
             Some(Interruption::Rout) => told.unwrap_or("has broken".into()),
+            Some(Interruption::Ride) => format!("rides in {}", self.quoted(force.carrier()?)),
             Some(Interruption::Help) => {
                 told.unwrap_or(format!("answers a call for help at {}", shown(force.target()?)))
             }

@@ -31,6 +31,11 @@ impl Id {
     pub const DEFAULT_LOCATION: Id = Id(ENGINE_BIT + 1);
     pub(crate) const FIRST_DRAWN: Id = Id(ENGINE_BIT + 256);
 
+    /// Whether the engine drew it.
+    pub(crate) fn is_drawn(self) -> bool {
+        (Id::FIRST_DRAWN.0..NAMED_BIT).contains(&self.0)
+    }
+
     /// The id that `text` stands for: its number if that prints as `text`, else a hash of it. `world` and
     /// `default` stand for [`WORLD`](Id::WORLD) and [`DEFAULT_LOCATION`](Id::DEFAULT_LOCATION), which print so.
     ///

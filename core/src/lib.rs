@@ -20,6 +20,7 @@ mod explain;
 mod force;
 mod id;
 mod kernel;
+mod meter;
 mod people;
 mod place;
 mod point;
@@ -36,6 +37,7 @@ pub mod sketch;
 mod terrain;
 mod timer;
 mod totals;
+mod unit;
 mod value;
 mod zone;
 
@@ -62,7 +64,8 @@ pub use kernel::{
     table::Layer,
     world::{Checksum, SubmitError, World},
 };
-pub use people::{CohortSpec, PersonSpec, Transfer};
+pub use meter::{DetailsSpec, Level, MeterChange, MeterSpec};
+pub use people::{CohortSpec, Losses, Muster, PersonSpec, Reinforcements, Split, Transfer};
 pub use place::{Address, LocationSpec, PlaceSpec, PolitySpec, Relation, RelationSpec, Spot, Stance};
 pub use point::{Heading, Millimetres, Point, Speed};
 pub use presence::{ClassSpec, Frame, Observe, Observer, PinArea, ProfileSpec, Report};
@@ -77,7 +80,8 @@ pub use roster::{Field, Setter};
 pub use route::Path;
 pub use terrain::{CloseRoad, Closure, Moves, Obstacle, RoadSpec, RoadsSpec, Zone, ZoneSpec};
 pub use timer::Timer;
-pub use totals::{Balance, Goods, Totals};
+pub use totals::{Balance, Goods, Totals, Units};
+pub use unit::{UnitSpec, UnitType, Weapon};
 pub use value::Value;
 pub use zone::Crossing;
 
@@ -95,8 +99,8 @@ pub mod fact {
         caravan::{CargoDeposited, CargoLoaded, Departed, JourneyAbandoned, TurnedBack},
         economy::{Consumed, Produced, StockEmpty, StockFull},
         force::{
-            Arrived, Casualties, Deferred, Eliminated, EliminationReason, LedgerFull, Ordered, Placed,
-            Reinforced, WaypointReached,
+            Arrived, Boarded, Casualties, Deferred, Dismounted, Eliminated, EliminationReason, LedgerFull,
+            Ordered, Placed, Reinforced, WaypointReached,
             plan::{Interrupted, PlanDone, PlanFailed, Resumed, StepDone},
             travel::{Blocked, Rerouted, ZoneEntered, ZoneLeft},
         },
@@ -105,7 +109,8 @@ pub mod fact {
             define::Defined,
             failure::{JobFailed, Rejected},
         },
-        people::{Born, Died, Mustered, Perished, Transferred},
+        meter::MeterCrossed,
+        people::{Abandoned, Born, Died, Merged, Mustered, Perished, Reassigned, SplitOff, Transferred},
         place::{ChangedHands, Related, TierChanged},
         presence::{
             AreaPinned, AreaUnpinned, Dematerialised, DormancyReason, Materialised, Pinned, Recounted,
@@ -127,16 +132,21 @@ pub mod fact {
 /// | People | `bear`, `perish`, `kill_person`, `muster`, `resize_cohort`, `name_person`, `unname_person` |
 /// | Goods | `consume`, `set_works`, `add_storage` |
 /// | Settlements | `set_polity`, `set_tier` |
+/// | Ground | `watch_circle`, `unwatch_circle` |
 /// | Motion | `interrupt`, `resume`, `give_up`, `send_home`, `set_speed`, `turn_back`, `abandon_journey` |
 ///
 /// Each changes nothing if it is refused, and keeps people and goods accounted for.
 pub mod mechanic {
-    pub use farfield_scheduler::{Exponential, Linear, Periodic, ProcessError, Random, Wave};
+    pub use farfield_scheduler::{Exponential, Gauge, Linear, Periodic, ProcessError, Random, Wave};
 
     pub use crate::{
         codec::Stored,
         economy::content::Amounts,
-        force::{Detour, OrderGiven, travel::PolityChanged},
+        force::{
+            Detour, OrderGiven,
+            fitting::{Offshoot, UnitsChanged},
+            travel::{CircleCrossed, PolityChanged},
+        },
         kernel::{
             command::Action,
             define::Definition,
@@ -166,11 +176,12 @@ pub mod rules {
             scouts, urgent, wants_physical, within_budget, within_spawn_cap,
         },
         route::{covered, time_to_cover},
+        unit::apportion,
     };
 }
 
 impl Mechanics {
-    /// Roads, zones, routes, forces, plans, presence, settlements, economies, people, caravans and timers.
+    /// Roads, zones, routes, units, forces, plans, presence, settlements, economies, people, caravans, meters and timers.
     pub fn standard() -> Mechanics {
         static STANDARD: spin::Once<Mechanics> = spin::Once::new();
         let register = || {
@@ -180,6 +191,7 @@ impl Mechanics {
                 .with::<terrain::Roads>()?
                 .with::<terrain::Terrains>()?
                 .with::<route::Routes>()?
+                .with::<unit::UnitTypes>()?
                 .with::<force::Forces>()?
                 .with::<force::plan::Plans>()?
                 .with::<force::travel::Travel>()?
@@ -187,6 +199,7 @@ impl Mechanics {
                 .with::<economy::Economies>()?
                 .with::<people::People>()?
                 .with::<caravan::Caravans>()?
+                .with::<meter::Meters>()?
                 .with::<timer::Timers>()?
                 .with::<roster::Roster>()
         };

@@ -87,7 +87,7 @@ pub struct ForceSketch {
 pub fn force(state: &State, id: Id) -> Option<ForceSketch> {
     let (row, staging) = (state.get::<ForceRow>(id)?, Staging::of(state, id));
     let profile = Profile::of(state, staging.profile);
-    let (now, present) = (state.now(), row.unrolled(state));
+    let (now, present) = (state.now(), row.mover(state)?.unrolled(state));
     let mut motion = present.track(state).map_or_else(Motion::Still, Motion::along);
     let mut until = row.schedule(state).and_then(|schedule| schedule.stage(now)).map(|stage| stage.ends);
     let run = present.course().and_then(|course| course.run_at(state, now)).zip(present.track(state).ok());
@@ -105,7 +105,7 @@ pub fn force(state: &State, id: Id) -> Option<ForceSketch> {
         motion,
         until,
         dwell: profile.dwell,
-        cost: staging.cost(state, row.strength),
+        cost: staging.cost(state, row.agents(id, state)),
         spherical: profile.spherical,
         standby: profile.is_standby(),
         in_combat: staging.in_combat_until(state, id, state.now()).is_some(),

@@ -69,7 +69,10 @@ impl FromIterator<(Id, u64)> for Goods {
     }
 }
 
-/// People and goods.
+/// How many there are of each type of unit.
+pub type Units = Goods;
+
+/// People, goods and units.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Totals {
@@ -77,6 +80,8 @@ pub struct Totals {
     pub people: u64,
     /// Units of each good.
     pub goods: Goods,
+    /// Vehicles, and units on foot. Their people are among the heads.
+    pub units: Units,
 }
 
 impl Totals {
@@ -84,6 +89,7 @@ impl Totals {
     pub fn add_all(&mut self, other: &Totals) {
         self.people = self.people.saturating_add(other.people);
         self.goods.add_all(&other.goods);
+        self.units.add_all(&other.units);
     }
 }
 

@@ -40,7 +40,7 @@ mod time;
 
 pub use budget::Budget;
 pub use key::{JobKey, Phase};
-pub use process::{Exponential, Linear, Periodic, ProcessError, Wave};
+pub use process::{Exponential, Gauge, Linear, Periodic, ProcessError, Wave};
 pub use queue::{Progress, Queue, ScheduleError};
 pub use random::Random;
 pub use time::{ParseTimeError, Span, Tick};

@@ -97,6 +97,10 @@ impl Auditor {
             "people are not conserved: at tick {now}, {people} of {}",
             made.people
         );
+        let mut units = used.units.clone();
+        world.forces().for_each(|force| units.add_all(&force.units()));
+        ensure!(units == made.units, "units are not conserved: at tick {now}, {units:?} of {:?}", made.units);
+        world.forces().try_for_each(|force| conduct::well_made(world, force))?;
         // Views of other goods include work that no fact has booked yet.
         for good in [INERT_GOODS, INERT_GOODS + 1].map(id) {
             let (units, made) = (goods.get(good) + used.goods.get(good), made.goods.get(good));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use farfield::{Duty, Fact, Force, Id, Span, Tick, World, fact};
+use farfield::{Duty, Fact, Force, Id, Span, Tick, UnitType, World, fact};
 
 use crate::{
     promises::{Outcome, ensure},
@@ -20,7 +20,36 @@ fn setting(world: &World, key: &str) -> u64 {
 fn within(world: &World, force: Force<'_>, radius: &str) -> bool {
     let mut here = world.observers().filter(|observer| observer.location.id() == force.address().location);
     let near = |at| ground_squared(at, force.position()) <= u128::from(setting(world, radius)).pow(2);
-    force.profile().is_none() && force.fleet().is_none() && here.any(|observer| near(observer.at))
+    force.profile().is_none()
+        && force.fleet().is_none()
+        && force.carrier().is_none()
+        && force.passengers().is_empty()
+        && here.any(|observer| near(observer.at))
+}
+
+/// A force's people are enough for its units and no more than they hold, and its passengers are with it and have seats.
+pub(crate) fn well_made(world: &World, force: Force<'_>) -> Outcome {
+    let (id, now, units) = (force.id(), world.now().0, force.units());
+    let sum = |each: fn(UnitType<'_>) -> u32| -> u64 {
+        units.iter().filter_map(|(unit, count)| Some(count * u64::from(each(world.unit(unit)?)))).sum()
+    };
+    let typed = u64::from(force.strength() - force.untyped());
+    let crewed = (sum(|unit| unit.crew().min(1))..=sum(|unit| unit.crew())).contains(&typed);
+    let is_empty =
+        force.is_abandoned() && sum(|unit| (!unit.is_vehicle()).into()) == 0 && force.duty() == Duty::Hold;
+    ensure!(crewed || is_empty, "a force's people do not fit its units: {id} at {now}, {typed} in {units:?}");
+    let (mut aboard, mut people) = (force.passengers().to_vec(), 0);
+    while let Some(passenger) = aboard.pop().and_then(|id| world.force(id)) {
+        let is_there = (passenger.address(), passenger.position()) == (force.address(), force.position());
+        ensure!(
+            is_there && passenger.is_parked() == force.is_parked(),
+            "a passenger is not with its carrier: {id} at {now}"
+        );
+        people += u64::from(passenger.strength());
+        aboard.extend(passenger.passengers());
+    }
+    ensure!(people <= sum(|unit| unit.seats()), "passengers have no seats: {id} at {now}");
+    Ok(())
 }
 
 /// Nobody sees a force vanish, unless the host took it away.

@@ -2,7 +2,7 @@
 //!
 //! A seed gives a [`Scenario`]. [`check`] runs it at several budgets, with saves, rollbacks and queries in
 //! between, audits it job by job, and compares it with a brute-force model of the rules. [`check_game`] plays
-//! a game of the same seed, as a host would.
+//! a game of the same seed, as a host would, and [`check_troops`] runs one of units and passengers.
 //!
 //! ```
 //! if let Err(failure) = farfield_tests::simulate(1) {
@@ -30,7 +30,7 @@ mod shrink;
 use std::fmt;
 
 pub use coverage::Coverage;
-pub use promises::{Breach, check, check_game, check_only, trials};
+pub use promises::{Breach, check, check_game, check_only, check_troops, trials};
 pub use scenario::Scenario;
 
 /// A seed that broke a promise, with the smallest scenario found that still does.

@@ -119,6 +119,15 @@ pub fn check_game(seed: u64) -> Result<Coverage, Breach> {
     Ok(coverage)
 }
 
+/// Runs a seed's scenario of units, passengers and meters in every way that needs no model.
+pub fn check_troops(seed: u64) -> Result<Coverage, Breach> {
+    let scenario = Scenario::of_troops(seed);
+    check_trials(&scenario, |trial| !["journeys", "model", "far"].contains(&trial)).map_err(|breach| {
+        let (scenario, breach) = crate::shrink::shrink(scenario, breach);
+        Breach { message: format!("{}\n{scenario}", breach.message), ..breach }
+    })
+}
+
 /// The name of each trial, as a [`Breach`] gives it.
 pub fn trials() -> impl Iterator<Item = &'static str> {
     TRIALS.iter().map(|(name, _)| *name)

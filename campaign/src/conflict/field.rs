@@ -1,30 +1,58 @@
 //! The members of a fight as one round sees them: who opposes whom, and who can fire at whom.
 
-use alloc::{collections::BTreeMap, vec, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
 use core::ops::Range;
 
-use farfield_core::{Id, Millimetres, Span, State};
+use farfield_core::{Id, Millimetres, State};
 
 use super::{
     crowd::{Crowd, Preference},
     find::tracker,
     member::Member,
+    records::{Engaged, Fighter},
 };
-use crate::{allegiance::war_between, rules};
+use crate::{
+    allegiance::war_between,
+    loadout::{Loadout, Reaches},
+};
 
 /// With more members than this, a [`Crowd`] finds them sooner than a look at each.
 const FEW: usize = 16;
 
 /// Members are named by their positions, which stay the same when others leave.
+#[derive(Default)]
 pub(super) struct Field {
     members: Vec<Option<Member>>,
+    /// Of those that have units, as the round began.
+    loadouts: BTreeMap<usize, Loadout>,
+    reaches: Reaches,
     /// The pairs of sides that are at war, each both ways round and in order.
     wars: Vec<(Id, Id)>,
     crowd: Option<Crowd>,
 }
 
 impl Field {
-    pub(super) fn new(state: &State, members: Vec<Option<Member>>) -> Field {
+    pub(super) fn with_room(members: usize) -> Field {
+        Field { members: Vec::with_capacity(members), ..Field::default() }
+    }
+
+    /// Gives the next position to a force, or to none.
+    pub(super) fn push(&mut self, fighter: Option<Fighter<'_>>, engaged: &Engaged) {
+        let member = fighter.map(|fighter| {
+            let loadout = fighter.loadout();
+            let reach = self.reaches.add(loadout.as_ref(), fighter.arms);
+            self.loadouts.extend(loadout.map(|loadout| (self.members.len(), loadout)));
+            Member::new(fighter, (reach, self.reaches.is_armed(reach)), engaged)
+        });
+        self.members.push(member);
+    }
+
+    /// Works out who opposes whom, once all are there.
+    pub(super) fn deploy(&mut self, state: &State) {
+        let members = &self.members;
         let mut sides: Vec<_> = members.iter().flatten().map(|member| member.side).collect();
         sides.sort_unstable();
         sides.dedup();
@@ -33,18 +61,37 @@ impl Field {
             Some(tracker) => tracker.enemies_of(a).contains(&b),
             None => war_between(state, Some(a), Some(b)).is_some(),
         };
-        let wars = sides.iter().flat_map(|&a| sides.iter().map(move |&b| (a, b))).filter(at_war).collect();
-        let crowd =
-            (members.len() > FEW && !state.is_thorough()).then(|| Crowd::of(&members, Preference::Nearest));
-        Field { members, wars, crowd }
+        self.wars = sides.iter().flat_map(|&a| sides.iter().map(move |&b| (a, b))).filter(at_war).collect();
+        self.crowd =
+            (members.len() > FEW && !state.is_thorough()).then(|| Crowd::of(members, Preference::Nearest));
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.members.len()
+    }
+
+    #[inline]
+    pub(super) fn loadout(&self, position: usize) -> Option<&Loadout> {
+        self.loadouts.get(&position)
     }
 
     pub(super) fn members(&self) -> impl Iterator<Item = (usize, &Member)> {
         self.members.iter().enumerate().filter_map(|(position, member)| Some((position, member.as_ref()?)))
     }
 
-    pub(super) fn member_mut(&mut self, position: usize) -> Option<&mut Member> {
-        self.members[position].as_mut()
+    pub(super) fn member(&self, position: usize) -> Option<&Member> {
+        self.members[position].as_ref()
+    }
+
+    /// Gives a member its strength after its losses. At 0 it leaves.
+    pub(super) fn weaken(&mut self, position: usize, strength: u32) -> Option<Member> {
+        let member = self.members[position].as_mut()?;
+        member.strength = strength;
+        let member = *member;
+        if strength == 0 {
+            self.remove(position);
+        }
+        Some(member)
     }
 
     pub(super) fn remove(&mut self, position: usize) {
@@ -59,7 +106,7 @@ impl Field {
 
     /// The distance within which two members are in touch, if they are enemies.
     fn in_touch(&self, a: &Member, b: &Member) -> Option<Millimetres> {
-        self.are_enemies(a, b).then(|| a.touch_distance(b))?
+        self.are_enemies(a, b).then(|| a.touch_distance(b, [self.range(a, b), self.range(b, a)]))?
     }
 
     /// The same, if the ledger fights for one against the other.
@@ -67,9 +114,10 @@ impl Field {
         self.in_touch(a, b).filter(|_| !a.is_left_to_host(b))
     }
 
-    /// The distance within which one fires at the other.
-    fn fires(&self, at: &Member, by: &Member) -> Option<Millimetres> {
-        (by.arms.is_armed() && self.are_enemies(at, by)).then_some(by.arms.range)
+    /// The longest range at which one can harm the other.
+    #[inline]
+    pub(super) fn range(&self, by: &Member, at: &Member) -> Option<Millimetres> {
+        self.reaches.range(by.reach, at.reach)
     }
 
     /// The members that are within their own `distance` of one.
@@ -128,77 +176,47 @@ impl Field {
 
     /// Ask only once the round's losses are taken.
     pub(super) fn strongest_enemy(&mut self, of: &Member) -> Option<Id> {
-        let armed = |field: &Field, other: &Member| field.fought(of, other).filter(|_| other.arms.is_armed());
+        let armed = |field: &Field, other: &Member| {
+            field.fought(of, other).filter(|_| field.range(other, of).is_some())
+        };
         self.best_within(of, Preference::Strongest, armed).map(|enemy| enemy.id)
     }
 
-    /// The nearest enemy of a member that can close in, and has none within its range.
+    /// The nearest enemy that a member can harm, if it can close in and has none within its range.
     pub(super) fn enemy_to_approach(&mut self, of: &Member) -> Option<Member> {
-        let idle = of.closes && !self.any_within(of, |other| self.fires(other, of));
-        idle.then(|| self.best_within(of, Preference::Nearest, |field, other| field.fought(of, other)))?
+        let fires = |other: &Member| self.range(of, other).filter(|_| self.are_enemies(other, of));
+        let harmed = |field: &Field, other: &Member| {
+            field.fought(of, other).filter(|_| field.range(of, other).is_some())
+        };
+        (of.closes && !self.any_within(of, fires))
+            .then(|| self.best_within(of, Preference::Nearest, harmed))?
     }
 
-    /// A member's enemies within its range, as runs of the order that [`Field::expected_losses`] counts in.
-    fn targets(&self, of: &Member, mut each: impl FnMut(Range<usize>)) {
-        let distance = |other: &Member| self.fires(other, of);
+    /// Whether a member has no weapon against any enemy that it is in touch with. An unarmed force that is a number alone
+    /// goes by `breaks_at` all the same.
+    pub(super) fn is_helpless(&self, position: usize, of: &Member) -> bool {
+        let harmed = |other: &Member| self.in_touch(of, other).filter(|_| self.range(of, other).is_some());
+        let counts = self.loadout(position).is_some() || (of.arms.is_armed() && !self.loadouts.is_empty());
+        counts && !self.any_within(of, harmed)
+    }
+
+    /// The members' positions in the order that [`Field::targets`] counts in, unless that is their own.
+    pub(super) fn order(&self) -> Option<Vec<usize>> {
+        self.crowd.as_ref().map(Crowd::order)
+    }
+
+    /// A member's enemies within a range, as runs of that order.
+    pub(super) fn targets(&self, of: &Member, range: Millimetres, mut each: impl FnMut(Range<usize>)) {
+        let distance = |other: &Member| self.are_enemies(other, of).then_some(range);
         match &self.crowd {
             Some(crowd) => crowd.spans(of.at, distance, each),
             None => self.within(of, distance).for_each(|(position, _)| each(position..position + 1)),
         }
     }
 
-    /// Each member's fire is spread over the enemies within its own range, by their strengths.
-    pub(super) fn expected_losses(&self, round: Span) -> Vec<u128> {
-        /// Fire is followed in these parts for each head that it falls on.
-        const PARTS: u128 = 1 << 32;
-        /// Running sums over the members in order, so that a run of targets costs the same however long it is.
-        #[derive(Clone, Copy, Default)]
-        struct Sums {
-            strength_before: u64,
-            /// How the fire on each head changes here, from forces that the ledger moves and that the host drives.
-            fire: [u128; 2],
-        }
-        let order = self.crowd.as_ref().map(Crowd::order);
-        let count = order.as_ref().map_or(self.members.len(), Vec::len);
-        let position_of = |rank: usize| order.as_ref().map_or(rank, |order| order[rank]);
-        let mut sums = vec![Sums::default(); count + 1];
-        for rank in 0..count {
-            let strength = self.members[position_of(rank)].as_ref().map_or(0, |member| member.strength);
-            sums[rank + 1].strength_before = sums[rank].strength_before + u64::from(strength);
-        }
-
-        // Each member's entry is the strength of its targets, until it becomes its expected losses.
-        let mut amounts = vec![0; self.members.len()];
-        let mut firing = BTreeMap::new();
-        for (position, member) in self.members() {
-            let mut enemies = 0;
-            self.targets(member, |run| {
-                enemies += sums[run.end].strength_before - sums[run.start].strength_before
-            });
-            amounts[position] = u128::from(enemies);
-            if enemies > 0 {
-                *firing.entry((member.side, member.location)).or_insert(0) += u64::from(member.strength);
-            }
-        }
-        for (position, member) in self.members() {
-            let enemies = core::mem::take(&mut amounts[position]);
-            let Some(kill_time) = member.arms.kill_time.filter(|_| enemies > 0) else { continue };
-            let side = firing[&(member.side, member.location)];
-            let fire = rules::fire(member.arms.law, member.strength, side, enemies as u64, round, kill_time);
-            let (each, by) = ((fire * PARTS).div_ceil(enemies), usize::from(member.driven));
-            self.targets(member, |run| {
-                sums[run.start].fire[by] = sums[run.start].fire[by].wrapping_add(each);
-                sums[run.end].fire[by] = sums[run.end].fire[by].wrapping_sub(each);
-            });
-        }
-        let mut fire = [0_u128; 2];
-        for (rank, change) in sums[..count].iter().enumerate() {
-            fire = [0, 1].map(|by| fire[by].wrapping_add(change.fire[by]));
-            let Some(member) = &self.members[position_of(rank)] else { continue };
-            let taken =
-                (fire[0] + if member.driven { 0 } else { fire[1] }) * u128::from(member.strength) / PARTS;
-            amounts[position_of(rank)] = taken * 100 / (100 + u128::from(member.walls));
-        }
-        amounts
+    /// The classes of target other than the soft that any member has, in order of id.
+    pub(super) fn hard_targets(&self) -> impl Iterator<Item = Id> + use<> {
+        let bodies = self.loadouts.values().flat_map(|loadout| &loadout.bodies);
+        bodies.filter_map(|body| body.target).collect::<BTreeSet<_>>().into_iter()
     }
 }

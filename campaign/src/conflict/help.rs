@@ -9,7 +9,7 @@ use farfield_core::{
 
 use super::{
     facts::HelpCalled,
-    find::{Group, Status, Tracker, tracker},
+    find::{Status, Tracker, tracker},
     records::{Fighter, HELPERS, RADIO},
 };
 use crate::{allegiance, army};
@@ -46,11 +46,11 @@ struct Call<'a> {
 impl Call<'_> {
     fn answer(&self, id: Id) -> Option<Answer> {
         let (state, ours) = (self.state, self.caller.polity);
-        let Fighter { force, polity, arms } = Fighter::ready(state, id)?;
+        let helper @ Fighter { force, polity, .. } = Fighter::ready(state, id)?;
         let distance = force.position().ground_distance_squared(self.at);
         let answers = distance <= self.radius.squared()
             && force.has_radio()
-            && arms.is_armed()
+            && helper.is_armed()
             && force.travel_speed().0 > 0
             && matches!(force.duty(), Duty::Hold | Duty::PatrolRoute)
             && !force.is_diverted()
@@ -71,7 +71,9 @@ impl Call<'_> {
         if !friends.iter().all(|&polity| tracker.is_at_war(polity)) {
             return None;
         }
-        let trees = friends.into_iter().flat_map(|polity| tracker.trees_of(polity, Group::of(self.caller)));
+        let trees = friends
+            .into_iter()
+            .flat_map(|polity| tracker.trees_of(polity, self.caller.force.address().location));
         let mut lowest = BinaryHeap::new();
         for (key, tree) in trees.filter(|((_, status), _)| matches!(status, Status::OnCall | Status::Asleep))
         {

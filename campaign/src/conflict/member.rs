@@ -3,7 +3,7 @@
 use farfield_core::{FactId, Id, Millimetres, Point};
 
 use super::records::{Engaged, Fighter, SiegeRole};
-use crate::arms::{Arms, Reach};
+use crate::{arms::Arms, loadout::Reach};
 
 #[derive(Clone, Copy)]
 pub(super) struct Member {
@@ -13,7 +13,9 @@ pub(super) struct Member {
     pub(super) walls: u32,
     /// It stays in a fight for a place while an enemy is this near.
     ground: Millimetres,
+    /// Those of its kind.
     pub(super) arms: Arms,
+    pub(super) reach: Reach,
     pub(super) location: Id,
     pub(super) at: Point,
     pub(super) strength: u32,
@@ -28,7 +30,11 @@ pub(super) struct Member {
 pub(super) type Class = (Id, Id, Reach, Millimetres, bool, bool);
 
 impl Member {
-    pub(super) fn new(Fighter { force, polity, arms }: Fighter<'_>, engaged: &Engaged) -> Member {
+    pub(super) fn new(
+        Fighter { force, polity, arms }: Fighter<'_>,
+        (reach, is_armed): (Reach, bool),
+        engaged: &Engaged,
+    ) -> Member {
         let SiegeRole { side, walls, ground } =
             engaged.stand.unwrap_or(SiegeRole { side: polity, walls: 0, ground: Millimetres(0) });
         Member {
@@ -37,18 +43,19 @@ impl Member {
             walls,
             ground,
             arms,
+            reach,
             location: force.address().location,
             at: force.position(),
             strength: force.strength(),
             began: engaged.began,
             driven: force.is_driven(),
-            closes: arms.is_armed() && force.travel_speed().0 > 0,
+            closes: is_armed && force.travel_speed().0 > 0,
             met: engaged.cause,
         }
     }
 
     pub(super) fn class(&self) -> Class {
-        (self.side, self.location, self.arms.reach(), self.ground, self.driven, self.closes)
+        (self.side, self.location, self.reach, self.ground, self.driven, self.closes)
     }
 
     pub(super) fn distance(&self, other: &Member) -> u128 {
@@ -62,12 +69,16 @@ impl Member {
 
     /// Two enemies stay in touch while one can fire at the other, and to twice that range while one can close in.
     /// Two that the host drives do so at any distance. If one were enough, a force that the host took away would
-    /// hold its enemy for ever.
-    pub(super) fn touch_distance(&self, other: &Member) -> Option<Millimetres> {
-        let range = self.arms.reach().meeting_distance(other.arms.reach())?;
+    /// hold its enemy for ever. `ours` and `theirs` are the ranges at which each can harm the other.
+    pub(super) fn touch_distance(
+        &self,
+        other: &Member,
+        [ours, theirs]: [Option<Millimetres>; 2],
+    ) -> Option<Millimetres> {
+        let range = ours.max(theirs)?;
         Some(if self.is_left_to_host(other) {
             Millimetres::MAX
-        } else if self.closes || other.closes {
+        } else if (self.closes && ours.is_some()) || (other.closes && theirs.is_some()) {
             Millimetres(2 * range.0).max(self.ground.min(other.ground))
         } else {
             range

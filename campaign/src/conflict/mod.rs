@@ -8,6 +8,7 @@ pub(crate) mod facts;
 mod field;
 mod fight;
 mod find;
+mod fire;
 mod flight;
 mod help;
 mod member;
@@ -24,14 +25,17 @@ use facts::*;
 use farfield_core::{
     Budget, FactId, Id, Interruption, Phase, Span, State, Tick,
     fact::{
-        Arrived, Defined, Departed, Eliminated, JourneyAbandoned, Materialised, Ordered, Placed, Related,
-        TurnedBack,
+        Abandoned, Arrived, Boarded, Defined, Departed, Dismounted, Eliminated, JourneyAbandoned,
+        Materialised, Merged, Ordered, Placed, Related, SplitOff, TurnedBack,
     },
-    mechanic::{Lookout, Mechanic, OldRecord, OrderGiven, Outcome, Plan, Registrar, Transaction},
+    mechanic::{
+        Lookout, Mechanic, Offshoot, OldRecord, OrderGiven, Outcome, Plan, Registrar, Transaction,
+        UnitsChanged,
+    },
 };
 pub(crate) use fight::{begin, join};
 use find::Finder;
-pub(crate) use records::{Conflict, FightRow, SiegeRole, can_fight, fight_of, rallies, round_time};
+pub(crate) use records::{Conflict, FightRow, SiegeRole, can_fight, fight_of, is_armed, rallies, round_time};
 use records::{Engaged, HELPERS, Job, LOOT, RADIO, RETREAT, ROUND, ROUT_TIME, Routed, next_round};
 pub use rout::Retreat;
 
@@ -54,13 +58,17 @@ impl Mechanic for Conflict {
         mechanic.fact::<Met>().fact::<HelpCalled>().fact::<Broke>().fact::<Disengaged>().fact::<FightEnded>();
         mechanic.fact::<FightStaged>().fact::<FightHandedOver>().fact::<FightTakenBack>();
         mechanic.on::<Materialised>(|tx, fact, id, _| fight::show_to_host(tx, id, fact));
-        mechanic.on::<Eliminated>(|tx, _, id, _| {
-            if tx.get::<Engaged>(id).is_some() {
-                tx.remove::<Engaged>(id);
-            }
+        mechanic.on::<Eliminated>(drops_out).on::<Abandoned>(drops_out);
+        mechanic.on::<Boarded>(|tx, _, id, _| {
             fight::end_rout(tx, id);
-            Ok(())
+            fight::disengage(tx, id)
         });
+        mechanic.on::<SplitOff>(|tx, _, id, it| recount(tx, id, -i64::from(it.count)));
+        mechanic.on::<Merged>(|tx, _, _, it| recount(tx, it.into, it.count.into()));
+        mechanic.on::<Dismounted>(|tx, _, id, _| regroup(tx, id));
+        mechanic
+            .hear::<UnitsChanged>(|tx, id, _| regroup(tx, id))
+            .hear::<Offshoot>(|tx, id, _| regroup(tx, id));
         mechanic.on::<Enlisted>(|tx, _, id, _| {
             if tx.get::<Engaged>(id).is_some() {
                 tx.edit(id).into_iter().for_each(|engaged: &mut Engaged| engaged.stand = None);
@@ -145,6 +153,30 @@ impl Lookout for Conflict {
         meetings.into_iter().for_each(|(id, enemy)| plan.add(Phase::CONFLICT, id, &Job::Meet(enemy)));
         true
     }
+}
+
+fn drops_out<E>(tx: &mut Transaction<'_>, _: FactId, id: Id, _: &E) -> Outcome {
+    if tx.get::<Engaged>(id).is_some() {
+        tx.remove::<Engaged>(id);
+    }
+    fight::end_rout(tx, id);
+    Ok(())
+}
+
+/// People who join a force in a fight or leave it are no losses, and make up for none.
+fn recount(tx: &mut Transaction<'_>, id: Id, change: i64) -> Outcome {
+    let Some(&engaged) = tx.get::<Engaged>(id) else { return Ok(()) };
+    let began = (i64::from(engaged.began) + change).clamp(0, u32::MAX.into()) as u32;
+    tx.put(id, Engaged { began, ..engaged })
+}
+
+/// A force may be able to fight that could not, or to fight others.
+fn regroup(tx: &mut Transaction<'_>, id: Id) -> Outcome {
+    if tx.index::<Conflict>().is_some_and(|finder| !finder.tracker.is_right_about(tx, id)) {
+        find::mark_outdated(tx);
+        tx.touch::<Allegiance>(id);
+    }
+    Ok(())
 }
 
 fn outdates<E>(tx: &mut Transaction<'_>, _: FactId, _: Id, _: &E) -> Outcome {

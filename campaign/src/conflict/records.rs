@@ -12,6 +12,7 @@ use super::members::Members;
 use crate::{
     allegiance::{self, Allegiance},
     arms::Arms,
+    loadout::Loadout,
 };
 
 pub(super) static ROUND: Setting =
@@ -117,10 +118,15 @@ pub(crate) fn rallies(state: &State, force: Id, now: Tick) -> Option<Tick> {
 
 /// Whether a force is armed, and can be brought to a fight.
 pub(crate) fn can_fight(state: &State, force: Id) -> bool {
-    Fighter::ready(state, force).is_some_and(|it| it.arms.is_armed())
+    Fighter::ready(state, force).is_some_and(Fighter::is_armed)
 }
 
-/// A live force that serves a polity.
+/// Whether a force serves a polity, has a weapon, and is no passenger.
+pub(crate) fn is_armed(state: &State, force: Id) -> bool {
+    Fighter::of(state, force).is_some_and(Fighter::is_armed)
+}
+
+/// A force that has people, serves a polity and is no passenger.
 #[derive(Clone, Copy)]
 pub(super) struct Fighter<'a> {
     pub(super) force: Force<'a>,
@@ -136,7 +142,21 @@ impl<'a> Fighter<'a> {
     /// The same for a force that is known to be live.
     pub(super) fn new(state: &State, force: Force<'a>) -> Option<Fighter<'a>> {
         let Allegiance { polity, kind, .. } = *state.get(force.id())?;
-        Some(Fighter { force, polity, arms: Arms::of(state, kind) })
+        (force.strength() > 0 && force.carrier().is_none()).then(|| Fighter {
+            force,
+            polity,
+            arms: Arms::of(state, kind),
+        })
+    }
+
+    #[inline]
+    pub(super) fn loadout(self) -> Option<Loadout> {
+        Loadout::of(self.force, self.arms)
+    }
+
+    #[inline]
+    pub(super) fn is_armed(self) -> bool {
+        self.loadout().map_or(self.arms.is_armed(), |loadout| !loadout.batteries.is_empty())
     }
 
     /// One that can be brought to a fight: it is neither parked nor routed.

@@ -3,17 +3,16 @@
 use alloc::{vec, vec::Vec};
 
 use farfield_core::{
-    Command, Id, Interruption, Millimetres, Point, State,
+    Id, Interruption, Point, State,
     mechanic::{Detour, Outcome, Transaction},
 };
 
 use super::{
     facts::*,
     field::Field,
-    fight,
+    fight, fire,
     flight::toward,
-    member::Member,
-    records::{Engaged, FightRow, Fighter, fight_of, next_round, round_time},
+    records::{Engaged, FightRow, Fighter, fight_of, next_round},
     rout,
     threats::Threats,
 };
@@ -26,8 +25,7 @@ const WELL_WITHIN: u64 = 10_000;
 pub(super) fn run(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let Some(row) = tx.get::<FightRow>(id) else { return Ok(()) };
     let FightRow { mut rounds, mut handed_over, mut cause, .. } = *row;
-    let (before, members) = read_members(tx, id, row);
-    let mut field = Field::new(tx, members);
+    let (before, mut field) = read_members(tx, id, row);
     field.drop_unopposed();
 
     let ledger_fights = field.is_fought_by_ledger();
@@ -40,7 +38,7 @@ pub(super) fn run(tx: &mut Transaction<'_>, id: Id) -> Outcome {
         }?;
     }
     if ledger_fights {
-        exchange_fire(tx, &mut field, id, rounds)?;
+        fire::exchange(tx, &mut field, id, rounds)?;
         break_the_spent(tx, &mut field)?;
         field.drop_unopposed();
         (0..before.len()).try_for_each(|position| close_in(tx, &mut field, position))?;
@@ -49,7 +47,7 @@ pub(super) fn run(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 
     let staying: Vec<_> = field.members().map(|(_, member)| member.id).collect();
     for (position, &(force, _)) in before.iter().enumerate() {
-        if field.member_mut(position).is_none() {
+        if field.member(position).is_none() {
             fight::disengage(tx, force)?;
         }
     }
@@ -63,47 +61,23 @@ pub(super) fn run(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 
 /// The forces that are in a fight with their strengths, and each as a member. One that has been parked, or that
 /// serves nobody now, is none.
-fn read_members(state: &State, fight: Id, row: &FightRow) -> (Vec<(Id, u32)>, Vec<Option<Member>>) {
-    let (mut forces, mut members) =
-        (Vec::with_capacity(row.forces.len()), Vec::with_capacity(row.forces.len()));
+fn read_members(state: &State, fight: Id, row: &FightRow) -> (Vec<(Id, u32)>, Field) {
+    let (mut forces, mut field) = (Vec::with_capacity(row.forces.len()), Field::with_room(row.forces.len()));
     for id in row.forces.iter() {
         let engaged = state.get::<Engaged>(id).filter(|engaged| engaged.fight == fight);
         let Some((engaged, force)) = engaged.zip(allegiance::live(state, id)) else { continue };
         forces.push((id, force.strength()));
-        members.push(
-            Fighter::new(state, force).filter(|_| !force.is_parked()).map(|it| Member::new(it, engaged)),
-        );
+        field.push(Fighter::new(state, force).filter(|_| !force.is_parked()), engaged);
     }
-    (forces, members)
-}
-
-fn exchange_fire(tx: &mut Transaction<'_>, field: &mut Field, fight: Id, round: u64) -> Outcome {
-    let (expected, mut random) =
-        (field.expected_losses(round_time(tx)), tx.random("conflict.round", fight, round));
-    let mut wrecks = Vec::new();
-    for (position, expected) in expected.into_iter().enumerate().filter(|&(_, expected)| expected > 0) {
-        let Some(member) = field.member_mut(position) else { continue };
-        let (lost, fact) = (rules::losses(expected, &mut random).min(member.strength), tx.next_fact());
-        if lost > 0 {
-            tx.issue_for(Some(member.met), Command::casualties(member.id, lost))?;
-        }
-        member.strength -= lost;
-        if member.strength == 0 {
-            wrecks.push((*member, fact));
-            field.remove(position);
-        }
-    }
-    for (wreck, casualties) in wrecks {
-        if let Some(victor) = field.strongest_enemy(&wreck) {
-            fight::loot(tx, wreck.id, victor, 100, casualties);
-        }
-    }
-    Ok(())
+    field.deploy(state);
+    (forces, field)
 }
 
 /// The worst mauled break first, and nobody runs from an enemy that has just run.
 fn break_the_spent(tx: &mut Transaction<'_>, field: &mut Field) -> Outcome {
-    let spent = field.members().filter(|(_, it)| rules::breaks(it.began, it.strength, it.arms.breaks_at));
+    let spent = field.members().filter(|&(position, it)| {
+        rules::breaks(it.began, it.strength, it.arms.breaks_at) || field.is_helpless(position, it)
+    });
     let mut spent: Vec<_> = spent.map(|(position, member)| (position, *member)).collect();
     spent.sort_by_key(|(_, it)| (u64::from(it.strength) << 32) / u64::from(it.began.max(1)));
     let mut threats = Threats::default();
@@ -118,10 +92,11 @@ fn break_the_spent(tx: &mut Transaction<'_>, field: &mut Field) -> Outcome {
 
 /// A force that has no enemy within its range makes for the nearest, and any other stands.
 fn close_in(tx: &mut Transaction<'_>, field: &mut Field, position: usize) -> Outcome {
-    let Some(&mut member) = field.member_mut(position) else { return Ok(()) };
+    let Some(&member) = field.member(position) else { return Ok(()) };
     let Some(force) = allegiance::live(tx, member.id) else { return Ok(()) };
-    let Millimetres(range) = member.arms.range;
-    let detour = match (field.enemy_to_approach(&member), force.detour()) {
+    let enemy = field.enemy_to_approach(&member);
+    let range = enemy.and_then(|enemy| field.range(&member, &enemy)).unwrap_or_default().0;
+    let detour = match (enemy, force.detour()) {
         (Some(enemy), Some(end)) if enemy.at.ground_distance(end).0 <= range => return Ok(()),
         (Some(enemy), _) => {
             let [x, _, z] =

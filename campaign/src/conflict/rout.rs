@@ -59,7 +59,7 @@ pub(super) fn rally(tx: &mut Transaction<'_>, id: Id, broke: FactId) -> Outcome 
     }
     let resumed = tx.attempt(|tx| {
         tx.resume(id, broke)?;
-        let unarmed = Fighter::of(tx, id).filter(|it| !it.arms.is_armed());
+        let unarmed = Fighter::of(tx, id).filter(|it| !it.is_armed());
         let safe =
             unarmed.is_none_or(|it| Threats::default().is_clear(tx, it.force, &it.force.remaining_route()));
         if safe { Ok(()) } else { Err(Refusal::new("no_access", "an enemy is in the way")) }

@@ -14,6 +14,7 @@ use super::{
 use crate::{
     allegiance::war_between,
     arms::Arms,
+    loadout::Reaches,
     spatial::{Bounds, Entry, Segment},
 };
 
@@ -63,20 +64,24 @@ pub(super) struct Threats {
 }
 
 impl Threats {
-    /// Whether a way from where a force is brings it within range of no armed enemy, and no nearer to one that
+    /// Whether a way from where a force is brings it within range of no enemy that can harm it, and no nearer to one that
     /// it is within range of.
     pub(super) fn is_clear(&mut self, state: &State, force: Force<'_>, way: &[Point]) -> bool {
         let way = Way([force.position()].iter().chain(way).copied().collect());
         let Ok(path) = Path::new(&way.0, false) else { return false };
-        Fighter::of(state, force.id()).is_none_or(|own| match tracker(state) {
-            Some(tracker) => !self.is_blocked_in(tracker, state, own, &way),
-            None => !is_blocked(state, own, &way, &path),
+        Fighter::of(state, force.id()).is_none_or(|own| {
+            match tracker(state).and_then(|it| Some((it, it.group_of(own)?))) {
+                Some((tracker, group)) => !self.is_blocked_in(tracker, state, group, &way),
+                None => !is_blocked(state, own, &way, &path),
+            }
         })
     }
 
-    fn is_blocked_in(&mut self, tracker: &Tracker, state: &State, own: Fighter<'_>, way: &Way) -> bool {
-        tracker.hostile(Group::of(own)).filter(|((group, _), ..)| group.reach.is_armed()).any(
-            |(key, tree, range)| {
+    fn is_blocked_in(&mut self, tracker: &Tracker, state: &State, own: Group, way: &Way) -> bool {
+        tracker
+            .hostile(own)
+            .filter(|((group, _), ..)| tracker.reaches.range(group.reach, own.reach).is_some())
+            .any(|(key, tree, range)| {
                 let blocks_again = |&(group, id, at): &(Group, Id, Point)| {
                     let is_there = |enemy: Fighter<'_>| enemy.force.position() == at;
                     group == key.0
@@ -106,8 +111,7 @@ impl Threats {
                     self.pruned.entry(key).or_insert_with(|| tree.clone()).remove(entry.bounds, entry.key);
                 }
                 blocked
-            },
-        )
+            })
     }
 }
 
@@ -117,9 +121,11 @@ fn is_blocked(state: &State, own: Fighter<'_>, way: &Way, path: &Path) -> bool {
     let radius = Millimetres(step / 2 + Arms::longest_range(state).0 + SLACK);
     let centres = (0..=path.length().0 / step).map(|circle| path.at(Millimetres(circle * step + step / 2)));
     let near = centres.flat_map(|centre| state.forces_near(own.force.address(), centre, radius));
-    let mut seen = BTreeSet::<Id>::new();
+    let (mut seen, mut reaches) = (BTreeSet::<Id>::new(), Reaches::default());
+    let ours = reaches.add(own.loadout().as_ref(), own.arms);
     near.filter(|&id| seen.insert(id)).filter_map(|id| Fighter::ready(state, id)).any(|enemy| {
-        let range = own.arms.reach().meeting_distance(enemy.arms.reach()).filter(|_| enemy.arms.is_armed());
+        let theirs = reaches.add(enemy.loadout().as_ref(), enemy.arms);
+        let range = reaches.range(theirs, ours).and(reaches.meeting_distance(ours, theirs));
         range.is_some_and(|range| way.is_blocked_at(enemy.force.position(), range))
             && war_between(state, Some(own.polity), Some(enemy.polity)).is_some()
     })

@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 
 use farfield_core::{
     FactId, Id, Phase, State, Totals,
-    fact::{Arrived, ChangedHands, Departed, Eliminated, Placed, Related},
+    fact::{Abandoned, Arrived, Boarded, ChangedHands, Departed, Eliminated, Placed, Related},
     mechanic::{Mechanic, OldRecord, OrderGiven, Outcome, Pages, Registrar, Transaction},
 };
 use job::PAUSE;
@@ -29,6 +29,19 @@ use crate::{
     conflict::facts::Broke,
     town::Famine,
 };
+
+/// A force that has nobody left is no army or militia.
+fn dissolve<E>(tx: &mut Transaction<'_>, fact: FactId, id: Id, _: &E) -> Outcome {
+    if tx.get::<ArmyRow>(id).is_some() {
+        stand_down(tx, id, Some(fact))?;
+        tx.cancel::<Armies>(id, |_| true);
+        tx.remove::<ArmyRow>(id);
+    }
+    if tx.get::<Militia>(id).is_some() {
+        tx.remove::<Militia>(id);
+    }
+    Ok(())
+}
 
 impl Mechanic for Armies {
     const NAME: &'static str = "army";
@@ -75,16 +88,10 @@ impl Mechanic for Armies {
 
         mechanic.on::<Departed>(|tx, fact, id, _| stand_down(tx, id, Some(fact)));
         mechanic.on::<Enlisted>(|tx, fact, id, _| stand_down(tx, id, Some(fact)));
-        mechanic.on::<Eliminated>(|tx, fact, id, _| {
-            if tx.get::<ArmyRow>(id).is_some() {
-                stand_down(tx, id, Some(fact))?;
-                tx.remove::<ArmyRow>(id);
-            }
-            if tx.get::<Militia>(id).is_some() {
-                tx.remove::<Militia>(id);
-            }
-            Ok(())
-        });
+        mechanic.on::<Eliminated>(dissolve).on::<Abandoned>(dissolve);
+        mechanic.on::<Boarded>(
+            |tx, fact, id, _| if is_besieging(tx, id) { stand_down(tx, id, Some(fact)) } else { Ok(()) },
+        );
         mechanic.on::<Famine>(|tx, fact, id, _| match siege_of(tx, id) {
             Some(_) => tx.schedule::<Armies>(tx.now(), Phase::POLITICS, id, &Job::Surrender(fact)),
             None => Ok(()),

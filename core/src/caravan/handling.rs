@@ -3,7 +3,7 @@
 use super::{CargoDeposited, CargoLoaded, settlement_at};
 use crate::{
     Goods, Id, Refusal,
-    economy::{self, Economy, Hold},
+    economy::{self, Economy},
     force::{motion::row_of, plan::Handling},
     mechanic::{Outcome, Transaction},
 };
@@ -20,7 +20,7 @@ pub(super) fn handle(
     economy::book(tx, settlement)?;
     let (from, to) = if loads { (settlement, id) } else { (id, settlement) };
     let (held, mut cargo) = (economy::stock(tx, to), Goods::default());
-    let capacity = tx.get::<Hold>(to).and_then(|hold| hold.capacity).unwrap_or(u64::MAX);
+    let capacity = economy::capacity(tx, to).unwrap_or(u64::MAX);
     let (mut room, mut kinds) =
         (capacity.saturating_sub(held.units()), Goods::MAX_KINDS.saturating_sub(held.iter().len()));
     for (good, units) in economy::stock(tx, from).iter() {

@@ -14,8 +14,9 @@ pub use turn::{JourneyAbandoned, TurnedBack};
 use crate::{
     Duty, FactId, Goods, Id, Mechanics, Millimetres, Name, Path, Refusal, State, Totals, codec,
     economy::{self, Hold, content::Amounts},
+    force::fitting::UnitsChanged,
     force::{
-        Arrived, Eliminated, Interruption, Ordered, Placed, RETRY_AFTER, duty,
+        Arrived, Eliminated, GATE, Interruption, Ordered, Placed, RETRY_AFTER, duty,
         errand::{self, Errand},
         interruption::Aside,
         kind,
@@ -26,20 +27,14 @@ use crate::{
         rules::due,
         way::Way,
     },
-    mechanic::{Action, Event, Mechanic, OldRecord, Pages, Record, Registrar, Setting, Transaction, Unit},
+    mechanic::{Action, Event, Mechanic, OldRecord, Pages, Record, Registrar, Transaction},
+    people::Abandoned,
     place::SettlementRow,
     require,
     route::{RouteRow, time_to_cover},
 };
 
 type Outcome = Result<(), Refusal>;
-
-static GATE: Setting = Setting::new(
-    "gate_m",
-    Unit::Length,
-    100_000,
-    "How near a settlement a force must be to depart, load or unload",
-);
 
 pub(crate) struct Caravans;
 
@@ -110,6 +105,12 @@ impl Mechanic for Caravans {
             tx.remove::<Trader>(id);
             Ok(())
         });
+        mechanic.on::<Abandoned>(|tx, _, id, _| {
+            tx.cancel::<Caravans>(id, |_| true);
+            tx.remove::<Journey>(id);
+            Ok(())
+        });
+        mechanic.hear::<UnitsChanged>(|tx, id, _| trader::wake(tx, id));
         mechanic.hear::<Rescheduled>(|tx, id, _| reschedule(tx, id));
         mechanic.on::<Arrived>(|tx, _, id, _| trader::wake(tx, id));
         mechanic.on::<PlanDone>(|tx, _, id, _| trader::wake(tx, id));
@@ -355,6 +356,8 @@ impl Action for Depart {
         let (row, link) =
             (duty::free(tx, &self.id)?, tx.find::<Link>("route between settlements", &self.route)?);
         let by = tx.get::<Aside>(id).and_then(|aside| aside.by);
+        duty::crewed(tx, &self.id)?;
+        require!(by != Some(Interruption::Ride), "aboard", "{} is a passenger", self.id.quoted());
         require!(by != Some(Interruption::Fight), "fighting", "{} is in a fight", self.id.quoted());
         require!(
             by != Some(Interruption::Rout),

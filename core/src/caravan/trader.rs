@@ -117,13 +117,15 @@ pub(super) fn trade(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     }
     let (Some(trader), Some(row)) = (
         tx.get::<Trader>(id),
-        tx.get::<ForceRow>(id).filter(|row| row.duty == Duty::Hold && !crate::force::plan::has_steps(tx, id)),
+        tx.get::<ForceRow>(id).filter(|row| {
+            row.duty == Duty::Hold && row.strength > 0 && !crate::force::plan::has_steps(tx, id)
+        }),
     ) else {
         return Ok(());
     };
     let Some(here) = settlement_at(tx, row) else { return Ok(()) };
     let hold = tx.get::<Hold>(id);
-    let capacity = hold.and_then(|hold| hold.capacity).unwrap_or(Goods::MAX_UNITS);
+    let capacity = economy::capacity(tx, id).unwrap_or(Goods::MAX_UNITS);
     let choices = trips(tx, here, capacity.saturating_sub(hold.map_or(0, |hold| hold.goods.units())));
 
     let rest = u128::from(tx.setting(&REST));

@@ -56,13 +56,13 @@ pub(crate) fn decode_canonical<T: Serialize + DeserializeOwned>(bytes: &[u8]) ->
 }
 
 /// Reads the last field of a fact, which is left out when it has no value. A fact's bytes end where it does.
-pub(crate) fn trailing<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de>>(
+pub(crate) fn trailing<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de> + Default>(
     from: D,
-) -> Result<Option<T>, D::Error> {
+) -> Result<T, D::Error> {
     if from.is_human_readable() {
         serde::Deserialize::deserialize(from)
     } else {
-        Ok(serde::Deserialize::deserialize(from).unwrap_or(None))
+        Ok(serde::Deserialize::deserialize(from).unwrap_or_default())
     }
 }
 

@@ -26,6 +26,7 @@ use crate::{
     mechanic::{Event, Mechanic, Record, Registrar, Transaction},
     place::SettlementRow,
     require,
+    unit::Makeup,
 };
 
 type Outcome = Result<(), Refusal>;
@@ -93,9 +94,25 @@ pub(crate) struct Threshold;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Hold {
     pub(crate) goods: Goods,
-    /// The most units of all goods together that a force can carry.
+    /// The most units of all goods together that a force can carry, unless its units say that.
     pub(crate) capacity: Option<u64>,
     pub(crate) cause: FactId,
+}
+
+impl Hold {
+    fn limit(&self, state: &State, id: Id) -> Option<u64> {
+        self.capacity.or_else(|| Makeup::of(state, id)?.capacity(state))
+    }
+}
+
+/// The most units of all goods together that a force can carry, if there is a most.
+pub(crate) fn capacity(state: &State, id: Id) -> Option<u64> {
+    state.get::<Hold>(id).map_or_else(|| Makeup::of(state, id)?.capacity(state), |hold| hold.limit(state, id))
+}
+
+/// Refuses a force that has more than it can carry.
+pub(crate) fn check_hold(state: &State, id: Id) -> Outcome {
+    state.get::<Hold>(id).map_or(Ok(()), |hold| hold.validate(id, state))
 }
 
 impl Record for Hold {
@@ -110,7 +127,7 @@ impl Record for Hold {
             state.needs::<SettlementRow>(id, "holds the goods of", id)?;
         }
         let (units, capacity, name) =
-            (self.goods.units(), self.capacity.unwrap_or(u64::MAX), || state.quoted(id));
+            (self.goods.units(), self.limit(state, id).unwrap_or(u64::MAX), || state.quoted(id));
         require!(units <= capacity, "no_capacity", "{} can carry {capacity}, not {units}", name());
         let (kinds, most) = (Goods::MAX_KINDS, Goods::MAX_UNITS);
         require!(

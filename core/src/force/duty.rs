@@ -5,7 +5,7 @@ use alloc::{string::String, vec};
 use farfield_scheduler::Phase;
 
 use super::{
-    Arrived, Duty, Forces, Interruption, Ordered, SEARCH_RADIUS,
+    Arrived, Duty, Forces, Interruption, Ordered, SEARCH_RADIUS, WaypointReached,
     ahead::Ahead,
     errand::{self, Errand},
     interruption::Aside,
@@ -20,6 +20,7 @@ use crate::{
     FactId, Id, Name, Point, Refusal, State,
     mechanic::{Outcome, Transaction},
     require,
+    route::Track,
 };
 
 /// The points that a search visits besides its target.
@@ -66,8 +67,14 @@ pub(crate) fn arrive(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Out
         }
         (Some(Aside { by: None, errand }), _) if errand.course.is_some() => {
             plan::disturb(tx, id)?;
+            let track = errand.track(tx, &row).filter(|_| row.announce && errand.duty == Duty::PatrolRoute);
+            let point = track.and_then(|Track { path, pace }| {
+                let along = path.fold(pace.along(errand.clock));
+                path.nodes().binary_search_by_key(&along, |node| node.along).ok().map(|at| at % path.count())
+            });
             tx.remove::<Aside>(id);
             errand::take_up(tx, id, row, Errand { post: None, ..errand })?;
+            point.map(|index| tx.record(id, None, &WaypointReached { index: index as u32 })).transpose()?;
             return record_order(tx, id, Some(began));
         }
         (Some(Aside { by: None, .. }), _) => {
@@ -150,6 +157,19 @@ pub(crate) fn end_search(tx: &mut Transaction<'_>, id: Id, row: ForceRow) -> Out
 pub(crate) fn live<'a>(state: &'a State, name: &Name) -> Result<&'a ForceRow, Refusal> {
     let row = state.find::<ForceRow>("force", name)?;
     require!(row.is_live(), "eliminated", "force {} has been eliminated", name.quoted());
+    Ok(row)
+}
+
+/// The row of a live force that has somebody to do as it is told.
+#[inline]
+pub(crate) fn crewed<'a>(state: &'a State, name: &Name) -> Result<&'a ForceRow, Refusal> {
+    let row = live(state, name)?;
+    require!(
+        row.strength > 0,
+        "abandoned",
+        "{} is abandoned; merge a force with it, or reinforce it",
+        name.quoted()
+    );
     Ok(row)
 }
 

@@ -142,7 +142,7 @@ impl Record for Told {
     const FAMILY: &'static str = "force.told";
 }
 
-/// Gives a force a new errand. It waits if the force is fighting or routed, and that is returned.
+/// Gives a force a new errand. It waits if the force is fighting, routed or riding, and that is returned.
 pub(crate) fn assign(
     tx: &mut Transaction<'_>,
     id: Id,
@@ -153,7 +153,7 @@ pub(crate) fn assign(
         tx.remove::<Told>(id);
     }
     match tx.get::<Aside>(id).map(|aside| aside.by) {
-        Some(by @ Some(Interruption::Fight | Interruption::Rout)) => {
+        Some(by) if by.is_some_and(Interruption::defers) => {
             errand.validate(id, &row, tx)?;
             return tx.put(id, Aside { by, errand }).map(|()| by);
         }

@@ -5,7 +5,7 @@ use alloc::{string::String, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 use super::{Duty, Interruption};
-use crate::{Balance, Point, codec, mechanic::Event};
+use crate::{Balance, Id, Point, Units, codec, mechanic::Event};
 
 /// A force that announces its waypoints passed one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,14 +77,40 @@ pub struct Placed {
     pub at: Point,
     /// The location that it is in now.
     #[serde(with = "codec::location")]
-    pub location: crate::Id,
+    pub location: Id,
 }
 
 impl Event for Placed {
     const NAME: &'static str = "placed";
 }
 
-/// A force lost people.
+/// A force rides in another now. If it is physical, the host seats its agents.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Boarded {
+    /// The other.
+    pub carrier: Id,
+}
+
+impl Event for Boarded {
+    const NAME: &'static str = "ff_boarded";
+}
+
+/// A passenger has been set down.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Dismounted {
+    /// The force that it rode in.
+    pub carrier: Id,
+    /// Where.
+    pub at: Point,
+}
+
+impl Event for Dismounted {
+    const NAME: &'static str = "ff_dismounted";
+}
+
+/// A force lost people or units.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Casualties {
@@ -92,6 +118,9 @@ pub struct Casualties {
     pub count: u32,
     /// How many are left.
     pub strength: u32,
+    /// The units that are no more.
+    #[serde(default, skip_serializing_if = "Units::is_empty", deserialize_with = "codec::trailing")]
+    pub units: Units,
 }
 
 impl Event for Casualties {
@@ -99,6 +128,7 @@ impl Event for Casualties {
 
     fn account(&self, balance: &mut Balance) {
         balance.used.people += u64::from(self.count);
+        balance.used.units.add_all(&self.units);
     }
 }
 
@@ -110,6 +140,9 @@ pub struct Reinforced {
     pub count: u32,
     /// How many it has now.
     pub strength: u32,
+    /// The units that it gained.
+    #[serde(default, skip_serializing_if = "Units::is_empty", deserialize_with = "codec::trailing")]
+    pub units: Units,
 }
 
 impl Event for Reinforced {
@@ -117,6 +150,7 @@ impl Event for Reinforced {
 
     fn account(&self, balance: &mut Balance) {
         balance.made.people += u64::from(self.count);
+        balance.made.units.add_all(&self.units);
     }
 }
 
@@ -131,6 +165,8 @@ pub enum EliminationReason {
     Reached,
     /// Its last member left.
     Disbanded,
+    /// It has become part of another.
+    Merged,
 }
 
 /// A force is no more. If it was physical, this is the host's cue: no `dematerialised` follows.
@@ -141,6 +177,9 @@ pub struct Eliminated {
     pub reason: EliminationReason,
     /// The people whom it still had, and who are lost with it.
     pub people: u32,
+    /// The same for its units.
+    #[serde(default, skip_serializing_if = "Units::is_empty", deserialize_with = "codec::trailing")]
+    pub units: Units,
 }
 
 impl Event for Eliminated {
@@ -148,6 +187,7 @@ impl Event for Eliminated {
 
     fn account(&self, balance: &mut Balance) {
         balance.used.people += u64::from(self.people);
+        balance.used.units.add_all(&self.units);
     }
 }
 

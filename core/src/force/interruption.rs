@@ -28,6 +28,15 @@ pub enum Interruption {
     Rout,
     /// It answers a call for help. A new order calls it off.
     Help,
+    /// It is a passenger. A new order waits.
+    Ride,
+}
+
+impl Interruption {
+    /// Whether a new order waits for its end.
+    pub(crate) fn defers(self) -> bool {
+        self != Interruption::Help
+    }
 }
 
 /// What an interrupted force does meanwhile. Each way is the points that it passes from where it is, as
@@ -110,7 +119,9 @@ impl Transaction<'_> {
     pub fn interrupt(&mut self, force: Id, by: Interruption, detour: Detour, cause: FactId) -> Outcome {
         let was = self.get::<Aside>(force).and_then(|aside| aside.by);
         self.attempt(|tx| {
-            live(tx, &tx.name(force))?;
+            let is_free =
+                super::duty::crewed(tx, &tx.name(force))?.carrier().is_none() && by != Interruption::Ride;
+            crate::require!(is_free, "aboard", "only boarding and dismounting change what a passenger does");
             plan::own_speed_set(tx, force)?;
             let row = live(tx, &force.into())?.clone();
             let (at, mut errand) = (row.position(tx, tx.now()), Aside::errand_of(tx, force, &row));
@@ -141,6 +152,9 @@ impl Transaction<'_> {
         let Some(Aside { errand, by }) = self.get(force).cloned() else { return Ok(()) };
         let row = live(self, &self.name(force))?.clone();
 
+        if row.carrier().is_some() {
+            return Ok(());
+        }
         let was_going = row.duty != Duty::Hold;
         self.attempt(|tx| {
             plan::disturb(tx, force)?;
@@ -150,7 +164,7 @@ impl Transaction<'_> {
             if was_going || is_going {
                 record_order(tx, force, Some(cause))?;
             }
-            by.map_or(Ok(()), |by| plan::resumed(tx, force, by, cause))
+            by.filter(|&by| by != Interruption::Ride).map_or(Ok(()), |by| plan::resumed(tx, force, by, cause))
         })
     }
 

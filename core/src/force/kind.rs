@@ -85,9 +85,9 @@ pub(crate) fn rank_of(state: &State, kind: Id) -> Option<u8> {
     get(state, kind).map(|kind| kind.rank)
 }
 
-pub(crate) fn traveller(state: &State, kind: Id, location: Id) -> Traveller<'_> {
+pub(crate) fn traveller(state: &State, kind: Id, location: Id, moves: u8) -> Traveller<'_> {
     let (name, speed) = get(state, kind).map_or(("", WALK), |row| (&row.name, row.speed));
-    Traveller::new(state, location, (kind, name, speed))
+    Traveller::new(state, location, (kind, name, speed), moves)
 }
 
 /// A kind of force: the defaults of the forces that name it.

@@ -1,24 +1,29 @@
 //! The force ledger: forces as rows that move by formula, with a job only where something happens.
 
 pub(crate) mod ahead;
+pub(crate) mod boarding;
 pub(crate) mod duty;
 pub(crate) mod errand;
 mod facts;
+pub(crate) mod fitting;
 pub(crate) mod fleet;
 pub(crate) mod ground;
 pub(crate) mod interruption;
 pub(crate) mod kind;
 pub(crate) mod motion;
+pub(crate) mod odometer;
 pub(crate) mod order;
 pub(crate) mod pause;
 pub(crate) mod plan;
+pub(crate) mod ride;
 pub(crate) mod road_way;
 pub(crate) mod row;
 pub(crate) mod rules;
+pub(crate) mod traits;
 pub(crate) mod travel;
 pub(crate) mod way;
 
-use alloc::collections::BTreeMap;
+use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
 pub use facts::*;
 use farfield_scheduler::Span;
@@ -29,9 +34,10 @@ pub use kind::{KindSpec, standard_kinds};
 pub use order::{Order, OrderGiven};
 pub use row::Duty;
 use row::{ForceRow, Home, HostData, Ledger, Paused};
+use traits::Traits;
 
 use crate::{
-    FactId, Id, Refusal, Settings, State, Totals,
+    FactId, Id, Refusal, Settings, State, Totals, Units,
     fact::Rejected,
     kernel::transaction::Batch,
     mechanic::{Mechanic, Pages, Registrar, Setting, Transaction, Unit},
@@ -42,9 +48,16 @@ use crate::{
 type Outcome = Result<(), Refusal>;
 
 static MAX_FORCES: Setting = Setting::new("max_forces", Unit::Count, 128, "Live forces in the ledger");
-static MAX_FLEET: Setting = Setting::new("max_fleet", Unit::Count, 1024, "Forces in one fleet");
+static MAX_FLEET: Setting =
+    Setting::new("max_fleet", Unit::Count, 1024, "Forces in one fleet, or in one carrier");
+pub(crate) static GATE: Setting = Setting::new(
+    "gate_m",
+    Unit::Length,
+    100_000,
+    "How near a force must be to depart, load, unload, board or merge",
+);
 pub(crate) static MAX_DATA: Setting =
-    Setting::new("max_data_bytes", Unit::Count, 4096, "Bytes of host data on one force");
+    Setting::new("max_data_bytes", Unit::Count, 4096, "Bytes of host data on one record");
 static SEARCH_RADIUS: Setting =
     Setting::new("search_m", Unit::Length, 150_000, "How far from its target a search walks");
 static SEARCH_TIME: Setting =
@@ -121,7 +134,13 @@ impl Mechanic for Forces {
         mechanic.family::<HostData>().family::<Ledger>().family::<Aside>().family::<errand::Told>();
         mechanic.family::<fleet::Fleet>().family::<fleet::Member>().family::<fleet::Brain>();
         mechanic.settings(&[&MAX_FORCES, &MAX_FLEET, &MAX_DATA, &SEARCH_RADIUS, &SEARCH_TIME]);
+        mechanic
+            .family::<ride::Cabin>()
+            .family::<odometer::Odometer>()
+            .fact::<Boarded>()
+            .fact::<Dismounted>();
         mechanic.definition::<KindSpec>().command::<order::Give>();
+        mechanic.command::<boarding::Board>().command::<boarding::Dismount>();
         mechanic.fact::<WaypointReached>().fact::<Ordered>().fact::<Arrived>().fact::<Placed>();
         mechanic.fact::<Casualties>().fact::<Reinforced>().fact::<Eliminated>().fact::<LedgerFull>();
         mechanic.fact::<Deferred>().on(note_full_ledger);
@@ -170,6 +189,8 @@ impl Mechanic for Forces {
             tx.not_needed_by(id, index.ground.any_on(id).or(off_lane).or(inside))?;
         }
         if tx.get::<ForceRow>(id).is_some_and(ForceRow::is_live) {
+            boarding::evacuate(tx, id, None)?;
+            boarding::unstow(tx, id, &mut motion::row_of(tx, id)?)?;
             leave_ledger(tx, id)?;
         }
         // A fleet ends with the record that it is named after.
@@ -178,6 +199,18 @@ impl Mechanic for Forces {
             batch.step(tx);
             fleet::join(tx, member, None)
         })
+    }
+
+    fn explain(state: &State, id: Id, notes: &mut Vec<String>) {
+        let Some(force) = state.force(id).filter(|force| force.has_units()) else { return };
+        let mut units: Vec<_> =
+            force.units().iter().map(|(unit, count)| format!("{count} {}", state.name(unit))).collect();
+        units.extend((force.untyped() > 0).then(|| format!("{} of no type", force.untyped())));
+        notes.push(format!("it is made of {}", units.join(", ")));
+        let riders: Vec<_> = force.passengers().iter().map(|&passenger| state.quoted(passenger)).collect();
+        if !riders.is_empty() {
+            notes.push(format!("it carries {}, with {} seats free", riders.join(", "), force.free_seats()));
+        }
     }
 
     fn settings_changed(tx: &mut Transaction<'_>, changed: &[&Setting]) -> Outcome {
@@ -198,13 +231,17 @@ impl ForceIndex {
     }
 }
 
-/// Counts a new force in, or refuses it.
-pub(crate) fn enter_ledger(tx: &mut Transaction<'_>) -> Outcome {
-    let cap = tx.setting(&MAX_FORCES);
-    let live = tx.modify(Id::WORLD, |ledger: &mut Ledger| {
+/// Counts a new force in, and says how many there are.
+pub(crate) fn count_in(tx: &mut Transaction<'_>) -> Result<u32, Refusal> {
+    tx.modify(Id::WORLD, |ledger: &mut Ledger| {
         *ledger = Ledger { live: ledger.live.saturating_add(1), full: false };
         ledger.live
-    })?;
+    })
+}
+
+/// The same, unless the ledger is full.
+pub(crate) fn enter_ledger(tx: &mut Transaction<'_>) -> Outcome {
+    let (cap, live) = (tx.setting(&MAX_FORCES), count_in(tx)?);
     require!(
         u64::from(live) <= cap,
         "ledger_full",
@@ -231,7 +268,7 @@ fn note_full_ledger(tx: &mut Transaction<'_>, rejection: FactId, _: Id, rejected
     Ok(())
 }
 
-/// Takes up to `count` people from a live force, and eliminates it if none is left.
+/// Takes up to `count` people from a live force that has no units, and eliminates it if none is left.
 pub(crate) fn take_casualties(
     tx: &mut Transaction<'_>,
     id: Id,
@@ -247,8 +284,9 @@ pub(crate) fn take_casualties(
     } else {
         tx.put(id, row)?;
     }
-    let fact = tx.record(id, cause, &Casualties { count, strength })?;
-    if strength == 0 { record_end(tx, id, EliminationReason::Destroyed, 0, Some(fact)) } else { Ok(()) }
+    let fact = tx.record(id, cause, &Casualties { count, strength, units: Units::default() })?;
+    let end = || Eliminated { reason: EliminationReason::Destroyed, people: 0, units: Units::default() };
+    if strength == 0 { record_end(tx, id, &end(), Some(fact)) } else { Ok(()) }
 }
 
 /// Eliminates a force, with whatever strength it still has.
@@ -258,14 +296,20 @@ pub(crate) fn eliminate(
     reason: EliminationReason,
     cause: Option<FactId>,
 ) -> Outcome {
-    let row = motion::row_of(tx, id)?;
+    boarding::evacuate(tx, id, cause)?;
+    let (row, units) = (motion::row_of(tx, id)?, crate::unit::dissolve(tx, id));
     let (people, casualties) = (row.strength, row.casualties.saturating_add(row.strength));
     stop(tx, id, ForceRow { strength: 0, casualties, ..row })?;
-    record_end(tx, id, reason, people, cause)
+    record_end(tx, id, &Eliminated { reason, people, units }, cause)
 }
 
 fn stop(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Outcome {
+    if row.traits.has(Traits::ODOMETER) {
+        odometer::book(tx, id, 0)?;
+    }
+    boarding::unstow(tx, id, &mut row)?;
     motion::halt(tx, &mut row);
+    row.traits = row.traits.with(Traits::UNITS, false).with_moves(0);
     tx.cancel_all(id);
     tx.remove::<Paused>(id);
     tx.remove::<Home>(id);
@@ -275,14 +319,8 @@ fn stop(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Outcome {
     leave_ledger(tx, id)
 }
 
-fn record_end(
-    tx: &mut Transaction<'_>,
-    id: Id,
-    reason: EliminationReason,
-    people: u32,
-    cause: Option<FactId>,
-) -> Outcome {
+fn record_end(tx: &mut Transaction<'_>, id: Id, end: &Eliminated, cause: Option<FactId>) -> Outcome {
     let fact = tx.next_fact();
     tx.edit(id).into_iter().for_each(|row: &mut ForceRow| row.cause = fact);
-    tx.record(id, cause, &Eliminated { reason, people }).map(drop)
+    tx.record(id, cause, end).map(drop)
 }

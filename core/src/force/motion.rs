@@ -9,9 +9,10 @@ use super::{
     duty,
     errand::{self, Errand, Told},
     interruption::Aside,
-    pause, plan,
+    odometer, pause, plan, ride,
     row::{Course, ForceRow, Home, Motion, Paused},
     rules::check_lap,
+    traits::Traits,
     travel, way,
 };
 use crate::{
@@ -58,14 +59,31 @@ pub(super) fn store(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Outc
         }
     }
     plan::course_changed(tx, id)?;
+    let traits = row.traits;
+    if traits.has(Traits::ODOMETER) {
+        odometer::book(tx, id, 0)?;
+    }
     tx.put(id, row)?;
+    moved(tx, id, traits)
+}
+
+/// Comes after each change of the motion in a force's row.
+#[inline]
+pub(super) fn moved(tx: &mut Transaction<'_>, id: Id, traits: Traits) -> Outcome {
+    if traits.has(Traits::CARRIES) {
+        ride::carry_along(tx, id)?;
+    }
+    if traits.has(Traits::ODOMETER) {
+        tx.signal(id, &odometer::Moved)?;
+    }
     travel::course_changed(tx, id)
 }
 
-pub(crate) fn halt(tx: &Transaction<'_>, row: &mut ForceRow) -> Point {
-    let at = row.position(tx, tx.now());
-    row.motion = Motion::Still { at, heading: row.heading(tx) };
-    at
+/// Stands a row where it is. A passenger is as still as it can be.
+pub(crate) fn halt(tx: &Transaction<'_>, row: &mut ForceRow) {
+    if row.carrier().is_none() {
+        row.motion = Motion::Still { at: row.position(tx, tx.now()), heading: row.heading(tx) };
+    }
 }
 
 /// Gives a force a new course from now, or none. A paused force keeps it for later.
@@ -93,7 +111,7 @@ pub(super) fn set_course(
                 .for_each(|paused: &mut Paused| (paused.course, paused.clock) = (course.clone(), clock));
         }
         Some(course) => row.motion = Motion::Moving(course),
-        None => drop(halt(tx, &mut row)),
+        None => halt(tx, &mut row),
     }
     let (next, paused, on_journey) = (next_job(tx, id, &row, 0), row.paused, row.on_journey);
     store(tx, id, row)?;
@@ -119,10 +137,8 @@ fn schedule(tx: &mut Transaction<'_>, id: Id, next: Option<(Tick, Job)>) -> Outc
 /// The job for the next thing on the course. Points within `unannounced` mm behind the force count
 /// as still ahead.
 fn next_job(tx: &Transaction<'_>, id: Id, row: &ForceRow, unannounced: i128) -> Option<(Tick, Job)> {
-    let Track { path, pace } = row.track(tx).ok().filter(|_| !duty::is_on_its_line(tx, id, row))?;
-    if row.course()?.way.barred().is_some() {
-        return None;
-    }
+    let course = row.course().filter(|it| it.way.barred().is_none() && !duty::is_on_its_line(tx, id, row))?;
+    let Track { path, pace } = course.track(tx, row.speed)?;
     let (nodes, length) = (path.nodes(), i128::from(path.length().0));
     if let Some(lead) = pace.lead {
         return Some((pace.reaches(nodes[lead.point as usize].along.into())?, Job::Join));
@@ -234,6 +250,7 @@ pub(super) fn change_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Ou
 /// Moves a force at once. It goes on with its order, unless it is in another location: there it holds, and is at home.
 /// One that is fighting or routed stands there, and its order still waits.
 pub(crate) fn place(tx: &mut Transaction<'_>, id: Id, location: Id, at: Point) -> Outcome {
+    super::boarding::set_down(tx, id, None)?;
     plan::disturb(tx, id)?;
     if location != row_of(tx, id)?.location {
         plan::placed_elsewhere(tx, id)?;

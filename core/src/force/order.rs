@@ -257,6 +257,9 @@ impl Action for Give {
 
     fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
         let (id, row, cause) = (self.id.id(), free(tx, &self.id)?, tx.next_fact());
+        if row.strength == 0 {
+            super::duty::crewed(tx, &self.id)?;
+        }
         let is_taken = match self.order.extras().append {
             true => plan::append(tx, id, &self.order)?,
             false => self.order.is_under_way(tx, id, row)?,

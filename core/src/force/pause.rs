@@ -8,8 +8,9 @@ use super::{
     errand::{self, Errand},
     interruption::Aside,
     motion::{Job, halt, row_of, steer, store},
-    plan,
+    odometer, plan, ride,
     row::{Course, ForceRow, Motion, Paused},
+    traits::Traits,
     travel,
 };
 use crate::{
@@ -41,11 +42,12 @@ pub(crate) fn drive(
     if at.is_some() {
         plan::reported(tx, id)?;
     }
-    let Some(ForceRow { motion: Motion::Still { at: place, heading: facing }, duty, .. }) = tx.edit(id)
+    let Some(ForceRow { motion: Motion::Still { at: place, heading: facing }, duty, traits, .. }) =
+        tx.edit(id)
     else {
         return Ok(());
     };
-    let (was, stands) = (*place, *duty == Duty::Hold);
+    let (was, stands, traits) = (*place, *duty == Duty::Hold, *traits);
     (*place, *facing) = (at.unwrap_or(was), heading.unwrap_or(*facing));
     let Some(at) = at else { return Ok(()) };
     // A force that holds is posted wherever the host has it, in a fight too, until it leaves its post to close in.
@@ -56,6 +58,16 @@ pub(crate) fn drive(
         tx.edit(id).into_iter().for_each(|aside: &mut Aside| aside.errand.post = Some(at));
     }
     follow(tx, id, [was, at])?;
+    if traits.has(Traits::ODOMETER) && was != at {
+        odometer::book(tx, id, was.leg_length(at))?;
+        tx.signal(id, &odometer::Moved)?;
+    }
+    if traits.has(Traits::CARRIES) {
+        for passenger in ride::aboard(tx, id) {
+            plan::reported(tx, passenger)?;
+            travel::passed(tx, passenger, [was, at])?;
+        }
+    }
     travel::passed(tx, id, [was, at])
 }
 
@@ -126,7 +138,7 @@ pub(crate) fn park(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     if !tx.is_frozen(id) {
         release(tx, id)?;
         pause(tx, id, false)?;
-        tx.freeze(id)?;
+        ride::set_parked(tx, id, true)?;
     }
     Ok(())
 }
@@ -140,7 +152,7 @@ pub(crate) fn release(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let errand = driven.then(|| Errand::of(tx, id, &row));
     let row = ForceRow { paused: false, ..row };
     tx.remove::<Paused>(id);
-    tx.thaw(id)?;
+    ride::set_parked(tx, id, false)?;
     travel::check(tx, id)?;
     match errand {
         Some(errand) => errand::take_up(tx, id, row, errand),

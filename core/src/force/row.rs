@@ -10,6 +10,8 @@ use super::{
     interruption::Aside,
     kind,
     plan::{Schedule, Timetable},
+    ride,
+    traits::Traits,
     way::Way,
 };
 use crate::{
@@ -197,9 +199,14 @@ impl Course {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Motion {
-    Still { at: Point, heading: Heading },
+    Still {
+        at: Point,
+        heading: Heading,
+    },
     Moving(Course),
     Repeating(Box<Timetable>),
+    /// It is wherever this force is.
+    Carried(Id),
 }
 
 /// Whether a refused force is eliminated when an observer reaches it.
@@ -235,7 +242,7 @@ pub(crate) struct ForceRow {
     #[serde(with = "codec::location")]
     pub(crate) location: Id,
     pub(crate) motion: Motion,
-    /// Every head, named members and cohorts included. At 0 it is eliminated.
+    /// Every head, named members and cohorts included. At 0 it is eliminated, unless it has units.
     pub(crate) strength: u32,
     pub(crate) casualties: u32,
     pub(crate) speed: Speed,
@@ -243,7 +250,7 @@ pub(crate) struct ForceRow {
     pub(crate) duty: Duty,
     pub(crate) announce: bool,
     pub(crate) eliminate_when_reached: WhenReached,
-    pub(crate) radio: bool,
+    pub(crate) traits: Traits,
     pub(crate) by_road: bool,
     /// Between two settlements, on a way that no order may change.
     pub(crate) on_journey: bool,
@@ -259,7 +266,7 @@ pub(crate) struct ForceRow {
 impl ForceRow {
     #[inline]
     pub(crate) fn is_live(&self) -> bool {
-        self.strength > 0
+        self.strength > 0 || self.traits.has(Traits::UNITS)
     }
 
     /// Whether both are live, and in the same place at every tick.
@@ -279,6 +286,7 @@ impl ForceRow {
         self.is_live()
             && other.is_live()
             && self.location == other.location
+            && other.carrier().is_none()
             && has_ended(other.leg(state, state.now()))
     }
 
@@ -331,7 +339,16 @@ impl ForceRow {
             Motion::Still { at, .. } => Err(*at),
             Motion::Moving(course) => course.track(state, self.speed).ok_or(Point::default()),
             Motion::Repeating(_) => Err(self.timetabled(state, state.now()).position()),
+            Motion::Carried(_) => self.carried(state),
         }
+    }
+
+    /// A carrier keeps no timetable.
+    #[inline(never)]
+    fn carried<'a>(&'a self, state: &'a State) -> Result<Track<'a>, Point> {
+        let mover = self.mover(state).ok_or(Point::default())?;
+        let track = mover.course().and_then(|course| course.track(state, mover.speed));
+        track.ok_or(if let Motion::Still { at, .. } = mover.motion { at } else { Point::default() })
     }
 
     #[inline]
@@ -357,6 +374,7 @@ impl ForceRow {
             Motion::Still { heading, .. } => *heading,
             Motion::Moving(_) => self.track(state).map_or(Heading(0), |track| track.heading(state.now())),
             Motion::Repeating(_) => self.unrolled(state).heading(state),
+            Motion::Carried(_) => self.mover(state).map_or(Heading(0), |mover| mover.heading(state)),
         }
     }
 
@@ -385,7 +403,7 @@ impl ForceRow {
     /// Whether an observer that reaches it while it is refused eliminates it.
     pub(crate) fn is_expendable(&self, id: Id, state: &State) -> bool {
         match self.eliminate_when_reached {
-            WhenReached::IfAmbient => self.importance == 0 && !state.matters(id),
+            WhenReached::IfAmbient => self.importance == 0 && self.carrier().is_none() && !state.matters(id),
             told => told == WhenReached::Always,
         }
     }
@@ -414,12 +432,24 @@ impl Record for ForceRow {
             state.needs::<kind::KindRow>(id, "is of kind", self.kind)?;
         }
         self.speed.check()?;
+        if self.traits.has(Traits::UNITS) {
+            let fits =
+                self.makeup(id, state).is_some_and(|makeup| makeup.typed_people() <= self.strength.into());
+            require!(fits, "malformed", "the units of {} do not fit its strength", state.quoted(id));
+        }
         let pause = self.paused.then(|| state.get::<Paused>(id));
         let sound = match &self.motion {
             Motion::Moving(course) => {
                 course.validate(id, self, state.now(), state).map(|()| self.is_live() && !self.paused)?
             }
             Motion::Repeating(timetable) => timetable.validate(id, self, state).map(|()| true)?,
+            Motion::Carried(carrier) => {
+                let waits = state.get::<Aside>(id).is_some_and(|aside| aside.by == Some(Interruption::Ride));
+                let rests = self.is_live() && self.duty == Duty::Hold && !(self.paused || self.on_journey);
+                let is_listed = ride::passengers(state, *carrier).binary_search(&id).is_ok();
+                let is_with = |mover: &ForceRow| mover.is_live() && mover.location == self.location;
+                waits && rests && is_listed && self.mover(state).is_some_and(is_with)
+            }
             Motion::Still { at, heading } => {
                 at.check().and(heading.check())?;
                 let resting =

@@ -90,7 +90,7 @@ impl Way {
 }
 
 pub(crate) fn traveller<'a>(state: &'a State, row: &ForceRow) -> Traveller<'a> {
-    kind::traveller(state, row.kind, row.location)
+    kind::traveller(state, row.kind, row.location, row.traits.moves())
 }
 
 /// The speed that a force has now.

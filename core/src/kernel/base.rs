@@ -9,7 +9,7 @@ use super::{
     failure::{JobFailed, Rejected},
 };
 use crate::{
-    Balance, Command, Goods, Id, Layer, Mechanics, Name, Refusal, Settings, State, Totals,
+    Balance, Command, Goods, Id, Layer, Mechanics, Name, Refusal, Settings, State, Totals, Units,
     kernel::{
         agenda::Agenda,
         registry::unregistered,
@@ -140,6 +140,9 @@ pub struct Removed {
     pub people: u64,
     /// The goods that went with it.
     pub goods: Goods,
+    /// The units that went with it.
+    #[serde(default, skip_serializing_if = "Units::is_empty", deserialize_with = "crate::codec::trailing")]
+    pub units: Units,
 }
 
 impl Event for Removed {
@@ -148,6 +151,7 @@ impl Event for Removed {
     fn account(&self, balance: &mut Balance) {
         balance.used.people += self.people;
         balance.used.goods.add_all(&self.goods);
+        balance.used.units.add_all(&self.units);
     }
 }
 
@@ -177,7 +181,7 @@ impl Action for Remove {
         // A later mechanic builds on earlier ones, so lets go first.
         mechanics.0.mechanics.iter().rev().try_for_each(|mechanic| (mechanic.removing)(tx, id, &mut held))?;
         held.add_all(&tx.retire(id)?);
-        tx.record(id, None, &Removed { people: held.people, goods: held.goods }).map(drop)
+        tx.record(id, None, &Removed { people: held.people, goods: held.goods, units: held.units }).map(drop)
     }
 }
 

@@ -6,7 +6,7 @@ use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Balance, Command, FactId, Goods, Id, Mechanics, Name, Refusal, Value, World,
+    Balance, Command, FactId, Goods, Id, Mechanics, Name, Refusal, Units, Value, World,
     codec::{self, Stored},
     kernel::{
         names::plain,
@@ -210,6 +210,9 @@ pub struct Defined {
     pub people: u64,
     /// The goods that came with them.
     pub goods: Goods,
+    /// The units that came with them.
+    #[serde(default, skip_serializing_if = "Units::is_empty", deserialize_with = "codec::trailing")]
+    pub units: Units,
 }
 
 impl Event for Defined {
@@ -218,6 +221,7 @@ impl Event for Defined {
     fn account(&self, balance: &mut Balance) {
         balance.made.people += self.people;
         balance.made.goods.add_all(&self.goods);
+        balance.made.units.add_all(&self.units);
     }
 }
 
@@ -277,13 +281,21 @@ impl Action for Define {
             batch.push((kind, ids));
         }
         let [before, after] = tx.audit(&start)?;
-        let only_adds =
-            before.people <= after.people && before.goods.iter().all(|(good, n)| n <= after.goods.get(good));
-        require!(only_adds, "not_conserved", "a definition may not take people or goods away");
+        let gains = |before: &Goods, after: &Goods| {
+            let only_adds = before.iter().all(|(id, count)| count <= after.get(id));
+            only_adds.then(|| after.iter().map(|(id, count)| (id, count - before.get(id))).collect())
+        };
+        let people = after.people.checked_sub(before.people);
+        let (Some(people), Some(goods), Some(units)) =
+            (people, gains(&before.goods, &after.goods), gains(&before.units, &after.units))
+        else {
+            return Err(Refusal::new("not_conserved", "a definition may not take people or goods away"));
+        };
         let defined = Defined {
             records: batch.iter().filter(|(kind, _)| kind.owns_id).map(|(_, ids)| ids.len() as u64).sum(),
-            people: after.people - before.people,
-            goods: after.goods.iter().map(|(good, units)| (good, units - before.goods.get(good))).collect(),
+            people,
+            goods,
+            units,
         };
         let recorded = tx.record(Id::WORLD, None, &defined)?;
         require!(

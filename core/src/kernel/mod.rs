@@ -23,6 +23,7 @@ pub(crate) mod registry;
 pub(crate) mod searches;
 pub(crate) mod segment;
 pub(crate) mod settings;
+pub(crate) mod shared;
 pub(crate) mod state;
 mod sum;
 pub(crate) mod table;

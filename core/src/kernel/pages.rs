@@ -264,6 +264,14 @@ impl<K: Ord + Copy, V: Clone> Pages<K, V> {
         self.shelves.items.last()?.items.last()?.keys().last().copied()
     }
 
+    /// The highest key below `key`.
+    pub(crate) fn key_before(&self, key: K) -> Option<K> {
+        let ([shelf, page, at], shelves) = ((self.len > 0).then(|| self.search(key).0)?, &self.shelves.items);
+        let earlier =
+            || shelves[shelf].items[..page].last().or_else(|| shelves[..shelf].last()?.items.last());
+        shelves[shelf].items[page].keys()[..at].last().or_else(|| earlier()?.keys().last()).copied()
+    }
+
     /// Every entry, in order.
     pub fn iter(&self) -> Entries<'_, K, V> {
         let pages = self.shelves.items.first().map_or(&[][..], |shelf| &shelf.items);

@@ -114,11 +114,15 @@ impl Transaction<'_> {
             let id = tx.claim(force.name())?;
             force.publish(tx, fact)?;
             let [_, held] = tx.audit(&start)?;
-            require!(held.goods.is_empty(), "not_conserved", "a force is mustered without cargo");
+            let has_vehicles =
+                held.units.iter().any(|(unit, _)| tx.unit(unit).is_some_and(|it| it.is_vehicle()));
+            let is_bare = held.goods.is_empty() && !has_vehicles;
+            require!(is_bare, "not_conserved", "a force is mustered without cargo or vehicles");
             let people = tx.find::<crate::force::row::ForceRow>("force", force.name())?.strength;
             has_unnamed(tx, settlement, people)?;
             change_headcount(tx, settlement, -i64::from(people), Some(fact))?;
             tx.record(id, cause, &Mustered { from: settlement, people })?;
+            super::ranks::reassign(tx, id, [Default::default(), held.units], Some(fact))?;
             D::published(tx, id).map(|()| fact)
         })
     }

@@ -3,20 +3,31 @@
 //! A force's strength and a settlement's population count every head. Persons and cohorts say who
 //! some of those heads are, and the rest are unnamed.
 
-mod commands;
 mod lives;
+mod muster;
+mod ranks;
+mod regroup;
+mod residents;
+mod transfer;
 
-use alloc::vec::Vec;
+use alloc::{collections::BTreeSet, vec::Vec};
 
-pub use commands::{Transfer, Transferred};
 pub use lives::{Born, Mustered, Perished};
 pub(crate) use lives::{is_dead, unnamed_in};
+pub use muster::{Losses, Muster, Reinforcements};
+use ranks::Draft;
+pub(crate) use ranks::refit;
+pub use ranks::{Abandoned, Reassigned};
+pub use regroup::{Merged, Split, SplitOff};
+use residents::Residents;
+pub(crate) use residents::{Trade, cohorts_in, persons_in};
 use serde::{Deserialize, Serialize};
+pub use transfer::{Transfer, Transferred};
 
 use crate::{
     FactId, Id, Name, Refusal, State, Totals, economy,
-    force::{self, Casualties, Eliminated, EliminationReason, row::ForceRow},
-    mechanic::{Definition, Event, Mechanic, Pages, Record, Registrar, Role, Transaction},
+    force::{Casualties, Eliminated, EliminationReason, row::ForceRow},
+    mechanic::{Definition, Event, Mechanic, OldRecord, Record, Registrar, Role, Transaction},
     place::SettlementRow,
     presence, require,
 };
@@ -25,45 +36,28 @@ type Outcome = Result<(), Refusal>;
 
 pub(crate) struct People;
 
-/// Persons and cohorts by the settlement or force that holds them.
-#[derive(Clone, Default)]
-pub(crate) struct Residents {
-    pub(crate) persons: Pages<(Id, Id), ()>,
-    pub(crate) cohorts: Pages<(Id, Id), ()>,
-}
-
 impl Mechanic for People {
     const NAME: &'static str = "people";
     type Job = ();
     type Index = Residents;
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.family::<PersonRow>().family::<CohortRow>().family::<Known>();
+        mechanic.family::<PersonRow>().family::<CohortRow>().family::<Known>().family::<Trade>();
         mechanic.definition::<PersonSpec>().definition::<CohortSpec>();
-        mechanic
-            .command::<Transfer>()
-            .command::<commands::Muster<true>>()
-            .command::<commands::Muster<false>>();
+        mechanic.command::<Transfer>().command::<Losses>().command::<Reinforcements>();
+        mechanic.command::<Split>().command::<regroup::Merge>();
+        mechanic.fact::<SplitOff>().fact::<Merged>().fact::<Abandoned>().fact::<Reassigned>();
         mechanic.fact::<Transferred>().fact::<Died>().fact::<Born>().fact::<Perished>().fact::<Mustered>();
         mechanic.on::<Casualties>(|tx, fact, id, _| shed(tx, id, fact));
         mechanic.on::<Eliminated>(|tx, fact, id, _| shed(tx, id, fact));
-        mechanic.watch::<PersonRow>(|index, _, change| {
-            index.persons.refile(
-                change.id,
-                change.old.and_then(|row| row.place),
-                change.new.and_then(|row| row.place),
-            );
-        });
+        mechanic.watch(Residents::person_changed);
         mechanic.watch::<CohortRow>(|index, _, change| {
             index.cohorts.refile(change.id, change.old.map(|row| row.place), change.new.map(|row| row.place));
         });
     }
 
     fn index(state: &State) -> Residents {
-        Residents {
-            persons: state.all::<PersonRow>().filter_map(|(id, row)| Some(((row.place?, id), ()))).collect(),
-            cohorts: state.all::<CohortRow>().map(|(id, row)| ((row.place, id), ())).collect(),
-        }
+        Residents::of(state)
     }
 
     fn validate(state: &State) -> Outcome {
@@ -93,7 +87,13 @@ impl Mechanic for People {
             economy::book(tx, place)?;
             taken.people += u64::from(heads);
             tx.modify(place, |Known(known)| *known -= heads)?;
-            change_headcount(tx, place, -i64::from(heads), None)?;
+            if muster::has_units(tx, place) {
+                let who = Vec::from_iter(tx.get::<PersonRow>(id).map(|_| id));
+                let mut draft = Draft { cohorts: heads - who.len() as u32, who, ..Draft::default() };
+                taken.units.add_all(&draft.take(tx, place)?.units());
+            } else {
+                change_headcount(tx, place, -i64::from(heads), None)?;
+            }
             presence::flip::tell_count(tx, place, heads > 0, None)?;
             disband_if_empty(tx, place, heads, None)?;
         }
@@ -221,19 +221,25 @@ impl Holder {
     }
 }
 
-pub(crate) fn persons_in(state: &State, place: Id) -> impl Iterator<Item = Id> + '_ {
-    // The index is as the job found it, and the job may have moved some since.
-    let listed = state.index::<People>().into_iter().flat_map(move |index| index.persons.under(place));
-    listed.filter(move |&id| is_in(state, id, place))
-}
-
-fn is_in(state: &State, person: Id, place: Id) -> bool {
-    state.get::<PersonRow>(person).is_some_and(|row| row.place == Some(place))
-}
-
-pub(crate) fn cohorts_in(state: &State, place: Id) -> impl Iterator<Item = (Id, &CohortRow)> {
-    let listed = state.index::<People>().into_iter().flat_map(move |index| index.cohorts.under(place));
-    listed.filter_map(move |id| Some((id, state.get::<CohortRow>(id).filter(|row| row.place == place)?)))
+/// Moves persons and whole cohorts to another place, whose heads are then to be changed, and says how many they are.
+fn move_named(
+    tx: &mut Transaction<'_>,
+    [from, to]: [Id; 2],
+    who: &BTreeSet<Name>,
+    cause: FactId,
+) -> Result<u32, Refusal> {
+    let mut named = 0;
+    for name in who {
+        let heads = whereabouts(tx, name.id()).filter(|&(place, _)| place == from).map(|(_, heads)| heads);
+        require!(heads.is_some(), "not_there", "{} is not in {}", name.quoted(), tx.quoted(from));
+        named += heads.unwrap_or(0);
+        tx.edit(name.id())
+            .into_iter()
+            .for_each(|row: &mut PersonRow| (row.place, row.cause) = (Some(to), cause));
+        tx.edit(name.id()).into_iter().for_each(|row: &mut CohortRow| (row.place, row.cause) = (to, cause));
+    }
+    tx.modify(from, |Known(known)| *known -= named)?;
+    tx.modify(to, |Known(known)| *known = known.saturating_add(named)).map(|()| named)
 }
 
 /// Where a living person or a cohort is, and how many heads it is.
@@ -266,10 +272,10 @@ fn change_headcount(tx: &mut Transaction<'_>, id: Id, change: i64, cause: Option
     if change == 0 { Ok(()) } else { economy::plan(tx, id) }
 }
 
-/// Ends a force that the `left` heads have left with none.
+/// Puts a force in order that so many heads have `left`, or ends it if it has nothing more.
 fn disband_if_empty(tx: &mut Transaction<'_>, id: Id, left: u32, cause: Option<FactId>) -> Outcome {
-    let empty = left > 0 && tx.get::<ForceRow>(id).is_some_and(|row| row.strength == 0);
-    if empty { force::eliminate(tx, id, EliminationReason::Disbanded, cause) } else { Ok(()) }
+    let is_over = left == 0 || ranks::end_if_empty(tx, id, EliminationReason::Disbanded, cause)?;
+    if is_over { Ok(()) } else { refit(tx, id, false, cause) }
 }
 
 /// Takes up to `heads` out of a place's cohorts, lowest id first, and returns how many it found.
@@ -303,11 +309,7 @@ fn shed(tx: &mut Transaction<'_>, force: Id, cause: FactId) -> Outcome {
     if named == 0 {
         return Ok(());
     }
-    // Only the rows of the last few are read, since a place may have very many.
-    let listed: Vec<_> =
-        tx.index::<People>().map_or(Vec::new(), |index| index.persons.under(force).collect());
-    let persons = listed.into_iter().rev().filter(|&id| is_in(tx, id, force));
-    let persons: Vec<_> = persons.take(named as usize).collect();
+    let persons = residents::last_persons(tx, force, None, named);
     require!(
         persons.len() == named as usize,
         "unsettled",
@@ -336,6 +338,7 @@ fn welcome(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     match whereabouts(tx, id).filter(|(place, _)| Holder::of(tx, *place).map(|holder| holder.cause) != cause)
     {
         Some((place, heads)) => {
+            ranks::enrol(tx, place, (id, heads), cause)?;
             presence::flip::tell_count(tx, place, heads > 0, cause)?;
             economy::book(tx, place).and_then(|()| economy::plan(tx, place))
         }
@@ -351,29 +354,46 @@ fn welcome(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 pub struct PersonSpec {
     id: Name,
     place: Name,
+    #[serde(default)]
+    unit: Option<Name>,
 }
 
 impl PersonSpec {
     /// A person in this place.
     pub fn new(id: impl Into<Name>, place: impl Into<Name>) -> PersonSpec {
-        PersonSpec { id: id.into(), place: place.into() }
+        PersonSpec { id: id.into(), place: place.into(), unit: None }
+    }
+
+    /// The type of unit that the person is, or works.
+    #[must_use]
+    pub fn unit(self, unit: impl Into<Name>) -> PersonSpec {
+        PersonSpec { unit: Some(unit.into()), ..self }
     }
 }
 
 impl Definition for PersonSpec {
     const KIND: &'static str = "person";
     const STAGE: u8 = 90;
+    const VERSION: u32 = 2;
+
+    fn upgrade(_: u32, old: &mut OldRecord<'_>) -> Option<PersonSpec> {
+        old.read::<(Name, Name)>().map(|(id, place)| PersonSpec::new(id, place))
+    }
 
     fn name(&self) -> &Name {
         &self.id
     }
 
     fn check(&self) -> Outcome {
-        self.place.check()
+        self.unit.iter().chain([&self.place]).try_for_each(Name::check)
     }
 
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
         settle_in(tx, &self.place, 1, defined)?;
+        if let Some(unit) = &self.unit {
+            tx.find::<crate::unit::UnitRow>("unit", unit)?;
+            tx.put(self.id.id(), Trade(unit.id()))?;
+        }
         tx.put(self.id.id(), PersonRow { place: Some(self.place.id()), cause: defined })
     }
 

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Id, State,
     force::{
-        fleet, kind,
+        fleet, kind, ride,
         row::{ForceRow, WhenReached},
     },
     id::IdSet,
@@ -97,7 +97,7 @@ impl Examiner<'_> {
         let Some((location, at)) = seen.filter(|_| has_left) else { return false };
         let Some(agents) = self.waiting.need_of(id) else { return true };
         let plain = self.finder.grounds.is_empty() && fleet::of(self.state, id).is_none();
-        if !plain || self.reminders.always.contains(&id) {
+        if !plain || !ride::passengers(self.state, id).is_empty() || self.reminders.always.contains(&id) {
             return false;
         }
         let sighting = self.finder.sight((location, at), None, Presence::Dormant, self.now);
@@ -107,7 +107,7 @@ impl Examiner<'_> {
         true
     }
 
-    /// Examines a force and its fleet, unless this review has already.
+    /// Examines a force and all that flip with it, unless this review has already.
     pub(super) fn examine(&mut self, found @ Found { id, .. }: Found) {
         let Examiner { state, now, rules: settings, .. } = *self;
         if !self.examined.ids.insert(id) {
@@ -116,8 +116,8 @@ impl Examiner<'_> {
         if !self.reminders.always.is_empty() {
             self.reminders.always.remove(&id);
         }
-        let (alone, first) = ([id], self.examined.members.len());
-        let ids = fleet::of(state, id).map_or(&alone[..], |fleet| fleet::members(state, fleet));
+        let (party, first) = (ride::party(state, &id), self.examined.members.len());
+        let ids = &party[..];
         let presence = match ids {
             [_, _, ..] if ids.iter().any(|&id| Staging::of(state, id).physical) => Presence::Physical,
             _ => Presence::Dormant,
@@ -144,17 +144,21 @@ impl Examiner<'_> {
             let at = (row.location, at.unwrap_or_else(|| row.position(state, now)));
             let profile = staging.profile.map_or(settings.profile, |own| Profile::of(state, Some(own)));
             let presence = if staging.physical { Presence::Physical } else { presence };
-            let sighting = self.finder.sight(at, staging.profile, presence, now);
+            // A passenger is seen as its carrier is.
+            let seen = row.carrier().map(|carrier| ride::outermost(state, carrier));
+            let seen_by = seen.map_or(staging.profile, |carrier| Staging::of(state, carrier).profile);
+            let sighting = self.finder.sight(at, seen_by, presence, now);
             let (pinned, score) = (staging.pinned || sighting.in_area, &mut group.score);
             score.pinned = score.pinned.min(Reverse(pinned));
             score.importance = score.importance.min(Reverse(row.importance));
             score.kind_rank = score.kind_rank.min(kind::rank_of(state, row.kind).unwrap_or(u8::MAX));
             match sighting.in_band {
+                Some((distance, _)) if seen.is_some() => score.nearest = score.nearest.min(distance),
                 Some((distance, watch)) => {
                     (score.nearest, group.in_band) =
                         (score.nearest.min(distance), Some((id, row.moves(), watch)));
                 }
-                None => out_of_band.push((at, staging.profile)),
+                None => out_of_band.push((at, seen_by)),
             }
             let undisturbed = profile.is_standby() && staging.physical && state.count::<ObserverRow>() == 0;
             let in_combat = staging.in_combat_until(state, id, now);
@@ -162,7 +166,7 @@ impl Examiner<'_> {
             held_anyway |= pinned || staging.cleared || undisturbed;
             flagged |= in_combat.is_some() || staging.has_player;
             group.urgent |= rules::urgent(pinned, sighting.nearest, settings.sight);
-            let agents = u64::from(profile.cost(row.strength));
+            let agents = u64::from(profile.cost(row.agents(id, state)));
             if staging.physical {
                 group.held += agents;
             } else {

@@ -2,18 +2,18 @@
 
 use alloc::{string::String, vec::Vec};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
 
 use crate::{
-    Duty, Heading, Millimetres, Name, Point, codec,
+    Duty, Heading, Id, Millimetres, Name, Point, Units, codec,
     mechanic::{Event, Layer},
 };
 
 /// A force must have agents now. The host spawns them once for each id and token.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub struct Materialised {
-    /// How many agents.
+    /// How many people it shows.
     pub strength: u32,
     /// How many more people it has than `agents_per_force` lets it show. They stay in its record.
     pub reserve: u32,
@@ -35,8 +35,47 @@ pub struct Materialised {
     /// The host's own bytes.
     pub data: Vec<u8>,
     /// How many points of its way are left out, if any are.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "codec::trailing")]
+    #[serde(default, deserialize_with = "codec::trailing")]
     pub more: Option<u32>,
+    /// All its units.
+    #[serde(default, deserialize_with = "codec::trailing")]
+    pub units: Units,
+    /// The named persons among those that it shows, in order of id.
+    #[serde(default, deserialize_with = "codec::trailing")]
+    pub members: Vec<Id>,
+    /// The forces that ride in it. Each has a `materialised` of its own.
+    #[serde(default, deserialize_with = "codec::trailing")]
+    pub passengers: Vec<Id>,
+    /// The force that it rides in.
+    #[serde(default, deserialize_with = "codec::trailing")]
+    pub carrier: Option<Id>,
+}
+
+/// The last four fields are left out together for a force that has none of them.
+impl Serialize for Materialised {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        #[serde(transparent)]
+        struct Points<'a>(#[serde(serialize_with = "codec::points::serialize")] &'a [Point]);
+
+        let is_plain = self.units.is_empty() && self.members.is_empty() && self.carrier.is_none();
+        let has_more = self.more.is_some() || !(is_plain || serializer.is_human_readable());
+        let mut all = serializer
+            .serialize_struct("Materialised", 10 + usize::from(has_more) + if is_plain { 0 } else { 4 })?;
+        macro_rules! fields {
+            ($($field:ident),+) => {{ $(all.serialize_field(stringify!($field), &self.$field)?;)+ }};
+        }
+        fields!(strength, reserve, at, heading, duty);
+        all.serialize_field("remaining_route", &Points(&self.remaining_route))?;
+        fields!(looped, token, late, data);
+        if has_more {
+            fields!(more);
+        }
+        if !is_plain {
+            fields!(units, members, passengers, carrier);
+        }
+        all.end()
+    }
 }
 
 /// Why a force went dormant.
@@ -85,6 +124,9 @@ pub struct Recounted {
     pub strength: u32,
     /// How many of them it shows.
     pub agents: u32,
+    /// The units that it has now.
+    #[serde(default, skip_serializing_if = "Units::is_empty", deserialize_with = "codec::trailing")]
+    pub units: Units,
 }
 
 /// An owner pinned a force.

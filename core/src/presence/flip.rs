@@ -1,5 +1,7 @@
 //! Changes to one force's presence: the jobs that a review decides, and the books that follow them.
 
+use alloc::vec::Vec;
+
 use farfield_scheduler::Phase;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -8,14 +10,17 @@ use super::{
     Dematerialised, DormancyReason, Materialised, Recounted, SpawnRefused,
     profile::{Profile, ProfileRow},
     records::{LastReport, Pins, Stage, Staging, Wait},
+    rules::within_budget,
+    settings::AGENT_BUDGET,
 };
 use crate::{
     FactId, Id, Name, Refusal, State,
     force::{
         self, EliminationReason,
         ahead::Ahead,
-        fleet, pause,
+        fleet, pause, ride,
         row::{ForceRow, HostData, Paused},
+        traits::Traits,
     },
     mechanic::Transaction,
 };
@@ -48,6 +53,8 @@ pub(crate) enum Job {
     Step,
     /// A physical force has passed half the points that the host was last given.
     Way,
+    /// A force has been made of part of a physical one.
+    Emerge,
 }
 
 impl Job {
@@ -57,15 +64,15 @@ impl Job {
             Job::EndWaits(_) => Phase(Phase::ADMIT.0 - 1),
             Job::Admit { .. } | Job::Refuse(_) => Phase::ADMIT,
             Job::Reach => Phase::REACH,
-            Job::Step | Job::Way => Phase::REVIEW,
+            Job::Step | Job::Way | Job::Emerge => Phase::REVIEW,
         }
     }
 }
 
-/// The strength and presence of a force that is still live.
+/// The agents and the presence of a force that is still live.
 #[inline]
 fn standing(tx: &Transaction<'_>, id: Id) -> Option<(u32, Staging)> {
-    tx.get::<ForceRow>(id).filter(|row| row.is_live()).map(|row| (row.strength, Staging::of(tx, id)))
+    tx.get::<ForceRow>(id).filter(|row| row.is_live()).map(|row| (row.agents(id, tx), Staging::of(tx, id)))
 }
 
 /// A job does nothing to a force that has changed since the review, as another mechanic's job could make it.
@@ -95,16 +102,36 @@ pub(crate) fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
         }
         Job::Step => Ok(()),
         Job::Way => super::steering::top_up(tx, id),
+        Job::Emerge => match standing(tx, id).filter(|(_, old)| !old.physical) {
+            Some((agents, old)) if has_room(tx, old.cost(tx, agents)) => materialise(tx, id, old, old, false),
+            _ => call_review(tx),
+        },
     }
+}
+
+fn has_room(state: &State, agents: u32) -> bool {
+    within_budget(Stage::of(state).active_agents, agents.into(), state.setting(&AGENT_BUDGET))
+}
+
+/// A new force has the profile of the one that it came from, and keeps the agents that it had there.
+pub(crate) fn branch(tx: &mut Transaction<'_>, id: Id, of: Id) -> Outcome {
+    let Staging { profile, physical, .. } = Staging::of(tx, of);
+    amend(tx, id, |staging| staging.profile = profile)?;
+    follow_profile(tx, id, Staging::of(tx, id))?;
+    if physical { tx.schedule::<super::Presences>(tx.now(), Phase::REVIEW, id, &Job::Emerge) } else { Ok(()) }
+}
+
+/// A passenger that is physical while its carrier is not, or the other way about, is put right at once.
+pub(crate) fn boarded(tx: &mut Transaction<'_>, id: Id, carrier: Id) -> Outcome {
+    if Staging::of(tx, id).physical == Staging::of(tx, carrier).physical { Ok(()) } else { call_review(tx) }
 }
 
 fn refuse(tx: &mut Transaction<'_>, refused: &[Refused]) -> Outcome {
     let (mut count, is_plain) = (0, tx.index::<super::Presences>().is_some_and(|reviewer| reviewer.is_plain));
 
     for &Refused { force, needed, free } in refused {
-        let cost = || {
-            standing(tx, force).filter(|(_, old)| !old.physical).map(|(strength, old)| old.cost(tx, strength))
-        };
+        let cost =
+            || standing(tx, force).filter(|(_, old)| !old.physical).map(|(agents, old)| old.cost(tx, agents));
         if let Some(agents) = if is_plain { Some(needed as u32) } else { cost() } {
             tx.put(force, Wait { agents, cause: tx.next_presence_fact() })?;
             tx.record(force, None, &SpawnRefused { needed, free })?;
@@ -124,8 +151,8 @@ pub(crate) fn retry(tx: &mut Transaction<'_>, id: Id, job: Job) {
 }
 
 /// Stores a force's place on the stage, and keeps the stage's counts in step.
-fn write(tx: &mut Transaction<'_>, id: Id, old: Staging, mut new: Staging, strength: u32) -> Outcome {
-    new.agents = if new.physical { new.cost(tx, strength) } else { 0 };
+fn write(tx: &mut Transaction<'_>, id: Id, old: Staging, mut new: Staging, agents: u32) -> Outcome {
+    new.agents = if new.physical { new.cost(tx, agents) } else { 0 };
     let held = |staging: Staging| if staging.physical { (1, u64::from(staging.agents)) } else { (0, 0) };
     let (before, after) = (held(old), held(new));
     if before != after {
@@ -148,20 +175,20 @@ fn write(tx: &mut Transaction<'_>, id: Id, old: Staging, mut new: Staging, stren
 
 /// Changes a force's presence without a flip.
 pub(crate) fn amend(tx: &mut Transaction<'_>, id: Id, change: impl FnOnce(&mut Staging)) -> Outcome {
-    let (old, strength) = (Staging::of(tx, id), tx.get::<ForceRow>(id).map_or(0, |row| row.strength));
+    let (old, agents) = (Staging::of(tx, id), tx.get::<ForceRow>(id).map_or(0, |row| row.agents(id, tx)));
     let mut new = old;
     change(&mut new);
-    if let Some(&wait) = tx.get::<Wait>(id).filter(|wait| wait.agents != new.cost(tx, strength)) {
-        tx.put(id, Wait { agents: new.cost(tx, strength), ..wait })?;
+    if let Some(&wait) = tx.get::<Wait>(id).filter(|wait| wait.agents != new.cost(tx, agents)) {
+        tx.put(id, Wait { agents: new.cost(tx, agents), ..wait })?;
     }
-    write(tx, id, old, new, strength)
+    write(tx, id, old, new, agents)
 }
 
-/// Parks a force or wakes it, as its presence now requires.
-fn follow_profile(tx: &mut Transaction<'_>, id: Id, staging: Staging) -> Outcome {
+/// Parks a force or wakes it, as its presence now requires. A passenger is parked with its carrier.
+pub(crate) fn follow_profile(tx: &mut Transaction<'_>, id: Id, staging: Staging) -> Outcome {
     let parked = !staging.physical && !staging.cleared && Profile::freezes(tx, staging.profile);
     let paused = tx.get::<Paused>(id).is_some();
-    if parked {
+    if parked && ride::carrier_of(tx, id).is_none() {
         pause::park(tx, id)?;
     } else if paused && !(staging.physical && pause::is_driven(tx, id)) {
         pause::release(tx, id)?;
@@ -193,7 +220,22 @@ pub(crate) fn describe(state: &State, id: Id, row: &ForceRow, staging: Staging) 
         late: false,
         data: state.get::<HostData>(id).map(|data| data.0.to_vec()).unwrap_or_default(),
         more,
+        units: row.troops(id, state).units(),
+        members: members(state, id, shown),
+        passengers: if row.traits.has(Traits::CARRIES) {
+            ride::passengers(state, id).to_vec()
+        } else {
+            Vec::new()
+        },
+        carrier: row.carrier(),
     }
+}
+
+/// The named persons among those that a force shows.
+fn members(state: &State, id: Id, shown: u32) -> Vec<Id> {
+    let mut members: Vec<_> = state.persons_in(id).take(shown as usize).collect();
+    members.sort_unstable();
+    members
 }
 
 /// Makes a dormant force physical. `base` is its presence with whatever else is to change.
@@ -209,8 +251,8 @@ pub(crate) fn materialise(
     let new = Staging { physical: true, failed: false, token, flipped, cause, ..base };
     follow_profile(tx, id, new)?;
     let row = tx.find::<ForceRow>("force", &id.into())?;
-    let (strength, fact) = (row.strength, Materialised { late, ..describe(tx, id, row, new) });
-    write(tx, id, old, new, strength)?;
+    let (agents, fact) = (row.agents(id, tx), Materialised { late, ..describe(tx, id, row, new) });
+    write(tx, id, old, new, agents)?;
     if late {
         tx.modify(Id::WORLD, |stage: &mut Stage| stage.late += 1)?;
     }
@@ -238,7 +280,7 @@ pub(crate) fn dematerialise(
         cause: Some(tx.next_presence_fact()),
         ..old
     };
-    write(tx, id, old, new, fact.strength)?;
+    write(tx, id, old, new, 0)?;
     super::skip::forget(tx, id);
     follow_profile(tx, id, new)?;
     tx.record(id, old.cause, &fact).map(drop)
@@ -272,7 +314,7 @@ pub(crate) fn recount(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 /// The same for every force that holds or needs any, once `agents_per_force` has changed.
 pub(crate) fn recount_all(tx: &mut Transaction<'_>) -> Outcome {
     let physical = tx.all::<Staging>().filter(|(_, staging)| staging.physical).map(|(id, _)| id);
-    let forces: alloc::vec::Vec<_> = physical.chain(tx.all::<Wait>().map(|(id, _)| id)).collect();
+    let forces: Vec<_> = physical.chain(tx.all::<Wait>().map(|(id, _)| id)).collect();
     forces.into_iter().try_for_each(|id| {
         let held = Staging::of(tx, id).agents;
         recount(tx, id)?;
@@ -287,7 +329,11 @@ pub(crate) fn tell_count(tx: &mut Transaction<'_>, id: Id, changed: bool, cause:
     let Some(row) = tx.get::<ForceRow>(id).filter(|row| changed && staging.physical && row.is_live()) else {
         return Ok(());
     };
-    let count = Recounted { strength: row.strength, agents: shown(tx, row, staging) };
+    let count = Recounted {
+        strength: row.strength,
+        agents: shown(tx, row, staging),
+        units: row.troops(id, tx).units(),
+    };
     tx.record(id, cause, &count).map(drop)
 }
 

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Command, Duty, Heading, Layer, Mechanics, Millimetres, Name, Point, Refusal, Spot, State,
-    force::{duty, interruption::Aside, motion, pause, row::ForceRow},
+    force::{duty, interruption::Aside, motion, pause, ride, row::ForceRow},
     mechanic::{Action, Transaction},
     require,
 };
@@ -137,6 +137,10 @@ impl Report {
         Report { has_player: Some(has_player), ..self }
     }
 
+    fn says_where(&self) -> bool {
+        self.at.is_some() || self.next_point.is_some() || self.arrived
+    }
+
     fn check_form(&self) -> Outcome {
         self.id.check()?;
         self.at.map_or(Ok(()), Point::check).and(self.heading.map_or(Ok(()), Heading::check))
@@ -144,7 +148,11 @@ impl Report {
 
     fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
         let (id, old) = (self.id.id(), on_stage(tx, &self.id, self.token)?);
-        if self.at.is_some() || self.next_point.is_some() || self.arrived {
+        // A passenger is where its carrier is, whatever is said of it.
+        if self.says_where() && ride::carrier_of(tx, id).is_some() {
+            return Report { at: None, next_point: None, arrived: false, ..self.clone() }.run(tx);
+        }
+        if self.says_where() {
             duty::free(tx, &self.id)?;
         }
         if self.at.is_some() || (self.heading.is_some() && pause::is_driven(tx, id)) {
@@ -242,8 +250,12 @@ presence_action!(SpawnFailed, "spawn_failed", subject = id);
 
 impl SpawnFailed {
     fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
-        let old = on_stage(tx, &self.id, self.token)?;
-        flip::dematerialise(tx, self.id.id(), old, DormancyReason::SpawnFailed)
+        on_stage(tx, &self.id, self.token)?;
+        let carrier = ride::outermost(tx, self.id.id());
+        [carrier].into_iter().chain(ride::aboard(tx, carrier)).try_for_each(|id| match Staging::of(tx, id) {
+            old if old.physical => flip::dematerialise(tx, id, old, DormancyReason::SpawnFailed),
+            _ => Ok(()),
+        })
     }
 }
 

@@ -35,7 +35,10 @@ pub use verdict::{Holder, Nearest, Reason, Verdict};
 
 use crate::{
     Id, Refusal, State, Totals,
-    force::{Casualties, Eliminated, Ordered, Reinforced, ahead, fleet, kind::KindRow},
+    force::{
+        Boarded, Casualties, Dismounted, Eliminated, Ordered, Reinforced, ahead, fitting::Offshoot, fleet,
+        kind::KindRow, ride::Cabin,
+    },
     kernel::settings::Chosen,
     mechanic::{Lookout, Mechanic, Plan, Registrar, Setting, Transaction},
     require,
@@ -81,6 +84,10 @@ impl Mechanic for Presences {
         mechanic.hear::<ahead::RunsLow>(|tx, id, _| steering::tell_way(tx, id, None));
         mechanic.on::<Casualties>(|tx, _, id, _| flip::recount(tx, id));
         mechanic.on::<Reinforced>(|tx, _, id, _| flip::recount(tx, id));
+        mechanic.on::<Boarded>(|tx, _, id, it| flip::boarded(tx, id, it.carrier));
+        mechanic.on::<Dismounted>(|tx, _, id, _| flip::follow_profile(tx, id, Staging::of(tx, id)));
+        mechanic.hear(|tx, id, &Offshoot { of }| flip::branch(tx, id, of));
+        mechanic.watch::<Cabin>(|reviewer, _, change| reviewer.look_at(change.id));
         mechanic.on::<Eliminated>(|tx, _, id, _| flip::let_go(tx, id));
         mechanic
             .watch(Reviewer::force_changed)

@@ -29,7 +29,8 @@ impl Record for Wait {
 
     fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
         let (row, staging) = (state.needs::<ForceRow>(id, "is the wait of", id)?, Staging::of(state, id));
-        let sound = row.is_live() && !staging.physical && self.agents == staging.cost(state, row.strength);
+        let sound =
+            row.is_live() && !staging.physical && self.agents == staging.cost(state, row.agents(id, state));
         require!(sound, "malformed", "the wait of {} does not fit the force", state.quoted(id));
         Ok(())
     }
@@ -78,10 +79,10 @@ impl Staging {
         self.in_combat.then(|| reported() + Span::from_mins(5)).filter(|&until| now < until)
     }
 
-    /// The agents of the budget that a force of this strength takes.
+    /// The agents of the budget that a force takes, which would show so many with no cap.
     #[inline]
-    pub(crate) fn cost(&self, state: &State, strength: u32) -> u32 {
-        Profile::cost_in(state, self.profile, strength)
+    pub(crate) fn cost(&self, state: &State, agents: u32) -> u32 {
+        Profile::cost_in(state, self.profile, agents)
     }
 }
 
@@ -92,8 +93,11 @@ impl Record for Staging {
     fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
         let row = state.needs::<ForceRow>(id, "is the presence of", id)?;
         self.profile.map(|profile| state.needs::<ProfileRow>(id, "has profile", profile)).transpose()?;
-        let parked =
-            row.is_live() && !self.physical && !self.cleared && Profile::freezes(state, self.profile);
+        let parked = row.is_live()
+            && row.carrier().is_none()
+            && !self.physical
+            && !self.cleared
+            && Profile::freezes(state, self.profile);
         let pause_fits = state
             .get::<Paused>(id)
             .map_or(!parked, |pause| if pause.driven { self.physical } else { parked });
@@ -101,7 +105,7 @@ impl Record for Staging {
             && pause_fits
             && (row.is_live() || !self.is_active())
             && (self.physical || !(self.in_combat || self.has_player))
-            && self.agents == if self.physical { self.cost(state, row.strength) } else { 0 }
+            && self.agents == if self.physical { self.cost(state, row.agents(id, state)) } else { 0 }
             && self.flipped <= Some(state.now())
             && self.pinned == state.get::<Pins>(id).is_some();
         require!(sound, "malformed", "the presence of {} does not fit the force", state.quoted(id));

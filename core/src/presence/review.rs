@@ -151,7 +151,7 @@ impl Reviewer {
         if old.is_some_and(|old| old.schedule(state).is_some()) {
             self.finder.timetable_changed(id);
         }
-        if old.zip(new).is_some_and(|(old, new)| old.kind != new.kind) {
+        if old.zip(new).is_some_and(|(old, new)| (old.kind, old.carrier()) != (new.kind, new.carrier())) {
             self.look_at(id);
         }
         if !old.zip(new).is_some_and(|(old, new)| old.moves_as(new) || new.stands_at_end_of(old, state)) {

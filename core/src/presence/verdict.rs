@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Id, Millimetres, Name, Point, State,
-    force::{fleet, row::ForceRow},
+    force::{ride, row::ForceRow},
 };
 
 /// How many holders of the budget a verdict names.
@@ -86,7 +86,7 @@ pub enum Reason {
     /// It wants to be physical, and was refused.
     #[non_exhaustive]
     Refused {
-        /// The agents that it needs, with its fleet.
+        /// The agents that it needs, with its fleet and all that ride with it.
         needed: u64,
         /// The agents that are free now.
         free: u64,
@@ -138,6 +138,7 @@ pub(crate) struct Verdicts<'a>(pub(crate) &'a State);
 impl<'a> Verdicts<'a> {
     /// Every eye that a force reacts to, by brute force.
     fn sights(self, member: Id, presence: Presence, now: Tick) -> impl Iterator<Item = Sight<'a>> {
+        let member = ride::outermost(self.0, member);
         let (profile, look_ahead) = (Staging::of(self.0, member).profile, LookAhead::of(self.0));
         let place = self.0.get::<ForceRow>(member).map(|row| (row.location, row.position(self.0, now)));
         let spherical = Profile::of(self.0, profile).spherical;
@@ -187,19 +188,11 @@ impl<'a> Verdicts<'a> {
         !owners.is_empty() || !areas.is_empty()
     }
 
-    /// The forces that flip with this one, itself included.
-    fn unit_of<'b>(self, force: &'b Id) -> &'b [Id]
-    where
-        'a: 'b,
-    {
-        fleet::of(self.0, *force).map_or(core::slice::from_ref(force), |fleet| fleet::members(self.0, fleet))
-    }
-
     pub(crate) fn of(self, id: Id) -> Option<Verdict> {
         if !self.0.get::<ForceRow>(id)?.is_live() {
             return Some(Verdict { physical: false, reason: Reason::Eliminated, nearest: None });
         }
-        let (unit, physical) = (self.unit_of(&id), Staging::of(self.0, id).physical);
+        let (unit, physical) = (&ride::party(self.0, &id)[..], Staging::of(self.0, id).physical);
         let any =
             |test: &dyn Fn(Staging) -> bool| unit.iter().any(|&member| test(Staging::of(self.0, member)));
         let presence = if any(&|staging| staging.physical) { Presence::Physical } else { Presence::Dormant };
@@ -244,7 +237,7 @@ impl<'a> Verdicts<'a> {
             band: sight.band,
             in_band: !sight.out_of_band,
             ahead: sight.ahead,
-            member: (sight.member != id).then(|| self.0.name(sight.member)),
+            member: (sight.member != ride::outermost(self.0, id)).then(|| self.0.name(sight.member)),
         });
         Some(Verdict { physical, reason, nearest })
     }
@@ -262,7 +255,10 @@ impl<'a> Verdicts<'a> {
         };
         let (needed, budget): (u64, _) = (needs(unit), self.0.setting(&AGENT_BUDGET));
         let free = budget.saturating_sub(Stage::of(self.0).active_agents);
-        let blocks = |other: &Id| self.is_pinned(self.unit_of(other)) && needs(self.unit_of(other)) <= budget;
+        let blocks = |other: &Id| {
+            let party = ride::party(self.0, other);
+            self.is_pinned(&party) && needs(&party) <= budget
+        };
         let behind = (!pinned && needed <= free)
             .then(|| self.0.all::<Wait>().map(|(id, _)| id).find(blocks))
             .flatten();

@@ -1,5 +1,7 @@
 //! The optional fields of a force. Scenarios, JSON, CSV, the schema and `inspect` all read this one table.
 
+use alloc::collections::BTreeMap;
+
 use super::{Force, ForceSpec};
 use crate::{Name, Spot, Value};
 
@@ -24,6 +26,8 @@ pub enum Setter {
     Profile(Set<Name>),
     Fleet(Set<Name>),
     Amounts(fn(ForceSpec, Name, u64) -> ForceSpec),
+    Makeup(fn(ForceSpec, Name, u64) -> ForceSpec),
+    Levels(fn(ForceSpec, Name, f64) -> ForceSpec),
 }
 
 /// One key of a force.
@@ -68,6 +72,9 @@ impl Field {
         fleet: Fleet => |it| it.fleet(), "The fleet that it flips with";
         cargo: Amounts(good) => |it| it.cargo(), "What it carries";
         capacity: Units => |it| it.capacity(), "The most units that it can carry";
+        units: Makeup(unit) => |it| it.units(), "How many of each type of unit, in place of a strength";
+        abandoned: Flag => |it| it.is_abandoned(), "Its units are vehicles with nobody in them";
+        meters: Levels(meter) => |it| BTreeMap::from_iter(it.meters()), "Its meters, each with its value";
         trader: Flag, "It chooses its own trades";
         data: Text => |it| it.data(), "Text for the host, returned when it materialises";
     };

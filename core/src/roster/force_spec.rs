@@ -1,12 +1,11 @@
 //! The definition of a force.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{collections::BTreeMap, string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use super::update::set_data;
 use crate::{
-    Duty, FactId, Heading, Id, Millimetres, Name, Order, Refusal, Speed, Spot,
+    Duty, FactId, Heading, Id, Level, Millimetres, Name, Order, Refusal, Speed, Spot, State,
     caravan::{self, Trader},
     economy::{Hold, content::Amounts},
     force::{
@@ -14,12 +13,16 @@ use crate::{
         order::FirstOrder,
         plan,
         row::{Course, ForceRow, Home, Motion, WhenReached},
+        traits::Traits,
         way::Way,
     },
     mechanic::{Definition, OldRecord, Transaction},
+    meter::{self, Bearer},
+    people,
     presence::flip,
     require,
     route::RouteRow,
+    unit::{self, Makeup, Troops},
 };
 
 type Outcome = Result<(), Refusal>;
@@ -54,6 +57,12 @@ pub struct ForceSpec {
     capacity: Option<u64>,
     trader: bool,
     data: Vec<u8>,
+    #[serde(default)]
+    units: Amounts,
+    #[serde(default)]
+    abandoned: bool,
+    #[serde(default)]
+    meters: BTreeMap<Name, Level>,
 }
 
 #[allow(clippy::disallowed_types, reason = "the edge of the API takes metres")]
@@ -82,7 +91,39 @@ impl ForceSpec {
             capacity: None,
             trader: false,
             data: Vec::new(),
+            units: Amounts::default(),
+            abandoned: false,
+            meters: BTreeMap::new(),
         }
+    }
+
+    /// A force of so many units of each type. Its strength is the number of their people.
+    pub fn of_units<N: Into<Name>>(
+        id: impl Into<Name>,
+        kind: &str,
+        units: impl IntoIterator<Item = (N, u64)>,
+    ) -> ForceSpec {
+        units.into_iter().fold(ForceSpec::new(id, kind, 0), |force, (unit, count)| force.units(unit, count))
+    }
+
+    /// Adds units of a type. Its strength must then be given as 0, or as the number of their people.
+    #[must_use]
+    pub fn units(mut self, unit: impl Into<Name>, count: u64) -> ForceSpec {
+        self.units.add(unit.into(), count);
+        self
+    }
+
+    /// Whether its units are vehicles with nobody in them.
+    #[must_use]
+    pub fn abandoned(self, abandoned: bool) -> ForceSpec {
+        ForceSpec { abandoned, ..self }
+    }
+
+    /// Adds a meter at this value.
+    #[must_use]
+    pub fn meters(mut self, meter: impl Into<Name>, value: f64) -> ForceSpec {
+        self.meters.insert(meter.into(), Level::new(value));
+        self
     }
 
     /// It starts here.
@@ -177,7 +218,8 @@ impl ForceSpec {
         self
     }
 
-    /// The most units of all goods together that it can carry. By default there is no limit.
+    /// The most units of all goods together that it can carry. By default that is the room in its units, and a force
+    /// that has none has no limit.
     #[must_use]
     pub fn capacity(self, units: u64) -> ForceSpec {
         ForceSpec { capacity: Some(units), ..self }
@@ -197,6 +239,31 @@ impl ForceSpec {
 }
 
 impl ForceSpec {
+    /// Its make-up if it has units, and its strength.
+    fn makeup(&self, state: &State) -> Result<(Option<Makeup>, u32), Refusal> {
+        if self.units.is_empty() {
+            return Ok((None, self.strength));
+        }
+        let troops = Troops::new(state, &unit::counts(state, &self.units)?, !self.abandoned)?;
+        let (people, strength) = (troops.people(), self.strength);
+        require!(
+            [0, people].contains(&strength),
+            "malformed",
+            "its units have {people} people, and its strength is {strength}"
+        );
+        let holds = self
+            .order
+            .as_ref()
+            .is_none_or(|order| order.duty == Duty::Hold && order.extras().steps.is_none());
+        require!(people > 0 || holds, "abandoned", "it has nobody to carry out its order");
+        let (line, abandoned) = (troops.commonest(), people == 0);
+        let mut makeup = Makeup { parts: troops.parts, speed: self.speed, room: Some(0), line, abandoned };
+        let more =
+            self.capacity.zip(makeup.capacity(state)).map(|(given, own)| i128::from(given) - i128::from(own));
+        makeup.room = Some(more.unwrap_or(0).clamp(i64::MIN.into(), i64::MAX.into()) as i64);
+        Ok((Some(makeup), people))
+    }
+
     /// The location, and its motion before any order.
     fn start(&self, tx: &mut Transaction<'_>, kind_patrols: bool) -> Result<(Id, Motion), Refusal> {
         let asked = self.location.as_ref().map(|location| tx.remember(location)).transpose()?;
@@ -259,6 +326,7 @@ impl Definition for ForceSpec {
             capacity,
             trader,
             data,
+            ..ForceSpec::new(0, "", 0)
         })
     }
 
@@ -267,7 +335,20 @@ impl Definition for ForceSpec {
     }
 
     fn check(&self) -> Outcome {
-        require!(self.strength > 0, "malformed", "its strength must be at least 1");
+        match self.units.is_empty() {
+            true => require!(self.strength > 0, "malformed", "its strength must be at least 1"),
+            false => require!(
+                self.units.iter().any(|(_, count)| count > 0),
+                "malformed",
+                "it must have at least 1 unit"
+            ),
+        }
+        require!(
+            !(self.abandoned && self.units.is_empty()),
+            "malformed",
+            "only a force of vehicles can be abandoned"
+        );
+        self.units.check().and(meter::check_levels(&self.meters))?;
         require!(
             self.at.is_some() != self.route.is_some(),
             "malformed",
@@ -288,13 +369,14 @@ impl Definition for ForceSpec {
         let (id, (kind, &kind::KindRow { speed, patrols, eliminate_when_reached, radio, .. })) =
             (self.id.id(), kind::find(tx, &self.kind)?);
         force::enter_ledger(tx)?;
-        let (location, motion) = self.start(tx, patrols)?;
-        let row = ForceRow {
+        let (makeup, strength) = self.makeup(tx)?;
+        let (location, motion) = self.start(tx, patrols && strength > 0)?;
+        let mut row = ForceRow {
             kind,
             location,
             duty: if matches!(motion, Motion::Moving(_)) { Duty::PatrolRoute } else { Duty::Hold },
             motion,
-            strength: self.strength,
+            strength,
             casualties: 0,
             speed: self.speed.unwrap_or(speed),
             importance: self.importance,
@@ -302,13 +384,18 @@ impl Definition for ForceSpec {
             eliminate_when_reached: self
                 .eliminate_when_reached
                 .map_or(eliminate_when_reached.at_importance(self.importance), WhenReached::told),
-            radio: self.radio.unwrap_or(radio),
+            traits: Traits::default().with(Traits::RADIO, self.radio.unwrap_or(radio)),
             by_road: false,
             on_journey: false,
             paused: false,
             has_home: false,
             cause: defined,
         };
+        let capacity = self.capacity.filter(|_| makeup.is_none());
+        if let Some(makeup) = makeup {
+            row = row.fitted(tx, &makeup);
+            makeup.store(tx, id)?;
+        }
         let order = self
             .order
             .as_ref()
@@ -325,16 +412,19 @@ impl Definition for ForceSpec {
             None => {}
         }
 
-        if self.capacity.is_some() || !self.cargo.is_empty() {
+        if capacity.is_some() || !self.cargo.is_empty() {
             let goods = self.cargo.goods(tx)?;
-            tx.put(id, Hold { goods, capacity: self.capacity, cause: defined })?;
+            tx.put(id, Hold { goods, capacity, cause: defined })?;
         }
         if self.trader {
             tx.put(id, Trader::default())?;
             caravan::wake_trader(tx, id)?;
         }
         if !self.data.is_empty() {
-            set_data(tx, id, &self.data)?;
+            meter::set_data(tx, Bearer::Record(id), &self.data)?;
+        }
+        if !self.meters.is_empty() {
+            meter::install(tx, Bearer::Record(id), &self.meters)?;
         }
         if let Some(fleet) = &self.fleet {
             let fleet = tx.remember(fleet)?;
@@ -345,6 +435,10 @@ impl Definition for ForceSpec {
 
     fn published(tx: &mut Transaction<'_>, id: Id) -> Outcome {
         fleet::of(tx, id).map_or(Ok(()), |fleet| fleet::think(tx, fleet))?;
+        // Its members may have raised its strength.
+        if Makeup::of(tx, id).is_some() && tx.force(id).is_some_and(|force| force.untyped() > 0) {
+            people::refit(tx, id, false, None)?;
+        }
         plan::begin_steps(tx, id)
     }
 }

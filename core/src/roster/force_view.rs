@@ -7,19 +7,20 @@ use farfield_scheduler::Tick;
 use crate::{
     Address, Duty, Goods, Heading, Id, Millimetres, Name, Obstacle, Path, Point, Speed, State, Step,
     caravan::{self, Journey, Trader},
-    economy::{self, Hold},
+    economy,
     force::{
         Interruption, fleet,
         interruption::Aside,
         kind, plan,
-        row::{ForceRow, Home, HostData},
+        row::{ForceRow, Home},
+        traits::Traits,
         travel,
         way::Way,
     },
     presence::verdict::Verdicts,
     presence::{
         flip,
-        profile::ProfileRow,
+        profile::{Profile, ProfileRow},
         records::{Pins, Staging, Wait},
     },
     route::Track,
@@ -91,7 +92,7 @@ impl<'a> Force<'a> {
 
     /// How fast the ledger is moving it now: 0 while it holds, is parked or is driven by the host.
     pub fn speed(self) -> Speed {
-        let row = self.row.unrolled(self.state);
+        let row = self.row.mover(self.state).unwrap_or(self.row).unrolled(self.state);
         if let Some((_, speed)) = row
             .course()
             .filter(|it| it.time().is_none())
@@ -177,8 +178,13 @@ impl<'a> Force<'a> {
     }
 
     /// The zones that watch it and that it has entered, in order of id.
-    pub fn zones(self) -> &'a [Id] {
-        travel::zones_of(self.state, self.id)
+    pub fn zones(self) -> impl Iterator<Item = Id> + 'a {
+        travel::zones_of(self.state, self.id).iter().copied().filter(|zone| !zone.is_drawn())
+    }
+
+    /// The same for the circles that mechanics [watch](crate::mechanic::Transaction::watch_circle).
+    pub fn circles(self) -> impl Iterator<Item = Id> + 'a {
+        travel::zones_of(self.state, self.id).iter().copied().filter(|zone| zone.is_drawn())
     }
 
     /// The polity that it serves.
@@ -279,12 +285,12 @@ impl<'a> Force<'a> {
 
     /// Whether it has a radio.
     pub fn has_radio(self) -> bool {
-        self.row.radio
+        self.row.traits.has(Traits::RADIO)
     }
 
     /// The host's own bytes.
     pub fn data(self) -> &'a [u8] {
-        self.state.get::<HostData>(self.id).map_or(&[], |data| &data.0)
+        self.state.data(self.id)
     }
 
     /// The fleet that it flips with.
@@ -299,7 +305,7 @@ impl<'a> Force<'a> {
 
     /// The most that it can carry, if there is a limit.
     pub fn capacity(self) -> Option<u64> {
-        self.state.get::<Hold>(self.id)?.capacity
+        economy::capacity(self.state, self.id)
     }
 
     /// Whether it chooses its own trades.
@@ -325,7 +331,7 @@ impl<'a> Force<'a> {
 
     /// Whether it is in standby with its motion and timers stopped.
     pub fn is_parked(self) -> bool {
-        self.row.paused && self.state.is_frozen(self.id)
+        (self.row.paused || self.row.carrier().is_some()) && self.state.is_frozen(self.id)
     }
 
     /// Whether it is where the host last said, and the ledger is not moving it.
@@ -343,8 +349,14 @@ impl<'a> Force<'a> {
         Staging::of(self.state, self.id).token
     }
 
-    /// How many agents it has while it is physical: its strength, up to `agents_per_force`.
+    /// How many agents it has while it is physical: its strength, or what its units take, up to `agents_per_force`.
     pub fn agents(self) -> u32 {
+        let most = Profile::most_shown(self.state, Staging::of(self.state, self.id).profile);
+        self.row.agents(self.id, self.state).min(most)
+    }
+
+    /// How many of its people it shows. That is [`agents`](Force::agents), unless its units take others than their crews.
+    pub fn shown(self) -> u32 {
         flip::shown(self.state, self.row, Staging::of(self.state, self.id))
     }
 

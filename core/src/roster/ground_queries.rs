@@ -43,12 +43,12 @@ impl State {
     /// A zone.
     pub fn zone(&self, id: impl Into<Id>) -> Option<Zone<'_>> {
         let id = id.into();
-        self.get(id).map(|row| Zone { id, row })
+        self.get(id).filter(|_| !id.is_drawn()).map(|row| Zone { id, row })
     }
 
     /// Every zone, in order of id.
     pub fn zones(&self) -> impl Iterator<Item = Zone<'_>> {
-        self.all().map(|(id, row)| Zone { id, row })
+        self.all().filter(|(id, _)| !id.is_drawn()).map(|(id, row)| Zone { id, row })
     }
 
     /// The live forces in a zone or on its edge, in order of id, whether it watches them or not.
@@ -80,7 +80,7 @@ impl State {
     ) -> Result<Itinerary, Refusal> {
         let (location, [from, to]) = (location.into(), [from.into(), to.into()]);
         from.check().and(to.check())?;
-        let traveller = kind::traveller(self, kind::find(self, kind)?.0, location);
+        let traveller = kind::traveller(self, kind::find(self, kind)?.0, location, 0);
         let (speed, by_road) = (traveller.speed, ByRoad::as_ordered(traveller.gait, by_road));
         let way = way::find_for(&traveller, location, [from, to], by_road, Limit::new(speed, speed, false))?;
         let way = way.or_refuse(|| alloc::format!("{:?}", to.metres()))?;

@@ -8,6 +8,7 @@ mod ground_queries;
 mod place_specs;
 mod queries;
 mod status;
+mod troop_view;
 mod update;
 mod view;
 

@@ -14,7 +14,7 @@ use crate::{
     force::{
         Forces, fleet,
         ground::{Area, Hit},
-        kind,
+        kind, ride,
         row::ForceRow,
     },
     people::{self, CohortRow, PersonRow},
@@ -24,8 +24,8 @@ use crate::{
     timer,
 };
 
-fn person((id, row): (Id, &PersonRow)) -> Person {
-    Person { id, place: row.place }
+fn person(state: &State, (id, row): (Id, &PersonRow)) -> Person {
+    Person { id, place: row.place, unit: state.get::<people::Trade>(id).map(|trade| trade.0) }
 }
 
 fn cohort((id, row): (Id, &CohortRow)) -> Cohort {
@@ -89,12 +89,16 @@ impl State {
                 Hit::Route(_, riders) => found.extend(riders.iter().map(|rider| rider.2)),
             });
         }
+        if self.count::<ride::Cabin>() > 0 {
+            found.extend(found.iter().flat_map(|&id| ride::aboard(self, id)).collect::<Vec<_>>());
+        }
         let near = |force: Force<'_>| {
             let is_there = !force.is_eliminated() && force.address() == address;
             is_there && force.position_at(tick).ground_distance_squared(centre) <= radius.squared()
         };
         found.retain(|&id| self.force(id).is_some_and(near));
         found.sort_unstable();
+        found.dedup();
         found
     }
 
@@ -280,12 +284,12 @@ impl State {
     /// A person, living or dead.
     pub fn person(&self, id: impl Into<Id>) -> Option<Person> {
         let id = id.into();
-        self.get(id).map(|row| person((id, row)))
+        self.get(id).map(|row| person(self, (id, row)))
     }
 
     /// Every person, living or dead, in order of id.
     pub fn persons(&self) -> impl Iterator<Item = Person> {
-        self.all().map(person)
+        self.all().map(|it| person(self, it))
     }
 
     /// The persons in a settlement or a force, in order of id.

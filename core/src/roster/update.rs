@@ -7,33 +7,23 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Id, Layer, Mechanics, Name, Refusal, Speed, Spot, State,
     force::{
-        MAX_DATA, Placed,
+        Placed,
         ahead::Ahead,
-        duty,
+        duty, fitting,
         fleet::{self, Brain},
-        kind, motion, plan,
-        row::{ForceRow, Home, HostData},
+        kind, motion, plan, ride,
+        row::{ForceRow, Home},
+        traits::Traits,
         travel,
     },
     kernel::transaction::Batch,
     mechanic::{Action, Mechanic, OldRecord, Registrar, Signal, Transaction},
+    meter::{self, Bearer, set_data},
     presence::flip,
     require,
 };
 
 type Outcome = Result<(), Refusal>;
-
-pub(super) fn set_data(tx: &mut Transaction<'_>, id: Id, data: &[u8]) -> Outcome {
-    let cap = tx.setting(&MAX_DATA);
-    require!(
-        data.len() as u64 <= cap,
-        "cap_reached",
-        "{} bytes of data are over the cap of {cap}; raise the setting max_data_bytes",
-        data.len()
-    );
-    tx.remove::<HostData>(id);
-    if data.is_empty() { Ok(()) } else { tx.put(id, HostData(data.into())) }
-}
 
 /// A force is of another kind now.
 #[derive(Clone, Copy, Debug)]
@@ -47,14 +37,21 @@ fn set_kind(tx: &mut Transaction<'_>, id: Id, name: &str) -> Outcome {
     plan::own_speed_set(tx, id)?;
     let ((kind, new), mut row) = (kind::find(tx, name)?, motion::row_of(tx, id)?);
     let old = kind::get(tx, row.kind).unwrap_or(new);
-    let speed = (row.speed == old.speed && old.speed != new.speed && !row.on_journey).then_some(new.speed);
+    let speed = (row.speed == old.speed
+        && old.speed != new.speed
+        && !row.on_journey
+        && !row.traits.has(Traits::UNITS))
+    .then_some(new.speed);
     let [was, is] = [old, new].map(|kind| kind.eliminate_when_reached.at_importance(row.importance));
     row.eliminate_when_reached =
         if row.eliminate_when_reached == was { is } else { row.eliminate_when_reached };
-    row.radio = if row.radio == old.radio { new.radio } else { row.radio };
+    if row.traits.has(Traits::RADIO) == old.radio {
+        row.traits = row.traits.with(Traits::RADIO, new.radio);
+    }
     let was_of = row.kind;
     tx.put(id, ForceRow { kind, ..row })?;
     speed.map_or(Ok(()), |speed| motion::set_speed(tx, id, speed))?;
+    fitting::retune(tx, id)?;
     travel::kind_changed(tx, id, was_of)?;
     tx.signal(id, &KindChanged)
 }
@@ -72,7 +69,7 @@ impl Transaction<'_> {
     pub fn set_speed(&mut self, force: Id, speed: Speed) -> Outcome {
         speed.check()?;
         duty::live(self, &force.into())?;
-        self.attempt(|tx| motion::set_speed(tx, force, speed))
+        self.attempt(|tx| fitting::give_speed(tx, force, speed))
     }
 
     /// Gives back the speed that a fight took from a force on a journey in a save of rules 1, where the
@@ -94,7 +91,7 @@ impl<M: Mechanic> Registrar<'_, M> {
     }
 }
 
-/// Changes a force, dormant or physical, or each force of a fleet.
+/// Changes a force, dormant or physical, or each force of a fleet. A settlement, a person, a polity or a zone takes `data` alone.
 ///
 /// ```
 /// use farfield_core::{Command, Update};
@@ -195,8 +192,8 @@ impl Update {
         if let Some(importance) = self.importance {
             tx.edit(id).into_iter().for_each(|row: &mut ForceRow| row.importance = importance);
         }
-        self.speed.map_or(Ok(()), |speed| motion::set_speed(tx, id, speed))?;
-        self.data.as_ref().map_or(Ok(()), |data| set_data(tx, id, data))?;
+        self.speed.map_or(Ok(()), |speed| fitting::give_speed(tx, id, speed))?;
+        self.data.as_ref().map_or(Ok(()), |data| set_data(tx, Bearer::Record(id), data))?;
         if let Some(fleet) = &self.fleet {
             let fleet = fleet.as_ref().map(|fleet| tx.remember(fleet)).transpose()?;
             fleet::join(tx, id, fleet)?;
@@ -237,6 +234,23 @@ impl Action for Update {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
+        if let Update {
+            data: Some(data),
+            importance: None,
+            speed: None,
+            profile: None,
+            fleet: None,
+            home: None,
+            kind: None,
+            id,
+        } = self
+            && (tx.settlement(id).is_some()
+                || tx.person(id).is_some()
+                || tx.is_polity(id)
+                || (!tx.exists(id.id()) && tx.zone(id).is_some()))
+        {
+            return set_data(tx, meter::bearer(tx, id, false)?, data);
+        }
         let mut batch = self.fleet.is_some().then(|| Batch::begin(tx));
         forces_named(tx, &self.id).iter().try_for_each(|force| {
             batch.iter_mut().for_each(|batch| batch.step(tx));
@@ -286,6 +300,9 @@ impl Action for Place {
             let escorts = fleet::members(tx, self.id.id()).iter().filter(|&&member| member != self.id.id());
             forces.extend(escorts.map(|&member| tx.name(member)));
         }
+        // A passenger goes with its carrier.
+        let moved: alloc::collections::BTreeSet<_> = forces.iter().map(Name::id).collect();
+        forces.retain(|force| !ride::outward(tx, force.id()).skip(1).any(|carrier| moved.contains(&carrier)));
         let Some(leader) = forces.first() else { return Ok(()) };
         let asked = self.location.as_ref().map(|location| tx.remember(location)).transpose()?;
         let row = duty::free(tx, leader)?;

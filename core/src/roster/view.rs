@@ -105,6 +105,8 @@ pub struct Person {
     pub id: Id,
     /// The settlement or force that it is in, while it lives.
     pub place: Option<Id>,
+    /// The type of unit that the person is, or works.
+    pub unit: Option<Id>,
 }
 
 /// A count of people with no names.

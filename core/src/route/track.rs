@@ -215,6 +215,15 @@ impl Track<'_> {
         self.path.ground_to(next).saturating_sub(left as u64)
     }
 
+    /// A count of millimetres that grows by the ground that it covers.
+    pub(crate) fn travelled(&self, tick: Tick, is_graded: bool) -> i128 {
+        match self.path.length().0 {
+            _ if is_graded => self.ground_done(tick).into(),
+            1.. if self.path.is_loop() => self.pace.along(tick),
+            length => self.pace.along(tick).min(length.into()),
+        }
+    }
+
     /// At an open end, the heading of the last leg that has a length.
     pub(crate) fn heading(&self, tick: Tick) -> Heading {
         match self.find(tick) {

@@ -33,17 +33,20 @@ impl<K: Ord, V: Clone> Memo<K, V> {
     }
 }
 
+/// A kind of force, and the ways in which it moves.
+pub(super) type Sort = (Id, u8);
+
 #[derive(Clone, Default)]
 pub(super) struct Derived {
     pub(super) network: Arc<Once<Option<Result<RoadNetwork, RoadError>>>>,
     pub(super) closures: Arc<Once<Option<Closures>>>,
     /// By kind, and by the zones that they are made of, so that kinds share them.
-    pub(super) barriers: Memo<Id, Option<Barriers>>,
+    pub(super) barriers: Memo<Sort, Option<Barriers>>,
     pub(super) shared: Memo<Vec<Id>, Barriers>,
     /// By kind and polity.
-    pub(super) watchers: Memo<(Id, Option<Id>), Option<Arc<Watchers>>>,
+    pub(super) watchers: Memo<(Sort, Option<Id>), Option<Arc<Watchers>>>,
     /// By kind: with the roads cut by zones, and by closures too.
-    pub(super) tolls: [Memo<Id, Arc<Tolls>>; 2],
+    pub(super) tolls: [Memo<Sort, Arc<Tolls>>; 2],
 }
 
 impl Derived {

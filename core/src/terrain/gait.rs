@@ -28,6 +28,11 @@ impl Moves {
     /// Every way of moving.
     pub const ALL: &[Moves] = &[Moves::Land, Moves::Water, Moves::Air];
 
+    /// Its place in a set of them.
+    pub(crate) fn bit(self) -> u8 {
+        1 << self as u8
+    }
+
     /// The name that scenarios and zones use.
     pub fn name(self) -> &'static str {
         match self {

@@ -23,8 +23,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use traveller::Traveller;
 pub use wayfinding::Obstacle;
 pub(crate) use wayfinding::{ByRoad, Line, OnRoad};
-pub(crate) use zones::ZoneRow;
 pub use zones::{Zone, ZoneSpec};
+pub(crate) use zones::{ZoneRemoved, ZoneRow};
 
 use crate::{
     FactId, Id, Name, Point, Refusal, State,
@@ -181,5 +181,6 @@ fn check_location(state: &State, location: Id) -> Outcome {
 }
 
 fn record_removal(tx: &mut Transaction<'_>, id: Id) -> Outcome {
-    tx.record(id, None, &Removed { people: 0, goods: Default::default() }).map(drop)
+    tx.record(id, None, &Removed { people: 0, goods: Default::default(), units: Default::default() })
+        .map(drop)
 }

@@ -11,7 +11,7 @@ use crate::{Id, Point, RoadNetwork, Speed, State, road::Tolls, route::Leg, zone:
 pub(crate) struct Traveller<'a> {
     pub(super) state: &'a State,
     pub(super) location: Id,
-    kind: Id,
+    kind: super::derived::Sort,
     name: &'a str,
     /// The kind's.
     pub(crate) speed: Speed,
@@ -27,20 +27,22 @@ pub(super) fn is_bridge(roads: &RoadNetwork, class: u16) -> bool {
 }
 
 impl<'a> Traveller<'a> {
-    /// The kind comes with its name and its speed.
+    /// The kind comes with its name and its speed. With no bit of `moves`, it moves as its kind does.
     pub(crate) fn new(
         state: &'a State,
         location: Id,
         (kind, name, speed): (Id, &'a str, Speed),
+        moves: u8,
     ) -> Traveller<'a> {
         let (gait, terrain) = (Gait::of(state, kind), state.get::<Terrain>(location));
+        let kind = (kind, if moves == 0 { gait.moves.bit() } else { moves });
         let barriers =
             terrain.filter(|terrain| terrain.corners > 0).and_then(|Terrain { derived, .. }| {
                 derived.barriers.get(kind, || {
                     let zones = || {
                         state
                             .all::<ZoneRow>()
-                            .filter(|(_, it)| it.location == location && it.blocks(name, gait.moves))
+                            .filter(|(_, it)| it.location == location && it.blocks(name, kind.1))
                     };
                     let ids: Vec<_> = zones().map(|(id, _)| id).collect();
                     (!ids.is_empty())
@@ -77,7 +79,7 @@ impl<'a> Traveller<'a> {
                 .all::<ZoneRow>()
                 .filter(|(_, it)| it.location == self.location && it.watches(self.name, polity));
             Watchers::new(
-                zones.map(|(id, it)| (id, it.shape.clone(), it.blocks(self.name, self.gait.moves))).collect(),
+                zones.map(|(id, it)| (id, it.shape.clone(), it.blocks(self.name, self.kind.1))).collect(),
             )
         })
     }
@@ -130,6 +132,11 @@ impl<'a> Traveller<'a> {
             .is_some()
     }
 
+    /// Whether a point is on a bridge over a zone that blocks it.
+    pub(crate) fn is_over(&self, at: Point) -> bool {
+        self.barriers.as_ref().is_some_and(|barriers| barriers.exit(at).is_some()) && self.is_on_bridge(at)
+    }
+
     /// Where it leaves by, if a point is inside a zone that blocks it.
     pub(crate) fn exit(&self, at: Point) -> Option<Point> {
         self.barriers.as_ref()?.exit(at).filter(|_| !self.is_on_bridge(at))
@@ -154,11 +161,20 @@ impl<'a> Traveller<'a> {
 
     /// Whether what is left of a leg is barred, or is closed where it happens to run along a road or to end on one.
     pub(crate) fn is_cut(&self, leg: Leg) -> bool {
-        let is_along = |nearest| self.is_on_road(leg.from) && self.is_on_road(nearest);
+        /// So many millimetres to each side of a point show that a leg runs along a road, and does not cross it.
+        const STRETCH: u64 = 10_000;
+        let on_roads = || self.is_on_road(leg.from) && self.is_on_road(leg.to);
+        let runs_along = |at: Point| {
+            let aside = |end: Point| {
+                Some(at.leg_length(end)).filter(|&far| far > STRETCH).map(|far| at.toward(end, STRETCH, far))
+            };
+            [leg.from, leg.to].into_iter().all(|end| aside(end).is_some_and(|point| self.is_on_road(point)))
+        };
         let is_closed = |closures: &Closures| {
-            (self.is_closed_at(leg.position(), leg.to)
-                || closures.is_entered([leg.position(), leg.to], is_along))
-                && self.is_on_road(leg.to)
+            (self.is_closed_at(leg.position(), leg.to) && self.is_on_road(leg.to))
+                || closures.is_entered([leg.position(), leg.to], |at| {
+                    self.is_on_road(at) && (on_roads() || runs_along(at))
+                })
         };
         self.closures.is_some_and(is_closed) || self.is_barred(leg)
     }

@@ -40,7 +40,7 @@ pub(crate) enum ByRoad {
     Keeps,
     /// It goes by road if one leads there. One that has been left far from the road goes back, unless its goal is the nearer.
     IfAny,
-    /// The same, unless the ways to the road and from it are no shorter than the straight one.
+    /// The same, unless the ways to the road and from it are no shorter than the way across country.
     IfItServes,
 }
 
@@ -120,7 +120,11 @@ impl Traveller<'_> {
         let (start, end) =
             (self.joint(roads, &tolls, from, leeway, true)?, self.joint(roads, &tolls, to, reach, false)?);
         let off_road = || from.ground_distance(start.point).0 + to.ground_distance(end.point).0;
-        if !start.is_apart_from(end) || (by_road == ByRoad::IfItServes && off_road() >= straight()) {
+        let across = || self.way(from, to, ByRoad::No).ok().and_then(|line| Some(line.nodes.last()?.along));
+        let is_blocked = || self.barriers.as_ref().is_some_and(|barriers| !barriers.is_clear([from, to]));
+        let serves =
+            || off_road() < straight() || (is_blocked() && across().is_none_or(|across| off_road() < across));
+        if !start.is_apart_from(end) || (by_road == ByRoad::IfItServes && !serves()) {
             return Some(None);
         }
         if self.is_closed_at(from, start.point) {

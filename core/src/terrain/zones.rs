@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Change, Moves, change, check_location, location_of, record_removal};
 use crate::{
-    Command, FactId, Id, Millimetres, Name, Point, State, codec,
-    mechanic::{Action, Definition, Outcome, Record, Role, Transaction},
+    Command, FactId, Id, Millimetres, Name, Point, Refusal, State, codec,
+    mechanic::{Action, Definition, Outcome, Record, Role, Signal, Transaction},
     require,
     zone::{Crossing, Form, Shape},
 };
@@ -118,6 +118,12 @@ impl Definition for ZoneSpec {
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
         let (id, location) = (tx.remember(&self.id)?, location_of(tx, self.location.as_ref())?);
         require!(tx.get::<ZoneRow>(id).is_none(), "duplicate_id", "the zone is defined already");
+        self.add(tx, id, location, defined)
+    }
+}
+
+impl ZoneSpec {
+    fn add(&self, tx: &mut Transaction<'_>, id: Id, location: Id, defined: FactId) -> Outcome {
         let (zone, mut corners) =
             (ZoneRow { location, shape: self.form.shape()?, concern: self.concern.clone().into() }, 0);
         change(tx, location, (&[Change::Near(zone.shape.bounds())], defined), |terrain| {
@@ -148,8 +154,10 @@ impl ZoneRow {
         if self.concern.blocks.is_empty() { 0 } else { self.shape.corners() }
     }
 
-    pub(super) fn blocks(&self, kind: &str, moves: Moves) -> bool {
-        self.concern.blocks.iter().filter_map(Name::text).any(|name| name == kind || name == moves.name())
+    pub(super) fn blocks(&self, kind: &str, moves: u8) -> bool {
+        let is_its =
+            |name| name == kind || Moves::ALL.iter().any(|it| it.bit() & moves != 0 && it.name() == name);
+        self.concern.blocks.iter().filter_map(Name::text).any(is_its)
     }
 
     pub(super) fn watches(&self, kind: &str, polity: Option<Id>) -> bool {
@@ -188,20 +196,48 @@ impl Action for RemoveZone {
     }
 }
 
+/// A zone is no more.
+pub(crate) struct ZoneRemoved;
+
+impl Signal for ZoneRemoved {}
+
 pub(super) fn remove(tx: &mut Transaction<'_>, name: &Name) -> Outcome {
+    require!(!name.id().is_drawn(), "unknown_id", "no zone {} is defined", name.quoted());
+    take_away(tx, name, tx.next_fact())?;
+    tx.signal(name.id(), &ZoneRemoved)?;
+    record_removal(tx, name.id())
+}
+
+impl Transaction<'_> {
+    /// Has each force that enters or leaves a circle send [`CircleCrossed`](crate::mechanic::CircleCrossed), and gives the
+    /// circle's id. It is a zone that gives no fact and is in no list. `cause` may be the [next](Transaction::next_fact).
+    pub fn watch_circle(
+        &mut self,
+        location: Id,
+        at: Point,
+        radius: Millimetres,
+        cause: FactId,
+    ) -> Result<Id, Refusal> {
+        self.attempt(|tx| {
+            let id = tx.draw_id()?;
+            ZoneSpec::new(id, Form::Circle(at, radius)).watch_all().add(tx, id, location, cause).map(|()| id)
+        })
+    }
+
+    /// Takes such a circle away.
+    pub fn unwatch_circle(&mut self, circle: Id, cause: FactId) -> Outcome {
+        self.attempt(|tx| take_away(tx, &circle.into(), cause))
+    }
+}
+
+fn take_away(tx: &mut Transaction<'_>, name: &Name, cause: FactId) -> Outcome {
     let zone = tx.find::<ZoneRow>("zone", name)?.clone();
     let changes = [Change::Near(zone.shape.bounds()), Change::Redraws];
     tx.remove::<ZoneRow>(name.id());
-    change(
-        tx,
-        zone.location,
-        (&changes[..1 + usize::from(zone.corners() > 0)], tx.next_fact()),
-        |terrain| {
-            terrain.corners = terrain.corners.saturating_sub(zone.corners());
-            terrain.derived.forget_zones(zone.corners() > 0);
-        },
-    )?;
-    record_removal(tx, name.id())
+    change(tx, zone.location, (&changes[..1 + usize::from(zone.corners() > 0)], cause), |terrain| {
+        terrain.corners = terrain.corners.saturating_sub(zone.corners());
+        terrain.derived.forget_zones(zone.corners() > 0);
+    })
 }
 
 impl Command {

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use bevy_transform::components::Transform;
-use farfield::{Command, Duty, Id, Name, Observe, Point, Report, State, fact::Materialised};
+use farfield::{Command, Duty, Id, Name, Observe, Point, Report, State, Units, fact::Materialised};
 
 use crate::{to_point, to_vec3};
 
@@ -107,6 +107,16 @@ pub struct ForceStrength {
     pub agents: u32,
     /// How many more people it has than `agents_per_force` lets it show.
     pub reserve: u32,
+}
+
+/// What a physical force is made of, and what it rides in. It changes when either does.
+#[derive(Component, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ForceUnits {
+    /// How many it has of each type of unit.
+    pub units: Units,
+    /// The force that it rides in. The entity then goes with that, even if it is [`HostDriven`].
+    pub carrier: Option<Id>,
 }
 
 /// Where a physical force is going. It changes with each new order.

@@ -21,7 +21,7 @@ use bevy_ecs::{
 };
 use bevy_math::{DVec3, Vec3};
 pub use components::{
-    FarfieldObserver, ForceRoute, ForceStrength, HasPlayer, HostDriven, InCombat, PhysicalForce,
+    FarfieldObserver, ForceRoute, ForceStrength, ForceUnits, HasPlayer, HostDriven, InCombat, PhysicalForce,
 };
 pub use facts::{FactReader, FarfieldFact};
 pub use farfield;
@@ -33,7 +33,7 @@ pub use resource::{Farfield, FarfieldClock};
 pub mod prelude {
     pub use crate::{
         FactReader, Farfield, FarfieldClock, FarfieldFact, FarfieldObserver, FarfieldPlugin, FarfieldSystems,
-        ForceRoute, ForceStrength, HasPlayer, HostDriven, InCombat, PhysicalForce,
+        ForceRoute, ForceStrength, ForceUnits, HasPlayer, HostDriven, InCombat, PhysicalForce,
     };
 }
 

@@ -27,6 +27,7 @@ fn bundle(state: &State, id: Id, spawn: Materialised) -> impl Bundle + use<> {
         Transform::from_translation(to_vec3(spawn.at)).with_rotation(rotation(spawn.heading)),
         ForceRoute::new(spawn.duty, &spawn.remaining_route, spawn.looped),
         ForceStrength { agents: spawn.strength, reserve: spawn.reserve },
+        ForceUnits { units: spawn.units.clone(), carrier: spawn.carrier },
         PhysicalForce::new(state, id, spawn),
     )
 }
@@ -137,13 +138,15 @@ pub(crate) fn apply_facts(
 
 pub(crate) fn follow_ledger(
     farfield: Res<Farfield>,
-    mut forces: Query<(&PhysicalForce, &mut ForceStrength, &mut Transform, Has<HostDriven>)>,
+    mut forces: Query<(&PhysicalForce, &mut ForceStrength, &mut ForceUnits, &mut Transform, Has<HostDriven>)>,
 ) {
-    for (force, mut strength, mut transform, driven) in &mut forces {
+    for (force, mut strength, mut units, mut transform, driven) in &mut forces {
         let Some(force) = farfield.force(force.id()).filter(|_| farfield.has_scene) else { continue };
         strength
-            .set_if_neq(ForceStrength { agents: force.agents(), reserve: force.strength() - force.agents() });
-        if !driven {
+            .set_if_neq(ForceStrength { agents: force.shown(), reserve: force.strength() - force.shown() });
+        let has_ridden = units.carrier.or(force.carrier()).is_some();
+        units.set_if_neq(ForceUnits { units: force.units(), carrier: force.carrier() });
+        if !driven || has_ridden {
             let (translation, rotation) = (to_vec3(force.position()), rotation(force.heading()));
             transform.set_if_neq(Transform { translation, rotation, ..*transform });
         }

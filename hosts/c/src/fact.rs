@@ -48,6 +48,12 @@ pub const FARFIELD_FACT_DEFINED: u32 = 13;
 pub const FARFIELD_FACT_RECOUNTED: u32 = 14;
 /// Steer its agents: it has begun step `count` of its plan, or has a new way to go in it. It sets `duty` and `points`.
 pub const FARFIELD_FACT_STEP_BEGAN: u32 = 15;
+/// It rides in the force `other` now: seat its agents there.
+pub const FARFIELD_FACT_BOARDED: u32 = 16;
+/// It has left the force `other`, and stands `at` this point.
+pub const FARFIELD_FACT_DISMOUNTED: u32 = 17;
+/// Its vehicles stand `at` this point with nobody in them. If they are a new force, `other` has left them behind.
+pub const FARFIELD_FACT_ABANDONED: u32 = 18;
 
 /// In a fact's `flags`: `tag` is set.
 pub const FARFIELD_FLAG_TAGGED: u32 = 1;
@@ -55,6 +61,10 @@ pub const FARFIELD_FLAG_TAGGED: u32 = 1;
 pub const FARFIELD_FLAG_LATE: u32 = 2;
 /// In a fact's `flags`: the force starts on `points` again after the last.
 pub const FARFIELD_FLAG_LOOPED: u32 = 4;
+/// In a spawn's `flags`: the force has units or named members, which its JSON lists with its passengers.
+pub const FARFIELD_FLAG_DETAILED: u32 = 8;
+/// In a spawn's `flags`: the force rides in another, which its JSON names.
+pub const FARFIELD_FLAG_PASSENGER: u32 = 16;
 
 /// It stands still. A duty or a reason of 0 is none, or one that has no number here.
 pub const FARFIELD_DUTY_HOLD: u32 = 1;
@@ -81,6 +91,8 @@ pub const FARFIELD_REASON_DESTROYED: u32 = 5;
 pub const FARFIELD_REASON_REACHED: u32 = 6;
 /// Eliminated: its last member left.
 pub const FARFIELD_REASON_DISBANDED: u32 = 7;
+/// Eliminated: it has become part of another.
+pub const FARFIELD_REASON_MERGED: u32 = 8;
 
 /// Something that happened. Fields that its kind does not set are 0. Its pointers are lent until the next
 /// `farfield_next_fact` on the same world.
@@ -179,6 +191,8 @@ impl Lent {
         (out.data, out.data_length) = (terminated(&mut self.data, &it.data), it.data.len());
         out.other = state.force(out.subject).map_or(0, |force| Id::named(force.kind()).0);
         out.flags |= flag(it.late, FARFIELD_FLAG_LATE);
+        out.flags |= flag(!(it.units.is_empty() && it.members.is_empty()), FARFIELD_FLAG_DETAILED);
+        out.flags |= flag(it.carrier.is_some(), FARFIELD_FLAG_PASSENGER);
     }
 
     pub(crate) fn lend(&mut self, state: &State, fact: Fact) -> FarfieldFact {
@@ -223,6 +237,7 @@ impl Lent {
                     EliminationReason::Destroyed => FARFIELD_REASON_DESTROYED,
                     EliminationReason::Reached => FARFIELD_REASON_REACHED,
                     EliminationReason::Disbanded => FARFIELD_REASON_DISBANDED,
+                    EliminationReason::Merged => FARFIELD_REASON_MERGED,
                     _ => 0,
                 };
                 FARFIELD_FACT_ELIMINATED
@@ -261,6 +276,19 @@ impl Lent {
                 self.route(out, it.duty, &it.remaining_route, it.looped);
                 out.count = it.index;
                 FARFIELD_FACT_STEP_BEGAN
+            }
+            _ if fact.is::<Boarded>() => {
+                out.other = fact.get::<Boarded>()?.carrier.0;
+                FARFIELD_FACT_BOARDED
+            }
+            _ if fact.is::<Dismounted>() => {
+                (out.at, out.other) = fact.get::<Dismounted>().map(|it| (it.at.metres(), it.carrier.0))?;
+                FARFIELD_FACT_DISMOUNTED
+            }
+            _ if fact.is::<Abandoned>() => {
+                (out.at, out.other) =
+                    fact.get::<Abandoned>().map(|it| (it.at.metres(), it.from.map_or(0, |id| id.0)))?;
+                FARFIELD_FACT_ABANDONED
             }
             SpawnRefused::NAME => {
                 out.count = fact.get::<SpawnRefused>()?.needed.try_into().unwrap_or(u32::MAX);

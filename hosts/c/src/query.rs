@@ -256,7 +256,8 @@ unsafe fn ask(
 }
 
 /// Answers in JSON about the whole world. The topics are "summary", "status", "settings", "forces",
-/// "physical_forces", "observers", "routes", "settlements", "zones", "closures", "persons" and "cohorts".
+/// "physical_forces", "observers", "routes", "settlements", "zones", "closures", "persons", "polities", "units" and
+/// "cohorts".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farfield_query(
     world: *const FarfieldWorld,
@@ -268,7 +269,7 @@ pub unsafe extern "C" fn farfield_query(
 }
 
 /// Answers in JSON about one record. The topics are "force", "remaining_route", "as_materialised", "route",
-/// "settlement", "zone", "record", "explain" and "history".
+/// "settlement", "zone", "person", "polity", "unit", "record", "explain" and "history".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farfield_query_id(
     world: *const FarfieldWorld,

@@ -1,6 +1,6 @@
 //! The node of a physical force.
 
-use farfield::{
+use farfield::{Losses, Units,
     Command, Duty, Heading, Id, Point, Report, Value,
     stage::{Actor, right_handed},
 };
@@ -40,6 +40,14 @@ pub struct FarfieldForce {
     /// How many more people it has than `agents_per_force` lets it show.
     #[var(no_set)]
     pub reserve: u32,
+    /// How many it has now of each type of unit.
+    #[var(no_set)]
+    pub units: VarDictionary,
+    /// The id of the force that it rides in, or nothing. The node then goes with that, even if it is `host_driven`.
+    #[var(no_set)]
+    pub carrier: GString,
+    /// The same two as the world has them.
+    pub makeup: (Units, Option<Id>),
     /// How it came on stage, with its `token` and the game's own `data`.
     #[var(no_set)]
     pub materialised: VarDictionary,
@@ -70,6 +78,10 @@ impl FarfieldForce {
     #[signal]
     fn agents_changed();
 
+    /// It has other `units`, or another `carrier`.
+    #[signal]
+    fn units_changed();
+
     /// It has a new `duty` or `remaining_route`.
     #[signal]
     fn route_changed();
@@ -90,6 +102,15 @@ impl FarfieldForce {
         self.submit(|tie| match u32::try_from(count) {
             Ok(count) => Ok(Command::casualties(tie.id, count)),
             Err(_) => Err(format!("{count} is not a number of casualties")),
+        })
+    }
+
+    /// Says that so many of its units of one type are destroyed, with their crews.
+    #[func]
+    fn report_units_lost(&self, unit: GString, count: i64) -> Error {
+        self.submit(|tie| match u32::try_from(count) {
+            Ok(count) => Ok(Losses::new(tie.id).units(unit.to_string(), count.into()).into()),
+            Err(_) => Err(format!("{count} is not a number of units")),
         })
     }
 

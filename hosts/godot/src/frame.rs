@@ -4,7 +4,7 @@
 //! So the node is never bound across such a call, and facts are taken one at a time.
 
 use farfield::{
-    Budget, Command, Fact, Id, Layer, Progress, Span, Value,
+    Budget, Command, Fact, Id, Layer, Progress, Span, State, Units, Value,
     fact::{Materialised, Rejected},
     scenario::json,
     stage::Cue,
@@ -139,14 +139,30 @@ fn act_on(world: &mut Gd<FarfieldWorld>, News { fact, fields, cue, mut node }: N
     }
 }
 
+/// A force's units and its carrier, and the same as a script sees them.
+struct Makeup((Units, Option<Id>), VarDictionary, GString);
+
+impl Makeup {
+    fn new(state: &State, makeup: (Units, Option<Id>)) -> Makeup {
+        let units = variant::from_value(state, &Value::of(&makeup.0)).try_to().unwrap_or_default();
+        let carrier = makeup.1.map(|id| state.name(id).to_string()).unwrap_or_default();
+        Makeup(makeup, units, carrier.as_str().into())
+    }
+
+    fn give(self, force: &mut FarfieldForce) {
+        Makeup(force.makeup, force.units, force.carrier) = self;
+    }
+}
+
 fn spawn(world: &mut Gd<FarfieldWorld>, id: Id, materialised: &Materialised) -> Option<Gd<FarfieldForce>> {
-    let (name, kind, fields): (GString, GString, _) = {
+    let (name, kind, fields, makeup): (GString, GString, _, _) = {
         let mut world = world.bind_mut();
         let world = &world.running()?.world;
         (
             world.name(id).to_string().as_str().into(),
             world.force(id).map_or("", |it| it.kind()).into(),
             variant::from_value(world, &Value::of(materialised)),
+            Makeup::new(world, (materialised.units.clone(), materialised.carrier)),
         )
     };
     let scene = world.bind().scene_for(&kind);
@@ -164,6 +180,7 @@ fn spawn(world: &mut Gd<FarfieldWorld>, id: Id, materialised: &Materialised) -> 
         force.tie = Some(Tie { world: world.instance_id(), id, token: materialised.token });
         (force.force_id, force.kind) = (name, kind);
         (force.agents, force.reserve) = (materialised.strength, materialised.reserve);
+        makeup.give(&mut force);
         force.materialised = fields.try_to().unwrap_or_default();
         force.steer(materialised.duty, &materialised.remaining_route, materialised.looped);
     }
@@ -207,22 +224,30 @@ fn follow_ledger(world: &mut Gd<FarfieldWorld>) {
         let Some(running) = world.running() else { return };
         let entry = |&id| {
             let force = running.world.force(id).filter(|force| force.is_physical())?;
-            Some((running.node(id)?, force.position(), force.heading(), force.agents(), force.strength()))
+            let (node, makeup) = (running.node(id)?, (force.units(), force.carrier()));
+            let new = (makeup != node.bind().makeup).then(|| Makeup::new(&running.world, makeup));
+            Some((node, force.position(), force.heading(), force.shown(), force.strength(), new))
         };
         running.nodes.keys().filter_map(entry).collect()
     };
-    for (mut node, at, heading, agents, strength) in ledger.into_iter().filter(|it| it.0.is_instance_valid())
+    for (mut node, at, heading, agents, strength, makeup) in ledger.into_iter().filter(|it| it.0.is_instance_valid())
     {
+        let is_changed = makeup.is_some();
         let (driven, agents_before) = {
             let mut force = node.bind_mut();
             force.reserve = strength - agents;
-            (force.host_driven, std::mem::replace(&mut force.agents, agents))
+            let rode = force.makeup.1.is_some();
+            makeup.into_iter().for_each(|makeup| makeup.give(&mut force));
+            (force.host_driven && !rode && force.makeup.1.is_none(), std::mem::replace(&mut force.agents, agents))
         };
         if !driven {
             FarfieldForce::put(&mut node, at, Some(heading));
         }
         if agents != agents_before {
             emit(&node, "agents_changed", &[]);
+        }
+        if is_changed {
+            emit(&node, "units_changed", &[]);
         }
     }
 }

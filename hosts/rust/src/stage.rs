@@ -28,8 +28,8 @@ use farfield_core::{
     Budget, Command, Duty, Fact, Frame, Heading, Id, Name, Observe, Point, Progress, Report, Span, State,
     SubmitError, World,
     fact::{
-        Defined, Dematerialised, Departed, Eliminated, JourneyAbandoned, Materialised, Ordered, Placed,
-        Removed, StepBegan, TurnedBack,
+        Boarded, Defined, Dematerialised, Departed, Eliminated, JourneyAbandoned, Materialised, Ordered,
+        Placed, Removed, StepBegan, TurnedBack,
     },
     mechanic::Action,
 };
@@ -241,6 +241,8 @@ impl Stage {
             Some(Cue::Steer { duty, remaining_route, looped })
         } else if let Some(StepBegan { duty, remaining_route, looped, .. }) = fact.get() {
             Some(Cue::Steer { duty, remaining_route, looped })
+        } else if fact.is::<Boarded>() {
+            Some(Cue::Steer { duty: Duty::Hold, remaining_route: Vec::new(), looped: false })
         } else if fact.is::<Departed>() || fact.is::<TurnedBack>() || fact.is::<JourneyAbandoned>() {
             let force = state.force(fact.subject()).filter(|force| force.is_physical())?;
             Some(Cue::Steer { duty: force.duty(), remaining_route: force.remaining_route(), looped: false })

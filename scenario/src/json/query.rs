@@ -15,7 +15,7 @@ fn list(items: impl Iterator<Item = Value>) -> Value {
     Value::List(items.collect())
 }
 
-const TOPICS: [(&str, Answer); 21] = {
+const TOPICS: [(&str, Answer); 26] = {
     use Answer::{One, Whole};
     [
         ("summary", Whole(|world| Value::Fields(views::summary(world)))),
@@ -26,16 +26,21 @@ const TOPICS: [(&str, Answer); 21] = {
         ("observers", Whole(|world| list(world.observers().map(views::observer)))),
         ("routes", Whole(|world| list(world.routes().map(views::route)))),
         ("settlements", Whole(|world| list(world.settlements().map(|it| views::settlement(world, it))))),
-        ("zones", Whole(|world| list(world.zones().map(views::zone)))),
+        ("zones", Whole(|world| list(world.zones().map(|it| views::zone(world, it))))),
         ("closures", Whole(|world| list(world.closures().map(views::closure)))),
-        ("persons", Whole(persons)),
+        ("persons", Whole(|world| list(world.persons().map(|it| views::person(world, it))))),
+        ("polities", Whole(|world| list(world.polities().map(|it| views::polity(world, it))))),
+        ("units", Whole(|world| list(world.unit_types().map(views::unit)))),
         ("cohorts", Whole(cohorts)),
         ("force", One(|world, id| world.force(id).map(views::force))),
         ("remaining_route", One(|world, id| world.force(id).map(|it| Value::of(&it.remaining_route())))),
         ("as_materialised", One(|world, id| world.force(id).map(|it| Value::of(&it.as_materialised())))),
         ("route", One(|world, id| world.route(id).map(views::route))),
         ("settlement", One(|world, id| world.settlement(id).map(|it| views::settlement(world, it)))),
-        ("zone", One(|world, id| world.zone(id).map(views::zone))),
+        ("zone", One(|world, id| world.zone(id).map(|it| views::zone(world, it)))),
+        ("person", One(|world, id| world.person(id).map(|it| views::person(world, it)))),
+        ("polity", One(|world, id| world.is_polity(id).then(|| views::polity(world, id)))),
+        ("unit", One(|world, id| world.unit(id).map(views::unit))),
         ("record", One(record)),
         ("explain", One(views::explanation)),
         ("history", One(history)),
@@ -45,10 +50,6 @@ const TOPICS: [(&str, Answer); 21] = {
 fn settings(world: &World) -> Value {
     let all = world.mechanics().settings();
     Value::Map(all.map(|it| (text(it.key()), text(it.format(world.setting(it))))).collect())
-}
-
-fn persons(world: &World) -> Value {
-    list(world.persons().map(|it| Value::Fields(fields! { id: it.id, place: it.place })))
 }
 
 fn cohorts(world: &World) -> Value {
@@ -69,8 +70,8 @@ fn history(world: &World, id: Id) -> Option<Value> {
 /// |---|---|---|
 /// | `summary`, `status` | no | [`summary`](super::summary), [`status`](super::status) |
 /// | `settings` | no | Every setting, as text |
-/// | `forces`, `physical_forces`, `observers`, `routes`, `settlements`, `zones`, `closures`, `persons`, `cohorts` | no | A list, in order of id |
-/// | `force`, `route`, `settlement`, `zone` | yes | One of those |
+/// | `forces`, `physical_forces`, `observers`, `routes`, `settlements`, `zones`, `closures`, `persons`, `polities`, `units`, `cohorts` | no | A list, in order of id |
+/// | `force`, `route`, `settlement`, `zone`, `person`, `polity`, `unit` | yes | One of those |
 /// | `remaining_route` | yes | The points that a force has still to pass |
 /// | `as_materialised` | yes | What a `materialised` fact would say of a force now |
 /// | `record` | yes | Any mechanic's record as it is stored, by family |

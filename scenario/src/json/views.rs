@@ -1,9 +1,9 @@
 //! Facts, counts, records and explanations, each with the keys that it has in JSON.
 
-use std::fmt::Display;
+use std::{collections::BTreeMap, fmt::Display};
 
 use farfield_core::{
-    Closure, Fact, Field, Force, Id, Observer, Route, Settlement, State, Value, World, Zone,
+    Closure, Fact, Field, Force, Id, Observer, Person, Route, Settlement, State, UnitType, Value, World, Zone,
 };
 
 /// The keys of an object, to which a host may add its own.
@@ -76,13 +76,16 @@ pub fn explanation(world: &World, id: Id) -> Option<Value> {
     Some(Value::Fields(fields))
 }
 
-/// The lists `forces`, `observers`, `routes` and `settlements`, each made an item at a time.
-pub fn records(world: &World) -> [(&'static str, Box<dyn Iterator<Item = Value> + '_>); 4] {
+/// The lists `forces`, `observers`, `routes`, `settlements`, `polities`, `persons` and `zones`, each made an item at a time.
+pub fn records(world: &World) -> [(&'static str, Box<dyn Iterator<Item = Value> + '_>); 7] {
     [
         ("forces", Box::new(world.forces().map(force))),
         ("observers", Box::new(world.observers().map(observer))),
         ("routes", Box::new(world.routes().map(route))),
         ("settlements", Box::new(world.settlements().map(|it| settlement(world, it)))),
+        ("polities", Box::new(world.polities().map(|it| polity(world, it)))),
+        ("persons", Box::new(world.persons().map(|it| person(world, it)))),
+        ("zones", Box::new(world.zones().map(|it| zone(world, it)))),
     ]
 }
 
@@ -108,7 +111,11 @@ pub fn force(force: Force) -> Value {
         polity: force.polity(),
         arrives: force.arrives(),
         blocked: force.obstacle(),
-        zones: force.zones(),
+        zones: force.zones().collect::<Vec<_>>(),
+        members: force.members(),
+        carrier: force.carrier(),
+        passengers: force.passengers(),
+        free_seats: force.free_seats(),
     };
     all.extend(Field::ALL.iter().filter_map(|field| Some((field.key, field.get?(force)))));
     let voyage =
@@ -140,13 +147,14 @@ pub fn route(route: Route) -> Value {
 }
 
 /// A zone. `watch` is true or a list, and a circle has `at` and `radius_m` where others have `rings`.
-pub(super) fn zone(zone: Zone) -> Value {
+pub(super) fn zone(state: &State, zone: Zone) -> Value {
     let mut all = fields! { id: zone.id(), location: zone.location(), blocks: zone.blocks() };
     all.push(("watch", zone.watches().map_or(Value::Bool(true), |names| Value::of(&names))));
     all.extend(match zone.circle() {
         Some((at, radius)) => fields! { at: at, radius_m: radius },
         None => fields! { rings: zone.rings() },
     });
+    all.extend(fields! { meters: BTreeMap::from_iter(state.zone_meters(zone.id())), data: state.zone_data(zone.id()) });
     Value::Fields(all)
 }
 
@@ -168,5 +176,37 @@ pub fn settlement(state: &State, settlement: Settlement) -> Value {
     };
     let prices = settlement.storage().map(|(good, _)| (Value::Id(good), Value::of(&settlement.price(good))));
     all.push(("prices", Value::Map(prices.collect())));
+    all.extend(details(state, settlement.id()));
     Value::Fields(all)
+}
+
+/// The `meters` and the `data` of any record.
+pub(super) fn details(state: &State, id: Id) -> Fields {
+    fields! { meters: BTreeMap::from_iter(state.meters(id)), data: state.data(id) }
+}
+
+pub(super) fn person(state: &State, person: Person) -> Value {
+    Value::Fields(
+        [fields! { id: person.id, place: person.place, unit: person.unit }, details(state, person.id)]
+            .concat(),
+    )
+}
+
+pub(super) fn polity(state: &State, id: Id) -> Value {
+    Value::Fields([fields! { id: id }, details(state, id)].concat())
+}
+
+pub(super) fn unit(unit: UnitType) -> Value {
+    Value::Fields(fields! {
+        id: unit.name(),
+        crew: unit.crew(),
+        vehicle: unit.is_vehicle(),
+        seats: unit.seats(),
+        capacity: unit.capacity(),
+        speed: unit.speed(),
+        moves: unit.moves(),
+        agents: unit.agents(),
+        target: unit.target().map_or(UnitType::SOFT.into(), ToString::to_string),
+        weapons: unit.weapons(),
+    })
 }

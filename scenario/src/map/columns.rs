@@ -49,6 +49,7 @@ const Y: Meaning = meaning(
 const Z: Meaning = meaning("", &["z", "posz", "zpos", "zcoord", "pointz"], &[Length]);
 const HEIGHT: Meaning =
     meaning("height", &["height", "ele", "elev", "elevation", "alt", "altitude"], &[Length]);
+const UNITS: Meaning = meaning("units", &["units"], &[]);
 const GEOMETRY: &[&str] = &["wkt", "geometry", "geom", "wktgeom", "thegeom"];
 
 /// Columns that give the hemisphere or the unit of another.
@@ -150,7 +151,7 @@ impl Columns {
                     columns.numbers.push((key, measure(headings, found, quantity, &[])?))
                 }
                 (Some((column, _)), _) => columns.texts.push((key, form, column)),
-                (None, _) if ["kind", "strength"].contains(&key) => {
+                (None, _) if key == "kind" || (key == "strength" && headings.all(&UNITS).is_empty()) => {
                     let help = listing.say_which(&format!("{key} = \"…\""));
                     return Err(headings.lacks(key, &format!("head a column with \"{key}\", {help}")));
                 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use farfield_core::{Duty, Field, Setter, standard_kinds};
 
 use super::{
-    ReadError,
+    ReadError, pairs,
     sheet::Sheet,
     table::{Row, is_blank},
     units::Quantity::{self, Bearing, Count, Length, Speed},
@@ -21,13 +21,15 @@ pub(super) enum Form {
     Word,
     Number(Quantity),
     Flag,
+    /// Names with values, as in `rifleman=8, truck=2`.
+    Table,
 }
 
 /// A key of a force, and the headings that stand for it.
 pub(super) type Key = (&'static str, Form, &'static [&'static str]);
 
 /// Those that are no [`Field`].
-const OWN: [Key; 9] = [
+const OWN: [Key; 10] = [
     ("kind", Form::Word, &["kind", "type"]),
     ("strength", Form::Number(Count), &["strength", "size", "count", "headcount", "men"]),
     ("at", Form::Id, &["at", "place", "site"]),
@@ -37,6 +39,7 @@ const OWN: [Key; 9] = [
     ("to", Form::Id, &["to"]),
     ("by_road", Form::Flag, &["byroad"]),
     ("polity", Form::Id, &["polity"]),
+    ("refill", Form::Table, &["refill"]),
 ];
 
 pub(super) static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
@@ -48,6 +51,7 @@ pub(super) static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
             Setter::Degrees(_) => Form::Number(Bearing),
             Setter::Text(_) => Form::Text,
             Setter::Position(_) | Setter::Location(_) | Setter::Profile(_) | Setter::Fleet(_) => Form::Id,
+            Setter::Makeup(_) | Setter::Levels(_) => Form::Table,
             Setter::Amounts(_) => return None,
         };
         let heading: &str = field.key.replace('_', "").leak();
@@ -86,7 +90,9 @@ pub(super) fn read(Sheet { table, columns, rows, mark, warnings }: Sheet) -> Res
         }
         for &(key, form, column) in &columns.texts {
             // Beside coordinates, a place is only a note of where they are.
-            if let Some(value) = value(row.cell(column), form).filter(|_| key != "at" || position.is_none()) {
+            if let Some(value) =
+                value(row.cell(column), form, start(column)).filter(|_| key != "at" || position.is_none())
+            {
                 add(key, start(column), value);
             }
         }
@@ -103,7 +109,7 @@ pub(super) fn read(Sheet { table, columns, rows, mark, warnings }: Sheet) -> Res
     })
 }
 
-fn value(cell: &str, form: Form) -> Option<Value<'static>> {
+fn value(cell: &str, form: Form, at: usize) -> Option<Value<'static>> {
     let word = cell.to_lowercase().replace([' ', '-'], "_");
     let is_ours =
         || standard_kinds().any(|kind| kind == word) || Duty::ALL.iter().any(|it| it.name() == word);
@@ -112,6 +118,8 @@ fn value(cell: &str, form: Form) -> Option<Value<'static>> {
         _ if is_blank(cell) => return None,
         (Form::Flag, "true" | "yes" | "y" | "1" | "1.0") => Value::Flag(true),
         (Form::Flag, "false" | "no" | "n" | "0" | "0.0") => Value::Flag(false),
+        // What is no table stays text, and the reader of that key then says how to write one.
+        (Form::Table, _) => pairs::table(cell, at).unwrap_or_else(|| Value::Text(cell.to_owned().into())),
         (Form::Word, _) if is_ours() => Value::Text(word.into()),
         _ => Value::Text(cell.to_owned().into()),
     })

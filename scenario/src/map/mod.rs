@@ -17,6 +17,7 @@ pub mod limits;
 mod measure;
 mod number;
 mod oneway;
+mod pairs;
 mod places;
 mod points;
 mod polygons;

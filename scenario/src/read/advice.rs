@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use farfield_core::{Duty, Span, World, sketch};
+use farfield_core::{Duty, Span, UnitType, World, sketch};
 
 use super::{Context, values};
 use crate::{
@@ -27,6 +27,7 @@ pub(super) fn give(cx: &Context, root: &Node, scenario: &Scenario, world: &World
     adviser.forces_off_their_routes();
     adviser.goods_from_nowhere();
     adviser.plans_that_stall();
+    adviser.weapons_against_nothing();
     if !has(&["observe", "pin", "pin_area"]) {
         return adviser.nobody_looks();
     }
@@ -125,7 +126,7 @@ impl Adviser<'_> {
                 });
             }
             let count = |keys| steps.iter().filter(|step| has(step, keys)).count();
-            let lasts = count(&["wait", "route", "search", "follow"]) > 0
+            let lasts = count(&["wait", "route", "search", "follow", "board"]) > 0
                 || count(&["wait_until"]) > 1
                 || count(&["to", "return", "chase"]) > 1;
             let repeats =
@@ -135,6 +136,23 @@ impl Adviser<'_> {
                     repeat
                         .fault("a second repeat of these steps would take no time, and so fail")
                         .help("add a step such as { wait = \"1m\" }")
+                });
+            }
+        }
+    }
+
+    /// A class of target needs no definition, so a slip in its name makes a weapon that harms nothing.
+    fn weapons_against_nothing(&self) {
+        let named = self.world.unit_types().filter_map(|unit| unit.target()?.text());
+        let targets: HashSet<&str> = named.chain([UnitType::SOFT]).collect();
+        let weapons =
+            self.list("unit").iter().filter_map(|unit| values::list(unit.get("weapons")?).ok()).flatten();
+        for node in weapons.filter_map(|weapon| weapon.get("against")) {
+            let word = values::text(node).ok().filter(|word| !targets.contains(word));
+            if let Some((word, near)) = word.and_then(|it| Some((it, similar(it, targets.iter().copied())?)))
+            {
+                self.warn(|| {
+                    node.fault(format!("no unit has the target {}", quoted(word))).suggest(Some(near))
                 });
             }
         }

@@ -17,6 +17,8 @@ pub(super) enum Family {
     Road,
     Zone,
     Closure,
+    Unit,
+    Meter,
     Good,
     Recipe,
     Observer,
@@ -57,6 +59,8 @@ impl Family {
             Road => "road",
             Zone => "zone",
             Closure => "closure",
+            Unit => "unit",
+            Meter => "meter",
             Good => "good",
             Recipe => "recipe",
             Observer => "observer",
@@ -82,6 +86,8 @@ impl Family {
                 | Road
                 | Zone
                 | Closure
+                | Unit
+                | Meter
                 | Good
                 | Recipe
                 | Observer

@@ -8,7 +8,7 @@ use super::{
     catalogue::{FORCES, Family, HOLDERS, RECORDS, REMOVABLE},
     derived,
     fields::{Build, Fields},
-    ground, presence, records, shown, steps, tracks,
+    ground, presence, records, shown, steps, tracks, troops,
     values::{self, amounts, count, flag, label, name, name_or_none, names, span, speed},
 };
 use crate::document::Value;
@@ -18,11 +18,11 @@ const WALK: f64 = 1.4;
 
 type Verb = fn(&mut Fields) -> Option<Command>;
 
-const VERBS: [(&str, Verb); 27] = [
+const VERBS: [(&str, Verb); 32] = [
     ("define", |fields| Some(Command::define(records::batch(fields)))),
     ("order", give_order),
-    ("casualties", |fields| muster(fields).map(|(id, count, who)| Command::named_casualties(id, count, who))),
-    ("reinforce", reinforce),
+    ("casualties", troops::casualties),
+    ("reinforce", troops::reinforce),
     ("update", update),
     ("place", place),
     ("report", report),
@@ -42,6 +42,11 @@ const VERBS: [(&str, Verb); 27] = [
     ("timer", timer),
     ("cancel_timer", cancel_timer),
     ("relate", relate),
+    ("ff_board", troops::board),
+    ("ff_dismount", |fields| force(fields).map(Command::dismount)),
+    ("ff_split", troops::split),
+    ("ff_merge", troops::merge),
+    ("ff_meter", troops::change_meter),
     ("ff_close_road", ground::close_road),
     ("ff_open_road", |fields| subject(fields, &[Family::Closure]).map(Command::open_road)),
     ("ff_remove_road", |fields| subject(fields, &[Family::Road]).map(Command::remove_road)),
@@ -81,11 +86,11 @@ pub(crate) fn foreign_verbs(mechanics: &Mechanics) -> impl Iterator<Item = &'sta
     mechanics.commands().filter(|name| *name != "frame" && verbs(mechanics).all(|verb| verb != *name))
 }
 
-fn subject(fields: &mut Fields, families: &'static [Family]) -> Option<Name> {
+pub(super) fn subject(fields: &mut Fields, families: &'static [Family]) -> Option<Name> {
     fields.need_reference("id", "is for", families)
 }
 
-fn force(fields: &mut Fields) -> Option<Name> {
+pub(super) fn force(fields: &mut Fields) -> Option<Name> {
     subject(fields, &[Family::Force])
 }
 
@@ -151,19 +156,6 @@ fn give_order(fields: &mut Fields) -> Option<Command> {
     Some(Command::order(id?, order?.when(append, Order::append)))
 }
 
-fn muster(fields: &mut Fields) -> Option<(Name, u32, Vec<Name>)> {
-    let (id, who) = (force(fields), fields.get("who", names).unwrap_or_default());
-    let count =
-        if fields.has("who") { fields.get("count", count).or(Some(0)) } else { fields.need("count", count) };
-    Some((id?, count?, who))
-}
-
-fn reinforce(fields: &mut Fields) -> Option<Command> {
-    let (id, count, who) = muster(fields)?;
-    who.iter().for_each(|person| fields.cx.introduce(Family::Person, person));
-    Some(Command::named_reinforcements(id, count, who))
-}
-
 fn update(fields: &mut Fields) -> Option<Command> {
     let (cx, title) = (fields.cx, fields.title());
     let profile = fields.get("profile", |node| {
@@ -172,16 +164,20 @@ fn update(fields: &mut Fields) -> Option<Command> {
     });
     let fleet = fields.get("fleet", name_or_none);
     fleet.iter().flatten().for_each(|fleet| cx.introduce(Family::Fleet, fleet));
-    let update = Update::new(subject(fields, FORCES).unwrap_or(0.into()))
-        .maybe(fields.get("importance", values::importance), Update::importance)
-        .maybe(fields.get("speed", speed), Update::speed)
-        .maybe(fields.get("data", values::text), Update::data)
-        .maybe(fields.get("home", |node| cx.spot(&title, node)), Update::home)
-        .maybe(fields.reference("kind", "names kind", &[Family::Kind]), |update, kind| {
-            update.kind(&kind.to_string())
-        })
-        .maybe(profile, |update, profile| update.no_profile().maybe(profile, Update::profile))
-        .maybe(fleet, |update, fleet| update.no_fleet().maybe(fleet, Update::fleet));
+    let is_data_alone = values::table(fields.node).is_ok_and(|all| {
+        fields.has("data") && all.iter().all(|it| ["time", "do", "id", "data"].contains(&&*it.key))
+    });
+    let update =
+        Update::new(subject(fields, if is_data_alone { REMOVABLE } else { FORCES }).unwrap_or(0.into()))
+            .maybe(fields.get("importance", values::importance), Update::importance)
+            .maybe(fields.get("speed", speed), Update::speed)
+            .maybe(fields.get("data", values::text), Update::data)
+            .maybe(fields.get("home", |node| cx.spot(&title, node)), Update::home)
+            .maybe(fields.reference("kind", "names kind", &[Family::Kind]), |update, kind| {
+                update.kind(&kind.to_string())
+            })
+            .maybe(profile, |update, profile| update.no_profile().maybe(profile, Update::profile))
+            .maybe(fleet, |update, fleet| update.no_fleet().maybe(fleet, Update::fleet));
     Some(update.into())
 }
 

@@ -27,16 +27,16 @@ pub(super) struct Fields<'a> {
 
 /// How messages name a table: `force "north-patrol"`.
 #[derive(Clone)]
-pub(super) struct Title(&'static str, Option<Name>, Option<usize>);
+pub(super) struct Title(&'static str, Option<Name>, Option<(&'static str, Option<usize>)>);
 
 impl Title {
     pub fn new(noun: &'static str, name: Option<Name>) -> Title {
         Title(noun, name, None)
     }
 
-    /// One of its steps.
-    pub fn step(&self, index: usize) -> Title {
-        Title(self.0, self.1.clone(), Some(index))
+    /// The table under one of its keys, or one of the list there.
+    pub fn part(&self, key: &'static str, index: Option<usize>) -> Title {
+        Title(self.0, self.1.clone(), Some((key, index)))
     }
 
     pub fn name(&self) -> Option<&Name> {
@@ -48,7 +48,9 @@ impl fmt::Display for Title {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.0)?;
         self.1.iter().try_for_each(|name| write!(f, " {}", name.quoted()))?;
-        self.2.iter().try_for_each(|index| write!(f, ", steps[{index}]"))
+        let Some((key, index)) = self.2 else { return Ok(()) };
+        write!(f, ", {key}")?;
+        index.iter().try_for_each(|index| write!(f, "[{index}]"))
     }
 }
 
@@ -78,7 +80,11 @@ impl<'a> Fields<'a> {
         let result = read(&mut fields);
         fields.report_keys();
         #[cfg(test)]
-        crate::schema::tests::asked(fields.title.2.map_or(fields.title.0, |_| "step"), node, &fields.known);
+        crate::schema::tests::asked(
+            fields.title.2.map_or(fields.title.0, |(key, _)| key),
+            node,
+            &fields.known,
+        );
         result.filter(|_| fields.is_sound())
     }
 

@@ -72,13 +72,14 @@ pub(super) fn joined(cx: &Context, root: &Node) -> Option<RoadNetwork> {
     RoadNetwork::new(cx.atlas.network().into_iter().flat_map(RoadNetwork::roads).chain(own)).ok()
 }
 
-pub(super) fn zone(fields: &mut Fields) -> Option<ZoneSpec> {
+pub(super) fn zone(fields: &mut Fields, all: &mut farfield_core::Records) -> Option<ZoneSpec> {
     let (cx, title, id) = (fields.cx, fields.title(), or_unnamed(records::id(fields, Family::Zone)));
     for [first, second] in
         [["points", "at"], ["points", "file"], ["at", "file"], ["points", "radius_m"], ["file", "radius_m"]]
     {
         fields.exclusive(first, second);
     }
+    super::troops::details(fields, farfield_core::DetailsSpec::of_zone(&id), all);
     let points = fields.get("points", |node| polygon(cx, &id, node));
     let file = fields.get("file", |node| cx.atlas.polygons(cx, node)).flatten();
     let at = fields.get("at", |node| cx.point(node));

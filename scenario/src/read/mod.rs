@@ -18,6 +18,7 @@ pub(crate) mod spelling;
 mod steps;
 mod tracks;
 mod trial;
+mod troops;
 mod values;
 
 use std::{
@@ -36,7 +37,7 @@ use self::{
     fields::{Fields, Title},
     values::Read,
 };
-pub(crate) use self::{commands::foreign_verbs, map_files::ENCODED_FILES};
+pub(crate) use self::{commands::foreign_verbs, map_files::ENCODED_FILES, records::listed};
 use crate::{
     Diagnostic, Reader, Scenario, ScenarioError,
     diagnostic::{Fault, Log, quoted},

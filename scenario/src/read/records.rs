@@ -2,9 +2,9 @@
 
 use farfield_campaign::AllegianceSpec;
 use farfield_core::{
-    CohortSpec, Field, ForceSpec, GoodSpec, Goods, KindSpec, LocationSpec, Name, PersonSpec, Point,
-    PolitySpec, RecipeSpec, Records, RelationSpec, RoadsSpec, RouteSpec, Setter, SettlementSpec, Span,
-    mechanic::Definition,
+    CohortSpec, DetailsSpec, Field, ForceSpec, GoodSpec, Goods, KindSpec, LocationSpec, Mechanics, Name,
+    PersonSpec, Point, PolitySpec, RecipeSpec, Records, RelationSpec, RoadsSpec, RouteSpec, Setter,
+    SettlementSpec, Span, mechanic::Definition,
 };
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
     catalogue::{Family, HOLDERS, RECORDS},
     commands, derived,
     fields::{Build, Fields},
-    ground, live, presence, scatter, tracks,
+    ground, live, presence, scatter, tracks, troops,
     values::{self, Read, amounts, count, flag, metres, name, span, speed},
 };
 use crate::{document::Node, limits};
@@ -23,17 +23,19 @@ pub(super) fn batch(fields: &mut Fields) -> Records {
     each(fields, all, |fields, _| kind(fields));
     each(fields, all, |fields, _| presence::profile(fields));
     each(fields, all, |fields, _| presence::class(fields));
+    each(fields, all, |fields, _| troops::unit(fields));
+    each(fields, all, |fields, _| troops::meter(fields));
     each(fields, all, |fields, _| good(fields));
     each(fields, all, |fields, _| recipe(fields));
     each(fields, all, |fields, _| location(fields));
-    each(fields, all, |fields, _| id(fields, Family::Polity).map(PolitySpec::new));
+    each(fields, all, polity);
     each(fields, all, |fields, _| relation(fields));
     each(fields, all, settlement);
     each(fields, all, |fields, _| ground::road(fields));
-    each(fields, all, |fields, _| ground::zone(fields));
+    each(fields, all, ground::zone);
     each(fields, all, |fields, _| route(fields));
     each(fields, all, force);
-    each(fields, all, |fields, _| person(fields));
+    each(fields, all, person);
     each(fields, all, |fields, _| cohort(fields));
     let cx = fields.cx;
     for node in tables(fields, "scatter") {
@@ -43,13 +45,20 @@ pub(super) fn batch(fields: &mut Fields) -> Records {
     if cx.live {
         each(fields, all, |fields, _| live::roads(fields));
     }
-    for (kind, owns_id) in cx.mechanics.definitions().filter(|(kind, _)| *kind != RoadsSpec::KIND) {
+    for (kind, owns_id) in listed(cx.mechanics) {
         if !fields.known().contains(&kind) {
             let family = if owns_id { Family::Foreign(kind) } else { Family::Content(kind) };
             tables(fields, kind).iter().for_each(|node| derived::definition(cx, family, node, all));
         }
     }
     records
+}
+
+/// The kinds of definition that a scenario has lists of. Its map gives the roads, and each record its own details.
+pub(crate) fn listed(mechanics: &Mechanics) -> impl Iterator<Item = (&'static str, bool)> {
+    mechanics
+        .definitions()
+        .filter(|(kind, _)| ![RoadsSpec::KIND, super::shown(mechanics, DetailsSpec::KIND)].contains(kind))
 }
 
 /// The tables under a key, written as `[[key]]`.
@@ -118,7 +127,7 @@ pub(super) fn interval(node: &Node) -> Read<Span> {
         .and_then(|span| if span > Span::ZERO { Ok(span) } else { Err(node.expected("at least \"1ms\"")) })
 }
 
-fn positive(node: &Node) -> Read<u32> {
+pub(super) fn positive(node: &Node) -> Read<u32> {
     values::whole(node, 1, u32::MAX)
 }
 
@@ -134,6 +143,12 @@ fn recipe(fields: &mut Fields) -> Option<RecipeSpec> {
 fn location(fields: &mut Fields) -> Option<LocationSpec> {
     let location = LocationSpec::new(or_unnamed(id(fields, Family::Location)));
     Some(location.maybe(fields.get("world", name), LocationSpec::world))
+}
+
+fn polity(fields: &mut Fields, records: &mut Records) -> Option<PolitySpec> {
+    let id = or_unnamed(id(fields, Family::Polity));
+    troops::details(fields, DetailsSpec::new(&id), records);
+    Some(PolitySpec::new(id))
 }
 
 fn relation(fields: &mut Fields) -> Option<RelationSpec> {
@@ -159,6 +174,8 @@ fn settlement(fields: &mut Fields, records: &mut Records) -> Option<SettlementSp
         };
         values::table(node)?.iter().map(work).collect()
     });
+    troops::details(fields, DetailsSpec::new(&id), records);
+    troops::capture(fields, &id, records);
     members(fields, &id, records);
     let settlement =
         SettlementSpec::new(id, fields.need("at", |node| cx.site(node, false)).unwrap_or_default())
@@ -228,11 +245,15 @@ pub(super) fn force(fields: &mut Fields, records: &mut Records) -> Option<ForceS
     let (cx, title, id) = (fields.cx, fields.title(), or_unnamed(id(fields, Family::Force)));
     let kind = or_unnamed(fields.need_reference("kind", "is of kind", &[Family::Kind]));
     let members = members(fields, &id, records);
-    let strength = match fields.has("members") {
-        true => fields.get("strength", positive).unwrap_or(members),
-        false => fields.need("strength", positive).unwrap_or(0),
+    let has_units = fields.has("units");
+    let strength = match () {
+        () if has_units => fields.get("strength", count),
+        () if fields.has("members") => fields.get("strength", positive).or(Some(members)),
+        () => fields.need("strength", positive),
     };
-    if strength < members {
+    let (is_empty, strength) = (has_units && strength == Some(0), strength.unwrap_or(0));
+    troops::refill(fields, &id, records);
+    if strength < members && (strength > 0 || !has_units) {
         fields.refuse::<()>("strength", &format!("has {members} members, which is more than its strength"));
     }
     fields.exclusive("route", "at");
@@ -245,6 +266,7 @@ pub(super) fn force(fields: &mut Fields, records: &mut Records) -> Option<ForceS
     let force = ForceSpec::new(id, &kind.to_string(), strength)
         .maybe(commands::order(fields, route.clone(), true), ForceSpec::order)
         .maybe(route, ForceSpec::route)
+        .abandoned(is_empty)
         .maybe(fields.get("at", |node| cx.spot(&title, node)), ForceSpec::at)
         .maybe(fields.get("offset_m", metres), ForceSpec::offset_m);
     Some(Field::ALL.iter().fold(force, |force, field| with_field(fields, force, field)))
@@ -266,6 +288,8 @@ fn with_field(fields: &mut Fields, force: ForceSpec, &Field { key, set, .. }: &F
             force.maybe(fields.get(key, name).inspect(|it| cx.introduce(Family::Fleet, it)), set)
         }
         Setter::Amounts(set) => force.each(fields.get(key, amounts), set),
+        Setter::Makeup(set) => force.each(troops::units(fields, key), set),
+        Setter::Levels(set) => force.each(troops::levels(fields, key), set),
     }
 }
 
@@ -314,9 +338,12 @@ fn numbered(text: &str) -> Option<(&str, u64, u64, usize, &str)> {
     Some((before, first.parse().ok()?, last.parse().ok()?, width, after))
 }
 
-fn person(fields: &mut Fields) -> Option<PersonSpec> {
-    let (id, place) = (id(fields, Family::Person), fields.need_reference("place", "is in", HOLDERS));
-    Some(PersonSpec::new(id?, place?))
+fn person(fields: &mut Fields, records: &mut Records) -> Option<PersonSpec> {
+    let (id, place) =
+        (or_unnamed(id(fields, Family::Person)), fields.need_reference("place", "is in", HOLDERS));
+    let unit = fields.reference("unit", "is of unit", &[Family::Unit]);
+    troops::details(fields, DetailsSpec::new(&id), records);
+    Some(PersonSpec::new(id, place?).maybe(unit, PersonSpec::unit))
 }
 
 fn cohort(fields: &mut Fields) -> Option<CohortSpec> {

@@ -44,7 +44,11 @@ pub(super) fn read(fields: &mut Fields, all: &mut Records) -> Option<()> {
     let (cx, node) = (fields.cx, fields.node);
     let stem = fields.need("id", values::name);
     let count = fields.need("count", |node| values::whole(node, 0, limits::SCATTERED as u64));
-    let strength = fields.need("strength", strengths);
+    fields.exclusive("units", "strength");
+    let strength = match fields.has("units") {
+        true => fields.get("strength", strengths).or(Some((0, 0))),
+        false => fields.need("strength", strengths),
+    };
     let choices = [("roads", Over::Roads), ("places", Over::Places), ("area", Over::Area)];
     let over = fields.need("over", |node| values::one_of(node, &choices));
     let (near, within) = (fields.get("near", |node| cx.point(node)), fields.get("within_m", metres));
@@ -90,7 +94,9 @@ pub(super) fn read(fields: &mut Fields, all: &mut Records) -> Option<()> {
         let draw = |purpose| Random::new(cx.seed, "scenario.scatter", id.id().0, purpose);
         let mut force: Vec<Entry> = shared.clone().cloned().collect();
         force.push(entry("id", id_at, text(&id)));
-        force.push(entry("strength", id_at, Value::Whole(draw(0).range(least, most).into())));
+        force.extend(
+            (most > 0).then(|| entry("strength", id_at, Value::Whole(draw(0).range(least, most).into()))),
+        );
         force.extend(
             location.iter().filter(|_| !fields.has("location")).map(|it| entry("location", id_at, text(it))),
         );

@@ -10,8 +10,20 @@ use super::{
 use crate::document::{Node, Value};
 
 /// The keys that say what a step is.
-const TASKS: [&str; 10] =
-    ["to", "wait", "wait_until", "route", "search", "follow", "chase", "load", "unload", "return"];
+const TASKS: [&str; 12] = [
+    "to",
+    "wait",
+    "wait_until",
+    "route",
+    "search",
+    "follow",
+    "chase",
+    "load",
+    "unload",
+    "board",
+    "dismount",
+    "return",
+];
 
 /// An order of the steps under `steps`, if the table has that key.
 pub(super) fn plan(fields: &mut Fields) -> Option<Order> {
@@ -32,7 +44,7 @@ pub(super) fn plan(fields: &mut Fields) -> Option<Order> {
     if times.is_some_and(|times| times != Some(1)) && !fields.has("steps") {
         return fields.refuse("repeat", "has no \"steps\" to repeat");
     }
-    let read = |(index, node)| Fields::read_part(cx, title.step(index), node, step);
+    let read = |(index, node)| Fields::read_part(cx, title.part("steps", Some(index)), node, step);
     let steps: Vec<_> = nodes?.iter().enumerate().map(read).collect();
     let order = Order::steps(steps.into_iter().collect::<Option<Vec<_>>>()?);
     Some(order.maybe(times, |order, times| order.repeat().maybe(times, Order::times)))
@@ -50,10 +62,9 @@ fn step(fields: &mut Fields) -> Option<Step> {
         fields.reference("chase", "chases force", &[Family::Force]).map(Step::chase),
         fields.get("load", goods).map(|goods| goods.map_or_else(Step::load_all, Step::load)),
         fields.get("unload", goods).map(|goods| goods.map_or_else(Step::unload_all, Step::unload)),
-        fields.get(
-            "return",
-            |node| if flag(node)? { Ok(Step::return_home()) } else { Err(node.expected("true")) },
-        ),
+        fields.reference("board", "boards force", &[Family::Force]).map(Step::board),
+        fields.get("dismount", yes).map(|()| Step::dismount()),
+        fields.get("return", yes).map(|()| Step::return_home()),
     ];
     let step = tasks.into_iter().flatten().next().unwrap_or_else(Step::return_home);
     let step = step
@@ -75,6 +86,10 @@ fn step(fields: &mut Fields) -> Option<Step> {
             |()| Some(step),
         ),
     }
+}
+
+fn yes(node: &Node) -> Read<()> {
+    if flag(node)? { Ok(()) } else { Err(node.expected("true")) }
 }
 
 fn clock_time(node: &Node) -> Read<(u8, u8)> {

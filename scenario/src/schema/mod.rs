@@ -15,7 +15,7 @@ use serde_json::{Map, Value, json};
 use self::tables::{COMMANDS, Key, RECORDS, TOP};
 use crate::{
     map::Listing,
-    read::{ENCODED_FILES, foreign_verbs, shown},
+    read::{ENCODED_FILES, foreign_verbs, listed, shown},
 };
 
 /// A JSON Schema (draft 7) of the scenarios and packs that these mechanics can read, as JSON text.
@@ -33,7 +33,7 @@ pub fn schema(mechanics: &Mechanics) -> String {
         keys.extend(Field::ALL.iter().filter(|_| matches!(*list, "force" | "scatter")).map(key_of));
         lists.insert(shown(mechanics, list).into(), records(about, properties(&keys)));
     }
-    for (kind, _) in mechanics.definitions().filter(|(kind, _)| *kind != "roads") {
+    for (kind, _) in listed(mechanics) {
         if !lists.contains_key(kind) {
             let keys = probe::keys(|probe| drop(mechanics.read_definition(kind, probe, &mut Records::new())));
             lists.insert(kind.into(), records(&format!("Definitions of the kind {kind}"), keys));
@@ -83,7 +83,8 @@ fn key_of(field: &Field) -> Key {
         Setter::Text(_) => "text",
         Setter::Position(_) => "position",
         Setter::Location(_) | Setter::Profile(_) | Setter::Fleet(_) => "id",
-        Setter::Amounts(_) => "amounts",
+        Setter::Amounts(_) | Setter::Makeup(_) => "amounts",
+        Setter::Levels(_) => "levels",
     };
     (field.key, form, field.about)
 }
@@ -184,6 +185,11 @@ fn forms(mechanics: &Mechanics) -> Map<String, Value> {
             json!({"type": "array", "items": table(properties(tables::STEP)), "minItems": 1, "maxItems": Step::MAX}),
         ),
         ("amounts", json!({"type": "object", "additionalProperties": form("count")})),
+        ("levels", json!({"type": "object", "additionalProperties": form("number")})),
+        ("numbers", json!({"anyOf": [form("number"), list("number")]})),
+        ("weapons", json!({"type": "array", "items": table(properties(tables::WEAPON))})),
+        ("refill", table(properties(tables::REFILL))),
+        ("capture", table(properties(tables::CAPTURE))),
         ("speeds", json!({"type": "object", "additionalProperties": form("amount")})),
         ("flag-or-ids", json!({"anyOf": [form("flag"), form("ids")]})),
         ("bands", json!({"type": "object", "additionalProperties": pair("amount")})),

@@ -12,7 +12,9 @@ const IMPORTANCE: Key = ("importance", "whole", "Higher becomes physical first")
 const RADIO: Key = ("radio", "flag", "Whether it has a radio");
 const REACHED: Key =
     ("eliminate_when_reached", "flag", "Eliminated if an observer reaches it while it is refused");
-const DATA: Key = ("data", "text", "Text for the host, returned when it materialises");
+const DATA: Key = ("data", "text", "Text for the host");
+const DETAILS: Keys = &[("meters", "levels", "Its meters, each with its value"), DATA];
+const UNITS: Key = ("units", "amounts", "How many of each type of unit, with their people");
 const MEMBERS: Key = ("members", "ids", "New named persons; \"carter-{1..12}\" stands for twelve");
 const STANCE: Key = ("stance", "neutral|war|truce|alliance", "How they stand to each other");
 const TOKEN: Key = ("token", "count", "By default the force's current one");
@@ -82,11 +84,13 @@ pub(super) const STEP: Keys = &[
     ("chase", "id", "Head for where this force can be met"),
     ("load", "goods", "Take these goods, or all, from the settlement that it is at"),
     ("unload", "goods", "Leave these goods, or all, at the settlement that it is at"),
+    ("board", "id", "Go to this force, and ride in it until it is set down"),
+    ("dismount", "true", "Set down all its passengers"),
     ("return", "true", "Go home"),
     BY_ROAD,
     ("speed", "amount", "Metres a second for this step, with to or return"),
     ("laps", "count", "End a route that is a loop after so many laps"),
-    ("for", "time", "End a route, a search or a following after so long; a chase then fails"),
+    ("for", "time", "End a route, a search or a following after so long; a chase or a boarding then fails"),
     ("gap_m", "amount", "How far behind it follows. Default: 30"),
     ("within_m", "amount", "How near a chase must come. Default: 50"),
 ];
@@ -95,11 +99,12 @@ pub(super) const STEP: Keys = &[
 const TRAITS: Keys = &[
     ("kind", "kind", "A standard kind, or one that is defined"),
     ("polity", "id", "The polity that it serves, and so whom it fights"),
+    ("refill", "refill", "The settlement that makes up its strength"),
 ];
 
 const FORCE: Keys = &[
     ID,
-    ("strength", "count", "Heads"),
+    ("strength", "count", "Heads, unless it has units"),
     AT,
     ROUTE,
     ("offset_m", "amount", "How far along its route it starts"),
@@ -142,6 +147,47 @@ const SETTLEMENT: Keys = &[
     ("stock", "amounts", "What it has"),
     ("storage", "amounts", "The size of each store; only a stored good has a price"),
     ("works", "amounts", "How many works of each recipe"),
+    ("capture", "capture", "How armed enemies take it by standing in it"),
+];
+
+pub(super) const REFILL: Keys = &[
+    ("from", "id", "The settlement, which it must be within camp_m of"),
+    ("to", "count", "The strength that it refills to"),
+    ("count", "count", "The most people that it takes at a time"),
+    ("every", "time", "How often it takes them"),
+];
+
+pub(super) const CAPTURE: Keys = &[
+    ("radius_m", "amount", "How near armed enemies must be, with no armed defender"),
+    ("time", "time", "For how long"),
+];
+
+const UNIT: Keys = &[
+    ID,
+    ("crew", "count", "The people who make up or work one. Default: 1"),
+    ("vehicle", "flag", "It is a thing apart from its crew, and outlasts them"),
+    ("seats", "count", "Its room for other people"),
+    ("capacity", "count", "Its room for goods"),
+    ("speed", "amount", "Metres a second; by default the kind's"),
+    ("moves", "land|water|air", "What it moves through; by default the kind's"),
+    ("agents", "count", "What one takes of the agent budget; by default its crew"),
+    ("target", "id", "What it counts as under fire: any word. Default: soft"),
+    ("weapons", "weapons", "By default the kind's arms, against soft. An empty list is unarmed"),
+];
+
+pub(super) const WEAPON: Keys = &[
+    ("against", "id", "The target that it harms"),
+    ("range_m", "amount", "The ground distance within which it fires"),
+    ("kill_time", "time", "The mean time that it takes to put one such unit out"),
+];
+
+const METER: Keys = &[
+    ID,
+    ("min", "number", "Its lowest value. Default: 0"),
+    ("max", "number", "Its highest value. Default: 1000000000"),
+    ("per_hour", "number", "How it changes with time"),
+    ("per_km", "number", "How it changes with the distance that a force covers"),
+    ("marks", "numbers", "The values at which it gives meter_crossed"),
 ];
 
 const KIND: Keys = &[
@@ -215,22 +261,28 @@ pub(super) const RECORDS: &[(&str, &str, &[Keys])] = &[
     ("force", "Garrisons, patrols, convoys, caravans, armies and ships", &[FORCE, ORDER, TRAITS]),
     ("scatter", "Many forces, placed by keyed chance", &[SCATTER, ORDER, TRAITS]),
     ("route", "Lines to follow, and ways between settlements", &[LINE]),
-    ("settlement", "Places with people, stock and works", &[SETTLEMENT]),
+    ("settlement", "Places with people, stock and works", &[SETTLEMENT, DETAILS]),
     ("ff_road", "Roads besides the map's, which can be removed", &[ROAD]),
-    ("ff_zone", "Ground that watches some forces, or keeps them out", &[ZONE]),
+    ("ff_zone", "Ground that watches some forces, or keeps them out", &[ZONE, DETAILS]),
+    ("ff_unit", "Types of people and vehicles that forces are made of", &[UNIT]),
+    ("ff_meter", "Named numbers, such as fuel, alarm or support", &[METER]),
     ("kind", "Kinds of force", &[KIND]),
     ("profile", "Presence rules for some forces", &[PROFILE]),
     ("class", "Classes of observer, with bands of their own", &[CLASS]),
     ("good", "The prices of goods", &[GOOD]),
     ("recipe", "What works make and use", &[RECIPE]),
     ("location", "Locations outside the default world", &[&[ID, ("world", "id", "The world that it is in")]]),
-    ("polity", "Those who hold settlements", &[&[ID]]),
+    ("polity", "Those who hold settlements", &[&[ID], DETAILS]),
     ("relation", "How two polities stand", &[&[("between", "two-ids", "The two polities"), STANCE]]),
-    ("person", "Named people", &[&[ID, PLACE]]),
+    (
+        "person",
+        "Named people",
+        &[&[ID, PLACE, ("unit", "id", "The type of unit that the person is, or works")], DETAILS],
+    ),
     ("cohort", "People with no names", &[&[ID, PLACE, ("count", "count", "How many")]]),
 ];
 
-const MUSTER: Keys = &[SUBJECT, ("count", "count", "How many"), WHO];
+const MUSTER: Keys = &[SUBJECT, ("count", "count", "How many people in all"), WHO, UNITS];
 const PIN: Keys = &[SUBJECT, ("owner", "id", "Who holds the pin")];
 const TIMER: Keys = &[SUBJECT, ("name", "id", "The timer's name")];
 
@@ -256,6 +308,15 @@ const REPORT: Keys = &[
     ("has_player", "flag", "It holds a player, and so stays physical"),
 ];
 
+const METER_CHANGE: Keys = &[
+    SUBJECT,
+    ("name", "id", "The meter"),
+    ("set", "number", "Its new value"),
+    ("add", "number", "What is added to it"),
+    ("per_hour", "number", "How it changes with time from now on, for this record"),
+    ("zone", "flag", "It is for the zone, even if a record has the same id"),
+];
+
 const TRANSFER: Keys = &[
     SUBJECT,
     ("to", "id", "The settlement or force that receives"),
@@ -273,7 +334,10 @@ pub(super) const COMMANDS: &[(&str, &[Keys])] = &[
             ORDER,
         ],
     ),
-    ("casualties", &[MUSTER]),
+    (
+        "casualties",
+        &[MUSTER, &[("crews", "amounts", "Units whose people are lost, and whose vehicles are not")]],
+    ),
     ("reinforce", &[MUSTER]),
     ("update", &[UPDATE]),
     ("place", &[&[SUBJECT, AT, LOCATION]]),
@@ -297,6 +361,14 @@ pub(super) const COMMANDS: &[(&str, &[Keys])] = &[
     ),
     ("cancel_timer", &[TIMER]),
     ("relate", &[&[SUBJECT, ("with", "id", "The other polity"), STANCE]]),
+    ("ff_board", &[&[SUBJECT, ("carrier", "id", "The force that it boards, within gate_m")]]),
+    ("ff_dismount", &[&[("id", "id", "A passenger, or a carrier that sets down all it has")]]),
+    (
+        "ff_split",
+        &[MUSTER, &[("into", "id", "The new force"), ("cargo", "amounts", "The goods that go with it")]],
+    ),
+    ("ff_merge", &[&[SUBJECT, ("into", "id", "The force that it becomes part of, within gate_m")]]),
+    ("ff_meter", &[METER_CHANGE]),
     ("ff_close_road", &[&[ID, AT, LOCATION, ("radius_m", "amount", "Nothing enters the roads this near")]]),
     ("ff_open_road", &[&[("id", "id", "The closure")]]),
     ("ff_remove_road", &[&[("id", "id", "The road")]]),

@@ -35,7 +35,10 @@ fn the_schema_has_the_keys_that_the_reader_asks_for() {
         ("scenario".to_owned(), keys(&schema)),
         ("map".into(), keys(&schema["properties"]["map"])),
         ("observer".into(), keys(&schema["properties"]["observer"]["items"])),
-        ("step".into(), keys(&schema["definitions"]["steps"]["items"])),
+        ("weapons".into(), keys(&schema["definitions"]["weapons"]["items"])),
+        ("refill".into(), keys(&schema["definitions"]["refill"])),
+        ("capture".into(), keys(&schema["definitions"]["capture"])),
+        ("steps".into(), keys(&schema["definitions"]["steps"]["items"])),
         ("stretch".into(), keys(&schema["definitions"]["stretches"]["items"])),
     ]);
     let mut scenario = json!({"map": {}, "observer": [{}]});
@@ -44,7 +47,9 @@ fn the_schema_has_the_keys_that_the_reader_asks_for() {
         scenario[list] = json!([{}]);
         expected.insert(list.to_string(), keys(&schema["definitions"][format!("list-of-{list}")]["items"]));
     }
-    scenario["force"] = json!([{}, {"steps": [{}]}]);
+    scenario["force"] = json!([{}, {"steps": [{}], "refill": {}}]);
+    scenario["unit"] = json!([{"weapons": [{}]}]);
+    scenario["settlement"] = json!([{"capture": {}}]);
     scenario["route"] = json!([{"stretches": [{}]}]);
     let verbs: Vec<_> = mechanics
         .commands()

@@ -1,15 +1,17 @@
 //! Quantities kept as an anchor and a formula, so that time passes for them at no cost.
 //!
-//! Values are `i64` in a unit of the caller's choice, and saturate. All three kinds stand still after
+//! Values are `i64` in a unit of the caller's choice, and saturate. All kinds stand still after
 //! [`Tick::MAX`], and no crossing is reported past it.
 
 mod exponential;
+mod gauge;
 mod linear;
 mod periodic;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::exponential::Exponential;
+pub use self::gauge::Gauge;
 pub use self::linear::Linear;
 pub use self::periodic::{Periodic, Wave};
 use crate::{Span, Tick};

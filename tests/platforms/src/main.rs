@@ -11,7 +11,8 @@ macro_rules! golden {
 }
 
 fn main() {
-    for (name, recording, expected) in golden!("island", "scale", "standby", "strait", "town", "trade", "war")
+    for (name, recording, expected) in
+        golden!("island", "outpost", "scale", "standby", "strait", "town", "trade", "war")
     {
         let saved = load_with(recording, mechanics()).expect("the recording opens");
         for budget in [Budget::jobs(1), Budget::jobs(8), Budget::UNLIMITED] {

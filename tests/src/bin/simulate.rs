@@ -7,7 +7,7 @@ use std::{
 };
 
 use farfield::Span;
-use farfield_tests::{Coverage, Scenario, check, check_game, check_only, simulate, trials};
+use farfield_tests::{Coverage, Scenario, check, check_game, check_only, check_troops, simulate, trials};
 
 const USAGE: &str = "\
 usage: simulate [--from SEED] [--seeds COUNT] [--for TIME] [--trial NAME]... [--shrink COUNT] [--coverage]
@@ -44,10 +44,12 @@ fn options(mut words: impl Iterator<Item = String>) -> Result<Options, String> {
             "--seed" => options.only = Some(number(value()?)?),
             "--shrink" => options.shrink = Some(number(value()?)? as usize),
             "--trial" => match value()? {
-                name if name == "play" || trials().any(|trial| trial == name) => options.trials.push(name),
+                name if trials().chain(["play", "troops"]).any(|trial| trial == name) => {
+                    options.trials.push(name)
+                }
                 _ => {
                     return Err(format!(
-                        "--trial takes play or one of {}",
+                        "--trial takes play, troops or one of {}",
                         Vec::from_iter(trials()).join(", ")
                     ));
                 }
@@ -70,7 +72,8 @@ fn one_seed(seed: u64) -> bool {
         Err(failure) => println!("{failure}\n"),
     }
     let played = check_game(seed).inspect_err(|breach| println!("the game of seed {seed}: {breach}\n"));
-    outcome.is_ok() && played.is_ok()
+    let troops = check_troops(seed).inspect_err(|breach| println!("the troops of seed {seed}: {breach}\n"));
+    outcome.is_ok() && played.is_ok() && troops.is_ok()
 }
 
 /// The scenario of a seed, and its game.
@@ -79,6 +82,9 @@ fn check_seed(seed: u64, trials: &[String]) -> Result<Coverage, farfield_tests::
     let mut coverage = if trials.is_empty() { check(&scenario) } else { check_only(&scenario, trials) }?;
     if trials.is_empty() || trials.iter().any(|trial| trial == "play") {
         coverage.merge(check_game(seed)?);
+    }
+    if trials.is_empty() || trials.iter().any(|trial| trial == "troops") {
+        coverage.merge(check_troops(seed)?);
     }
     Ok(coverage)
 }
@@ -97,7 +103,9 @@ fn many_seeds(options: &Options) -> bool {
                 let seeds = failures.entry(format!("[{trial}] {fault}")).or_default();
                 seeds.push(seed);
                 match seeds.len() <= options.shrink.unwrap_or(1) {
-                    true if trial == "play" => println!("the game of seed {seed}: {breach}\n"),
+                    true if trial == "play" || trial == "troops" => {
+                        println!("the game of seed {seed}: {breach}\n")
+                    }
                     true => drop(one_seed(seed)),
                     false => {}
                 }

@@ -6,6 +6,7 @@ mod ledger;
 mod malformed;
 mod plans;
 mod region;
+mod troops;
 
 use farfield::{Point, Speed, Tick};
 

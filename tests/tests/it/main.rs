@@ -26,5 +26,6 @@ mod standby;
 mod story;
 mod stuck;
 mod together;
+mod troops;
 mod version_1;
 mod versions;

@@ -1,6 +1,6 @@
 //! A quick pass of the simulation tester. The `simulate` binary runs it for longer.
 
-use farfield_tests::{Coverage, check_game, simulate};
+use farfield_tests::{Coverage, check_game, check_troops, simulate};
 
 fn pass(seeds: impl Iterator<Item = u64>) -> Coverage {
     let mut coverage = Coverage::default();
@@ -19,6 +19,20 @@ fn played_games_keep_every_promise() {
     let missed: Vec<_> =
         wanted.split(' ').filter(|what| coverage.count(&format!("played {what}")) == 0).collect();
     assert!(missed.is_empty(), "no game had: {missed:?}");
+}
+
+#[test]
+fn troops_keep_every_promise() {
+    let (mut coverage, seeds) =
+        (Coverage::default(), std::env::var("FARFIELD_SEEDS").map_or(12, |it| it.parse().unwrap()));
+    (0..seeds).for_each(|seed| {
+        coverage.merge(check_troops(seed).unwrap_or_else(|breach| panic!("seed {seed}: {breach}")))
+    });
+    let wanted = "boarded dismounted split merged abandoned reassigned meter_crossed capture_began changed_hands transferred \
+                  died consumed broke materialised spawn_refused";
+    let missed: Vec<_> =
+        wanted.split_whitespace().filter(|fact| coverage.count(&format!("fact {fact}")) == 0).collect();
+    assert!(missed.is_empty(), "no scenario had: {missed:?}");
 }
 
 #[test]

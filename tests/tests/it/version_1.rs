@@ -72,7 +72,7 @@ fn mix_value(hash: u64, value: &Value) -> u64 {
         Value::List(items) => items.iter().fold(hash, mix_value),
         Value::Map(entries) => entries.iter().flat_map(|(key, value)| [key, value]).fold(hash, mix_value),
         Value::Fields(fields) => {
-            // An upgrade leaves empty what orders, updates, kinds and roads have gained.
+            // An upgrade leaves empty what commands and definitions have gained.
             let gained = match &fields[..] {
                 [.., ("extras", Value::None)] => 1,
                 [.., ("home", Value::None), ("kind", Value::None)] => 2,
@@ -83,11 +83,23 @@ fn mix_value(hash: u64, value: &Value) -> u64 {
                 }
                 [.., ("one_way", _), ("class", Value::Integer(0))] => 1,
                 [.., ("classes", Value::List(classes))] if classes.len() <= 1 => 1,
+                [.., ("place", _), ("unit", Value::None)] => 1,
+                [.., ("units", Value::Map(a)), ("crews", Value::Map(b))] if a.len() + b.len() == 0 => 2,
+                [
+                    ..,
+                    ("units", Value::Map(a)),
+                    ("abandoned", Value::Bool(false)),
+                    ("meters", Value::Map(b)),
+                ] if a.len() + b.len() == 0 => 3,
                 _ => 0,
             };
-            fields[..fields.len() - gained]
-                .iter()
-                .fold(hash, |hash, (name, value)| mix_value(mix(hash, name.as_bytes()), value))
+            fields[..fields.len() - gained].iter().fold(hash, |hash, field| match field {
+                // A force's radio is one of its traits now.
+                ("traits", Value::List(traits)) => {
+                    mix_value(mix(hash, b"radio"), &Value::Bool(traits[..] == [Value::Text("radio".into())]))
+                }
+                (name, value) => mix_value(mix(hash, name.as_bytes()), value),
+            })
         }
         other => panic!("the first release had no {other:?}"),
     };

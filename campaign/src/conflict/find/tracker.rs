@@ -12,8 +12,8 @@ use farfield_core::{Duty, Force, Id, Millimetres, Stance, State, Tick, mechanic:
 use super::{circuits::Circuits, sweep::Sweep};
 use crate::{
     allegiance::{self, Allegiance},
-    arms::Reach,
     conflict::records::{Fighter, fight_of, rallies},
+    loadout::{Reach, Reaches},
     spatial::{Bounds, BoxTree},
 };
 
@@ -26,8 +26,8 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    pub(in crate::conflict) fn of(Fighter { force, polity, arms }: Fighter<'_>) -> Group {
-        Group { location: force.address().location, polity, reach: arms.reach() }
+    fn of(Fighter { force, polity, .. }: Fighter<'_>, reach: Reach) -> Group {
+        Group { location: force.address().location, polity, reach }
     }
 }
 
@@ -98,6 +98,7 @@ pub(crate) struct Tracker {
     due: Pages<(Tick, Id), ()>,
     trees: BTreeMap<(Group, Status), Tree>,
     pub(super) circuits: Circuits<Group>,
+    pub(crate) reaches: Reaches,
     /// A tick at which only forces that have changed since are due.
     held_at: Option<Tick>,
     outdated: Mark,
@@ -135,7 +136,8 @@ impl Tracker {
         self.catch_up(state.now());
         self.set_war(pair, at_war);
         for id in pair.into_iter().filter(|_| at_war).flat_map(|polity| allegiance::serving(state, polity)) {
-            self.set(id, self.read(state, id, state.now()));
+            let new = self.read(state, id, state.now());
+            self.set(id, new);
         }
     }
 
@@ -168,14 +170,15 @@ impl Tracker {
     }
 
     /// A force as its records have it, unless it is at war with nobody.
-    pub(super) fn read(&self, state: &State, id: Id, now: Tick) -> Option<Tracked> {
+    pub(super) fn read(&mut self, state: &State, id: Id, now: Tick) -> Option<Tracked> {
         let fighter = Fighter::of(state, id).filter(|it| self.is_at_war(it.polity))?;
         let (force, routed, free) = (fighter.force, rallies(state, id, now), fight_of(state, id).is_none());
         let present = routed.is_none() && !force.is_parked();
+        let reach = self.reaches.add(fighter.loadout().as_ref(), fighter.arms);
         Some(Tracked {
-            group: Group::of(fighter),
+            group: Group::of(fighter, reach),
             status: if free { Status::Free } else { Status::Fighting },
-            on_call: fighter.arms.is_armed() && is_on_call(force) && (free || !force.is_diverted()),
+            on_call: self.reaches.is_armed(reach) && is_on_call(force) && (free || !force.is_diverted()),
             sweep: present.then(|| Sweep::point(force, now)),
             circuit: None,
             due: if present { Some(Tick::ZERO) } else { routed },
@@ -267,6 +270,20 @@ impl Tracker {
         self.due.first().map(|(key, ())| key)
     }
 
+    /// A force's group, unless no force has had its reach.
+    pub(in crate::conflict) fn group_of(&self, fighter: Fighter<'_>) -> Option<Group> {
+        Some(Group::of(fighter, self.reaches.find(fighter.loadout().as_ref(), fighter.arms)?))
+    }
+
+    /// Whether it has a force in the group that its units put it in now, and on call if it may be.
+    pub(crate) fn is_right_about(&self, state: &State, id: Id) -> bool {
+        Fighter::of(state, id).filter(|it| self.is_at_war(it.polity)).is_none_or(|it| {
+            let may_answer = it.is_armed() && is_on_call(it.force) && !it.force.is_diverted();
+            self.get(id)
+                .is_some_and(|known| Some(known.group) == self.group_of(it) && (known.on_call || !may_answer))
+        })
+    }
+
     pub(crate) fn is_at_war(&self, polity: Id) -> bool {
         self.enemies.contains_key(&polity)
     }
@@ -279,18 +296,25 @@ impl Tracker {
         self.enemies.get(&polity).map_or(&[], Vec::as_slice)
     }
 
-    /// A polity's trees in the location of a group.
-    pub(crate) fn trees_of(&self, polity: Id, near: Group) -> impl Iterator<Item = ((Group, Status), &Tree)> {
-        let first = Group { polity, reach: Reach::default(), ..near };
+    /// A polity's trees in a location.
+    pub(crate) fn trees_of(
+        &self,
+        polity: Id,
+        location: Id,
+    ) -> impl Iterator<Item = ((Group, Status), &Tree)> {
+        let first = Group { polity, reach: Reach::default(), location };
         let trees = self.trees.range((first, Status::Asleep)..).map(|(&key, tree)| (key, tree));
-        trees.take_while(move |((group, _), _)| (group.location, group.polity) == (near.location, polity))
+        trees.take_while(move |((group, _), _)| (group.location, group.polity) == (location, polity))
     }
 
     /// The trees that hold a group's enemies, each with the distance at which it meets them.
     pub(crate) fn hostile(&self, to: Group) -> impl Iterator<Item = ((Group, Status), &Tree, Millimetres)> {
-        let trees = self.enemies_of(to.polity).iter().flat_map(move |&enemy| self.trees_of(enemy, to));
+        let trees =
+            self.enemies_of(to.polity).iter().flat_map(move |&enemy| self.trees_of(enemy, to.location));
         let trees = trees.filter(|((_, status), _)| *status != Status::OnCall);
-        trees.filter_map(move |(key, tree)| Some((key, tree, to.reach.meeting_distance(key.0.reach)?)))
+        trees.filter_map(move |(key, tree)| {
+            Some((key, tree, self.reaches.meeting_distance(to.reach, key.0.reach)?))
+        })
     }
 
     /// The forces that an entry of a tree stands for.

@@ -176,6 +176,10 @@ pub(super) fn own_pieces(state: &State, owner: Id, row: &ForceRow, mut each: imp
     if let Some(schedule) = row.schedule(state) {
         return schedule.each_stage(|stage, period| stage_pieces(owner, stage, period, &mut each));
     }
+    // A passenger is found through its carrier.
+    if row.carrier().is_some() {
+        return;
+    }
     let still = |at| Piece {
         period: 0,
         owner,

@@ -14,7 +14,7 @@ use crate::{
     },
     mechanic::Transaction,
     route::{Track, covered},
-    terrain::{ByRoad, Gait},
+    terrain::{ByRoad, Gait, Terrain},
 };
 
 /// The most legs of its quarry that one aim looks through. The chaser then makes for the last, and aims again there.
@@ -88,9 +88,10 @@ pub(super) fn is_near(state: &State, id: Id) -> bool {
         let (progress, now) = (state.get::<Progress>(id)?, state.now());
         let (row, step) = (state.get::<ForceRow>(id)?, progress.step(state)?);
         let quarry = target(state, row, step.target()?).ok()?;
-        let leeway = if row.paused { (2 * THERE.0).saturating_sub(step.within()) } else { 0 }.max(ROUNDING);
+        let leeway =
+            if row.paused { (2 * THERE.0).saturating_sub(step.reach(state)) } else { 0 }.max(ROUNDING);
         let apart = row.position(state, now).ground_distance_squared(quarry.position(state, now));
-        Some(apart <= Millimetres(step.within() + leeway).squared())
+        Some(apart <= Millimetres(step.reach(state) + leeway).squared())
     };
     near() == Some(true)
 }
@@ -153,7 +154,11 @@ pub(super) fn aim(tx: &mut Transaction<'_>, id: Id, name: &Name, within: u64) ->
             && (is_straight(track, clock) || is_found(&course.way))
     });
     let keeps = row.speed.0 == 0 || kept.is_some();
-    let to = |goal| way::find(tx, &row, [at, goal], by_road, None);
+    let to = |goal| {
+        let is_bridged =
+            tx.count::<Terrain>() > 0 && [at, goal].iter().any(|&end| way::traveller(tx, &row).is_over(end));
+        way::find(tx, &row, [at, goal], if is_bridged { ByRoad::IfAny } else { by_road }, None)
+    };
     let way = match (!keeps).then(|| to(goal)).transpose()? {
         // It may be able to go to where its quarry is, though not to where that will be.
         Some(Way::Barred(_)) => Some(to(quarry.position(tx, now))?.or_refuse(|| name.quoted())?),

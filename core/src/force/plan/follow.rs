@@ -118,7 +118,7 @@ fn skip_lap(way: &mut Vec<Point>, gap: u64) {
 pub(super) fn target(state: &State, row: &ForceRow, name: &Name) -> Result<ForceRow, Refusal> {
     let target = live(state, name)?;
     require!(target.location == row.location, "other_location", "{} is in another location", name.quoted());
-    Ok(target.unrolled(state).into_owned())
+    Ok(target.mover(state).unwrap_or(target).unrolled(state).into_owned())
 }
 
 fn check_chain(state: &State, id: Id, leader: &Name) -> Outcome {
@@ -232,7 +232,7 @@ pub(super) fn keep_up(tx: &mut Transaction<'_>, id: Id, name: &Name, gap: u64) -
     way.push(leads);
     way.dedup();
     skip_lap(&mut way, gap);
-    let way = match trail_ground::cleared(tx, &row, way)? {
+    let way = match trail_ground::cleared(tx, &row, (way, progress.tracking.is_none()))? {
         Ok(way) => way,
         Err(barred) => return wait(tx, id, (&row, cause), barred, leader.straight_until(tx, now).is_some()),
     };

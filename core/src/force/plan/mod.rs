@@ -25,7 +25,7 @@ pub use facts::*;
 use farfield_scheduler::Phase;
 pub(crate) use order::{Extras, append, begin_steps, install, is_same, label_of, order_done, set_label};
 use records::{Nudged, Orders, PlanRow, Progress, Standing, Wanted};
-pub(crate) use run::{Handling, Steered, arrived, end, is_interrupted, search_time};
+pub(crate) use run::{Handling, Steered, arrived, boarded, end, is_interrupted, search_time};
 use serde::{Deserialize, Serialize};
 pub(crate) use stage::{Going, Stage};
 pub use step::Step;
@@ -34,13 +34,14 @@ pub(crate) use upkeep::{
     course_changed, disturb, interrupted, own_speed_set, placed_elsewhere, reported, resumed,
 };
 pub(crate) use view::{
-    ends, follows, forces_with_steps, has_more_to_do, has_orders, has_pace, has_steps, label, pursues,
-    step_index, steps_of, time_of_day,
+    ends, follows, forces_with_steps, has_more_to_do, has_orders, has_pace, has_steps, is_boarding, label,
+    own_speed, step_index, steps_of, time_of_day,
 };
 
 use super::{Eliminated, RETRY_AFTER};
 use crate::{
     Id, State, Totals,
+    kernel::shared::is_counted,
     mechanic::{Mechanic, Outcome, Pages, Registrar, Setting, Transaction},
     require,
 };
@@ -124,10 +125,8 @@ impl Mechanic for Plans {
     }
 
     fn validate(state: &State) -> Outcome {
-        let mut used: Vec<_> = state.all::<Progress>().map(|(_, progress)| progress.plan).collect();
-        used.sort_unstable();
-        let counted = used.chunk_by(|a, b| a == b).map(|same| (same[0], same.len()));
-        let sound = counted.eq(state.all::<PlanRow>().map(|(id, plan)| (id, plan.users as usize)));
+        let stored = state.all::<PlanRow>().map(|(id, plan)| (id, plan.users));
+        let sound = is_counted(stored, state.all::<Progress>().map(|(_, progress)| progress.plan));
         require!(sound, "malformed", "a plan miscounts its forces");
         Ok(())
     }

@@ -11,13 +11,14 @@ use super::{
     upkeep::disturb,
 };
 use crate::{
-    Duty, FactId, Id, Interruption, Name, Order, Refusal, State,
+    Duty, FactId, Id, Name, Order, Refusal, State,
     force::{
         Deferred,
         interruption::Aside,
         motion::row_of,
         order::{carry_out, route_in},
     },
+    kernel::shared::Shared,
     mechanic::{Outcome, Transaction},
     require,
 };
@@ -100,7 +101,7 @@ pub(crate) fn install(
     let (steps, Extras { times, label, .. }) =
         (fixed_steps(tx, order, row_of(tx, id)?.location)?, order.extras());
     let progress = Progress {
-        plan: PlanRow::share(tx, steps)?,
+        plan: PlanRow::new(steps).share(tx)?,
         label: label.clone(),
         times_left: *times,
         times: *times,
@@ -123,9 +124,7 @@ pub(crate) fn begin_steps(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let Some(progress) = tx.get::<Progress>(id) else { return Ok(()) };
     check_targets(tx, id, PlanRow::steps(tx, progress.plan))?;
     let (duty, cause) = (progress.step(tx).map_or(Duty::Hold, Step::duty), progress.cause);
-    if let Some(by @ (Interruption::Fight | Interruption::Rout)) =
-        tx.get::<Aside>(id).and_then(|aside| aside.by)
-    {
+    if let Some(by) = tx.get::<Aside>(id).and_then(|aside| aside.by).filter(|by| by.defers()) {
         run::stand(tx, id, cause)?;
         return tx.record(id, None, &Deferred { duty, by }).map(drop);
     }
@@ -207,7 +206,7 @@ pub(crate) fn append(tx: &mut Transaction<'_>, id: Id, order: &Order) -> Result<
     };
     let ordered = old.ordered.or_else(|| Some(PlanRow::hash(PlanRow::steps(tx, old.plan))));
     let steps = [ahead, &steps].concat();
-    let plan = PlanRow::share(tx, steps)?;
+    let plan = PlanRow::new(steps).share(tx)?;
     PlanRow::let_go(tx, old.plan);
     tx.put(id, Progress { plan, ordered, step: 0, dropped: old.index(), ..old })?;
     disturb(tx, id).map(|()| true)

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Step, chase::Aim, follow::Trail, laps::Laps, order::check_label, step::Task};
 use crate::{
-    FactId, Id, Order, Refusal, Speed, State, codec,
+    FactId, Id, Order, Speed, State,
     force::{duty::live, row::Motion},
+    kernel::shared::Shared,
     mechanic::{Outcome, Record, Role, Transaction},
     require,
     route::RouteRow,
@@ -21,32 +22,21 @@ pub(crate) struct PlanRow {
     pub(super) steps: Arc<[Step]>,
 }
 
+impl Shared for PlanRow {
+    type Value = [Step];
+
+    fn value(&self) -> &[Step] {
+        &self.steps
+    }
+
+    fn users(&mut self) -> &mut u32 {
+        &mut self.users
+    }
+}
+
 impl PlanRow {
-    pub(super) fn hash(steps: &[Step]) -> Id {
-        Id(blake3::hash(&codec::to_bytes(steps))
-            .as_bytes()
-            .first_chunk()
-            .map_or(0, |&bytes| u64::from_le_bytes(bytes)))
-    }
-
-    /// Files these steps for one more force.
-    pub(super) fn share(tx: &mut Transaction<'_>, steps: Vec<Step>) -> Result<Id, Refusal> {
-        let mut id = PlanRow::hash(&steps);
-        while tx.get::<PlanRow>(id).is_some_and(|other| *other.steps != steps) {
-            id = Id(id.0.wrapping_add(1));
-        }
-        match tx.edit::<PlanRow>(id) {
-            Some(plan) => plan.users += 1,
-            None => tx.put(id, PlanRow { users: 1, steps: steps.into() })?,
-        }
-        Ok(id)
-    }
-
-    pub(super) fn let_go(tx: &mut Transaction<'_>, id: Id) {
-        match tx.edit::<PlanRow>(id) {
-            Some(plan) if plan.users > 1 => plan.users -= 1,
-            _ => drop(tx.remove::<PlanRow>(id)),
-        }
+    pub(super) fn new(steps: Vec<Step>) -> PlanRow {
+        PlanRow { users: 1, steps: steps.into() }
     }
 
     /// A watcher may ask for the steps of a row that has just been replaced.

@@ -17,15 +17,17 @@ use crate::{
     Duty, FactId, Id, Refusal, Speed, State,
     economy::content::Amounts,
     force::{
-        SEARCH_TIME,
+        SEARCH_TIME, boarding,
         duty::record_order,
         errand::{self, Errand},
         interruption::Aside,
         motion::{self, row_of},
         order::onto_route,
+        ride,
         row::{ForceRow, Home, Motion},
         way,
     },
+    kernel::shared::Shared,
     mechanic::{Outcome, Signal, Transaction},
     place::SettlementRow,
 };
@@ -51,7 +53,13 @@ pub(crate) fn is_interrupted(state: &State, id: Id) -> bool {
 /// Ends and begins steps until one takes time. A listener to any of the facts may give the force another order, so
 /// each turn starts from the records.
 pub(super) fn go_on(tx: &mut Transaction<'_>, id: Id) -> Outcome {
-    while let Some(progress) = tx.get::<Progress>(id).filter(|_| !is_interrupted(tx, id)) {
+    let is_aboard = |state: &State, progress: &Progress| {
+        let has_boarded = |carrier| super::is_boarding(state, id, carrier);
+        progress.standing == Standing::Done && ride::carrier_of(state, id).is_some_and(has_boarded)
+    };
+    while let Some(progress) =
+        tx.get::<Progress>(id).filter(|it| !is_interrupted(tx, id) || is_aboard(tx, it))
+    {
         let outcome = match progress.standing {
             Standing::Running => break,
             Standing::Ordered | Standing::Waiting => tx.attempt(|tx| begin(tx, id)),
@@ -101,9 +109,9 @@ pub(super) fn begin(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 
 fn begin_step(tx: &mut Transaction<'_>, id: Id, step: &Step, cause: FactId) -> Outcome {
     let (row, now, terms) = (row_of(tx, id)?, tx.now(), step.terms());
-    let from = row.position(tx, now);
+    let (from, pace) = (row.position(tx, now), upkeep::pace_of(tx, id, step));
     let (by_road, mut post) = (way::as_ordered(tx, &row, terms.by_road), None);
-    let go = |to, place: &dyn Fn() -> String| match way::find(tx, &row, [from, to], by_road, terms.speed) {
+    let go = |to, place: &dyn Fn() -> String| match way::find(tx, &row, [from, to], by_road, pace) {
         _ if from == to && step.travels() => Ok((None, Some(now))),
         way => way?.or_refuse(place).map(|way| (Some(way.at_start(tx)), None)),
     };
@@ -112,8 +120,8 @@ fn begin_step(tx: &mut Transaction<'_>, id: Id, step: &Step, cause: FactId) -> O
         Task::Return => go(Home::of(id, &row, tx).at, &|| "its home".into())?,
         Task::Wait(time) => (None, Some(now + *time)),
         Task::WaitUntil(time) => (None, Some(Clock::of(tx).next(*time, now))),
-        Task::Load(_) | Task::Unload(_) => (None, Some(now)),
-        Task::Follow(_) | Task::Chase(_) => (None, terms.time.map(|time| now + time)),
+        Task::Load(_) | Task::Unload(_) | Task::Dismount => (None, Some(now)),
+        Task::Follow(_) | Task::Chase(_) | Task::Board(_) => (None, terms.time.map(|time| now + time)),
         Task::Route(route) => {
             let (course, first) = onto_route(tx, &row, route, by_road)?;
             post = first;
@@ -121,7 +129,7 @@ fn begin_step(tx: &mut Transaction<'_>, id: Id, step: &Step, cause: FactId) -> O
         }
     };
     let duty = if course.is_some() { step.duty() } else { Duty::Hold };
-    let pace = terms.speed.filter(|_| course.is_some());
+    let pace = pace.filter(|_| course.is_some());
     set_out(tx, id, Errand { by_road: terms.by_road, post, ..Errand::new(tx, duty, course, cause) }, pace)?;
     if let Some(target) = step.target() {
         want(tx, id, Some(target.id()))?;
@@ -136,7 +144,7 @@ pub(super) fn end_at(tx: &mut Transaction<'_>, id: Id, ends: Tick) -> Outcome {
 }
 
 fn run_out(tx: &mut Transaction<'_>, id: Id) -> Outcome {
-    let is_chase = |step: &Step| matches!(step.task, Task::Chase(_));
+    let is_chase = |step: &Step| matches!(step.task, Task::Chase(_) | Task::Board(_));
     let escapes = tx.get::<Progress>(id).and_then(|it| it.step(tx)).is_some_and(is_chase)
         && !super::chase::is_near(tx, id);
     Progress::change(tx, id, |it| it.standing = if escapes { Standing::OutOfTime } else { Standing::Done });
@@ -162,6 +170,13 @@ pub(crate) fn arrived(tx: &mut Transaction<'_>, id: Id) -> Outcome {
             Progress::change(tx, id, |progress| progress.standing = Standing::Done);
             go_on(tx, id)
         }
+    }
+}
+
+/// A force is aboard a carrier, which ends its step if that was to board it.
+pub(crate) fn boarded(tx: &mut Transaction<'_>, id: Id, carrier: Id) {
+    if super::is_boarding(tx, id, carrier) {
+        Progress::change(tx, id, |progress| progress.standing = Standing::Done);
     }
 }
 
@@ -206,6 +221,13 @@ fn finish(tx: &mut Transaction<'_>, id: Id) -> Outcome {
             Handling { loads: matches!(task, Task::Load(_)), goods: goods.clone(), cause: old.cause };
         tx.attempt(|tx| tx.signal(id, &handling))?;
     }
+    match old.step(tx).map(|step| (&step.task, step.target().map(crate::Name::id))) {
+        Some((Task::Board(_), Some(carrier))) => {
+            tx.attempt(|tx| boarding::board(tx, id, carrier, Some(old.cause)))?
+        }
+        Some((Task::Dismount, _)) => tx.attempt(|tx| boarding::unload(tx, id, Some(old.cause)))?,
+        _ => {}
+    }
     if is_unchanged(tx) && row_of(tx, id)?.announce {
         tx.attempt(|tx| {
             tx.record(id, Some(old.cause), &StepDone { index: old.index(), label: old.label() })
@@ -230,11 +252,9 @@ fn finish(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 fn complete(tx: &mut Transaction<'_>, id: Id, progress: &Progress) -> Outcome {
     drop_plan(tx, id)?;
     let done = halt_with(tx, id, &PlanDone { label: progress.label() }, progress.cause)?;
-    if tx.get::<ForceRow>(id).is_some_and(|row| row.cause == done) {
-        order_done(tx, id, done)
-    } else {
-        Ok(())
-    }
+    let cause =
+        |row: &ForceRow| row.carrier().and(tx.get::<Aside>(id)).map_or(row.cause, |it| it.errand.cause);
+    if tx.get::<ForceRow>(id).map(cause) == Some(done) { order_done(tx, id, done) } else { Ok(()) }
 }
 
 /// Has a force hold, says why, and tells the host if that stops it.

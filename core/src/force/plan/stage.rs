@@ -41,14 +41,15 @@ pub(super) struct Walker<'a> {
     pub(super) clock: Clock,
     pub(super) home: Point,
     pub(super) speed: Speed,
+    pub(super) row: &'a ForceRow,
 }
 
 impl<'a> Walker<'a> {
     /// The way that a step takes, if it has one.
-    pub(super) fn way(&self, row: &ForceRow, step: &Step, ends: [Point; 2]) -> Option<Way> {
-        let (row, terms) = (&ForceRow { speed: self.speed, ..row.clone() }, step.terms());
-        let way =
-            way::find(self.state, row, ends, way::as_ordered(self.state, row, terms.by_road), terms.speed);
+    pub(super) fn way(&self, step: &Step, ends: [Point; 2]) -> Option<Way> {
+        let (row, terms) = (&ForceRow { speed: self.speed, ..self.row.clone() }, step.terms());
+        let pace = terms.speed.map(|step| row.paced(self.speed, step));
+        let way = way::find(self.state, row, ends, way::as_ordered(self.state, row, terms.by_road), pace);
         way.ok().filter(|way| way.barred().is_none())
     }
 
@@ -71,7 +72,7 @@ impl<'a> Walker<'a> {
             Task::Return => self.home,
             _ => return None,
         };
-        let speed = terms.speed.unwrap_or(self.speed);
+        let speed = terms.speed.map_or(self.speed, |step| self.row.paced(self.speed, step));
         if from == to {
             return Some(stands);
         }
@@ -116,6 +117,17 @@ impl Stage<'_> {
         match self.going {
             Going::Along(track) => track.pace,
             _ => Pace::new(0, self.began, self.speed),
+        }
+    }
+
+    /// The millimetres of ground that it has covered by a tick.
+    pub(super) fn travelled(&self, tick: Tick) -> i128 {
+        let tick = tick.clamp(self.began, self.ends.max(self.began));
+        let is_graded = self.way.is_some_and(|way| way.graded().is_some());
+        match self.going {
+            Going::Nowhere => 0,
+            Going::Straight(length) => self.pace().along(tick).min(length.into()),
+            Going::Along(track) => track.travelled(tick, is_graded) - track.travelled(self.began, is_graded),
         }
     }
 

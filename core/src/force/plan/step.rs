@@ -30,6 +30,8 @@ pub(crate) enum Task {
     Load(Option<Amounts>),
     Unload(Option<Amounts>),
     Return,
+    Board(Name),
+    Dismount,
 }
 
 /// What only some steps are given.
@@ -126,6 +128,16 @@ impl Step {
         Step::new(Task::Unload(None))
     }
 
+    /// Go to within `gate_m` of another force, and board it. The next step waits until it is set down.
+    pub fn board(carrier: impl Into<Name>) -> Step {
+        Step::new(Task::Board(carrier.into()))
+    }
+
+    /// Set down all its passengers.
+    pub fn dismount() -> Step {
+        Step::new(Task::Dismount)
+    }
+
     /// Go home.
     pub fn return_home() -> Step {
         Step::new(Task::Return)
@@ -149,7 +161,8 @@ impl Step {
         self.with(|terms| terms.laps = Some(laps))
     }
 
-    /// Ends a route or a following after so long, or a search so long after it has come there. A chase then fails.
+    /// Ends a route or a following after so long, or a search so long after it has come there. A chase or a boarding
+    /// then fails.
     #[must_use]
     pub fn lasting(self, time: Span) -> Step {
         self.with(|terms| terms.time = Some(time))
@@ -191,7 +204,12 @@ impl Step {
         self.terms().gap.map_or(30_000, |gap| gap.0)
     }
 
-    pub(super) fn within(&self) -> u64 {
+    /// How near it must come to its target.
+    pub(super) fn reach(&self, state: &State) -> u64 {
+        if matches!(self.task, Task::Board(_)) { state.setting(&crate::force::GATE) } else { self.within() }
+    }
+
+    fn within(&self) -> u64 {
         self.terms().within.map_or(50_000, |within| within.0)
     }
 
@@ -203,10 +221,10 @@ impl Step {
         matches!(self.task, Task::Load(_) | Task::Unload(_))
     }
 
-    /// The force that it follows or chases.
+    /// The force that it follows, chases or boards.
     pub(super) fn target(&self) -> Option<&Name> {
         match &self.task {
-            Task::Follow(target) | Task::Chase(target) => Some(target),
+            Task::Follow(target) | Task::Chase(target) | Task::Board(target) => Some(target),
             _ => None,
         }
     }
@@ -221,11 +239,13 @@ impl Step {
     /// The duty that a force shows while this step moves it.
     pub(super) fn duty(&self) -> Duty {
         match self.task {
-            Task::To(_) | Task::Follow(_) | Task::Chase(_) => Duty::MoveTo,
+            Task::To(_) | Task::Follow(_) | Task::Chase(_) | Task::Board(_) => Duty::MoveTo,
             Task::Route(_) => Duty::PatrolRoute,
             Task::Search(_) => Duty::Search,
             Task::Return => Duty::Return,
-            Task::Wait(_) | Task::WaitUntil(_) | Task::Load(_) | Task::Unload(_) => Duty::Hold,
+            Task::Wait(_) | Task::WaitUntil(_) | Task::Load(_) | Task::Unload(_) | Task::Dismount => {
+                Duty::Hold
+            }
         }
     }
 
@@ -237,7 +257,7 @@ impl Step {
             ("by_road", terms.by_road, self.travels(), "to and return"),
             ("speed", terms.speed.is_some(), self.travels(), "to and return"),
             ("laps", terms.laps.is_some(), is_route, "route"),
-            ("for", terms.time.is_some(), is_timed, "route, search, follow and chase"),
+            ("for", terms.time.is_some(), is_timed, "route, search, follow, chase and board"),
             ("gap_m", terms.gap.is_some(), matches!(self.task, Task::Follow(_)), "follow"),
             ("within_m", terms.within.is_some(), matches!(self.task, Task::Chase(_)), "chase"),
         ] {
@@ -252,12 +272,12 @@ impl Step {
         require!(time <= Some(Span::MAX), "malformed", "it can last at most {}", Span::MAX);
         match &self.task {
             Task::To(place) | Task::Search(place) => place.check(),
-            Task::Route(name) | Task::Follow(name) | Task::Chase(name) => name.check(),
+            Task::Route(name) | Task::Follow(name) | Task::Chase(name) | Task::Board(name) => name.check(),
             Task::Load(goods) | Task::Unload(goods) => goods.iter().try_for_each(Amounts::check),
             Task::WaitUntil(time) if *time >= DAY => {
                 Err(Refusal::malformed("wait_until takes a time of day from 00:00 to 23:59"))
             }
-            Task::Wait(_) | Task::WaitUntil(_) | Task::Return => Ok(()),
+            Task::Wait(_) | Task::WaitUntil(_) | Task::Return | Task::Dismount => Ok(()),
         }
     }
 
@@ -279,7 +299,7 @@ impl Step {
     /// Refuses a target that this force can never follow or chase.
     pub(super) fn check_target(&self, state: &State, id: Id) -> Outcome {
         let Some(target) = self.target() else { return Ok(()) };
-        require!(target.id() != id, "ring", "a force cannot follow or chase itself");
+        require!(target.id() != id, "ring", "a force cannot follow, chase or board itself");
         live(state, target).map(drop)
     }
 }
@@ -308,6 +328,8 @@ impl fmt::Display for Step {
             Task::Load(amounts) => write!(f, "load {}", goods(amounts)),
             Task::Unload(amounts) => write!(f, "unload {}", goods(amounts)),
             Task::Return => f.write_str("return home"),
+            Task::Board(carrier) => write!(f, "board {}", carrier.quoted()),
+            Task::Dismount => f.write_str("dismount"),
         }?;
         let Terms { by_road, speed, laps, time, .. } = self.terms();
         f.write_str(if *by_road { " by road" } else { "" })?;

@@ -21,7 +21,9 @@ use crate::{
     Duty, Heading, Id, Point, Refusal, State,
     force::{
         motion::{self, row_of},
+        odometer,
         row::{ForceRow, Home, Motion},
+        traits::Traits,
         travel,
         way::{self, Way},
     },
@@ -61,10 +63,10 @@ pub(crate) struct Schedule<'a> {
 
 impl Timetable {
     #[inline]
-    pub(crate) fn of<'a>(&'a self, state: &'a State, row: &ForceRow) -> Schedule<'a> {
+    pub(crate) fn of<'a>(&'a self, state: &'a State, row: &'a ForceRow) -> Schedule<'a> {
         Schedule {
             table: self,
-            walker: Walker { state, clock: self.clock, home: self.home, speed: row.speed },
+            walker: Walker { state, clock: self.clock, home: self.home, speed: row.speed, row },
         }
     }
 
@@ -150,6 +152,14 @@ impl<'a> Schedule<'a> {
         self.table.ends
     }
 
+    /// The millimetres of ground that it has covered by a tick.
+    pub(crate) fn travelled(self, tick: Tick) -> i128 {
+        let tick = self.table.ends.map_or(tick, |ends| tick.min(ends));
+        let (laps, began) = self.lap(tick);
+        let lap = |until| self.stages(began).map(|stage| stage.travelled(until)).sum::<i128>();
+        lap(Tick(u64::MAX)).saturating_mul(laps.into()) + lap(tick)
+    }
+
     pub(crate) fn has_ways(self) -> bool {
         !self.table.ways.is_empty()
     }
@@ -215,7 +225,8 @@ impl<'a> Schedule<'a> {
 /// Makes a timetable of a plan that is at the start of a repeat, and says whether it could.
 pub(super) fn roll_up(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal> {
     let (progress, mut row) = (tx.needs::<Progress>(id, "has no plan as", id)?, row_of(tx, id)?);
-    let is_watched = row.announce || row.paused || tx.get::<Wanted>(id).is_some();
+    let is_watched =
+        row.announce || row.paused || row.traits.has(Traits::CARRIES) || tx.get::<Wanted>(id).is_some();
     if progress.step > 0 || progress.times_left == Some(1) || is_watched || run::is_interrupted(tx, id) {
         return Ok(false);
     }
@@ -249,7 +260,7 @@ pub(super) fn roll_up(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal>
     run::stand(tx, id, cause)?;
     let motion = Motion::Repeating(Box::new(Timetable { ends, ..table }));
     tx.put(id, ForceRow { motion, duty: Duty::PatrolRoute, ..row_of(tx, id)? })?;
-    travel::course_changed(tx, id)?;
+    motion::moved(tx, id, row.traits)?;
     ends.map_or(Ok(()), |ends| run::end_at(tx, id, ends)).map(|()| true)
 }
 
@@ -275,7 +286,7 @@ fn ways(Schedule { table, walker }: Schedule<'_>, row: &ForceRow) -> Option<Vec<
     }
     let open = traveller.and_then(|traveller| traveller.past_closures());
     let way = |(step, ends @ [from, to]): (&super::Step, [Point; 2])| {
-        let way = walker.way(row, step, ends)?;
+        let way = walker.way(step, ends)?;
         let best = open
             .as_ref()
             .filter(|_| by_road(step) != ByRoad::No)
@@ -329,5 +340,8 @@ pub(super) fn unroll_at_end(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let motion = Motion::Still { at: schedule.table.start, heading: row.heading(tx) };
     let row = ForceRow { motion, duty: Duty::Hold, ..*row };
     Progress::change(tx, id, |it| (it.step, it.times_left, it.standing) = (last, Some(1), Standing::Done));
+    if row.traits.has(Traits::ODOMETER) {
+        odometer::book(tx, id, 0)?;
+    }
     tx.put(id, row)
 }

@@ -46,16 +46,20 @@ impl Stint {
     }
 }
 
-/// The points between a follower and its leader. If they are cut, it takes its own way instead, or is barred.
+/// The points between a follower and its leader. If they are cut, it takes its own way instead, or is barred. So does one
+/// that goes by road, while it has no trail of the leader's to take.
 pub(super) fn cleared(
     state: &State,
     row: &ForceRow,
-    trail: Vec<Point>,
+    (trail, is_new): (Vec<Point>, bool),
 ) -> Result<Result<Vec<Point>, Way>, Refusal> {
     let traveller = (state.count::<Terrain>() > 0).then(|| way::traveller(state, row));
     let is_cut = traveller
         .is_some_and(|it| it.has_obstacles() && trail.windows(2).any(|leg| it.is_cut(leg[0].leg_to(leg[1]))));
-    let (&[at, .., leader], true) = (&trail[..], is_cut) else { return Ok(Ok(trail)) };
+    let (&[at, .., leader], true) = (&trail[..], is_cut || (is_new && Gait::of(state, row.kind).by_road))
+    else {
+        return Ok(Ok(trail));
+    };
     let is_road = [at, leader].iter().all(|&end| is_on_road(state, row.location, end));
     let way = way::find(
         state,

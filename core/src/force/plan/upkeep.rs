@@ -110,6 +110,12 @@ pub(super) fn take_pace(tx: &mut Transaction<'_>, id: Id, present: Speed, pace: 
     pace.unwrap_or(own)
 }
 
+/// The speed at which a force takes a step, if that has one.
+pub(super) fn pace_of(state: &crate::State, id: Id, step: &super::Step) -> Option<Speed> {
+    let (speed, row) = (step.terms().speed?, state.get::<ForceRow>(id)?);
+    Some(row.paced(super::own_speed(state, id, row), speed))
+}
+
 pub(super) fn set_pace(tx: &mut Transaction<'_>, id: Id, pace: Option<Speed>) -> Outcome {
     let present = row_of(tx, id)?.speed;
     let speed = take_pace(tx, id, present, pace);
@@ -154,9 +160,9 @@ pub(super) fn look(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal> {
     match &step.task {
         Task::Follow(leader) => follow::keep_up(tx, id, leader, step.gap()),
         _ if is_interrupted(tx, id) => Ok(false),
-        Task::Chase(quarry) => chase::aim(tx, id, quarry, step.within()),
+        Task::Chase(quarry) | Task::Board(quarry) => chase::aim(tx, id, quarry, step.reach(tx)),
         Task::Route(_) => Laps::count(tx, id, &step).map(|()| false),
-        _ => set_pace(tx, id, step.terms().speed).map(|()| false),
+        _ => set_pace(tx, id, pace_of(tx, id, &step)).map(|()| false),
     }
 }
 

@@ -36,9 +36,15 @@ pub(crate) fn has_pace(state: &State, id: Id) -> bool {
     state.get::<Progress>(id).is_some_and(|progress| progress.own_speed.is_some())
 }
 
-/// Whether it is following or chasing another.
-pub(crate) fn pursues(state: &State, id: Id) -> bool {
-    state.get::<Progress>(id).is_some_and(|progress| progress.target.is_some())
+/// A force's speed, whatever that of its step.
+pub(crate) fn own_speed(state: &State, id: Id, row: &ForceRow) -> crate::Speed {
+    state.get::<Progress>(id).and_then(|progress| progress.own_speed).unwrap_or(row.speed)
+}
+
+/// Whether its present step is to board this carrier.
+pub(crate) fn is_boarding(state: &State, id: Id, carrier: Id) -> bool {
+    let step = state.get::<Progress>(id).and_then(|progress| progress.step(state));
+    step.is_some_and(|step| matches!(&step.task, Task::Board(name) if name.id() == carrier))
 }
 
 pub(crate) fn follows(state: &State, id: Id) -> bool {
@@ -95,13 +101,13 @@ pub(crate) fn ends(state: &State, id: Id, row: &ForceRow) -> Option<Tick> {
     let progress = state.get::<Progress>(id).filter(|it| it.standing == Standing::Running)?;
     let (steps, mut laps) = (PlanRow::steps(state, progress.plan), u64::from(progress.times_left?) - 1);
     let (home, speed) = (Home::of(id, row, state).at, progress.own_speed.unwrap_or(row.speed));
-    let walker = Walker { state, clock: Clock::of(state), home, speed };
+    let walker = Walker { state, clock: Clock::of(state), home, speed, row };
     let walk = |steps: &[Step], start: (Point, Tick)| {
         steps.iter().try_fold(start, |(from, began), step| {
             let road = core::cell::OnceCell::new();
-            let way = |to| walker.way(row, step, [from, to]);
+            let way = |to| walker.way(step, [from, to]);
             match step.task {
-                Task::Load(_) | Task::Unload(_) => Some((from, began)),
+                Task::Load(_) | Task::Unload(_) | Task::Dismount => Some((from, began)),
                 _ => walker
                     .stage(step, (from, began), |to| road.get_or_init(|| way(to)).as_ref().map(Some))
                     .map(|it| (it.to, it.ends)),

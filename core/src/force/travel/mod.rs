@@ -45,6 +45,16 @@ pub struct PolityChanged;
 
 impl Signal for PolityChanged {}
 
+/// A force has entered or left a circle that a mechanic [watches](Transaction::watch_circle), or is no more.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CircleCrossed {
+    /// The circle.
+    pub circle: Id,
+}
+
+impl Signal for CircleCrossed {}
+
 /// A force whose way is barred, or was until this tick.
 #[derive(Clone, Serialize, Deserialize)]
 struct Halted {
@@ -73,7 +83,10 @@ impl Mechanic for Travel {
         mechanic.on::<Eliminated>(|tx, _, id, _| {
             if tx.count::<Terrain>() > 0 {
                 tx.remove::<Halted>(id);
+                let circles: Vec<_> =
+                    zones_of(tx, id).iter().copied().filter(|zone| zone.is_drawn()).collect();
                 tx.remove::<watch::Inside>(id);
+                circles.into_iter().try_for_each(|circle| tx.signal(id, &CircleCrossed { circle }))?;
             }
             Ok(())
         });
@@ -108,7 +121,8 @@ impl Mechanic for Travel {
             };
             format!("it is blocked, since {why}; it sets off when a way opens")
         }));
-        notes.extend(zones_of(state, id).iter().map(|&zone| format!("it is in zone {}", state.quoted(zone))));
+        let zones = state.force(id).into_iter().flat_map(crate::Force::zones);
+        notes.extend(zones.map(|zone| format!("it is in zone {}", state.quoted(zone))));
     }
 }
 

@@ -8,10 +8,11 @@ use super::{Blocked, Halted, Job, Rerouted, cuts, obstacle};
 use crate::{
     Duty, Id, Path, Point, Refusal, State,
     force::{
+        Forces, WaypointReached,
         duty::{live, record_order},
         errand::{self, Errand},
         interruption::Aside,
-        motion::{row_of, steer},
+        motion::{self, row_of, steer},
         plan,
         row::{Course, Detail, ForceRow},
         way::{self, Way},
@@ -23,6 +24,9 @@ use crate::{
 
 /// So many points beyond a cut are looked at for one that is open, and a way is sought to so many of those.
 const POINTS: [usize; 2] = [4096, 3];
+
+/// So many millimetres of a loop are worth taking up.
+const HEADWAY: u64 = 50_000;
 
 pub(super) fn attend(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
     let cause = if let Job::Check(cause) = job { cause } else { None };
@@ -37,11 +41,8 @@ pub(super) fn attend(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
         }
         None => {
             tx.remove::<Halted>(id);
-            // One that pursues another finds its way for itself.
-            let sets_off = told == Some(row.cause)
-                && row.duty != Duty::Hold
-                && plan::pursues(tx, id)
-                && !plan::is_interrupted(tx, id);
+            // It may have found its way by other means, as one does that pursues another or is placed past the cut.
+            let sets_off = told == Some(row.cause) && row.duty != Duty::Hold && !plan::is_interrupted(tx, id);
             (is_steered || sets_off).then(|| tx.record(id, cause, &Rerouted {})).transpose()?
         }
     };
@@ -144,11 +145,24 @@ fn leave(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal> {
             let nodes = track.path.nodes();
             let beyond =
                 (cut..nodes.len()).chain(if track.path.is_loop() { 1..cut } else { 0..0 }).take(POINTS[0]);
-            let is_open = |&node: &usize| {
-                traveller.exit(nodes[node].point).is_none() && !is_closed(tx, &row, at, nodes[node].point)
+            // On a loop, a point that leads straight back to a cut is no way on.
+            let leads_on = |node: usize| {
+                let is_near = track.path.is_loop() && at.ground_distance(nodes[node].point).0 < HEADWAY;
+                let ahead = track.standing_at(nodes[node].along.into());
+                let way = errand.course.as_ref().filter(|_| is_near).map(|course| (&course.way, ahead));
+                let next = way.and_then(|way| cuts::first_cut(&traveller, way, tx.now(), true));
+                next.is_none_or(|next| next.along - i128::from(ahead.pace.offset) >= HEADWAY.into())
             };
+            let is_open = |&node: &usize| {
+                traveller.exit(nodes[node].point).is_none()
+                    && !is_closed(tx, &row, at, nodes[node].point)
+                    && leads_on(node)
+            };
+            let is_shut =
+                !traveller.is_barred(nodes[cut.saturating_sub(1)].point.leg_to(nodes[cut].point)) && cut > 0;
             let way_to = |node: usize| {
-                let is_road = [at, nodes[node].point].iter().all(|&end| is_on_road(tx, row.location, end));
+                let is_road =
+                    is_shut || [at, nodes[node].point].iter().all(|&end| is_on_road(tx, row.location, end));
                 let by_road = if is_road { ByRoad::IfAny } else { errand.by_road(tx, &row) };
                 way::find(tx, &row, [at, nodes[node].point], by_road, None).map(|way| (node, way))
             };
@@ -171,9 +185,16 @@ fn leave(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal> {
     let by_road = matches!(way, Way::Road(_)) || errand.by_road;
     let course = paced(tx, &row, Some(&errand), way.at_start(tx));
     let detour = Errand { by_road, ..Errand::new(tx, Duty::MoveTo, Some(course), errand.cause) };
+    // It turns off a tick before the point at which the cut leg begins.
+    let is_there = |(due, job)| match job {
+        motion::Job::Waypoint { index, .. } if due <= tx.now().next() => Some(index),
+        _ => None,
+    };
+    let reached = tx.jobs::<Forces>(id).find_map(is_there);
     plan::disturb(tx, id)?;
     tx.put(id, Aside { by: None, errand })?;
-    errand::begin(tx, id, row, detour).map(|()| true)
+    errand::begin(tx, id, row, detour)?;
+    reached.map(|index| tx.record(id, None, &WaypointReached { index })).transpose().map(|_| true)
 }
 
 /// Whether a point is on a road that a force may not go onto from where it is.

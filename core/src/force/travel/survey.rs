@@ -10,7 +10,7 @@ use crate::{
     force::{
         Forces,
         ground::{Area, Hit},
-        plan,
+        plan, ride,
         row::{ForceRow, Paused},
         way,
     },
@@ -51,6 +51,7 @@ fn candidates(state: &State, now: Tick) -> Vec<Id> {
     all.extend(state.all::<Paused>().filter(|(_, paused)| paused.driven).map(|(id, _)| id));
     all.extend(opens.then(|| state.all::<Halted>().map(|(id, _)| id)).into_iter().flatten());
     all.extend(redraws.then(|| plan::forces_with_steps(state)).into_iter().flatten());
+    all.extend(all.iter().flat_map(|&id| ride::aboard(state, id)).collect::<Vec<_>>());
     all.sort_unstable();
     all.dedup();
     all

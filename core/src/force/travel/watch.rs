@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use farfield_scheduler::Tick;
 use serde::{Deserialize, Serialize};
 
-use super::{ZoneEntered, ZoneLeft};
+use super::{CircleCrossed, ZoneEntered, ZoneLeft};
 use crate::{
-    Id, Point, State,
+    FactId, Id, Point, State,
     force::{duty::live, row::ForceRow, way},
     mechanic::{Outcome, Record, Transaction},
     require,
@@ -114,11 +114,18 @@ pub(super) fn tell(tx: &mut Transaction<'_>, id: Id) -> Outcome {
         return Ok(());
     }
     tx.modify(id, |inside: &mut Inside| inside.0.clone_from(&is))?;
-    for &zone in was.iter().filter(|zone| is.binary_search(zone).is_err()) {
-        tx.record(id, Some(cause), &ZoneLeft { zone })?;
-    }
+    let mut left = was.iter().filter(|zone| is.binary_search(zone).is_err());
+    left.try_for_each(|&zone| cross(tx, (id, cause), zone, false))?;
     let mut entered = is.iter().filter(|zone| was.binary_search(zone).is_err());
-    entered.try_for_each(|&zone| tx.record(id, Some(cause), &ZoneEntered { zone }).map(drop))
+    entered.try_for_each(|&zone| cross(tx, (id, cause), zone, true))
+}
+
+fn cross(tx: &mut Transaction<'_>, (id, cause): (Id, FactId), zone: Id, enters: bool) -> Outcome {
+    match enters {
+        _ if zone.is_drawn() => tx.signal(id, &CircleCrossed { circle: zone }),
+        true => tx.record(id, Some(cause), &ZoneEntered { zone }).map(drop),
+        false => tx.record(id, Some(cause), &ZoneLeft { zone }).map(drop),
+    }
 }
 
 /// The host has reported a force here that was there. It has entered and left each zone that lies only between the two.
@@ -143,8 +150,7 @@ pub(crate) fn passed(tx: &mut Transaction<'_>, id: Id, [was, at]: [Point; 2]) ->
     }
     zones.sort_unstable();
     for (_, zone) in zones {
-        tx.record(id, Some(cause), &ZoneEntered { zone })?;
-        tx.record(id, Some(cause), &ZoneLeft { zone })?;
+        [true, false].into_iter().try_for_each(|enters| cross(tx, (id, cause), zone, enters))?;
     }
     super::course_changed(tx, id)
 }

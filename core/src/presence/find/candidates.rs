@@ -254,7 +254,7 @@ impl Candidates {
         }
         let row = state
             .get::<ForceRow>(self.id(at))
-            .filter(|row| Some(row.location) == self.location && row.is_live())?;
+            .filter(|row| Some(row.location) == self.location && row.is_live() && row.carrier().is_none())?;
         if let Some(stage) = row.schedule(state).and_then(|schedule| schedule.stage(now)) {
             stages.keep(self.id(at), row.location, &stage);
             return Some((stage.leg(now), until(stage.ends, stage.top_speed())));

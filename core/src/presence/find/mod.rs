@@ -183,7 +183,10 @@ impl Finder {
             watch.drop_changed(&self.changed, &mut self.found);
         }
         for &id in &self.changed {
-            let Some(row) = state.get::<ForceRow>(id).filter(|row| row.is_live()) else { continue };
+            let Some(row) = state.get::<ForceRow>(id).filter(|row| row.is_live() && row.carrier().is_none())
+            else {
+                continue;
+            };
             let profile = if self.grounds.is_empty() { None } else { Staging::of(state, id).profile };
             self.watches.near(row.location, self.bounds_of(state, row, now), |_, watch| {
                 if watch.outlook.profile.is_none_or(|own| Some(own) == profile) {

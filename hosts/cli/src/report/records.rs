@@ -34,11 +34,15 @@ fn presence(force: Force) -> &'static str {
 
 fn doing(state: &State, force: Force) -> String {
     let here = || state.settlements_near(force.address(), force.position(), Millimetres(0)).first().copied();
+    if let Some(carrier) = force.carrier() {
+        return format!("in {}", state.name(carrier));
+    }
     if let Some((index, step)) = force.steps().find(|(index, _)| Some(*index) == force.step()) {
         return format!("step {index}: {step}");
     }
     match (force.voyage(), force.route(), force.target()) {
         _ if force.is_eliminated() => String::new(),
+        _ if force.is_abandoned() => "abandoned".into(),
         (Some(voyage), ..) => format!("to {}, due {}", state.name(voyage.to), roughly(voyage.arrives)),
         (_, Some(route), _) => format!("on {}", state.name(route)),
         (_, _, Some(target)) => format!("{} {}", force.duty().name(), position(target)),
@@ -65,10 +69,29 @@ pub(super) fn forces<'a>(
             location(state, force.address().location),
             position(force.position()),
             doing(state, force),
+            goods(state, &force.units()),
             goods(state, &force.cargo()),
+            force
+                .meters()
+                .iter()
+                .map(|(id, level)| format!("{} {}", state.name(*id), level.get()))
+                .collect::<Vec<_>>()
+                .join(", "),
         ]
     };
-    let headings = ["force", "kind", ">strength", ">lost", "presence", "location", "x, z", "doing", "cargo"];
+    let headings = [
+        "force",
+        "kind",
+        ">strength",
+        ">lost",
+        "presence",
+        "location",
+        "x, z",
+        "doing",
+        "units",
+        "cargo",
+        "meters",
+    ];
     section(title, forces.len(), most, table(&headings, forces.iter().take(most).map(row)))
 }
 

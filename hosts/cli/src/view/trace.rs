@@ -119,6 +119,12 @@ impl Trace {
         while self.next_step().is_some_and(|tick| tick <= world.now()) {
             ids.extend(self.steps.pop_first().map(|(_, id)| id));
         }
+        // A passenger's course is its carrier's.
+        let mut next = 0;
+        while let Some(&id) = ids.get(next) {
+            ids.extend(world.force(id).into_iter().flat_map(|force| force.passengers()));
+            next += 1;
+        }
         ids.sort_unstable();
         ids.dedup();
         for id in ids {

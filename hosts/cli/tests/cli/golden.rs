@@ -67,6 +67,11 @@ fn a_small_war() {
 }
 
 #[test]
+fn an_outpost() {
+    holds("outpost", "26h");
+}
+
+#[test]
 fn a_strait() {
     holds("strait", "1h");
 }

@@ -4,6 +4,7 @@ mod long_ways;
 mod models;
 mod played;
 mod roads;
+mod routes;
 mod zones;
 
 use farfield::{fact::*, mechanic::Random, *};

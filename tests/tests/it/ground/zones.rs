@@ -31,8 +31,8 @@ fn a_force_is_in_a_zone_from_its_edge_to_its_edge() {
     );
     story.until(secs(150)).reload();
     assert_eq!(
-        (story.the(IT).zones(), story.forces_in("other")),
-        (&[Id::from("frame")][..], vec![IT.into()])
+        (story.the(IT).zones().collect(), story.forces_in("other")),
+        (vec![Id::from("frame")], vec![IT.into()])
     );
     story.until(secs(2_000));
     assert_eq!(crossings(&story, IT), [100_000, -200_001, 300_000, -500_001, 660_000, -740_001]);

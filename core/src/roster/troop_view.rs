@@ -1,0 +1,114 @@
+//! What a host or a mechanic can ask of units, passengers, meters and data.
+
+use alloc::vec::Vec;
+
+use super::Force;
+use crate::{
+    Id, Level, State, UnitType, Units,
+    force::{ride, traits::Traits},
+    meter::{self, Bearer},
+    unit::UnitRow,
+};
+
+impl<'a> Force<'a> {
+    /// Whether it is made of units, and not of a number alone.
+    #[inline]
+    pub fn has_units(self) -> bool {
+        self.row.traits.has(Traits::UNITS)
+    }
+
+    /// How many it has of each type of unit.
+    pub fn units(self) -> Units {
+        self.row.troops(self.id, self.state).units()
+    }
+
+    /// Each of its types, with how many of them its people are enough for. A part of a crew counts as one.
+    pub fn manned(self) -> impl Iterator<Item = (UnitType<'a>, u32)> {
+        let types =
+            self.row.makeup(self.id, self.state).into_iter().flat_map(|makeup| makeup.types(self.state));
+        types.map(|(part, spec)| (UnitType(spec), part.manned()))
+    }
+
+    /// Those of its people who are of no type, and have the speed and the arms of its kind.
+    pub fn untyped(self) -> u32 {
+        self.row
+            .makeup(self.id, self.state)
+            .map_or(self.row.strength, |makeup| makeup.plain(self.row.strength))
+    }
+
+    /// Whether it is vehicles with nobody to work them.
+    pub fn is_abandoned(self) -> bool {
+        self.row.strength == 0 && self.row.is_live()
+    }
+
+    /// Its named persons, in order of id.
+    pub fn members(self) -> Vec<Id> {
+        let mut members: Vec<_> = self.state.persons_in(self.id).collect();
+        members.sort_unstable();
+        members
+    }
+
+    /// The force that it rides in.
+    #[inline]
+    pub fn carrier(self) -> Option<Id> {
+        self.row.carrier()
+    }
+
+    /// The forces that ride in it, in order of id. Each may have passengers of its own.
+    pub fn passengers(self) -> &'a [Id] {
+        ride::passengers(self.state, self.id)
+    }
+
+    /// How many more people could board it.
+    pub fn free_seats(self) -> u64 {
+        let seats = self
+            .row
+            .makeup(self.id, self.state)
+            .map_or(0, |it| it.spare_seats(self.state, self.row.strength));
+        seats.saturating_sub(ride::people(self.state, &ride::aboard(self.state, self.id)))
+    }
+
+    /// Its meters as of now, in order of id.
+    pub fn meters(self) -> Vec<(Id, Level)> {
+        self.state.meters(self.id)
+    }
+}
+
+impl State {
+    /// A type of unit.
+    pub fn unit(&self, id: impl Into<Id>) -> Option<UnitType<'_>> {
+        self.get(id.into()).map(|UnitRow(spec)| UnitType(spec))
+    }
+
+    /// Every type of unit, in order of id.
+    pub fn unit_types(&self) -> impl Iterator<Item = UnitType<'_>> {
+        self.all().map(|(_, UnitRow(spec))| UnitType(spec))
+    }
+
+    /// The meters of any record as of now, in order of id.
+    pub fn meters(&self, record: impl Into<Id>) -> Vec<(Id, Level)> {
+        meter::read(self, Bearer::Record(record.into()))
+    }
+
+    /// One of them.
+    #[allow(clippy::disallowed_types, reason = "the edge of the API gives numbers")]
+    pub fn meter(&self, record: impl Into<Id>, meter: impl Into<Id>) -> Option<f64> {
+        let meter = meter.into();
+        self.meters(record).into_iter().find(|&(id, _)| id == meter).map(|(_, level)| level.get())
+    }
+
+    /// The host's own bytes on any record.
+    pub fn data(&self, record: impl Into<Id>) -> &[u8] {
+        meter::data(self, Bearer::Record(record.into()))
+    }
+
+    /// The meters of a zone.
+    pub fn zone_meters(&self, zone: impl Into<Id>) -> Vec<(Id, Level)> {
+        meter::read(self, Bearer::Zone(zone.into()))
+    }
+
+    /// The host's own bytes on a zone.
+    pub fn zone_data(&self, zone: impl Into<Id>) -> &[u8] {
+        meter::data(self, Bearer::Zone(zone.into()))
+    }
+}
