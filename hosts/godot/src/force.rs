@@ -1,7 +1,7 @@
 //! The node of a physical force.
 
-use farfield::{Losses, Units,
-    Command, Duty, Heading, Id, Point, Report, Value,
+use farfield::{
+    Command, Duty, Heading, Id, Losses, Point, Report, Units, Value,
     stage::{Actor, right_handed},
 };
 use godot::{global::Error, prelude::*};

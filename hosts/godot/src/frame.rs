@@ -230,7 +230,8 @@ fn follow_ledger(world: &mut Gd<FarfieldWorld>) {
         };
         running.nodes.keys().filter_map(entry).collect()
     };
-    for (mut node, at, heading, agents, strength, makeup) in ledger.into_iter().filter(|it| it.0.is_instance_valid())
+    for (mut node, at, heading, agents, strength, makeup) in
+        ledger.into_iter().filter(|it| it.0.is_instance_valid())
     {
         let is_changed = makeup.is_some();
         let (driven, agents_before) = {
@@ -238,7 +239,10 @@ fn follow_ledger(world: &mut Gd<FarfieldWorld>) {
             force.reserve = strength - agents;
             let rode = force.makeup.1.is_some();
             makeup.into_iter().for_each(|makeup| makeup.give(&mut force));
-            (force.host_driven && !rode && force.makeup.1.is_none(), std::mem::replace(&mut force.agents, agents))
+            (
+                force.host_driven && !rode && force.makeup.1.is_none(),
+                std::mem::replace(&mut force.agents, agents),
+            )
         };
         if !driven {
             FarfieldForce::put(&mut node, at, Some(heading));

@@ -200,7 +200,8 @@ impl FarfieldWorld {
     #[func]
     fn ask(&mut self, topic: GString, keys: Variant) -> Variant {
         let Some(Running { world, .. }) = self.running() else { return Variant::nil() };
-        let answer = variant::to_json(&keys).and_then(|keys| json::ask(world, &topic.to_string(), &keys).map_err(text));
+        let answer = variant::to_json(&keys)
+            .and_then(|keys| json::ask(world, &topic.to_string(), &keys).map_err(text));
         match answer {
             Ok(answer) => return variant::from_value(world, &answer),
             Err(why) => drop(self.fail(Error::ERR_INVALID_PARAMETER, why)),

@@ -191,3 +191,21 @@ func test_a_scene_hears_when_it_needs_more_agents_or_fewer() -> void:
 	play(0.1)
 	await frames(2)
 	same([gate.get_child_count(), gate.reserve], [2, 0])
+
+
+func test_a_node_has_its_units_and_rides_with_its_carrier() -> void:
+	valley(Vector3.ZERO)
+	var bus: Dictionary = {"id": "bus", "vehicle": true, "seats": 6, "speed": 10}
+	var buses: Dictionary = {"id": "buses", "kind": "convoy", "units": {"bus": 2}, "at": [0, 100]}
+	world.submit({"do": "define", "unit": [bus], "force": [buses]})
+	play(2)
+	var carrier: FarfieldForce = world.get_force_node("buses")
+	var gate: FarfieldForce = world.get_force_node("gate")
+	var heard: Array = []
+	carrier.units_changed.connect(func() -> void: heard.append(carrier.units))
+	gate.host_driven = true
+	same([carrier.units, carrier.report_units_lost("bus", 1)], [{"bus": 2}, OK])
+	world.submit({"do": "board", "id": "gate", "carrier": "buses"})
+	world.submit({"do": "order", "id": "buses", "to": [10, 100]})
+	play(2)
+	same([heard, gate.carrier, gate.position], [[{"bus": 1}], "buses", Vector3(10, 0, -100)])

@@ -264,3 +264,14 @@ def test_a_question_takes_keys(fixtures: Path) -> None:
     assert world.force("supply")["blocked"] == "closed"
     assert world.ask("way", kind="truck", from_=(0, 0), to=(4000, 0))["obstacle"] == "closed"
     assert world.ask("nearest_road", at=(500, -7)) == {"at": [500, 0, 0], "distance_m": 7, "class": "track"}
+
+
+def test_units_ride_and_meters_count(fixtures: Path) -> None:
+    world = World.open(fixtures / "outpost.toml")
+    world.advance("3m")
+    assert (world.force("squad")["carrier"], world.force("truck")["passengers"]) == ("truck", ["squad"])
+    world.submit("casualties", id="squad", units={"rifleman": 2})
+    world.submit("meter", id="rebels", name="support", set=7, per_hour=0)
+    world.advance("4m")
+    assert world.force("squad")["units"] == {"rifleman": 8}
+    assert world.query("polity", "rebels")["meters"] == {"support": 7}

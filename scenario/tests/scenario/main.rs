@@ -10,6 +10,7 @@ mod meaning;
 mod names;
 mod packs;
 mod positions;
+mod troops;
 
 use farfield_core::{Budget, Command, Tick, World};
 use farfield_scenario::{Reader, Scenario, ScenarioError};

@@ -18,6 +18,7 @@ mod scan;
 mod scenarios;
 mod sea;
 mod state;
+mod troops;
 mod workload;
 
 use std::time::{Duration, Instant};
@@ -131,6 +132,7 @@ fn main() {
         ("roads", scenarios::roads),
         ("road-orders", road_orders::road_orders),
         ("sea", sea::sea_ways),
+        ("troops", troops::troops),
         ("campaign", scenarios::campaign),
         ("growth", growth::growth),
         ("sizes", plot::sizes),

@@ -366,6 +366,31 @@ fn ground(world: &mut World) -> Checked {
     Ok(())
 }
 
+fn units_and_meters(world: &mut World) -> Checked {
+    let records = Records::new()
+        .with(UnitSpec::new("truck").vehicle(true).crew(1).seats(2).weapon("soft", 1.0, HOUR))
+        .with(ForceSpec::of_units("a", "convoy", [("truck", 1)]).abandoned(true).meters("fuel", 1.0))
+        .with(PersonSpec::new("anna", "a").unit("truck"))
+        .with(MeterSpec::new("fuel").min(0.0).max(1.0).per_hour(1.0).per_km(1.0).marks([1.0]))
+        .with(DetailsSpec::new("anna").meter("fuel", 1.0).data("a"))
+        .with(campaign::CaptureSpec::new("town", 1.0, HOUR))
+        .with(campaign::RefillSpec::new("a", "town", 2, 1, HOUR));
+    world.submit_all(vec![
+        records.into(),
+        Losses::new("a").units("truck", 1).crews("truck", 1).into(),
+        Reinforcements::new("a").units("truck", 1).into(),
+        Split::new("a", "b").count(1).into(),
+        MeterChange::new("a", "fuel").add(1.0).into(),
+        Command::board("a", "b"),
+        Command::dismount("a"),
+        Command::merge("a", "b"),
+        Command::order("a", Order::steps([Step::board("b"), Step::dismount()])),
+    ])?;
+    let _ = (world.meter("a", "fuel"), world.meters("a"), world.data("a"));
+    let _ = world.force("a").map(|it| (it.units(), it.members(), it.passengers(), it.carrier()));
+    Ok(())
+}
+
 fn plans_and_handlers(world: &mut World) -> Checked {
     let going = [Step::to(HERE).by_road().speed(2.0), Step::return_home(), Step::route("beat").laps(2)];
     let waiting = [Step::wait(HOUR), Step::wait_until(6, 0), Step::search(HERE).lasting(HOUR)];

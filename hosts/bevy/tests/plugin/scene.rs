@@ -198,3 +198,22 @@ fn a_reserve_takes_the_first_losses() {
         );
     }
 }
+
+#[test]
+fn an_entity_has_its_units_and_rides_with_its_carrier() {
+    let (mut game, _) = Game::at(Vec3::ZERO);
+    let bus = farfield::UnitSpec::new("bus").vehicle(true).seats(6).speed(10.0);
+    game.submit(
+        Records::new().with(bus).with(ForceSpec::of_units("buses", "convoy", [("bus", 2)]).at([0.0, 100.0])),
+    );
+    game.play(20);
+    assert_eq!(game.force("buses").get::<ForceUnits>().unwrap().units.get("bus"), 2);
+    game.force("gate").insert(HostDriven);
+    game.submit(farfield::Losses::new("buses").units("bus", 1));
+    game.submit(Command::board("gate", "buses"));
+    game.submit(Command::order("buses", Order::move_to([10.0, 100.0])));
+    game.play(20);
+    assert_eq!(game.force("buses").get::<ForceUnits>().unwrap().units.get("bus"), 1);
+    assert_eq!(game.force("gate").get::<ForceUnits>().unwrap().carrier, Some("buses".into()));
+    assert_eq!(game.force("gate").get::<Transform>().unwrap().translation, Vec3::new(10.0, 0.0, -100.0));
+}

@@ -119,6 +119,22 @@ fn a_recount_gives_the_agents_beside_the_strength() {
 }
 
 #[test]
+fn riding_and_abandoning_have_facts_of_their_own() {
+    let world = on_stage();
+    ok(world.submit(
+        cr#"[{"do": "define", "unit": [{"id": "bus", "vehicle": true, "seats": 6}],
+              "force": [{"id": "bus", "kind": "convoy", "units": {"bus": 1}, "at": [1, 2]}]},
+             {"do": "board", "id": "guards", "carrier": "bus"},
+             {"do": "casualties", "id": "bus", "crews": {"bus": 1}, "time": "5s"}]"#,
+    ));
+    world.advance(5_000, FARFIELD_UNLIMITED);
+    assert_eq!(fact_about(&world, FARFIELD_FACT_BOARDED, c"guards").other, id(c"bus"));
+    assert_ne!(fact_about(&world, FARFIELD_FACT_MATERIALISED, c"bus").flags & FARFIELD_FLAG_DETAILED, 0);
+    assert_eq!(fact_about(&world, FARFIELD_FACT_ABANDONED, c"bus").at, [1.0, 0.0, 2.0]);
+    assert_eq!(fact_about(&world, FARFIELD_FACT_DISMOUNTED, c"guards").at, [1.0, 0.0, 2.0]);
+}
+
+#[test]
 fn a_budget_of_no_time_leaves_a_backlog_and_still_gets_there() {
     let [hurried, patient] = [on_stage(), on_stage()];
     for world in [&hurried, &patient] {
