@@ -59,9 +59,15 @@ impl fmt::Debug for Failure {
 
 /// Checks the scenario of one seed, and shrinks it if it fails.
 pub fn simulate(seed: u64) -> Result<Coverage, Box<Failure>> {
-    let scenario = Scenario::from_seed(seed);
-    check(&scenario).map_err(|breach| {
-        let (scenario, breach) = shrink::shrink(scenario, breach);
-        Box::new(Failure { seed, breach, scenario })
-    })
+    check(&Scenario::from_seed(seed)).map_err(|breach| shrunk(seed, Scenario::from_seed(seed), breach))
+}
+
+/// The same for its world of units.
+pub fn simulate_troops(seed: u64) -> Result<Coverage, Box<Failure>> {
+    check_troops(seed).map_err(|breach| shrunk(seed, Scenario::of_troops(seed), breach))
+}
+
+fn shrunk(seed: u64, scenario: Scenario, breach: Breach) -> Box<Failure> {
+    let (scenario, breach) = shrink::shrink(scenario, breach);
+    Box::new(Failure { seed, breach, scenario })
 }

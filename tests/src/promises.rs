@@ -121,11 +121,7 @@ pub fn check_game(seed: u64) -> Result<Coverage, Breach> {
 
 /// Runs a seed's scenario of units, passengers and meters in every way that needs no model.
 pub fn check_troops(seed: u64) -> Result<Coverage, Breach> {
-    let scenario = Scenario::of_troops(seed);
-    check_trials(&scenario, |trial| !["journeys", "model", "far"].contains(&trial)).map_err(|breach| {
-        let (scenario, breach) = crate::shrink::shrink(scenario, breach);
-        Breach { message: format!("{}\n{scenario}", breach.message), ..breach }
-    })
+    check_trials(&Scenario::of_troops(seed), |trial| !["journeys", "model", "far"].contains(&trial))
 }
 
 /// The name of each trial, as a [`Breach`] gives it.

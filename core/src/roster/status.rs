@@ -4,7 +4,7 @@ use alloc::{string::String, vec::Vec};
 
 use crate::{
     World,
-    force::{Forces, kind},
+    force::{Forces, fleet, kind, ride},
     presence::{observer::ObserverRow, records::Stage, settings::AGENT_BUDGET},
 };
 
@@ -50,7 +50,7 @@ impl Status {
 }
 
 impl World {
-    /// Its counts. It visits no force.
+    /// Its counts. It visits no force but carriers.
     pub fn status(&self) -> Status {
         let (stage, agent_budget, index) =
             (Stage::of(self), self.setting(&AGENT_BUDGET), self.index::<Forces>());
@@ -58,6 +58,9 @@ impl World {
         let mut kinds: Vec<(String, u64)> =
             counts.filter_map(|(&id, &count)| Some(((*kind::get(self, id)?.name).into(), count))).collect();
         kinds.sort_unstable();
+        let parked_carriers = self.all::<ride::Cabin>().filter(|&(id, _)| self.is_frozen(id));
+        let aboard: Vec<_> = parked_carriers.flat_map(|(id, _)| ride::passengers(self, id)).collect();
+        let aboard_in_fleets = aboard.iter().filter(|&&&id| fleet::of(self, id).is_some()).count();
         Status {
             forces: kinds.iter().map(|(_, count)| count).sum(),
             kinds,
@@ -69,8 +72,9 @@ impl World {
             waiting: self.index::<crate::presence::Presences>().map_or(0, |reviewer| reviewer.waiting()),
             refusals: stage.refusals,
             late: stage.late,
-            parked: index.map_or(0, |index| index.parked.len() as u64),
-            parked_in_fleets: index.map_or(0, |index| index.parked_in_fleets.len() as u64),
+            parked: index.map_or(0, |index| (index.parked.len() + aboard.len()) as u64),
+            parked_in_fleets: index
+                .map_or(0, |index| (index.parked_in_fleets.len() + aboard_in_fleets) as u64),
             observers: self.count::<ObserverRow>() as u64,
             backlog: self.backlog(),
         }

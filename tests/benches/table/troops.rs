@@ -11,7 +11,7 @@ const CASUALTIES: u64 = 10_000;
 
 /// The same people and the same number of casualties, in forces of this size.
 fn casualty(size: u64, is_named: bool) -> Duration {
-    let (forces, settings) = (PERSONS / size, Settings::default().max_forces(PERSONS));
+    let (forces, settings) = (PERSONS / size, Settings::default().max_forces(PERSONS as u32));
     let mut records = Records::new().with(UnitSpec::new("rifleman"));
     records
         .extend((0..forces).map(|id| ForceSpec::of_units(id, "patrol", [("rifleman", size)]).at([0.0, 0.0])));
@@ -37,7 +37,7 @@ fn metered_hour(has_meters: bool) -> Duration {
         let force = ForceSpec::new(id, "convoy", 4).route("ring").offset_m(id as f64 * 40.0);
         if has_meters { force.meters("fuel", 100.0) } else { force }
     }));
-    let mut world = World::new(1, Settings::default().max_forces(FORCES)).unwrap();
+    let mut world = World::new(1, Settings::default().max_forces(FORCES as u32)).unwrap();
     world.submit_all(vec![records.into(), Command::observe("player", [5e6, 0.0])]).unwrap();
     world.advance_by(Span::from_mins(1), Budget::UNLIMITED);
     let hour = || {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use farfield::Span;
-use farfield_tests::{Coverage, Scenario, check, check_game, check_only, check_troops, simulate, trials};
+use farfield_tests::{Coverage, Scenario, check, check_game, check_only, check_troops, simulate, simulate_troops, trials};
 
 const USAGE: &str = "\
 usage: simulate [--from SEED] [--seeds COUNT] [--for TIME] [--trial NAME]... [--shrink COUNT] [--coverage]
@@ -72,14 +72,18 @@ fn one_seed(seed: u64) -> bool {
         Err(failure) => println!("{failure}\n"),
     }
     let played = check_game(seed).inspect_err(|breach| println!("the game of seed {seed}: {breach}\n"));
-    let troops = check_troops(seed).inspect_err(|breach| println!("the troops of seed {seed}: {breach}\n"));
+    let troops = simulate_troops(seed).inspect_err(|failure| println!("the troops of {failure}\n"));
     outcome.is_ok() && played.is_ok() && troops.is_ok()
 }
 
 /// The scenario of a seed, and its game.
 fn check_seed(seed: u64, trials: &[String]) -> Result<Coverage, farfield_tests::Breach> {
     let scenario = Scenario::from_seed(seed);
-    let mut coverage = if trials.is_empty() { check(&scenario) } else { check_only(&scenario, trials) }?;
+    let mut coverage = match trials {
+        [] => check(&scenario)?,
+        _ if trials.iter().all(|trial| trial == "play" || trial == "troops") => Coverage::default(),
+        _ => check_only(&scenario, trials)?,
+    };
     if trials.is_empty() || trials.iter().any(|trial| trial == "play") {
         coverage.merge(check_game(seed)?);
     }
@@ -103,8 +107,7 @@ fn many_seeds(options: &Options) -> bool {
                 let seeds = failures.entry(format!("[{trial}] {fault}")).or_default();
                 seeds.push(seed);
                 match seeds.len() <= options.shrink.unwrap_or(1) {
-                    true if trial == "play" || trial == "troops" => {
-                        println!("the game of seed {seed}: {breach}\n")
+                    true if trial == "play" => println!("the game of seed {seed}: {breach}\n"),: {breach}\n")
                     }
                     true => drop(one_seed(seed)),
                     false => {}

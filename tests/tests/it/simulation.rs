@@ -1,6 +1,6 @@
 //! A quick pass of the simulation tester. The `simulate` binary runs it for longer.
 
-use farfield_tests::{Coverage, check_game, check_troops, simulate};
+use farfield_tests::{Coverage, check_game, simulate, simulate_troops};
 
 fn pass(seeds: impl Iterator<Item = u64>) -> Coverage {
     let mut coverage = Coverage::default();
@@ -26,7 +26,7 @@ fn troops_keep_every_promise() {
     let (mut coverage, seeds) =
         (Coverage::default(), std::env::var("FARFIELD_SEEDS").map_or(12, |it| it.parse().unwrap()));
     (0..seeds).for_each(|seed| {
-        coverage.merge(check_troops(seed).unwrap_or_else(|breach| panic!("seed {seed}: {breach}")))
+        coverage.merge(simulate_troops(seed).unwrap_or_else(|failure| panic!("{failure}")))
     });
     let wanted = "boarded dismounted split merged abandoned reassigned meter_crossed capture_began changed_hands transferred \
                   died consumed broke materialised spawn_refused";

@@ -106,7 +106,11 @@ pub(super) fn on_line(
 
 /// Where a force that holds of its own accord must go, to be out of a zone that blocks it.
 pub(super) fn exit(state: &State, id: Id, row: &ForceRow, traveller: &Traveller<'_>) -> Option<crate::Point> {
-    let holds = !row.moves() && !row.paused && !row.on_journey && state.get::<Aside>(id).is_none();
+    let holds = row.strength > 0
+        && !row.moves()
+        && !row.paused
+        && !row.on_journey
+        && state.get::<Aside>(id).is_none();
     holds.then(|| traveller.exit(row.position(state, state.now())))?
 }
 
