@@ -7,7 +7,9 @@ use std::{
 };
 
 use farfield::Span;
-use farfield_tests::{Coverage, Scenario, check, check_game, check_only, check_troops, simulate, simulate_troops, trials};
+use farfield_tests::{
+    Coverage, Scenario, check, check_game, check_only, check_troops, simulate, simulate_troops, trials,
+};
 
 const USAGE: &str = "\
 usage: simulate [--from SEED] [--seeds COUNT] [--for TIME] [--trial NAME]... [--shrink COUNT] [--coverage]
@@ -107,8 +109,7 @@ fn many_seeds(options: &Options) -> bool {
                 let seeds = failures.entry(format!("[{trial}] {fault}")).or_default();
                 seeds.push(seed);
                 match seeds.len() <= options.shrink.unwrap_or(1) {
-                    true if trial == "play" => println!("the game of seed {seed}: {breach}\n"),: {breach}\n")
-                    }
+                    true if trial == "play" => println!("the game of seed {seed}: {breach}\n"),
                     true => drop(one_seed(seed)),
                     false => {}
                 }

@@ -25,9 +25,8 @@ fn played_games_keep_every_promise() {
 fn troops_keep_every_promise() {
     let (mut coverage, seeds) =
         (Coverage::default(), std::env::var("FARFIELD_SEEDS").map_or(12, |it| it.parse().unwrap()));
-    (0..seeds).for_each(|seed| {
-        coverage.merge(simulate_troops(seed).unwrap_or_else(|failure| panic!("{failure}")))
-    });
+    (0..seeds)
+        .for_each(|seed| coverage.merge(simulate_troops(seed).unwrap_or_else(|failure| panic!("{failure}"))));
     let wanted = "boarded dismounted split merged abandoned reassigned meter_crossed capture_began changed_hands transferred \
                   died consumed broke materialised spawn_refused";
     let missed: Vec<_> =

@@ -79,9 +79,8 @@ fn named_persons_are_the_last_of_their_type_to_die() {
         types().with(force("it", &[("rifleman", 3), ("tank", 2)])).with(PersonSpec::new("dee", "it"));
     records.extend(crew.map(|(id, unit)| PersonSpec::new(id, "it").unit(unit)));
     let mut story = Story::new(records);
-    let dead = |story: &Story| {
-        story.each::<Died>().iter().map(|it| it.1).collect::<std::collections::BTreeSet<_>>()
-    };
+    let dead =
+        |story: &Story| story.each::<Died>().iter().map(|it| it.1).collect::<std::collections::BTreeSet<_>>();
     assert!(dead(story.then(Losses::new("it").units("tank", 1).units("rifleman", 1))).is_empty());
     assert_eq!(dead(story.then(Losses::new("it").units("tank", 1))), ["ann", "dee"].map(Id::from).into());
     story.then(Losses::new("it").who("bob")).has("it", 1, &[("rifleman", 1)]);
