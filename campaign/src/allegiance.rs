@@ -149,6 +149,10 @@ impl Definition for AllegianceSpec {
         self.polity.check()
     }
 
+    fn is_played(&self, state: &State) -> bool {
+        state.has_had(self.id.id())
+    }
+
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
         require!(polity_of(tx, self.id.id()).is_none(), "duplicate_id", "the force serves a polity already");
         enlist(tx, &self.id, &self.polity, defined)

@@ -70,7 +70,7 @@ macro_rules! content {
 
             fn publish(&self, tx: &mut Transaction<'_>, _: farfield_core::FactId) -> Outcome {
                 let id = tx.remember(&self.id)?;
-                require!($spec::of(tx, id).is_none(), "duplicate_id", "the {} is defined already", $kind);
+                tx.vacate::<$row>(id, concat!("the ", $kind))?;
                 self.names().try_for_each(|name| tx.remember(name).map(drop))?;
                 tx.put(id, $row(self.clone()))
             }

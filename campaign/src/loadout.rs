@@ -49,11 +49,16 @@ impl Loadout {
     fn new(force: Force<'_>, arms: Arms) -> Loadout {
         let mut loadout = Loadout::default();
         let units = force.manned().map(|(unit, count)| (Some(unit), count));
-        for (unit, count) in units.chain([(None, force.untyped())]).filter(|&(_, count)| count > 0) {
-            let target = unit.and_then(UnitType::target).map(Name::id);
-            loadout.bodies.push(Body { target, unit: unit.map(|unit| unit.name().id()), count });
+        let untyped = if force.is_shut_in() { 0 } else { force.untyped() };
+        for (unit, count) in units.chain([(None, untyped)]).filter(|&(_, count)| count > 0) {
+            let (target, has_crew) =
+                (unit.and_then(UnitType::target).map(Name::id), unit.is_none_or(|it| it.crew() > 0));
+            // Fire against the soft falls on people, and only people carry the arms of a kind.
+            if has_crew || target.is_some() {
+                loadout.bodies.push(Body { target, unit: unit.map(|unit| unit.name().id()), count });
+            }
             let Some(weapons) = unit.and_then(UnitType::weapons) else {
-                loadout.batteries.extend(Battery::of(arms, count));
+                loadout.batteries.extend(Battery::of(arms, count).filter(|_| has_crew));
                 continue;
             };
             loadout.batteries.extend(weapons.iter().map(|weapon| {

@@ -403,6 +403,10 @@ impl Definition for CourtSpec {
         self.offices.keys().chain(persons).try_for_each(Name::check)
     }
 
+    fn is_played(&self, state: &State) -> bool {
+        state.has_had(self.id.id())
+    }
+
     fn publish(&self, tx: &mut Transaction<'_>, cause: FactId) -> Outcome {
         let owner = self.id.id();
         for (name, line) in &self.offices {

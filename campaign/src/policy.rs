@@ -169,10 +169,15 @@ impl Definition for PolicySpec {
         check_per_mille("friendliness", self.friendliness).and(check_per_mille("call_up", self.call_up))
     }
 
+    fn is_played(&self, state: &State) -> bool {
+        state.has_had(self.id.id()) && !state.is_polity(&self.id)
+    }
+
     fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Outcome {
         let id = declare::polity(tx, &self.id)?;
-        require!(tx.get::<Policy>(id).is_none(), "duplicate_id", "the polity has a policy already");
+        tx.vacate::<Policy>(id, "the policy")?;
         tx.put(id, Policy(self.clone()))?;
+        tx.cancel::<Policies>(id, |_| true);
         Policies::retry(tx, id, Sitting)
     }
 }

@@ -59,6 +59,7 @@ pub use kernel::{
     history::History,
     load_error::LoadError,
     registry::Mechanics,
+    revise::Amendment,
     settings::Settings,
     state::State,
     table::Layer,
@@ -68,7 +69,7 @@ pub use meter::{DetailsSpec, Level, MeterChange, MeterSpec};
 pub use people::{CohortSpec, Losses, Muster, PersonSpec, Reinforcements, Split, Transfer};
 pub use place::{Address, LocationSpec, PlaceSpec, PolitySpec, Relation, RelationSpec, Spot, Stance};
 pub use point::{Heading, Millimetres, Point, Speed};
-pub use presence::{ClassSpec, Frame, Observe, Observer, PinArea, ProfileSpec, Report};
+pub use presence::{ClassSpec, Frame, Observe, Observer, PinArea, PoolSpec, ProfileSpec, Report};
 pub use refusal::Refusal;
 pub use road::{Road, RoadError, RoadNetwork};
 pub use roster::{
@@ -89,7 +90,7 @@ pub use zone::Crossing;
 pub mod explanation {
     pub use crate::{
         explain::{Explanation, Precedent, Prospect},
-        presence::{Holder, Nearest, Reason, Verdict},
+        presence::{Holder, Limit, Nearest, Reason, Verdict},
     };
 }
 
@@ -108,6 +109,7 @@ pub mod fact {
             base::Removed,
             define::Defined,
             failure::{JobFailed, Rejected},
+            revise::Revised,
         },
         meter::MeterCrossed,
         people::{Abandoned, Born, Died, Merged, Mustered, Perished, Reassigned, SplitOff, Transferred},
@@ -154,6 +156,7 @@ pub mod mechanic {
             mechanic::{Lookout, Mechanic, Plan, Signal},
             pages::{Entries, Pages},
             registry::Registrar,
+            revise::Revision,
             settings::{Setting, Unit},
             table::{Change, Layer, Record, Role},
             transaction::Transaction,

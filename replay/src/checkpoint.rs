@@ -80,6 +80,13 @@ impl Checkpoints {
         }
     }
 
+    /// Forgets those before a later start. With so few left, the windows may be shorter again.
+    pub(crate) fn start_at(&mut self, start: &World) {
+        self.jobs_at_start = start.jobs_run();
+        self.list.retain(|checkpoint| checkpoint.jobs > start.jobs_run());
+        self.doublings -= u8::from(self.doublings > 0 && self.list.len() < MAX_CHECKPOINTS / 4);
+    }
+
     fn to_bytes(&self) -> Vec<u8> {
         let list =
             self.list.iter().map(|at| (at.tick.0, at.jobs, at.checksum.0, at.world_checksum.0)).collect();

@@ -43,6 +43,7 @@ mod threads;
 pub mod tuning;
 mod varint;
 mod verify;
+mod window;
 mod work;
 mod world_ext;
 mod wrappers;

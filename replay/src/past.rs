@@ -1,6 +1,6 @@
 //! All that a recording adds to the present state.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use farfield_core::{Command, Mechanics, Tick, World, save::RecordingSink};
 
@@ -11,15 +11,36 @@ use crate::{
     journal::Journal,
     parts::{self, Entry, Era, Kind, Section, Shelf, Sink, Source, Summary},
     playback, state, varint,
+    window::Window,
 };
 
 /// The recording that a world carries.
 #[derive(Clone, Debug)]
 pub(crate) struct Past {
-    start: Arc<Shelf>,
+    start: Arc<Start>,
+    pub(crate) window: Option<Window>,
     pub(crate) journal: Journal,
     pub(crate) checkpoints: Checkpoints,
     pub(crate) planned_end: Option<Tick>,
+}
+
+/// The state that a recording begins with. One that a [`Window`] has moved it to is written when it is first saved.
+#[derive(Debug)]
+struct Start {
+    world: Option<Arc<World>>,
+    written: OnceLock<Shelf>,
+}
+
+impl Start {
+    fn of(written: Shelf) -> Arc<Start> {
+        Arc::new(Start { world: None, written: written.into() })
+    }
+}
+
+fn shelve(world: &World) -> Shelf {
+    let mut shelf = Shelf::default();
+    state::write(world, Era::Start, &mut shelf);
+    shelf
 }
 
 impl RecordingSink for Past {
@@ -28,17 +49,23 @@ impl RecordingSink for Past {
     }
 
     fn latest(&self) -> Tick {
-        self.journal.latest()
+        self.journal.latest
     }
 
     fn next_stop(&self, world: &World) -> Option<Tick> {
         let busy = if self.checkpoints.is_owed(world) { world.now() } else { world.next_due()? };
-        Some(self.checkpoints.window_end(busy))
+        let start = self.window.as_ref().and_then(|window| window.due(&self.journal));
+        Some(self.checkpoints.window_end(busy).min(start.map_or(Tick(u64::MAX), |start| start.max(busy))))
     }
 
     fn stopped(&mut self, world: &World) {
-        if self.checkpoints.is_owed(world) {
+        if self.checkpoints.is_owed(world) && self.checkpoints.window_end(world.now()) == world.now() {
             self.checkpoints.take(world);
+        }
+        if let Some(start) = self.window.as_mut().and_then(|window| window.move_on(world, &mut self.journal))
+        {
+            self.checkpoints.start_at(&start);
+            self.start = Arc::new(Start { world: Some(start), written: OnceLock::new() });
         }
     }
 
@@ -51,10 +78,14 @@ impl Past {
     /// The world, with a recording that starts now.
     pub(crate) fn start(mut world: World) -> World {
         world.prepare_checksum();
-        let mut start = Shelf::default();
-        state::write(&world, Era::Start, &mut start);
-        let (start, checkpoints) = (Arc::new(start), Checkpoints::starting_at(&world));
-        world.record_to(Past { start, journal: Journal::default(), checkpoints, planned_end: None });
+        let (start, checkpoints) = (Start::of(shelve(&world)), Checkpoints::starting_at(&world));
+        world.record_to(Past {
+            start,
+            window: None,
+            journal: Journal::default(),
+            checkpoints,
+            planned_end: None,
+        });
         world
     }
 
@@ -79,16 +110,19 @@ impl Past {
         let mut start = Shelf::default();
         let of_the_start = |section: &Section| section.era == Era::Start && section.kind < Kind::Journal;
         parts::copy(source, &of_the_start, &mut start)?;
-        let journal = Journal::resume(source, in_store)?;
-        if journal.latest() > present.next_tick() {
+        let journal = Journal::resume(source, in_store, present.mechanics())?;
+        if journal.latest > present.next_tick() {
             return Err(OpenError::damaged("the journal goes on past the present"));
         }
         let (checkpoints, planned_end) = (Checkpoints::read(source, present)?, read_planned_end(source)?);
-        Ok(Past { start: Arc::new(start), journal, checkpoints, planned_end })
+        Ok(Past { start: Start::of(start), window: None, journal, checkpoints, planned_end })
     }
 
     pub(crate) fn write(&self, sink: &mut dyn Sink) {
-        self.start.write(sink);
+        self.start
+            .written
+            .get_or_init(|| self.start.world.as_deref().map(shelve).unwrap_or_default())
+            .write(sink);
         self.journal.write(sink);
         self.checkpoints.write(sink);
         if let Some(end) = self.planned_end {

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use farfield_core::{Mechanics, Progress, Tick, World};
+use farfield_core::{Mechanics, Progress, Span, Tick, World};
 
-use crate::{Checkpoint, ReplayError, envelope::Envelope, load_with, past::Past};
+use crate::{Checkpoint, ReplayError, envelope::Envelope, load_with, past::Past, window::Window};
 
 /// Saves and records a [`World`]. A recorded world is driven as any other, and gives the same results.
 ///
@@ -47,6 +47,11 @@ pub trait WorldExt: Sealed + Sized {
     /// Notes in its recording, if it has one, the tick that the run is meant to reach. No checksum covers
     /// it and nothing stops there; [`planned_end`](crate::planned_end) reads it from a save.
     fn plan_end(&mut self, end: Option<Tick>);
+
+    /// Has its recording, if it has one, keep only its last part from now on: at least so much `time` and up to half as much
+    /// again, or about so many `bytes` of commands and no more, whichever is less. What it keeps replays. With neither it keeps
+    /// all. A save does not hold the limit, so set it again after a load.
+    fn keep_last(&mut self, time: Option<Span>, bytes: Option<u64>);
 
     /// Its recording's checkpoints, oldest first: at most 256, spread over the ticks at which jobs ran.
     fn checkpoints(&self) -> &[Checkpoint];
@@ -101,6 +106,11 @@ impl WorldExt for World {
         if let Some(past) = self.recording_mut::<Past>() {
             past.planned_end = end.map(|end| end.min(Tick::MAX));
         }
+    }
+
+    fn keep_last(&mut self, time: Option<Span>, bytes: Option<u64>) {
+        let window = Window::new(time, bytes, self.now());
+        self.recording_mut::<Past>().into_iter().for_each(|past| past.window = window.clone());
     }
 
     fn checkpoints(&self) -> &[Checkpoint] {

@@ -15,6 +15,8 @@ pub struct Scenario {
     pub(crate) seed: u64,
     pub(crate) settings: Settings,
     pub(crate) until: Option<Tick>,
+    /// The `define` of its top-level records, which is the first of its commands.
+    pub(crate) content: Option<Command>,
     pub(crate) commands: Vec<Command>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
@@ -54,6 +56,11 @@ impl Scenario {
     /// one definition, the observers, and then the rest by time and by their place in the file.
     pub fn commands(&self) -> &[Command] {
         &self.commands
+    }
+
+    /// The command that brings a played world up to its records and settings. Read it [for that world](Reader::for_world).
+    pub fn revision(&self) -> Command {
+        Command::revision_of(self.content.as_ref(), self.settings.clone())
     }
 
     /// What is probably a mistake, but does not stop it from running.
@@ -113,6 +120,11 @@ impl Reader {
     /// A reader for the standard mechanics and the campaign's.
     pub fn new() -> Reader {
         Reader::default()
+    }
+
+    /// A reader with a world's mechanics and its seed, on which what a scatter places depends.
+    pub fn for_world(world: &World) -> Reader {
+        Reader::new().mechanics(world.mechanics().clone()).seed(world.seed())
     }
 
     /// The mechanics of the world, whose settings, definitions and commands a scenario may then give.

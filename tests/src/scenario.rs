@@ -160,6 +160,13 @@ pub(crate) struct KindDef {
     pub(crate) eliminate_when_reached: bool,
 }
 
+impl KindDef {
+    /// The budget of the pool that it has to itself, if it has one. No standard kind has an odd rank.
+    pub(crate) fn pool(&self) -> Option<u64> {
+        (self.rank % 2 == 1).then_some(4 + u64::from(self.rank) % 11)
+    }
+}
+
 #[derive(Clone, Copy)]
 #[allow(clippy::large_enum_variant, reason = "a task is copied freely, and there are few")]
 pub(crate) enum Task {

@@ -123,13 +123,16 @@ fn add(records: Records, def: &Def) -> Records {
         ),
         Def::Force(def) => records.with(force(&def)),
         Def::Profile(def) => records.with(profile(&def)),
-        Def::Kind(def) => records.with(
-            KindSpec::new(def.name)
-                .speed(metres(def.speed))
-                .rank(def.rank)
-                .patrols(def.patrols)
-                .eliminate_when_reached(def.eliminate_when_reached),
-        ),
+        Def::Kind(def) => {
+            let kind = KindSpec::new(def.name).speed(metres(def.speed)).rank(def.rank).patrols(def.patrols);
+            let kind = kind.eliminate_when_reached(def.eliminate_when_reached);
+            match def.pool() {
+                Some(agents) => {
+                    records.with(farfield::PoolSpec::new(def.name, agents as u32)).with(kind.pool(def.name))
+                }
+                None => records.with(kind),
+            }
+        }
         Def::Location(spec) => records.with(spec),
         Def::Roads(spec) => records.with(spec),
         Def::Settlement(spec) => records.with(spec),

@@ -60,6 +60,30 @@ impl Definition for CaptureSpec {
         Ok(())
     }
 
+    fn is_played(&self, state: &State) -> bool {
+        state.has_had(self.id.id())
+    }
+
+    fn amend(&self, tx: &mut Transaction<'_>) -> Result<bool, farfield_core::Refusal> {
+        let (id, old) = (self.id.id(), tx.get::<Capture>(self.id.id()).copied());
+        if tx.settlement(id).is_none()
+            || old.is_some_and(|it| (it.radius, it.time) == (self.radius, self.time))
+        {
+            return Ok(false);
+        }
+        if let Some(old) = old.filter(|old| old.radius == self.radius) {
+            return tx.put(id, Capture { time: self.time, ..old }).map(|()| true);
+        }
+        removing(tx, id)?;
+        tx.remove::<Capture>(id);
+        tx.cancel::<Garrisons>(id, |job| *job == Job::Capture);
+        self.publish(tx, tx.next_fact())?;
+        if let Some(Claim { polity, began, .. }) = old.and_then(|old| old.claim) {
+            tx.record(id, Some(began), &CaptureStopped { polity })?;
+        }
+        Ok(true)
+    }
+
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
         let place = declare::settlement(tx, &self.id)?;
         let (id, location, at) = (place.id(), place.address().location, place.position());

@@ -3,7 +3,7 @@
 use alloc::{format, string::String};
 
 use farfield_core::{
-    FactId, Id, Name, Phase, Span, State, Tick, Transfer,
+    FactId, Id, Name, Phase, Refusal, Span, State, Tick, Transfer,
     mechanic::{Definition, Outcome, Record, Transaction},
     require,
 };
@@ -55,6 +55,21 @@ impl Definition for RefillSpec {
     fn check(&self) -> Outcome {
         require!(self.to > 0 && self.count > 0, "malformed", "its to and its count must be at least 1");
         self.from.check().and(declare::check_interval("every", self.every))
+    }
+
+    fn is_played(&self, state: &State) -> bool {
+        state.has_had(self.id.id())
+    }
+
+    fn amend(&self, tx: &mut Transaction<'_>) -> Result<bool, Refusal> {
+        let (id, terms) = (self.id.id(), (self.from.id(), self.to, self.count, self.every));
+        let is_same = tx.get::<Refill>(id).is_some_and(|it| (it.from, it.to, it.count, it.every) == terms);
+        if is_same || allegiance::live(tx, id).is_none() || tx.settlement(&self.from).is_none() {
+            return Ok(false);
+        }
+        tx.remove::<Refill>(id);
+        tx.cancel::<Garrisons>(id, |job| *job == Job::Refill);
+        self.publish(tx, tx.next_fact()).map(|()| true)
     }
 
     fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Outcome {
@@ -110,11 +125,12 @@ pub(super) fn run(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let is_hostile =
         war_between(tx, polity_of(tx, id), tx.settlement(from).and_then(|it| it.polity())).is_some();
     let spare = tx.cohorts_in(from).fold(tx.unnamed_in(from), |sum, cohort| sum.saturating_add(cohort.count));
+    let carriers = core::iter::successors(tx.force(id), |force| tx.force(force.carrier()?));
     let seats =
-        tx.force(id).and_then(|force| tx.force(force.carrier()?)).map_or(u64::MAX, |it| it.free_seats());
+        carriers.filter(|it| !it.passengers().is_empty()).map(|it| it.free_seats()).min().unwrap_or(u64::MAX);
     let people = u64::from(count.min(short).min(spare)).min(seats) as u32;
     if people > 0 && !is_hostile && army::is_at(tx, id, from) && conflict::fight_of(tx, id).is_none() {
-        // A carrier whose passengers have the seats takes nobody this time.
+        // One that is refused tries again next time.
         _ = tx.issue(&Transfer::new(from, id).people(people));
     }
     wake(tx, id)

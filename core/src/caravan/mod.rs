@@ -100,6 +100,16 @@ impl Mechanic for Caravans {
         mechanic.family::<Link>().family::<Journey>().family::<Trader>().settings(&[&GATE, &trader::REST]);
         mechanic.command::<Depart>().fact::<CargoLoaded>().fact::<Departed>().fact::<CargoDeposited>();
         mechanic.fact::<TurnedBack>().fact::<JourneyAbandoned>();
+        mechanic.on_revise::<Journey>(|tx, revision, id| {
+            if tx.get::<Journey>(id).is_some_and(|it| revision.changes::<crate::RouteSpec>(it.route)) {
+                revision.afterwards(move |tx| {
+                    tx.get::<Journey>(id).map_or(Ok(()), |it| it.validate(id, tx))?;
+                    // Its stretch may have become the last, or have ceased to be.
+                    if tx.get::<Journey>(id).is_some() { reschedule(tx, id) } else { Ok(()) }
+                });
+            }
+            Ok(())
+        });
         mechanic.on::<Eliminated>(|tx, _, id, _| {
             tx.remove::<Journey>(id);
             tx.remove::<Trader>(id);

@@ -121,7 +121,7 @@ impl Definition for GoodSpec {
 
     fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Outcome {
         let id = tx.remember(&self.id)?;
-        require!(tx.get::<GoodRow>(id).is_none(), "duplicate_id", "the good is defined already");
+        tx.vacate::<GoodRow>(id, "the good")?;
         tx.put(id, self.prices)
     }
 }
@@ -216,7 +216,7 @@ impl Definition for RecipeSpec {
 
     fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Outcome {
         let id = tx.remember(&self.id)?;
-        require!(tx.get::<RecipeRow>(id).is_none(), "duplicate_id", "the recipe is defined already");
+        tx.vacate::<RecipeRow>(id, "the recipe")?;
         let (inputs, outputs) = (self.inputs.goods(tx)?, self.outputs.goods(tx)?);
         tx.put(id, RecipeRow { inputs, outputs, every: self.every, per_people: self.per_people })
     }

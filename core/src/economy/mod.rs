@@ -53,6 +53,15 @@ impl Mechanic for Economies {
     fn register(mechanic: &mut Registrar<Self>) {
         mechanic.family::<GoodRow>().family::<RecipeRow>().family::<Hold>().family::<Economy>();
         mechanic.definition::<GoodSpec>().definition::<RecipeSpec>();
+        mechanic.on_revise::<Economy>(|tx, revision, id| {
+            let is_changed =
+                |economy: &Economy| economy.works.keys().any(|&it| revision.changes::<RecipeSpec>(it));
+            if tx.get(id).is_some_and(is_changed) {
+                book(tx, id)?;
+                revision.afterwards(move |tx| plan(tx, id));
+            }
+            Ok(())
+        });
         mechanic.fact::<Produced>().fact::<Consumed>().fact::<StockEmpty>().fact::<StockFull>();
     }
 

@@ -13,7 +13,7 @@ use super::{
     row::{ForceRow, Motion},
 };
 use crate::{
-    Command, FactId, Id, Mechanics, Millimetres, Name, State,
+    Command, FactId, Force, Id, Mechanics, Millimetres, Name, Stance, State,
     mechanic::{Action, Outcome, Transaction},
     require,
 };
@@ -32,6 +32,14 @@ pub(crate) fn check_near(state: &State, [a, b]: [&Name; 2]) -> Outcome {
     let apart = ours.position(state, state.now()).ground_distance(theirs.position(state, state.now()));
     let (metres, most) = (apart.metres(), gate.metres());
     require!(apart <= gate, "not_there", "{} is {metres} m from {}, and gate_m is {most}", first(), second());
+    Ok(())
+}
+
+/// Refuses two forces that are at war, unless one is abandoned.
+pub(crate) fn check_peace(state: &State, pair: [Id; 2]) -> Outcome {
+    let [a, b] = pair.map(|id| state.force(id).filter(|force| force.strength() > 0).and_then(Force::polity));
+    let at_war = a.zip(b).is_some_and(|(a, b)| a != b && state.stance(a, b).0 == Stance::War);
+    require!(!at_war, "hostile", "{} and {} are at war", state.quoted(pair[0]), state.quoted(pair[1]));
     Ok(())
 }
 
@@ -128,6 +136,7 @@ pub(crate) fn stow(tx: &mut Transaction<'_>, id: Id, carrier: Id) -> Outcome {
 pub(crate) fn board(tx: &mut Transaction<'_>, id: Id, carrier: Id, cause: Option<FactId>) -> Outcome {
     duty::free(tx, &tx.name(id))?;
     duty::crewed(tx, &tx.name(carrier))?;
+    check_peace(tx, [id, carrier])?;
     require!(can_carry(tx, carrier), "no_seats", "{} has no seats", tx.quoted(carrier));
     if ride::carrier_of(tx, id) == Some(carrier) {
         return Ok(());

@@ -45,6 +45,10 @@ impl ForceRow {
         self.makeup(id, state).map_or(Troops::plain(self.strength), |makeup| makeup.troops(self.strength))
     }
 
+    pub(crate) fn shut_in(&self, id: Id, state: &State) -> Option<[u64; 2]> {
+        self.makeup(id, state)?.shut_in(state, self.strength, Gait::of(state, self.kind).moves)
+    }
+
     /// The agents that it would take with no cap on one force.
     #[inline]
     pub(crate) fn agents(&self, id: Id, state: &State) -> u32 {
@@ -79,7 +83,12 @@ pub(crate) fn retune(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     if speed == plan::own_speed(tx, id, &row) {
         return Ok(());
     }
-    // A journey that keeps its timetable goes by that.
+    take_speed(tx, id, speed)
+}
+
+/// Changes a force's speed. A journey that keeps its timetable still goes by that.
+pub(crate) fn take_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Outcome {
+    let row = row_of(tx, id)?;
     if Aside::errand_of(tx, id, &row).course.is_some_and(|course| course.time().is_some()) {
         tx.edit(id).into_iter().for_each(|row: &mut ForceRow| row.speed = speed);
         return Ok(());
@@ -90,7 +99,13 @@ pub(crate) fn retune(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 /// Gives a force a speed of its own, which caps that of its units if it has any.
 pub(crate) fn give_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Outcome {
     let row = row_of(tx, id)?;
-    let Some(makeup) = row.makeup(id, tx) else { return motion::set_speed(tx, id, speed) };
+    let Some(makeup) = row.makeup(id, tx) else {
+        motion::set_speed(tx, id, speed)?;
+        tx.edit(id)
+            .into_iter()
+            .for_each(|row: &mut ForceRow| row.traits = row.traits.with(Traits::OWN_SPEED, true));
+        return Ok(());
+    };
     let makeup = Makeup { speed: Some(speed), ..makeup.clone() };
     let speed = row.fitted(tx, &makeup).speed;
     makeup.store(tx, id)?;

@@ -8,6 +8,7 @@ use super::row::WhenReached;
 use crate::{
     FactId, Id, Name, Refusal, Speed, State,
     mechanic::{Definition, OldRecord, Record, Role, Transaction},
+    presence::pool::{PoolRow, Pooled},
     require,
     terrain::{self, Gait, Moves, Traveller},
 };
@@ -105,6 +106,8 @@ pub struct KindSpec {
     by_road: bool,
     #[serde(default)]
     road_speeds: BTreeMap<String, Speed>,
+    #[serde(default)]
+    pool: Option<Name>,
 }
 
 impl KindSpec {
@@ -120,6 +123,7 @@ impl KindSpec {
             moves: Moves::Land,
             by_road: false,
             road_speeds: BTreeMap::new(),
+            pool: None,
         }
     }
 
@@ -175,6 +179,12 @@ impl KindSpec {
         self
     }
 
+    /// The [pool](crate::PoolSpec) that their agents count toward.
+    #[must_use]
+    pub fn pool(self, pool: impl Into<Name>) -> KindSpec {
+        KindSpec { pool: Some(pool.into()), ..self }
+    }
+
     fn gait(&self) -> Gait {
         Gait { moves: self.moves, by_road: self.by_road, road_speeds: self.road_speeds.clone() }
     }
@@ -197,13 +207,21 @@ impl Definition for KindSpec {
 
     fn check(&self) -> Result<(), Refusal> {
         require!(self.id.text().is_some(), "malformed", "a kind takes a name, not a number");
+        self.pool.iter().try_for_each(Name::check)?;
         self.speed.map_or(Ok(()), Speed::check).and_then(|()| self.gait().check())
     }
 
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Result<(), Refusal> {
         let name = self.id.text().unwrap_or_default();
         let id = id_of(name);
-        require!(tx.get::<KindRow>(id).is_none(), "duplicate_id", "the kind is defined already");
+        // Forces may be of a standard kind already.
+        let is_in_use = get(tx, id).is_some();
+        tx.vacate::<KindRow>(id, "the kind")?;
+        tx.vacate::<Gait>(id, "the kind").and(tx.vacate::<Pooled>(id, "the kind"))?;
+        if let Some(pool) = &self.pool {
+            tx.find::<PoolRow>("pool", pool)?;
+            tx.put(id, Pooled(pool.id()))?;
+        }
         let base = get(tx, id).cloned().unwrap_or(standard("", WALK, 100, true, false));
         let row = KindRow {
             name: Cow::Owned(name.into()),
@@ -218,8 +236,7 @@ impl Definition for KindSpec {
         if self.gait() != Gait::default() {
             tx.put(id, self.gait())?;
         }
-        // Forces may be of a standard kind already.
-        if usize::try_from(id.0).is_ok_and(|at| at < STANDARD.len()) {
+        if is_in_use {
             terrain::kind_defined(tx, defined)?;
         }
         tx.put(id, row)

@@ -16,9 +16,16 @@ impl Traits {
     /// It has an [`Odometer`](super::odometer::Odometer).
     pub(crate) const ODOMETER: u8 = 8;
     const MOVES: u32 = 4;
+    const ALL_MOVES: u8 = 7 << Traits::MOVES;
+    /// It was given its speed, which therefore stays whatever its kind's becomes.
+    pub(crate) const OWN_SPEED: u8 = 128;
 
     /// Whether it has any of these.
     #[inline]
+    pub(crate) fn only(self, traits: u8) -> Traits {
+        Traits(self.0 & traits)
+    }
+
     pub(crate) fn has(self, traits: u8) -> bool {
         self.0 & traits != 0
     }
@@ -31,12 +38,12 @@ impl Traits {
     /// A [bit](crate::Moves::bit) for each way in which it moves, or none if it moves as its kind does.
     #[inline]
     pub(crate) fn moves(self) -> u8 {
-        self.0 >> Traits::MOVES
+        (self.0 & Traits::ALL_MOVES) >> Traits::MOVES
     }
 
     #[must_use]
     pub(crate) fn with_moves(self, moves: u8) -> Traits {
-        Traits(self.0 % (1 << Traits::MOVES) | moves << Traits::MOVES)
+        self.with(Traits::ALL_MOVES, false).with(moves << Traits::MOVES, true)
     }
 }
 
@@ -46,7 +53,9 @@ impl Serialize for Traits {
         if !serializer.is_human_readable() {
             return serializer.serialize_u8(self.0);
         }
-        let names = ["radio", "units", "carries", "odometer", "land", "water", "air"].into_iter().zip(0..);
+        let names = ["radio", "units", "carries", "odometer", "land", "water", "air", "own_speed"]
+            .into_iter()
+            .zip(0..);
         serializer.collect_seq(names.filter(|(_, bit)| self.has(1 << bit)).map(|(name, _)| name))
     }
 }

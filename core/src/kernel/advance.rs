@@ -319,12 +319,16 @@ impl World {
         if self.jobs_run % BATCH as u64 == BATCH as u64 - 1 {
             self.fetch_ahead(source);
         }
-        self.state.searches.allow(*budget);
-        if if source == Source::Command {
-            self.run_command(budget)
-        } else {
-            self.run_due(key, source, budget)
-        } {
+        let drafted = if source == Source::Command { self.draft_next(budget) } else { None };
+        let stands = drafted.unwrap_or_else(|| {
+            self.state.searches.allow(*budget);
+            if source == Source::Command {
+                self.run_command(budget)
+            } else {
+                self.run_due(key, source, budget)
+            }
+        });
+        if stands {
             self.jobs_run = self.jobs_run.saturating_add(1);
         } else {
             (self.state.cursor, self.state.tally.spawned) = before;

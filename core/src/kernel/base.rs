@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     define::{Define, Defined},
     failure::{JobFailed, Rejected},
+    revise::{Revise, Revised},
 };
 use crate::{
     Balance, Command, Goods, Id, Layer, Mechanics, Name, Refusal, Settings, State, Totals, Units,
@@ -15,7 +16,7 @@ use crate::{
         registry::unregistered,
         settings::{Chosen, KERNEL_SETTINGS},
     },
-    mechanic::{Action, Event, Mechanic, Record, Registrar, Role, Setting, Transaction},
+    mechanic::{Action, Event, Mechanic, OldRecord, Record, Registrar, Role, Setting, Transaction},
     require,
 };
 
@@ -37,6 +38,7 @@ impl Mechanic for Base {
             .family::<Agenda<false>>()
             .family::<Agenda<true>>();
         mechanic.family::<Label>().family::<Retired>().family::<Drawn>().settings(&KERNEL_SETTINGS);
+        mechanic.family::<Played<false>>().family::<Played<true>>().command::<Revise>().fact::<Revised>();
         mechanic.command::<Define>().command::<Remove>().command::<Set>();
         mechanic.fact::<Defined>().fact::<Removed>().fact::<Rejected>().fact::<JobFailed>();
     }
@@ -57,18 +59,59 @@ impl Record for Label {
     }
 }
 
-/// An id that a host has used and removed.
+/// An id that a host has used and removed, and how many of those just below it are such too. A host that numbers its
+/// records as they come then leaves one of these for each that is still there, however many have been.
 #[derive(Clone, Serialize, Deserialize)]
-struct Retired;
+struct Retired {
+    below: u64,
+}
 
 impl Record for Retired {
     const FAMILY: &'static str = "world.retired";
+    const VERSION: u32 = 2;
     const ROLE: Role = Role::Apart;
 
+    fn upgrade(_: u32, _: &mut OldRecord<'_>) -> Option<Retired> {
+        Some(Retired { below: 0 })
+    }
+
     fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
-        require!(!state.exists(id), "duplicate_id", "{} is both in use and retired", state.quoted(id));
+        let first = Id(id.0.saturating_sub(self.below));
+        let mut owners = state.mechanics.0.owners.iter().map(|&position| &state.tables.0[position]);
+        let used = owners.find_map(|table| table.ids_from(first).next().filter(|&used| used <= id));
+        require!(
+            used.is_none(),
+            "duplicate_id",
+            "{} is both in use and retired",
+            state.quoted(used.unwrap_or(id))
+        );
+        require!(self.below <= id.0, "malformed", "more ids are retired than there are");
         Ok(())
     }
+}
+
+impl State {
+    /// The first and the last of the run of retired ids that holds this one.
+    fn retired_run(&self, id: Id) -> Option<(Id, Id)> {
+        let (last, run) = self.table::<Retired>()?.records.iter_from(id).next()?;
+        Some((Id(last.0.saturating_sub(run.below)), last)).filter(|(first, _)| *first <= id)
+    }
+
+    /// Whether a record has this id, or had it and has been removed.
+    pub fn has_had(&self, id: Id) -> bool {
+        self.exists(id) || self.retired_run(id).is_some()
+    }
+}
+
+/// A setting that a command has given a value, which a revision leaves as it is.
+#[derive(Clone, Serialize, Deserialize)]
+struct Played<const PRESENCE: bool>;
+
+impl<const PRESENCE: bool> Record for Played<PRESENCE> {
+    const FAMILY: &'static str =
+        if PRESENCE { "world.played_presence_setting" } else { "world.played_setting" };
+    const LAYER: Layer = if PRESENCE { Layer::Presence } else { Layer::World };
+    const ROLE: Role = Role::Apart;
 }
 
 /// How many ids the engine has drawn.
@@ -104,7 +147,7 @@ impl Transaction<'_> {
         let (id, shown) = (name.id(), || name.quoted());
         require!(!self.exists(id), "duplicate_id", "the id {} is in use", shown());
         require!(
-            self.get::<Retired>(id).is_none(),
+            self.retired_run(id).is_none(),
             "duplicate_id",
             "the id {} has been used and removed",
             shown()
@@ -118,7 +161,11 @@ impl Transaction<'_> {
         self.cancel_all(id);
         // The engine's own ids come from a counter, so need no mark against reuse.
         if id <= Id::MAX_NUMBER || self.get::<Label>(id).is_some() {
-            self.put(id, Retired)?;
+            let [before, after] =
+                [id.0.checked_sub(1), id.0.checked_add(1)].map(|next| self.retired_run(Id(next?)));
+            before.into_iter().for_each(|(_, last)| _ = self.remove::<Retired>(last));
+            let (first, last) = (before.map_or(id, |run| run.0), after.map_or(id, |run| run.1));
+            self.put(last, Retired { below: last.0 - first.0 })?;
         }
         Ok(self.remove_whole(id))
     }
@@ -189,12 +236,27 @@ impl Action for Remove {
 pub(crate) struct Set(pub(crate) Settings);
 
 impl Set {
-    fn parse(&self, mechanics: &Mechanics) -> Result<Vec<(usize, &'static Setting, u64)>, Refusal> {
+    fn parse(&self, mechanics: &Mechanics) -> Result<Vec<(&str, usize, &'static Setting, u64)>, Refusal> {
         let parse = |(key, text)| {
             let (mechanic, setting) = mechanics.setting(key).ok_or_else(|| unregistered("setting", key))?;
-            Ok((mechanic, setting, setting.parse(text)?))
+            Ok((key, mechanic, setting, setting.parse(text)?))
         };
         self.0.iter().map(parse).collect()
+    }
+
+    /// Gives the settings their values, and says which have changed. Those `of_content` give way to those of play.
+    pub(super) fn change(&self, tx: &mut Transaction<'_>, of_content: bool) -> Result<Vec<&str>, Refusal> {
+        let (mechanics, mut changed, mut keys) = (tx.mechanics, Vec::new(), Vec::new());
+        for (key, mechanic, setting, value) in self.parse(mechanics)? {
+            let choose = if setting.layer() == Layer::World { choose::<false> } else { choose::<true> };
+            if choose(tx, (setting, key), value, of_content)? {
+                tx.state.tally.uses(mechanic);
+                changed.push(setting);
+                keys.push(key);
+            }
+        }
+        let mut hooks = mechanics.0.mechanics.iter().filter(|_| !changed.is_empty());
+        hooks.try_for_each(|mechanic| (mechanic.settings_changed)(tx, &changed)).map(|()| keys)
     }
 }
 
@@ -210,32 +272,28 @@ impl Action for Set {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), Refusal> {
-        let (mechanics, mut changed) = (tx.mechanics, Vec::new());
-        for (mechanic, setting, value) in self.parse(mechanics)? {
-            if value != tx.setting(setting) {
-                match setting.layer() {
-                    Layer::World => choose::<false>(tx, setting, value)?,
-                    Layer::Presence => choose::<true>(tx, setting, value)?,
-                }
-                tx.state.tally.uses(mechanic);
-                changed.push(setting);
-            }
-        }
-        let mut hooks = mechanics.0.mechanics.iter().filter(|_| !changed.is_empty());
-        hooks.try_for_each(|mechanic| (mechanic.settings_changed)(tx, &changed))
+        self.change(tx, false).map(drop)
     }
 }
 
 fn choose<const PRESENCE: bool>(
     tx: &mut Transaction<'_>,
-    setting: &Setting,
+    (setting, key): (&'static Setting, &str),
     value: u64,
-) -> Result<(), Refusal> {
-    if value == setting.default_value() {
-        tx.remove::<Chosen<PRESENCE>>(setting.id());
-        return Ok(());
+    of_content: bool,
+) -> Result<bool, Refusal> {
+    let (id, key) = setting.filed(key);
+    match tx.get::<Played<PRESENCE>>(id) {
+        Some(_) if of_content => return Ok(false),
+        None if !of_content => tx.put(id, Played::<PRESENCE>)?,
+        _ => {}
     }
-    tx.put(setting.id(), Chosen::<PRESENCE> { key: setting.stored().key().into(), value })
+    if value == tx.get::<Chosen<PRESENCE>>(id).map_or(setting.default_value(), |chosen| chosen.value) {
+        return Ok(false);
+    } else if value == setting.default_value() {
+        return Ok(tx.remove::<Chosen<PRESENCE>>(id));
+    }
+    tx.put(id, Chosen::<PRESENCE> { key: key.into(), value }).map(|()| true)
 }
 
 impl Command {

@@ -6,11 +6,13 @@ use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Balance, Command, FactId, Goods, Id, Mechanics, Name, Refusal, Units, Value, World,
+    Balance, Command, FactId, Goods, Id, Mechanics, Name, Refusal, State, Units, Value, World,
     codec::{self, Stored},
     kernel::{
+        draft::{Strides, at_once},
         names::plain,
         registry::unregistered,
+        revise::{self, Fate},
         transaction::Batch,
         version::{OldRecord, Versions, stored_name},
         written,
@@ -51,6 +53,19 @@ pub trait Definition: Stored {
     /// later stage.
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Result<(), Refusal>;
 
+    /// Whether a `revise` must not publish it, since it is a record that the world has or has had. Any other is tried: if it
+    /// [makes way](Transaction::vacate) for itself it replaces what is there, and if it is refused as `duplicate_id`, that stays.
+    fn is_played(&self, state: &State) -> bool {
+        Self::OWNS_ID && state.has_had(self.name().id())
+    }
+
+    /// Runs at the end of a `revise` for one that has not been published, to give its record what play cannot have changed.
+    /// It says whether it has changed anything.
+    fn amend(&self, tx: &mut Transaction<'_>) -> Result<bool, Refusal> {
+        let _ = tx;
+        Ok(false)
+    }
+
     /// Runs once the batch is valid and `defined` is on record.
     fn published(tx: &mut Transaction<'_>, id: Id) -> Result<(), Refusal> {
         let _ = (tx, id);
@@ -59,6 +74,7 @@ pub trait Definition: Stored {
 }
 
 type Outcome = Result<(), Refusal>;
+type Take<T> = fn(&mut Transaction<'_>, &mut Written<'_>) -> Result<T, Refusal>;
 
 /// What is known of a kind of definition without its type.
 #[derive(Clone)]
@@ -73,24 +89,32 @@ pub(crate) struct DefinitionKind {
     pub(crate) read: written::ReadDefinition,
     check: fn(Written<'_>) -> Outcome,
     describe: fn(Written<'_>) -> Value,
-    publish: fn(&mut Transaction<'_>, Written<'_>, FactId, &mut Vec<Id>) -> Outcome,
+    // Each of these takes one definition from the front.
+    publish: fn(&mut Transaction<'_>, &mut Written<'_>, FactId) -> Result<Id, Refusal>,
+    pub(super) fate: Take<(Name, Fate)>,
+    pub(super) amend: Take<Option<Name>>,
     /// The definition's own hook, and then those of listeners.
     pub(crate) published: Vec<fn(&mut Transaction<'_>, Id) -> Outcome>,
 }
 
 /// Definitions of one kind end to end, and their version.
-type Written<'a> = (&'a [u8], u32);
+pub(super) type Written<'a> = (&'a [u8], u32);
 
-fn each<D: Definition>((mut bytes, version): Written<'_>, mut visit: impl FnMut(&D) -> Outcome) -> Outcome {
-    while !bytes.is_empty() {
-        let (kind, left) = (plain(D::KIND), bytes.len());
-        let definition =
-            Versions(D::VERSION, D::upgrade).take(version, &mut bytes).filter(|_| bytes.len() < left);
-        let definition =
-            definition.ok_or_else(|| Refusal::malformed(format_args!("a {kind} does not decode")))?;
-        let name = definition.name();
-        visit(&definition)
-            .map_err(|fault| fault.of(name.id()).within(format_args!("{kind} {}", name.quoted())))?;
+fn next<D: Definition, T>(
+    (bytes, version): &mut Written<'_>,
+    visit: impl FnOnce(&D) -> Result<T, Refusal>,
+) -> Result<T, Refusal> {
+    let (kind, left) = (plain(D::KIND), bytes.len());
+    let definition = Versions(D::VERSION, D::upgrade).take(*version, bytes).filter(|_| bytes.len() < left);
+    let definition =
+        definition.ok_or_else(|| Refusal::malformed(format_args!("a {kind} does not decode")))?;
+    let name = definition.name();
+    visit(&definition).map_err(|fault| fault.of(name.id()).within(format_args!("{kind} {}", name.quoted())))
+}
+
+fn each<D: Definition>(mut written: Written<'_>, mut visit: impl FnMut(&D) -> Outcome) -> Outcome {
+    while !written.0.is_empty() {
+        next(&mut written, &mut visit)?;
     }
     Ok(())
 }
@@ -119,14 +143,17 @@ impl DefinitionKind {
                 });
                 Value::List(all)
             },
-            publish: |tx, bytes, defined, ids| {
-                let mut batch = Batch::begin(tx);
-                each(bytes, |new: &D| {
-                    batch.step(tx);
-                    ids.push(if D::OWNS_ID { tx.claim(new.name())? } else { new.name().id() });
-                    new.publish(tx, defined)
+            publish: |tx, written, defined| {
+                next(written, |new: &D| {
+                    let id = new.name().id();
+                    if D::OWNS_ID && !(tx.formers.is_some() && tx.exists(id) && !new.is_played(tx)) {
+                        tx.claim(new.name())?;
+                    }
+                    new.publish(tx, defined).map(|()| id)
                 })
             },
+            fate: |tx, written| next(written, |new: &D| Ok((new.name().clone(), revise::fate(tx, new)?))),
+            amend: |tx, written| next(written, |new: &D| Ok(new.amend(tx)?.then(|| new.name().clone()))),
             published: alloc::vec![D::published],
         }
     }
@@ -247,7 +274,15 @@ impl Define {
         self.lists(mechanics).map(|(kind, _)| kind.mechanic).collect()
     }
 
-    fn lists<'a>(
+    pub(super) fn size(&self) -> usize {
+        self.0.values().map(Vec::len).sum()
+    }
+
+    pub(super) async fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
+        publish_all(tx, self.lists(tx.mechanics).collect(), false).await
+    }
+
+    pub(super) fn lists<'a>(
         &'a self,
         mechanics: &'a Mechanics,
     ) -> impl Iterator<Item = (&'a DefinitionKind, Written<'a>)> {
@@ -273,45 +308,7 @@ impl Action for Define {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
-        let (start, mut batch) = (tx.savepoint(), Vec::new());
-        let fact = tx.next_fact();
-        for (kind, bytes) in self.lists(tx.mechanics) {
-            let mut ids = Vec::new();
-            (kind.publish)(tx, bytes, fact, &mut ids)?;
-            batch.push((kind, ids));
-        }
-        let [before, after] = tx.audit(&start)?;
-        let gains = |before: &Goods, after: &Goods| {
-            let only_adds = before.iter().all(|(id, count)| count <= after.get(id));
-            only_adds.then(|| after.iter().map(|(id, count)| (id, count - before.get(id))).collect())
-        };
-        let people = after.people.checked_sub(before.people);
-        let (Some(people), Some(goods), Some(units)) =
-            (people, gains(&before.goods, &after.goods), gains(&before.units, &after.units))
-        else {
-            return Err(Refusal::new("not_conserved", "a definition may not take people or goods away"));
-        };
-        let defined = Defined {
-            records: batch.iter().filter(|(kind, _)| kind.owns_id).map(|(_, ids)| ids.len() as u64).sum(),
-            people,
-            goods,
-            units,
-        };
-        let recorded = tx.record(Id::WORLD, None, &defined)?;
-        require!(
-            recorded == fact,
-            "fact_collision",
-            "fact {fact} was taken while the batch was being written"
-        );
-        for (kind, ids) in batch {
-            for id in ids {
-                let named = |fault: Refusal, tx: &Transaction<'_>| {
-                    fault.of(id).within(format_args!("{} {}", kind.shown, tx.quoted(id)))
-                };
-                kind.published.iter().try_for_each(|hook| hook(tx, id)).map_err(|fault| named(fault, tx))?;
-            }
-        }
-        Ok(())
+        at_once(self.run(tx))
     }
 
     fn describe(&self, mechanics: &Mechanics) -> Value {
@@ -319,6 +316,52 @@ impl Action for Define {
             self.lists(mechanics).map(|(kind, bytes)| (kind.shown, (kind.describe)(bytes))).collect(),
         )
     }
+}
+
+/// Writes a batch, validates it, records `defined` and runs the hooks. One that `replaces` is a revision's.
+pub(super) async fn publish_all(
+    tx: &mut Transaction<'_>,
+    lists: Vec<(&DefinitionKind, Written<'_>)>,
+    replaces: bool,
+) -> Outcome {
+    let (start, fact, mut strides, mut all) =
+        (tx.savepoint(), tx.next_fact(), Strides::default(), Vec::new());
+    for (kind, mut written) in lists {
+        let (mut batch, mut ids) = (Batch::begin(tx), Vec::new());
+        while !written.0.is_empty() {
+            batch.step(tx);
+            tx.formers = replaces.then(Vec::new);
+            let id = (kind.publish)(tx, &mut written, fact);
+            tx.formers = None;
+            ids.push(id?);
+            strides.step().await;
+        }
+        all.push((kind, ids));
+    }
+    let [before, after] = tx.audit(&start).await?;
+    let gains = |before: &Goods, after: &Goods| {
+        let only_adds = before.iter().all(|(id, count)| count <= after.get(id));
+        only_adds.then(|| after.iter().map(|(id, count)| (id, count - before.get(id))).collect())
+    };
+    let people = after.people.checked_sub(before.people);
+    let (Some(people), Some(goods), Some(units)) =
+        (people, gains(&before.goods, &after.goods), gains(&before.units, &after.units))
+    else {
+        return Err(Refusal::new("not_conserved", "a definition may not take people or goods away"));
+    };
+    let records = all.iter().filter(|(kind, _)| kind.owns_id).map(|(_, ids)| ids.len() as u64).sum();
+    let recorded = tx.record(Id::WORLD, None, &Defined { records, people, goods, units })?;
+    require!(recorded == fact, "fact_collision", "fact {fact} was taken while the batch was being written");
+    for (kind, ids) in all {
+        for id in ids {
+            let named = |fault: Refusal, tx: &Transaction<'_>| {
+                fault.of(id).within(format_args!("{} {}", kind.shown, tx.quoted(id)))
+            };
+            kind.published.iter().try_for_each(|hook| hook(tx, id)).map_err(|fault| named(fault, tx))?;
+            strides.step().await;
+        }
+    }
+    Ok(())
 }
 
 impl From<Records> for Command {

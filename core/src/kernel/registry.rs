@@ -11,7 +11,8 @@ use super::{
     fact::{Event, EventKind, FactId, KindOf},
     mechanic::{Lookout, Mechanic, Plan, Signal},
     names::Codes,
-    settings::Setting,
+    revise::Revision,
+    settings::{OF_POOL, Setting},
     state::State,
     table::{AnyTable, Change, Record, Role, Table},
     transaction::Transaction,
@@ -37,7 +38,8 @@ impl<T: Clone + Send + Sync + 'static> AnyIndex for T {
 type Outcome = Result<(), Refusal>;
 pub(crate) type Listener<E> = fn(&mut Transaction<'_>, FactId, Id, &E) -> Outcome;
 pub(crate) type Hearer<S> = fn(&mut Transaction<'_>, Id, &S) -> Outcome;
-type Watcher = Arc<dyn Fn(&mut dyn Any, &State) + Send + Sync>;
+type Reviser = fn(&mut Transaction<'_>, &mut Revision, Id) -> Outcome;
+pub(crate) type Watcher = Arc<dyn Fn(&mut dyn Any, &State) + Send + Sync>;
 type Look = fn(&mut dyn Any, &State, Tick, &mut Budget, &mut Vec<Planned>, &mut Vec<u8>) -> bool;
 
 #[derive(Clone)]
@@ -113,6 +115,8 @@ pub(crate) struct Registry {
     pub(crate) hearers: Vec<(usize, Arc<dyn Any + Send + Sync>)>,
     /// In the order in which a batch publishes them.
     pub(crate) definitions: Vec<DefinitionKind>,
+    /// Each with the position of the family whose records it sees.
+    pub(crate) revisers: Vec<(usize, Reviser)>,
     pub(crate) settings: Vec<(usize, &'static Setting)>,
     pub(crate) mechanic_codes: Codes,
     pub(crate) family_codes: Codes,
@@ -154,6 +158,7 @@ impl Mechanics {
             lookouts: Vec::new(),
             hearers: Vec::new(),
             definitions: Vec::new(),
+            revisers: Vec::new(),
             settings: Vec::new(),
             mechanic_codes: Codes::new(),
             family_codes: Codes::new(),
@@ -218,12 +223,19 @@ impl Mechanics {
         }
     }
 
+    /// The setting that has this key, as hosts and scenarios write it. Each `pool.ID` is one.
+    #[doc(hidden)]
+    pub fn find_setting(&self, key: &str) -> Option<&'static Setting> {
+        self.setting(key).map(|it| it.1).filter(|it| it.key() == key || *it == &OF_POOL)
+    }
+
     pub(crate) fn setting(&self, key: &str) -> Option<(usize, &'static Setting)> {
         let stored = self.0.settings.get(self.0.setting_codes.position(code(key)));
         stored
             .filter(|entry| entry.1.stored().key() == key)
             .or_else(|| self.0.settings.iter().find(|entry| entry.1.key() == key))
             .copied()
+            .or_else(|| key.starts_with(OF_POOL.key()).then_some((0, &OF_POOL)))
     }
 
     #[inline]
@@ -329,6 +341,17 @@ impl<M: Mechanic> Registrar<'_, M> {
         })
     }
 
+    /// Shows `reviser` each record of a family when a `revise` is about to replace definitions, while the old ones still
+    /// hold. It settles what went by those, and leaves the rest for [afterwards](Revision::afterwards).
+    pub fn on_revise<R: Record>(&mut self, reviser: Reviser) -> &mut Self {
+        self.declare(|registry, _| {
+            let family = registry.family_codes.position(code(R::FAMILY));
+            registry.families.get(family).ok_or_else(|| unregistered("family", R::FAMILY))?;
+            registry.revisers.push((family, reviser));
+            Ok(())
+        })
+    }
+
     /// Declares a kind of fact.
     pub fn fact<E: Event>(&mut self) -> &mut Self {
         self.declare(|registry, mechanic| {
@@ -382,7 +405,9 @@ impl<M: Mechanic> Registrar<'_, M> {
             let entry = registry.families.get_mut(registry.family_codes.position(code(R::FAMILY)));
             let each_change = move |index: &mut dyn Any, state: &State| {
                 if let (Some(index), Some(table)) = (index.downcast_mut(), state.table::<R>()) {
-                    table.changes().for_each(|change| watcher(index, state, change));
+                    table
+                        .changes(state.scratch.window.clone())
+                        .for_each(|change| watcher(index, state, change));
                 }
             };
             entry

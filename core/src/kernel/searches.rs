@@ -89,6 +89,10 @@ impl Searches {
         job.unfinished.is_none()
     }
 
+    pub(super) fn has_run(&self) -> bool {
+        self.has_run
+    }
+
     pub(super) fn is_busy(&self) -> bool {
         self.job.lock().unfinished.is_some()
     }

@@ -124,6 +124,11 @@ impl Setting {
         self.id
     }
 
+    /// What its value is filed under, and the key that is kept with it, when it is given by this key.
+    pub(crate) fn filed<'k>(&'static self, key: &'k str) -> (Id, &'k str) {
+        if self == &OF_POOL { (Id::named(key), key) } else { (self.id, self.stored().key) }
+    }
+
     /// A value as a person writes it.
     pub fn format(&self, value: u64) -> String {
         match self.unit {
@@ -215,7 +220,7 @@ impl<const PRESENCE: bool> Record for Chosen<PRESENCE> {
         let known = state.mechanics().setting(&self.key);
         let (_, setting) = known.ok_or_else(|| super::registry::unregistered("setting", &self.key))?;
         let chosen = setting.allows(self.value) && self.value != setting.default;
-        let sound = chosen && setting.id == id && setting.layer == Self::LAYER;
+        let sound = chosen && setting.filed(&self.key).0 == id && setting.layer == Self::LAYER;
         crate::require!(sound, "malformed", "{:?} is not a setting that can be {}", self.key, self.value);
         Ok(())
     }
@@ -236,7 +241,14 @@ impl State {
     pub fn settings(&self) -> Settings {
         let add =
             |all: Settings, setting: &Setting| all.set(setting.key, setting.format(self.setting(setting)));
-        self.mechanics().settings().fold(Settings::default(), add)
+        let pools = self.all::<Chosen<true>>().filter(|(_, it)| it.key.starts_with(OF_POOL.key));
+        let pools = pools.fold(Settings::default(), |all, (_, it)| all.set(&it.key, it.value));
+        self.mechanics().settings().fold(pools, add)
+    }
+
+    /// The value that a key of [`OF_POOL`] has been given, if any.
+    pub(crate) fn chosen(&self, key: &str) -> Option<u64> {
+        self.get::<Chosen<true>>(Id::named(key)).map(|chosen| chosen.value)
     }
 
     /// Refuses to let a collection that holds `count` grow by one past the cap that `setting` puts on it.
@@ -259,6 +271,10 @@ pub(crate) fn has_room(count: u64, cap: u64, setting: &Setting) -> Result<(), Re
 const fn cap(key: &'static str, default: u64, about: &'static str) -> Setting {
     Setting::new(key, Unit::Count, default, about).at_least(1)
 }
+
+/// It stands for each key that is this and a pool's id. Its default is no value that it can be given.
+pub(crate) static OF_POOL: Setting =
+    Setting::new("pool.", Unit::Count, u64::MAX, "The agent budget of one pool").of_presence();
 
 pub(crate) static MAX_RECORDS: Setting =
     cap("max_records", 1 << 25, "Records in any one family of the world");

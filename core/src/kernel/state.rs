@@ -81,6 +81,10 @@ pub(crate) struct Scratch {
     pub(crate) cancelled: Vec<JobKey>,
     pub(crate) emptied: Vec<(Layer, Id)>,
     pub(crate) bytes: Vec<u8>,
+    /// Every index must be built anew when the transaction ends.
+    pub(crate) is_outdated: bool,
+    /// The part of a family's changes that its watchers are to see, unless that is all.
+    pub(crate) window: Option<core::ops::Range<usize>>,
 }
 
 /// The records, jobs and history of a world as of its cursor. Nothing that it answers leaves a trace.

@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::{
     any::Any,
-    ops::RangeInclusive,
+    ops::{Range, RangeInclusive},
     sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
 
@@ -307,8 +307,8 @@ impl<R: Record> Table<R> {
     }
 
     /// Valid once [`AnyTable::gather`] has run.
-    pub(crate) fn changes(&self) -> impl Iterator<Item = Change<'_, R>> {
-        self.undo.iter().map(|&(id, ref old)| Change {
+    pub(crate) fn changes(&self, window: Option<Range<usize>>) -> impl Iterator<Item = Change<'_, R>> {
+        window.map_or(&self.undo[..], |window| &self.undo[window]).iter().map(|&(id, ref old)| Change {
             id,
             old: old.as_ref(),
             new: self.find(id).map(|it| it.1),
@@ -402,7 +402,11 @@ pub(crate) trait AnyTable: Any + Send + Sync {
     fn commit(&mut self);
     /// Validates the records written since the undo log had this length, and adds up what they
     /// held then and hold now.
-    fn audit(&self, writes: usize, state: &State, held: &mut [Totals; 2]) -> Result<(), Refusal>;
+    fn audit(&self, writes: Range<usize>, state: &State, held: &mut [Totals; 2]) -> Result<(), Refusal>;
+    /// Leaves the log one entry for each id from this length on, in order of id.
+    fn gather_from(&mut self, writes: usize);
+    /// Takes so many of the last gathered changes off the log, and into a digest that was up to date before them.
+    fn hash_last(&mut self, count: usize);
     fn validate(&self, ids: RangeInclusive<Id>, state: &State) -> Result<(), Refusal>;
     fn digest(&self) -> [u8; 32];
     fn prepare_digest(&mut self);
@@ -478,10 +482,22 @@ impl<R: Record> AnyTable for Table<R> {
 
     fn thin(&mut self, writes: usize) {
         if self.undo.last().is_some_and(|(_, old)| old.is_some()) {
+            self.gather_from(writes);
+        }
+    }
+
+    fn gather_from(&mut self, writes: usize) {
+        if !self.undo[writes..].is_sorted_by(|a, b| a.0 < b.0) {
             let mut later = self.undo.split_off(writes);
             keep_oldest(&mut later);
             self.undo.append(&mut later);
         }
+    }
+
+    fn hash_last(&mut self, count: usize) {
+        let last = self.undo.drain(self.undo.len().saturating_sub(count)..);
+        self.digest.get_mut().stale.extend(last);
+        self.digest();
     }
 
     fn gather(&mut self) -> usize {
@@ -510,11 +526,9 @@ impl<R: Record> AnyTable for Table<R> {
         }
     }
 
-    fn audit(&self, writes: usize, state: &State, held: &mut [Totals; 2]) -> Result<(), Refusal> {
-        let log = &self.undo[writes..];
-        for (id, at) in first_of_each(&mut log.iter().map(|entry| entry.0)) {
-            let old = log[at].1.as_ref();
-            old.inspect(|old| old.holds(&mut held[0]));
+    fn audit(&self, writes: Range<usize>, state: &State, held: &mut [Totals; 2]) -> Result<(), Refusal> {
+        for &(id, ref old) in &self.undo[writes] {
+            old.iter().for_each(|old| old.holds(&mut held[0]));
             if let Some(new) = self.records.get(id) {
                 new.validate(id, state).map_err(|refusal| refusal.of(id))?;
                 new.holds(&mut held[1]);

@@ -1,6 +1,10 @@
 //! The only way to change a world: records, jobs, facts and counts succeed or roll back together.
 
-use core::{any::Any, ops::Deref};
+use alloc::vec::Vec;
+use core::{
+    any::Any,
+    ops::{Deref, Range},
+};
 
 use farfield_scheduler::Random;
 use serde::Serialize;
@@ -8,9 +12,11 @@ use smallvec::SmallVec;
 
 use super::{
     command::{Action, AnyAction, Command},
+    draft::{STRIDE, pause},
     fact::{Event, Fact, FactId},
     mechanic::Signal,
-    registry::{EventEntry, Hearer, Listener, Mechanics, unregistered},
+    registry::{EventEntry, Hearer, Listener, Mechanics, Watcher, unregistered},
+    revise::Former,
     segment::{Entry, Mark},
     settings::{MAX_RECORDS, has_room},
     state::{State, Tables, Tally},
@@ -84,7 +90,9 @@ pub struct Transaction<'a> {
     tag: Option<u64>,
     /// What facts cite if they are given no cause; see [`issue_for`](Transaction::issue_for).
     pub(crate) cause: Option<FactId>,
-    depth: u8,
+    pub(super) depth: u8,
+    /// While a revision publishes a definition, the records that have made way for it.
+    pub(super) formers: Option<Vec<Former>>,
     /// The first cap that refused a part of the job.
     pub(crate) capped: Option<Refusal>,
 }
@@ -105,7 +113,7 @@ impl<'a> Transaction<'a> {
         layer: Layer,
         tag: Option<u64>,
     ) -> Self {
-        Transaction { state, mechanics, layer, tag, cause: None, depth: 0, capped: None }
+        Transaction { state, mechanics, layer, tag, cause: None, depth: 0, formers: None, capped: None }
     }
 
     #[inline]
@@ -372,16 +380,19 @@ impl<'a> Transaction<'a> {
         *tally = to.tally;
     }
 
-    /// Validates every record written since the savepoint, and returns what they held then and now.
-    pub(crate) fn audit(&self, since: &Savepoint) -> Result<[Totals; 2], Refusal> {
+    /// Validates every record written since the savepoint, and returns what they held then and now. No savepoint that was
+    /// taken since may be used again.
+    pub(crate) async fn audit(&mut self, since: &Savepoint) -> Result<[Totals; 2], Refusal> {
         let mut held = [Totals::default(), Totals::default()];
-        for (order, &position) in self.scratch.touched.iter().enumerate() {
+        for order in 0..self.scratch.touched.len() {
+            let (position, start) =
+                (self.scratch.touched[order], since.writes.get(order).copied().unwrap_or(0));
             if position >= base::KERNEL_FAMILIES {
-                self.tables.0[position].audit(
-                    since.writes.get(order).copied().unwrap_or(0),
-                    self,
-                    &mut held,
-                )?;
+                self.state.tables.0[position].gather_from(start);
+                for writes in strides(start..self.tables.0[position].writes()) {
+                    self.tables.0[position].audit(writes, self, &mut held)?;
+                    pause().await;
+                }
             }
         }
         Ok(held)
@@ -389,15 +400,8 @@ impl<'a> Transaction<'a> {
 
     /// Makes the changes final, and brings the queue and the indexes up to date.
     pub(crate) fn commit(mut self) {
-        self.drop_idle_agendas();
+        let (touched, mut rebuilt) = self.begin_commit();
         let (state, families) = (self.state, &self.mechanics.0.families);
-        state.scratch.scheduled.clear();
-        while let Some(key) = state.scratch.cancelled.pop() {
-            state.queue.cancel(key);
-        }
-        state.queue.settle();
-        let mut touched = core::mem::take(&mut state.scratch.touched);
-        let mut rebuilt = 0;
         for &position in touched.iter().filter(|&&position| !families[position].watchers.is_empty()) {
             let table = &mut state.tables.0[position];
             if is_bulk(table.gather(), table.len()) {
@@ -408,17 +412,82 @@ impl<'a> Transaction<'a> {
             state.reindex(rebuilt);
         }
         for (mechanic, watcher) in touched.iter().flat_map(|&position| &families[position].watchers) {
-            if rebuilt >> mechanic & 1 == 0
-                && let Some(mut index) = state.indexes[*mechanic].take()
-            {
-                watcher(&mut *index as &mut dyn Any, state);
-                state.indexes[*mechanic] = Some(index);
+            if rebuilt >> mechanic & 1 == 0 {
+                state.show_to(*mechanic, watcher);
             }
         }
-        touched.drain(..).for_each(|position| state.tables.0[position].commit());
-        state.scratch.touched = touched;
-        for log in state.logs.iter_mut().filter(|log| log.is_full()) {
-            log.seal(state.caps.history_bytes);
+        state.end_commit(touched);
+    }
+
+    /// The same with pauses, so watchers see even a bulk of changes one by one. With `hashes`, every digest was up to date
+    /// when the transaction began, and is so again.
+    pub(super) async fn commit_by_strides(mut self, hashes: bool) {
+        let (touched, rebuilt) = self.begin_commit();
+        let (state, mechanics) = (self.state, &self.mechanics.0);
+        state.reindex(0);
+        for &position in &touched {
+            state.tables.0[position].gather_from(0);
+            pause().await;
+        }
+        for mechanic in (0..mechanics.mechanics.len()).filter(|_| rebuilt != 0) {
+            state.reindex(1 << mechanic);
+            pause().await;
+        }
+        for &position in touched.iter().filter(|_| rebuilt == 0) {
+            for (mechanic, watcher) in &mechanics.families[position].watchers {
+                for window in strides(0..state.tables.0[position].writes()) {
+                    state.scratch.window = Some(window);
+                    state.show_to(*mechanic, watcher);
+                    pause().await;
+                }
+            }
+        }
+        state.scratch.window = None;
+        for &position in touched.iter().filter(|_| hashes) {
+            while state.tables.0[position].writes() > 0 {
+                state.tables.0[position].hash_last(2 * STRIDE);
+                pause().await;
+            }
+        }
+        state.end_commit(touched);
+    }
+
+    /// Brings the queue up to date. It gives the families that have changed, and the mechanics whose indexes are of no use.
+    #[inline]
+    fn begin_commit(&mut self) -> (Vec<usize>, u128) {
+        self.drop_idle_agendas();
+        let State { scratch, queue, .. } = &mut *self.state;
+        scratch.scheduled.clear();
+        while let Some(key) = scratch.cancelled.pop() {
+            queue.cancel(key);
+        }
+        queue.settle();
+        (
+            core::mem::take(&mut scratch.touched),
+            if core::mem::take(&mut scratch.is_outdated) { u128::MAX } else { 0 },
+        )
+    }
+}
+
+fn strides(all: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    all.clone().step_by(STRIDE).map(move |start| start..all.end.min(start + STRIDE))
+}
+
+impl State {
+    #[inline]
+    fn show_to(&mut self, mechanic: usize, watcher: &Watcher) {
+        if let Some(mut index) = self.indexes[mechanic].take() {
+            watcher(&mut *index as &mut dyn Any, self);
+            self.indexes[mechanic] = Some(index);
+        }
+    }
+
+    #[inline]
+    fn end_commit(&mut self, mut touched: Vec<usize>) {
+        touched.drain(..).for_each(|position| self.tables.0[position].commit());
+        self.scratch.touched = touched;
+        for log in self.logs.iter_mut().filter(|log| log.is_full()) {
+            log.seal(self.caps.history_bytes);
         }
     }
 }

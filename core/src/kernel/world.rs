@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     Refusal, codec,
-    kernel::{base::Set, define::Define},
+    kernel::{base::Set, define::Define, draft::Draft, revise::Revise},
 };
 
 /// Why a command was not taken. Nothing has changed.
@@ -87,6 +87,7 @@ pub struct World {
     /// What lookouts have found for the cursor's tick, last first.
     pub(crate) plan: Vec<Planned>,
     pub(crate) jobs_run: u64,
+    pub(crate) draft: Draft,
 
     /// A mechanic whose jobs or facts had an earlier form in the save that it was loaded from.
     pub(crate) upgraded: Option<&'static str>,
@@ -122,7 +123,7 @@ impl World {
         let mut world = World::around(State::empty(mechanics, seed));
         world.state.reindex(u128::MAX);
         let mut tx = Transaction::begin(&mut world.state, &world.mechanics, Layer::Presence, None);
-        tx.issue(&Set(settings))?;
+        Set(settings).change(&mut tx, true)?;
         tx.commit();
         Ok(world)
     }
@@ -136,6 +137,7 @@ impl World {
             commands,
             plan: Vec::new(),
             jobs_run: 0,
+            draft: Draft::default(),
             upgraded: None,
 
             recording: None,
@@ -165,6 +167,7 @@ impl World {
     }
 
     fn take(&mut self, tick: Tick, open: Tick, command: Command) -> Result<Tick, SubmitError> {
+        self.draft.expect(&command);
         let to_record = self.is_recorded().then(|| command.clone());
         self.enqueue(tick, command)?;
         if let (Some(recording), Some(command)) = (&mut self.recording, to_record) {
@@ -214,9 +217,11 @@ impl World {
             self.state.tally.uses(entry.mechanic);
         }
         // A save with this command pending needs the mechanics that it names, too.
-        if let Some(define) = command.action::<Define>() {
+        let revise = command.action::<Revise>();
+        if let Some(define) = command.action::<Define>().or(revise.map(|it| &it.content)) {
             define.owners(&self.mechanics).into_iter().for_each(|owner| self.state.tally.uses(owner));
-        } else if let Some(Set(settings)) = command.action() {
+        }
+        if let Some(Set(settings)) = command.action().or(revise.map(|it| &it.settings)) {
             let known = settings.iter().filter_map(|(key, _)| self.mechanics.setting(key));
             known.for_each(|(owner, _)| self.state.tally.uses(owner));
         }

@@ -5,7 +5,7 @@ mod spec;
 
 use alloc::{collections::BTreeMap, format, string::String, sync::Arc, vec::Vec};
 
-pub(crate) use panel::{Bearer, Panel, install};
+pub(crate) use panel::{Bearer, Panel, install, supplement};
 use serde::{Deserialize, Serialize};
 pub use spec::{Level, MeterSpec};
 
@@ -19,9 +19,9 @@ use crate::{
         row::{ForceRow, HostData},
     },
     mechanic::{Action, Definition, Event, Mechanic, Outcome, Record, Registrar, Role, Transaction},
-    people::{self, Died},
+    people::{self, Died, Merged},
     require,
-    terrain::{ZoneRemoved, ZoneRow},
+    terrain::{self, ZoneRemoved, ZoneRow},
 };
 
 pub(crate) struct Meters;
@@ -40,10 +40,13 @@ impl Mechanic for Meters {
         mechanic.hear(|tx, id, &Parked(parked)| panel::set_stopped(tx, id, parked));
         mechanic.on::<Eliminated>(|tx, _, id, _| panel::set_stopped(tx, id, true));
         mechanic.on::<Died>(|tx, _, id, _| panel::set_stopped(tx, id, true));
-        mechanic.hear(|tx, id, &Offshoot { of }| {
-            let levels: Vec<_> =
-                read(tx, Bearer::Record(of)).into_iter().map(|(id, it)| (id.into(), it)).collect();
-            install(tx, Bearer::Record(id), levels.iter().map(|(name, level)| (name, level)))
+        mechanic.hear(|tx, id, &Offshoot { of }| panel::inherit(tx, id, of));
+        mechanic.on::<Merged>(|tx, _, id, it| panel::inherit(tx, it.into, id));
+        mechanic.on_revise::<panel::Stored<false>>(|tx, revision, id| {
+            panel::revise(tx, revision, Bearer::Record(id))
+        });
+        mechanic.on_revise::<panel::Stored<true>>(|tx, revision, id| {
+            panel::revise(tx, revision, Bearer::Zone(id))
         });
         mechanic.hear::<ZoneRemoved>(|tx, id, _| {
             if Panel::of(tx, Bearer::Zone(id)).is_some() || tx.get::<ZoneData>(id).is_some() {
@@ -196,6 +199,14 @@ impl Definition for DetailsSpec {
 
     fn check(&self) -> Outcome {
         check_levels(&self.meters)
+    }
+
+    fn is_played(&self, state: &State) -> bool {
+        if self.zone { terrain::has_had_zone(state, self.id.id()) } else { state.has_had(self.id.id()) }
+    }
+
+    fn amend(&self, tx: &mut Transaction<'_>) -> Result<bool, Refusal> {
+        bearer(tx, &self.id, self.zone).map_or(Ok(false), |bearer| supplement(tx, bearer, &self.meters))
     }
 
     fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Outcome {

@@ -1,15 +1,15 @@
 //! The meters of one record or zone: an anchor for all, and one job for the next mark that any will reach.
 
-use alloc::vec::Vec;
+use alloc::{collections::BTreeMap, vec::Vec};
 
 use farfield_scheduler::{Gauge, Phase, Span, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::{Level, MeterCrossed, Meters, spec::MeterRow};
+use super::{Level, MeterCrossed, MeterSpec, Meters, spec::MeterRow};
 use crate::{
     FactId, Id, Name, Refusal, State,
     force::{odometer, row::ForceRow},
-    mechanic::{Outcome, Record, Role, Transaction},
+    mechanic::{Outcome, Record, Revision, Role, Transaction},
     require,
     terrain::ZoneRow,
 };
@@ -246,6 +246,49 @@ pub(crate) fn install<'a>(
     keep(tx, bearer, (panel, crossed), None)
 }
 
+/// Gives a bearer those of these meters that it lacks and has room for, with no fact of theirs. It says whether there were any.
+fn add_missing(tx: &mut Transaction<'_>, bearer: Bearer, dials: Vec<Dial>) -> Result<bool, Refusal> {
+    let own = Panel::of(tx, bearer).map_or(&[][..], |panel| &panel.dials);
+    let is_new = |dial: &Dial| own.iter().all(|it| it.meter != dial.meter);
+    let new: Vec<_> = dials.into_iter().filter(is_new).take(MOST - own.len()).collect();
+    if new.is_empty() {
+        return Ok(false);
+    }
+    let (mut panel, crossed) = Panel::booked(tx, bearer);
+    panel.dials.extend(new);
+    panel.dials.sort_unstable_by_key(|dial| dial.meter);
+    keep(tx, bearer, (panel, crossed), None).map(|()| true)
+}
+
+/// The same for those of another record, as they stand.
+pub(super) fn inherit(tx: &mut Transaction<'_>, id: Id, of: Id) -> Outcome {
+    add_missing(tx, Bearer::Record(id), Panel::booked(tx, Bearer::Record(of)).0.dials).map(drop)
+}
+
+/// The same for those that new content gives it.
+pub(crate) fn supplement(
+    tx: &mut Transaction<'_>,
+    bearer: Bearer,
+    levels: &BTreeMap<Name, Level>,
+) -> Result<bool, Refusal> {
+    let dial = |(name, level): (&Name, &Level)| {
+        let level = Gauge::new(level.0, tx.find::<MeterRow>("meter", name)?.bounds).level();
+        Ok(Dial { meter: name.id(), level, per_hour: None })
+    };
+    let dials = levels.iter().map(dial).collect::<Result<_, Refusal>>()?;
+    add_missing(tx, bearer, dials)
+}
+
+/// Books a bearer's meters by their old rates, and goes on by the new.
+pub(super) fn revise(tx: &mut Transaction<'_>, revision: &mut Revision, bearer: Bearer) -> Outcome {
+    let changes = |panel: &Panel| panel.dials.iter().any(|dial| revision.changes::<MeterSpec>(dial.meter));
+    if Panel::of(tx, bearer).is_some_and(changes) && bearer.force(tx).is_none_or(ForceRow::is_live) {
+        revision.afterwards(move |tx| book(tx, bearer));
+        book(tx, bearer)?;
+    }
+    Ok(())
+}
+
 /// Sets one meter, adds to it, or gives it a rate. One that the bearer lacks starts at 0, and passes no mark this time.
 pub(super) fn adjust(
     tx: &mut Transaction<'_>,
@@ -279,7 +322,7 @@ pub(super) fn set_stopped(tx: &mut Transaction<'_>, id: Id, stops: bool) -> Outc
     let Some(mut panel) = Panel::of(tx, bearer).filter(|it| it.stopped.is_some() != stops).cloned() else {
         return Ok(());
     };
-    panel.since = panel.since + (now - panel.stopped.unwrap_or(now));
+    panel.since += now - panel.stopped.unwrap_or(now);
     panel.stopped = stops.then_some(now);
     panel.store(tx, bearer).and_then(|()| moved(tx, id))
 }

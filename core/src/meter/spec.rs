@@ -136,7 +136,7 @@ impl Definition for MeterSpec {
 
     fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Outcome {
         let id = tx.remember(&self.id)?;
-        require!(tx.get::<MeterRow>(id).is_none(), "duplicate_id", "the meter is defined already");
+        tx.vacate::<MeterRow>(id, "the meter")?;
         tx.put(id, self.row())
     }
 }

@@ -113,7 +113,7 @@ impl Transaction<'_> {
             let (start, fact) = (tx.savepoint(), tx.next_fact());
             let id = tx.claim(force.name())?;
             force.publish(tx, fact)?;
-            let [_, held] = tx.audit(&start)?;
+            let [_, held] = crate::kernel::draft::at_once(tx.audit(&start))?;
             let has_vehicles =
                 held.units.iter().any(|(unit, _)| tx.unit(unit).is_some_and(|it| it.is_vehicle()));
             let is_bare = held.goods.is_empty() && !has_vehicles;

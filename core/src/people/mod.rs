@@ -16,8 +16,8 @@ pub use lives::{Born, Mustered, Perished};
 pub(crate) use lives::{is_dead, unnamed_in};
 pub use muster::{Losses, Muster, Reinforcements};
 use ranks::Draft;
-pub(crate) use ranks::refit;
 pub use ranks::{Abandoned, Reassigned};
+pub(crate) use ranks::{check_room, refit};
 pub use regroup::{Merged, Split, SplitOff};
 use residents::Residents;
 pub(crate) use residents::{Trade, cohorts_in, persons_in};
@@ -332,6 +332,12 @@ fn settle_in(tx: &mut Transaction<'_>, place: &Name, heads: u32, defined: FactId
     tx.modify(place.id(), |stored: &mut Known| stored.0 = known as u32)
 }
 
+/// Whether a place has been eliminated or removed, so that new content can put nobody there.
+fn is_gone(state: &State, place: &Name) -> bool {
+    Holder::of(state, place.id())
+        .map_or(state.has_had(place.id()) && !state.exists(place.id()), |it| it.wrecked)
+}
+
 /// Lets a settlement that was there before the batch feed its newcomers.
 fn welcome(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let cause = tx.get::<PersonRow>(id).map(|row| row.cause).or(tx.get::<CohortRow>(id).map(|row| row.cause));
@@ -388,6 +394,10 @@ impl Definition for PersonSpec {
         self.unit.iter().chain([&self.place]).try_for_each(Name::check)
     }
 
+    fn is_played(&self, state: &State) -> bool {
+        state.has_had(self.id.id()) || is_gone(state, &self.place)
+    }
+
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
         settle_in(tx, &self.place, 1, defined)?;
         if let Some(unit) = &self.unit {
@@ -427,6 +437,10 @@ impl Definition for CohortSpec {
 
     fn check(&self) -> Outcome {
         self.place.check()
+    }
+
+    fn is_played(&self, state: &State) -> bool {
+        state.has_had(self.id.id()) || is_gone(state, &self.place)
     }
 
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {

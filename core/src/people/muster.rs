@@ -13,7 +13,8 @@ use crate::{
     force::{self, Casualties, EliminationReason, Reinforced, duty, motion::row_of, ride, row::ForceRow},
     mechanic::{Action, Amounts, OldRecord, Outcome, Transaction},
     require,
-    unit::{self, Troops, apportion},
+    terrain::Gait,
+    unit::{self, Makeup, Troops, apportion},
 };
 
 /// [`Losses`] or [`Reinforcements`].
@@ -141,6 +142,9 @@ fn lose(tx: &mut Transaction<'_>, id: Id, mut draft: Draft, cause: Option<FactId
         force::take_casualties(tx, id, draft.people.max(named), cause)?;
         return draft.who.into_iter().try_for_each(|person| bury(tx, person, id, fact));
     };
+    if carries {
+        draft.people = draft.people.max(with_own_riders(tx, id, &row_of(tx, id)?, &draft));
+    }
     let lost = draft.take(tx, id)?;
     for &person in &draft.who {
         tx.put(person, PersonRow { place: None, cause: fact })?;
@@ -162,12 +166,27 @@ fn lose(tx: &mut Transaction<'_>, id: Id, mut draft: Draft, cause: Option<FactId
     Ok(())
 }
 
-/// All aboard a carrier lose the share of their people and their vehicles that it has lost of its seats, to the nearest.
-fn lose_passengers(tx: &mut Transaction<'_>, id: Id, [lost, seats]: [u64; 2], cause: FactId) -> Outcome {
-    let share = |count: u64| {
-        let [count, lost, seats] = [count, lost, seats].map(u128::from);
-        ((count * lost + seats / 2) / seats).min(u32::MAX.into()) as u32
-    };
+/// The people who go with the units of a loss, if the force's own on foot are shut in: they go down with their seats.
+fn with_own_riders(state: &State, id: Id, row: &ForceRow, draft: &Draft) -> u32 {
+    let Some([riders, seats]) = row.shut_in(id, state) else { return 0 };
+    let (mut left, mut gone) = (row.troops(id, state), Troops::default());
+    draft.units.iter().for_each(|(unit, count)| left.take_units(unit, count, &mut gone));
+    draft.crews.iter().for_each(|(unit, count)| left.take_crews(unit, count, &mut gone));
+    let left = Makeup { parts: left.parts, ..Makeup::default() }
+        .seats_off_land(state, Gait::of(state, row.kind).moves);
+    let on_foot = gone.parts.iter().filter(|part| !part.vehicle).map(|part| part.people).sum();
+    gone.people().saturating_add(share(riders, [seats - left, seats]).saturating_sub(on_foot))
+}
+
+/// The part of a count that goes with the lost seats, to the nearest.
+fn share(count: u64, [lost, seats]: [u64; 2]) -> u32 {
+    let [count, lost, seats] = [count, lost, seats].map(u128::from);
+    ((count * lost + seats / 2) / seats).min(u32::MAX.into()) as u32
+}
+
+/// All aboard a carrier lose the share of their people and their vehicles that it has lost of its seats.
+fn lose_passengers(tx: &mut Transaction<'_>, id: Id, seats: [u64; 2], cause: FactId) -> Outcome {
+    let share = |count| share(count, seats);
     let aboard = ride::aboard(tx, id);
     let heads: Vec<_> = aboard.iter().map(|&id| ride::people(tx, &[id]) as u32).collect();
     let people = apportion(share(ride::people(tx, &aboard)), &heads);

@@ -77,8 +77,10 @@ pub(super) fn reassign(
 /// A force's make-up, or the one that would keep a force of none as it is.
 pub(super) fn makeup_of(state: &State, id: Id, row: &ForceRow) -> Makeup {
     row.makeup(id, state).cloned().unwrap_or_else(|| Makeup {
-        speed: Some(plan::own_speed(state, id, row))
-            .filter(|&speed| kind::get(state, row.kind).is_none_or(|kind| kind.speed != speed)),
+        speed: Some(plan::own_speed(state, id, row)).filter(|&speed| {
+            row.traits.has(Traits::OWN_SPEED)
+                || kind::get(state, row.kind).is_none_or(|kind| kind.speed != speed)
+        }),
         room: economy::capacity(state, id).map(|capacity| capacity.min(i64::MAX as u64) as i64),
         ..Makeup::default()
     })
@@ -173,7 +175,7 @@ pub(super) fn enrol(
 }
 
 /// Refuses a command that has left a force without room for its passengers or its cargo, or a carrier without room for it.
-pub(super) fn check_room(state: &State, id: Id) -> Outcome {
+pub(crate) fn check_room(state: &State, id: Id) -> Outcome {
     let Some(row) = state.get::<ForceRow>(id) else { return Ok(()) };
     let capacity = row.makeup(id, state).filter(|makeup| row.strength > 0 || !makeup.parts.is_empty());
     if let Some(capacity) = capacity.and_then(|makeup| makeup.capacity(state)) {
@@ -276,7 +278,7 @@ pub(super) fn branch(
         casualties: 0,
         speed: plan::own_speed(tx, of, &old),
         duty: Duty::Hold,
-        traits: Traits::default().with(Traits::RADIO, old.traits.has(Traits::RADIO)),
+        traits: old.traits.only(Traits::RADIO | Traits::OWN_SPEED),
         on_journey: false,
         paused: false,
         has_home: false,

@@ -201,7 +201,8 @@ impl Action for Merge {
 
     fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
         let (id, into) = (self.id.id(), self.into.id());
-        boarding::check_near(tx, [&self.id, &self.into])?;
+        boarding::check_near(tx, [&self.id, &self.into])
+            .and_then(|()| boarding::check_peace(tx, [id, into]))?;
         let within = ride::outward(tx, into).any(|carrier| carrier == id);
         require!(
             !within,

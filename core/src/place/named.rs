@@ -49,7 +49,7 @@ impl Definition for PlaceSpec {
     }
 
     fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Outcome {
-        require!(tx.place(&self.id).is_none(), "duplicate_id", "the place is defined already");
+        tx.vacate::<PlaceRow>(self.id.id(), "the place")?;
         let location = self.location.as_ref().map_or(Ok(Id::DEFAULT_LOCATION), |it| tx.remember(it))?;
         tx.put(self.id.id(), PlaceRow { name: self.id.clone(), location, at: self.at })
     }

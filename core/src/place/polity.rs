@@ -143,6 +143,12 @@ impl Definition for RelationSpec {
         self.with.check()
     }
 
+    fn is_played(&self, state: &State) -> bool {
+        let pair = [self.id.id(), self.with.id()];
+        pair.iter().all(|&id| state.has_had(id))
+            || pair.iter().any(|&id| state.has_had(id) && !state.exists(id))
+    }
+
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Result<(), Refusal> {
         let new = tx.get::<RelationRow>(self.key()).is_none();
         require!(new, "duplicate_id", "the relation with {} is defined already", self.with.quoted());

@@ -65,7 +65,7 @@ impl Definition for ClassSpec {
     }
 
     fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Result<(), Refusal> {
-        require!(tx.get::<ClassRow>(self.id.id()).is_none(), "duplicate_id", "the class is defined already");
+        tx.vacate::<ClassRow>(self.id.id(), "the class")?;
         tx.room_for_one(tx.count::<ClassRow>(), &MAX_CLASSES)?;
         tx.put(self.id.id(), ClassRow(self.clone()))
     }

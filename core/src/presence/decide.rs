@@ -6,6 +6,7 @@ use core::{cmp::Reverse, ops::Range};
 use super::{
     DormancyReason,
     rules::{Score, within_budget, within_spawn_cap},
+    shares::{Claim, Shares},
 };
 use crate::Id;
 
@@ -55,62 +56,106 @@ pub(super) enum Decision {
     },
 }
 
-/// Decides for each group, while the stage has `active` agents.
-pub(super) fn decide(groups: &mut [Group], mut active: u64, budget: u64, spawns_per_review: u64) {
+/// The groups of a review, and the agents that are in use as it goes.
+pub(super) struct Room<'a> {
+    pub(super) groups: &'a mut [Group],
+    /// What each group holds and needs of the shares. Any group past its end has no claim.
+    pub(super) claims: &'a [[Claim; 2]],
+    pub(super) shares: &'a mut Shares,
+    pub(super) active: u64,
+    pub(super) budget: u64,
+}
+
+/// Decides for each group.
+pub(super) fn decide(mut room: Room<'_>, spawns_per_review: u64) {
     // Release.
-    let (mut evictable, mut asking) = (Vec::new(), Vec::with_capacity(groups.len()));
-    for (at, group) in groups.iter_mut().enumerate() {
-        group.decision = Decision::Keep;
-        match group.standing {
-            Standing::Leaving => active -= group.release(DormancyReason::Left),
-            Standing::Lingering if group.held > 0 => evictable.push(at),
-            Standing::Asking => asking.push(Reverse((group.score, at))),
+    let (mut evictable, mut asking) = (Vec::new(), Vec::with_capacity(room.groups.len()));
+    for at in 0..room.groups.len() {
+        let Group { standing, held, score, .. } = room.groups[at];
+        room.groups[at].decision = Decision::Keep;
+        match standing {
+            Standing::Leaving => _ = room.release(at, DormancyReason::Left),
+            Standing::Lingering if held > 0 => evictable.push(at),
+            Standing::Asking => asking.push(Reverse((score, at))),
             _ => {}
         }
     }
 
-    // Evict, worst first.
-    evictable.sort_unstable_by_key(|&at| groups[at].score);
-    let mut spare: u64 = evictable.iter().map(|&at| groups[at].held).sum();
-    let mut make_room = |groups: &mut [Group], active: &mut u64, spare: &mut u64, needed: u64| {
-        while !within_budget(*active, needed, budget)
-            && let Some(worst) = evictable.pop()
-        {
-            let freed = groups[worst].release(DormancyReason::Evicted);
-            (*active, *spare) = (*active - freed, *spare - freed);
-        }
-    };
-    make_room(groups, &mut active, &mut spare, 0);
+    // Evict, worst first, from whatever is over its cap.
+    evictable.sort_unstable_by_key(|&at| room.groups[at].score);
+    let (budget, none) = (room.budget, Claim::default());
+    let mut spare = evictable.iter().map(|&at| room.groups[at].held).sum::<u64>();
+    spare -= room.evict(&mut evictable, 0, &none);
 
     // Admit, best first.
-    let least = asking.iter().map(|it| groups[it.0.1].needed).min().unwrap_or(0);
-    let (mut asking, mut pinned_one_waits, mut spawns) = (BinaryHeap::from(asking), false, 0);
-    while least == 0 || within_budget(active - spare, least, budget) {
+    let least = asking.iter().map(|it| room.groups[it.0.1].needed).min().unwrap_or(0);
+    let (mut asking, mut pinned_one_waits, mut kept_pools) = (BinaryHeap::from(asking), false, Vec::new());
+    let mut spawns = 0;
+    while least == 0 || within_budget(room.active - spare, least, budget) {
         let Some(Reverse((score, at))) = asking.pop() else { return };
-        let Group { urgent, dormant, needed, .. } = groups[at];
-        let has_turn = score.is_pinned() || !pinned_one_waits;
-        if urgent && has_turn && needed > 0 && within_budget(active - spare, needed, budget) {
-            make_room(groups, &mut active, &mut spare, needed);
+        let Group { urgent, dormant, needed, .. } = room.groups[at];
+        let claim = room.claims.get(at).map_or(&none, |[_, needed]| needed);
+        let is_behind = pinned_one_waits || claim.pools().any(|(pool, _)| kept_pools.contains(&pool));
+        let has_turn = score.is_pinned() || !is_behind;
+        let could_fit =
+            || within_budget(room.active - spare, needed, budget) && room.could_fit(&evictable, claim);
+        if urgent && has_turn && needed > 0 && could_fit() {
+            spare -= room.evict(&mut evictable, needed, claim);
         }
-        let free = budget.saturating_sub(active);
-        groups[at].decision = if needed == 0 || (has_turn && needed <= free) {
+        let (free, lack) = (room.free(urgent), room.shares.lacks(claim, urgent));
+        room.groups[at].decision = if needed == 0 || (has_turn && needed <= free && lack.is_none()) {
             let enters = within_spawn_cap(spawns, dormant, spawns_per_review);
-            (active, spawns) = (active + needed, spawns + dormant);
+            (room.active, spawns) = (room.active + needed, spawns + dormant);
+            room.shares.take(claim);
             if enters { Decision::Admit { free } } else { Decision::Postpone { free } }
         } else {
-            pinned_one_waits |= score.is_pinned() && needed <= budget;
-            Decision::Refuse { free }
+            // A pinned force that can ever fit keeps the unpinned from the room that it waits for.
+            if score.is_pinned() && needed <= budget && claim.pools().all(|it| it.1 <= room.shares.cap(it.0))
+            {
+                kept_pools.extend(lack.map(|(pool, _)| pool));
+                pinned_one_waits |= needed > free;
+            }
+            Decision::Refuse { free: lack.filter(|_| needed <= free).map_or(free, |(_, room)| room) }
         };
     }
     // None of the rest could fit, whatever its turn.
-    asking
-        .drain()
-        .for_each(|it| groups[it.0.1].decision = Decision::Refuse { free: budget.saturating_sub(active) });
+    for Reverse((_, at)) in asking.drain() {
+        room.groups[at].decision = Decision::Refuse { free: room.free(room.groups[at].urgent) };
+    }
 }
 
-impl Group {
-    fn release(&mut self, reason: DormancyReason) -> u64 {
-        self.decision = Decision::Release(reason);
-        self.held
+impl Room<'_> {
+    fn free(&self, urgent: bool) -> u64 {
+        self.budget.saturating_sub(self.active + if urgent { 0 } else { self.shares.reserve })
+    }
+
+    fn release(&mut self, at: usize, reason: DormancyReason) -> u64 {
+        self.groups[at].decision = Decision::Release(reason);
+        self.claims.get(at).into_iter().for_each(|[held, _]| self.shares.give_back(held));
+        self.active -= self.groups[at].held;
+        self.groups[at].held
+    }
+
+    /// Whether every pool of a need would have room for it without these groups.
+    fn could_fit(&self, without: &[usize], needed: &Claim) -> bool {
+        let spare = |pool| without.iter().map(|&at| self.claims[at][0].of(pool)).sum();
+        needed.pools().all(|(pool, agents)| self.shares.excess(pool, agents) <= spare(pool))
+    }
+
+    /// Evicts until the pools and then the budget have room for a need, and says how many agents that has freed.
+    fn evict(&mut self, evictable: &mut Vec<usize>, needed: u64, claim: &Claim) -> u64 {
+        let mut freed = 0;
+        for rank in (0..if self.claims.is_empty() { 0 } else { evictable.len() }).rev() {
+            let mut pools = self.claims[evictable[rank]][0].pools();
+            if pools.any(|(pool, _)| self.shares.excess(pool, claim.of(pool)) > 0) {
+                freed += self.release(evictable.remove(rank), DormancyReason::Evicted);
+            }
+        }
+        while !within_budget(self.active, needed, self.budget)
+            && let Some(worst) = evictable.pop()
+        {
+            freed += self.release(worst, DormancyReason::Evicted);
+        }
+        freed
     }
 }

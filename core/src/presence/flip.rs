@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{
     Dematerialised, DormancyReason, Materialised, Recounted, SpawnRefused,
-    profile::{Profile, ProfileRow},
+    profile::{Profile, ProfileRow, ProfileSpec},
     records::{LastReport, Pins, Stage, Staging, Wait},
     rules::within_budget,
     settings::AGENT_BUDGET,
@@ -22,7 +22,7 @@ use crate::{
         row::{ForceRow, HostData, Paused},
         traits::Traits,
     },
-    mechanic::Transaction,
+    mechanic::{Revision, Transaction},
 };
 
 type Outcome = Result<(), Refusal>;
@@ -83,7 +83,11 @@ pub(crate) fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
             _ => Ok(()),
         },
         Job::Admit { late } => match standing(tx, id) {
-            Some((_, old)) if !old.physical => materialise(tx, id, old, old, late),
+            Some((_, old)) if !old.physical => {
+                // A host needs the vehicle before those who sit in it.
+                ride::carrier_of(tx, id).map_or(Ok(()), |carrier| run(tx, carrier, Job::Admit { late }))?;
+                materialise(tx, id, old, old, late)
+            }
             _ => Ok(()),
         },
         Job::Refuse(refused) => refuse(tx, &refused),
@@ -321,6 +325,21 @@ pub(crate) fn recount_all(tx: &mut Transaction<'_>) -> Outcome {
         // One outside the budget holds none, so what it showed before is not known.
         tell_count(tx, id, held == 0 || held != Staging::of(tx, id).agents, None)
     })
+}
+
+/// Holds a force to the new form of its profile.
+pub(crate) fn revise(tx: &mut Transaction<'_>, revision: &mut Revision, id: Id) -> Outcome {
+    let staging = Staging::of(tx, id);
+    let changes = staging.profile.is_some_and(|profile| revision.changes::<ProfileSpec>(profile));
+    if let Some(was_shown) = tx.get(id).filter(|_| changes).map(|row| shown(tx, row, staging)) {
+        revision.afterwards(move |tx| {
+            let Some(row) = tx.get::<ForceRow>(id).filter(|row| row.is_live()) else { return Ok(()) };
+            let changed = shown(tx, row, Staging::of(tx, id)) != was_shown;
+            recount(tx, id).and_then(|()| tell_count(tx, id, changed, None))?;
+            follow_profile(tx, id, Staging::of(tx, id))
+        });
+    }
+    Ok(())
 }
 
 /// Tells the host of a physical force's new count, if that has `changed`.

@@ -14,7 +14,7 @@ use super::{
     skip,
 };
 use crate::{
-    Command, Duty, Heading, Layer, Mechanics, Millimetres, Name, Point, Refusal, Spot, State,
+    Command, Duty, Heading, Layer, Mechanics, Millimetres, Name, Point, Refusal, Spot, State, codec,
     force::{duty, interruption::Aside, motion, pause, ride, row::ForceRow},
     mechanic::{Action, Transaction},
     require,
@@ -237,6 +237,32 @@ impl Frame {
         each(tx, &self.observers);
         each(tx, &self.reports);
         Ok(())
+    }
+}
+
+/// What an entry of a command is about: a sort of entry, and an observer or a force.
+pub type EntryKey = (u8, u64);
+
+impl Command {
+    /// The bytes of [`encode`](Command::encode), with where each entry of them ends. A journal codes an entry against the
+    /// last of the same key, so a frame has one for each of its positions.
+    #[doc(hidden)]
+    pub fn encode_entries(&self, out: &mut Vec<u8>, ends: &mut Vec<(EntryKey, usize)>) {
+        fn list(sort: u8, all: &[impl Action], out: &mut Vec<u8>, ends: &mut Vec<(EntryKey, usize)>) {
+            codec::encode(&all.len(), out);
+            ends.push(((sort, 0), out.len()));
+            for entry in all {
+                codec::encode(entry, out);
+                ends.push(((sort + 1, entry.subject().map_or(0, |it| it.id().0)), out.len()));
+            }
+        }
+        if let Some(Frame { observers, reports }) = self.action() {
+            list(1, observers, out, ends);
+            return list(3, reports, out, ends);
+        }
+        self.encode(out);
+        let moves = self.action::<Report>().is_some() || self.action::<Observe>().is_some();
+        ends.push(((0, self.subject().filter(|_| moves).map_or(0, |it| it.id().0)), out.len()));
     }
 }
 

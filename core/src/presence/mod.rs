@@ -9,11 +9,13 @@ mod find;
 pub(crate) mod flip;
 mod host;
 pub(crate) mod observer;
+pub(crate) mod pool;
 pub(crate) mod profile;
 pub(crate) mod records;
 mod review;
 pub(crate) mod rules;
 pub(crate) mod settings;
+mod shares;
 mod skip;
 mod steering;
 pub(crate) mod verdict;
@@ -23,15 +25,16 @@ pub use area::PinArea;
 pub use class::ClassSpec;
 pub use facts::*;
 use farfield_scheduler::{Budget, Phase, Tick};
-pub use host::{Frame, Report};
+pub use host::{EntryKey, Frame, Report};
 use observer::ObserverRow;
 pub use observer::{Observe, Observer};
+pub use pool::PoolSpec;
 use profile::ProfileRow;
 pub use profile::ProfileSpec;
 use records::{Pins, Stage, Staging};
 use review::Reviewer;
 use settings::{DESPAWN, SPAWN};
-pub use verdict::{Holder, Nearest, Reason, Verdict};
+pub use verdict::{Holder, Limit, Nearest, Reason, Verdict};
 
 use crate::{
     Id, Refusal, State, Totals,
@@ -39,7 +42,7 @@ use crate::{
         Boarded, Casualties, Dismounted, Eliminated, Ordered, Reinforced, ahead, fitting::Offshoot, fleet,
         kind::KindRow, ride::Cabin,
     },
-    kernel::settings::Chosen,
+    kernel::settings::{Chosen, OF_POOL},
     mechanic::{Lookout, Mechanic, Plan, Registrar, Setting, Transaction},
     require,
 };
@@ -66,6 +69,8 @@ impl Mechanic for Presences {
             .family::<class::ClassRow>()
             .family::<area::AreaRow>()
             .family::<skip::Borrowed>();
+        mechanic.family::<pool::PoolRow>().family::<pool::Pooled>().definition::<PoolSpec>();
+        mechanic.on_revise::<Staging>(flip::revise);
         mechanic.definition::<ClassSpec>().command::<PinArea>().command::<area::UnpinArea>();
         mechanic.settings(&settings::REVIEWED).settings(&settings::CAPS).definition::<ProfileSpec>();
         mechanic.command::<Observe>().command::<observer::Unobserve>().command::<Report>().command::<Frame>();
@@ -107,6 +112,7 @@ impl Mechanic for Presences {
         mechanic.watch::<ProfileRow>(|reviewer, state, _| reviewer.start_afresh(state));
         mechanic.watch::<KindRow>(|reviewer, state, _| reviewer.start_afresh(state));
         mechanic.watch::<class::ClassRow>(|reviewer, state, _| reviewer.start_afresh(state));
+        mechanic.watch::<pool::PoolRow>(|reviewer, state, _| reviewer.start_afresh(state));
         mechanic.watch::<area::AreaRow>(|reviewer, _, change| reviewer.area_changed(change.id));
         mechanic.lookout();
     }
@@ -148,7 +154,10 @@ impl Mechanic for Presences {
         if changed.contains(&&settings::AGENTS_PER_FORCE) {
             flip::recount_all(tx)?;
         }
-        if changed.iter().any(|setting| settings::REVIEWED.contains(setting)) {
+        if changed.contains(&&OF_POOL) && tx.history().count(crate::Layer::World) > 0 {
+            tx.check_pools()?;
+        }
+        if changed.iter().any(|setting| settings::REVIEWED.contains(setting) || *setting == &OF_POOL) {
             flip::call_review(tx)
         } else {
             Ok(())

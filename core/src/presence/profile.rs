@@ -154,11 +154,7 @@ impl Definition for ProfileSpec {
     }
 
     fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Result<(), Refusal> {
-        require!(
-            tx.get::<ProfileRow>(self.id.id()).is_none(),
-            "duplicate_id",
-            "the profile is defined already"
-        );
+        tx.vacate::<ProfileRow>(self.id.id(), "the profile")?;
         tx.room_for_one(tx.count::<ProfileRow>(), &MAX_PROFILES)?;
         tx.put(self.id.id(), ProfileRow(self.clone()))
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{
     DormancyReason,
-    decide::{Decision, Group, Standing, decide},
+    decide::{Decision, Group, Room, Standing, decide},
     examine::{Examined, Examiner, Reminders},
     find::{Finder, Found},
     flip::{ENDS_A_JOB, Job, REFUSALS_A_JOB, Refused},
@@ -16,6 +16,7 @@ use super::{
     records::{Stage, Staging, Wait},
     rules::{self, next_review},
     settings::{AGENT_BUDGET, Rules},
+    shares::Shares,
     waiting::{Line, Waiting},
 };
 use crate::{
@@ -238,7 +239,7 @@ impl Reviewer {
             } else if !self.finder.found.is_empty() {
                 self.room_changed = true;
                 self.examine_some(state, now)
-            } else if !(self.room_changed || self.may_evict()) {
+            } else if !(self.room_changed || self.must_poll()) {
                 break;
             } else if !core::mem::replace(&mut self.examined.has_reminded, true) {
                 let examined = &self.examined.ids;
@@ -262,7 +263,7 @@ impl Reviewer {
             }
         }
         let reminder = self.reminders.at.first().map_or(Tick(u64::MAX), |reminder| reminder.0);
-        self.wake = if self.may_evict() { now.next() } else { reminder.min(self.finder.wake()) };
+        self.wake = if self.must_poll() { now.next() } else { reminder.min(self.finder.wake()) };
         (self.begun, self.room_changed) = (false, false);
         // The reference for tests remembers nothing, and so takes no shortcut.
         if state.is_thorough() {
@@ -271,9 +272,9 @@ impl Reviewer {
         true
     }
 
-    /// Whether a waiting force could evict another by coming into sight, which no scan shows.
-    fn may_evict(&self) -> bool {
-        self.examined.any_lingered && self.waiting.len() > 0
+    /// Whether a waiting force could have room by what no scan shows: by coming into sight, or nearer to another observer.
+    fn must_poll(&self) -> bool {
+        (self.examined.any_lingered || self.rules.room_moves) && self.waiting.len() > 0
     }
 
     fn begin(&mut self, state: &State, now: Tick) -> u64 {
@@ -309,7 +310,7 @@ impl Reviewer {
     /// Decides for the groups that have been examined, and says whether those decisions stand. They do not if a
     /// waiting force that has not been examined could have had room; some more are then called up.
     fn decide(&mut self, state: &State, now: Tick) -> bool {
-        let Reviewer { rules, finder, waiting, examined, line, .. } = self;
+        let Reviewer { rules, finder, waiting, examined, line, physical, .. } = self;
         examined.left.retain(|(id, _)| !examined.ids.contains(id));
         examined.left.sort_unstable_by_key(|left| left.0);
         examined.left.dedup();
@@ -321,12 +322,24 @@ impl Reviewer {
             line.call_up((state, now), (waiting, &examined.ids), finder, free);
             return false;
         }
+        let any_asks = least.is_some() || examined.groups.iter().any(|it| it.standing != Standing::Leaving);
+        let mut shares = match any_asks {
+            true => Shares::of(state, now, physical.iter().map(|(id, ())| id)),
+            false => Shares::default(),
+        };
+        let claims = |group: &Group| {
+            let forces: SmallVec<[Id; 1]> =
+                examined.members[group.members.clone()].iter().map(|it| it.id).collect();
+            shares.claims(state, now, &forces)
+        };
+        let claims: Vec<_> =
+            examined.groups.iter().take_while(|_| shares.has_accounts()).map(claims).collect();
         // It stands for the best and smallest that any of the others could be.
         let stand_in = line.next_turn().zip(least).map(|((importance, distance), needed)| Group {
             members: 0..0,
             score: rules::score(false, importance.0, distance, 0, Id(0)),
             standing: Standing::Asking,
-            urgent: false,
+            urgent: shares.reserve > 0 && (waiting.any_important() || distance <= rules.sight.into()),
             held: 0,
             dormant: 0,
             needed,
@@ -335,7 +348,13 @@ impl Reviewer {
         });
         let groups = &mut examined.groups;
         let stands_in = stand_in.map(|stand_in| groups.push(stand_in)).is_some();
-        decide(groups, Stage::of(state).active_agents, rules.agent_budget, rules.spawns_per_review);
+        let (active, budget) = (Stage::of(state).active_agents, rules.agent_budget);
+        decide(
+            Room { groups, claims: &claims, shares: &mut shares, active, budget },
+            rules.spawns_per_review,
+        );
+        let stand_in_fits =
+            stands_in && !matches!(groups[groups.len() - 1].decision, Decision::Refuse { .. });
         let stand_in = groups.pop_if(|_| stands_in).map(|group| group.decision);
 
         let any_lingers = groups.iter().any(|group| group.standing == Standing::Lingering && group.held > 0);
@@ -343,14 +362,15 @@ impl Reviewer {
             let mut in_sight = Vec::new();
             finder.within(state, now, (rules.sight.0, |id| waiting.has(id)), |id, _| in_sight.push(id));
             finder.found.extend(in_sight.into_iter().map(Found::from));
-        } else if least.is_some()
-            && any_lingers
-            && groups.iter().any(is_urgent_and_has_room)
-            && groups.iter().any(is_evicted)
+        } else if (stand_in_fits && shares.has_accounts())
+            || (least.is_some()
+                && groups.iter().any(is_evicted)
+                && (stand_in_fits || groups.iter().any(is_urgent_and_has_room)))
         {
-            // An eviction may free more than was needed, for any force that comes later.
+            // The line knows nothing of shares. And an eviction may free more than was needed, for any force that comes later.
+            line.end();
             finder.found.extend(waiting.ids().filter(|id| !examined.ids.contains(id)).map(Found::from));
-            return finder.found.is_empty();
+            return finder.found.is_empty() && !stand_in_fits;
         } else if let Some(Decision::Admit { free } | Decision::Postpone { free }) = stand_in {
             line.call_up((state, now), (waiting, &examined.ids), finder, free);
         } else {

@@ -45,8 +45,27 @@ pub(crate) static SPAWNS_PER_REVIEW: Setting =
 pub(crate) static AGENTS_PER_FORCE: Setting =
     setting("agents_per_force", Unit::Count, 0, "Agents that one force shows at most; 0 for all");
 
+static STORED: [Setting; 2] = [
+    setting(
+        "ff_agent_reserve",
+        Unit::Count,
+        0,
+        "Agents that only a force which is pinned or in sight may take",
+    ),
+    setting(
+        "ff_agents_per_observer",
+        Unit::Count,
+        0,
+        "Agents for the forces nearest to one observer, unless pinned or in sight; 0 for any number",
+    ),
+];
+pub(crate) static AGENT_RESERVE: Setting = STORED[0].plain();
+pub(crate) static AGENTS_PER_OBSERVER: Setting = STORED[1].plain();
+
 /// A new value for one of these calls a review.
-pub(crate) static REVIEWED: [&Setting; 11] = [
+pub(crate) static REVIEWED: [&Setting; 13] = [
+    &AGENT_RESERVE,
+    &AGENTS_PER_OBSERVER,
     &AGENT_BUDGET,
     &SPAWN,
     &DESPAWN,
@@ -70,6 +89,8 @@ pub(super) struct Rules {
     pub(super) sight: Millimetres,
     pub(super) reach: Millimetres,
     pub(super) on_hold: bool,
+    /// Whether where a force is decides the room that it has: there is a reserve, or each observer has a share.
+    pub(super) room_moves: bool,
     /// That of the forces which have none of their own.
     pub(super) profile: Profile,
 }
@@ -83,6 +104,7 @@ impl Rules {
             sight: Millimetres(state.setting(&SIGHT)),
             reach: Millimetres(state.setting(&REACH)),
             on_hold: state.setting(&HOLD_REVIEWS) != 0,
+            room_moves: state.setting(&AGENT_RESERVE) + state.setting(&AGENTS_PER_OBSERVER) > 0,
             profile: Profile::of(state, None),
         }
     }
@@ -94,6 +116,19 @@ impl Settings {
     #[must_use]
     pub fn agent_budget(self, agents: u32) -> Settings {
         self.set(AGENT_BUDGET.key(), agents)
+    }
+
+    /// How many of them only a force that is pinned or within `sight_m` may take. The default is 0.
+    #[must_use]
+    pub fn agent_reserve(self, agents: u32) -> Settings {
+        self.set(AGENT_RESERVE.stored().key(), agents)
+    }
+
+    /// How many the forces that share a nearest observer may have before only those that are pinned or within `sight_m`
+    /// are admitted there. The default is 0, for any number.
+    #[must_use]
+    pub fn agents_per_observer(self, agents: u32) -> Settings {
+        self.set(AGENTS_PER_OBSERVER.stored().key(), agents)
     }
 
     /// The spawn and despawn radii in metres. The defaults are 600 and 900.

@@ -9,10 +9,12 @@ use serde::Serialize;
 use super::{
     area::AreaRow,
     observer::{LookAhead, ObserverRow},
+    pool::PoolRow,
     profile::Profile,
     records::{Pins, Stage, Staging, Wait},
     rules::{self, Distance, Presence},
     settings::{AGENT_BUDGET, HOLD_REVIEWS, REACH, REVIEW_EVERY, SIGHT},
+    shares::{Account, Shares},
 };
 use crate::{
     Id, Millimetres, Name, Point, State,
@@ -48,6 +50,19 @@ pub struct Holder {
     pub force: Name,
     /// How many.
     pub agents: u32,
+}
+
+/// A part of the agent budget that holds a force back, while the whole has room.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Limit {
+    /// What is free is within `agent_reserve`.
+    Reserve,
+    /// The forces nearest to this observer have their `agents_per_observer`.
+    Share(Name),
+    /// This pool is full.
+    Pool(Name),
 }
 
 /// The rule that decides a force's presence.
@@ -86,11 +101,13 @@ pub enum Reason {
     /// It wants to be physical, and was refused.
     #[non_exhaustive]
     Refused {
+        /// What holds it back, unless that is the whole budget. The other fields are then of that part.
+        limit: Option<Limit>,
         /// The agents that it needs, with its fleet and all that ride with it.
         needed: u64,
         /// The agents that are free now.
         free: u64,
-        /// The whole budget.
+        /// The whole budget, or the size of the limit.
         budget: u64,
         /// The forces that hold the most of it.
         holders: Vec<Holder>,
@@ -228,7 +245,7 @@ impl<'a> Verdicts<'a> {
             (true, None, _) if any(&|staging| staging.has_player) => Reason::HasPlayer,
             (false, None, _) => Reason::OutOfBand,
             (_, _, Some(until)) => Reason::Dwelling { until },
-            (false, ..) => self.refusal(id, unit, pinned).unwrap_or_else(|| self.undecided()),
+            (false, ..) => self.refusal(id, unit, [pinned, urgent]).unwrap_or_else(|| self.undecided()),
             (true, ..) => self.undecided(),
         };
         let nearest = sight.map(|sight| Nearest {
@@ -248,16 +265,41 @@ impl<'a> Verdicts<'a> {
     }
 
     /// What stands in a waiting force's way, unless that has cleared since the last review.
-    fn refusal(self, id: Id, unit: &[Id], pinned: bool) -> Option<Reason> {
+    fn refusal(self, id: Id, unit: &[Id], [pinned, urgent]: [bool; 2]) -> Option<Reason> {
         self.0.get::<Wait>(id)?;
         let needs = |unit: &[Id]| {
             unit.iter().filter_map(|&id| self.0.get::<Wait>(id)).map(|wait| u64::from(wait.agents)).sum()
         };
-        let (needed, budget): (u64, _) = (needs(unit), self.0.setting(&AGENT_BUDGET));
+        let holding = || self.0.all::<Staging>().filter(|(_, staging)| staging.agents > 0);
+        let shares = Shares::of(self.0, self.0.now(), holding().map(|(id, _)| id));
+        let claims = |forces: &[Id]| shares.claims(self.0, self.0.now(), forces);
+        let (needed, budget, [_, claim]): (u64, _, _) =
+            (needs(unit), self.0.setting(&AGENT_BUDGET), claims(unit));
         let free = budget.saturating_sub(Stage::of(self.0).active_agents);
         let blocks = |other: &Id| {
             let party = ride::party(self.0, other);
-            self.is_pinned(&party) && needs(&party) <= budget
+            self.is_pinned(&party) && needs(&party) <= budget && {
+                let [_, theirs] = claims(&party);
+                let is_ours = shares.lacks(&theirs, true).is_none_or(|(pool, _)| claim.of(pool) > 0);
+                theirs.pools().all(|(pool, agents)| agents <= shares.cap(pool))
+                    && (needs(&party) > free || is_ours)
+            }
+        };
+        let lack = shares.lacks(&claim, urgent).filter(|_| needed <= free);
+        let (limit, needed, free, budget) = match lack {
+            Some((account, free)) => {
+                let limit = match account {
+                    Account::Pool(pool) => Limit::Pool(self.0.get::<PoolRow>(pool)?.name().clone()),
+                    Account::Observer(observer) => {
+                        Limit::Share(self.0.get::<ObserverRow>(observer)?.name.clone())
+                    }
+                };
+                (Some(limit), claim.of(account), free, shares.cap(account))
+            }
+            None if !urgent && needed <= free && needed + shares.reserve > free => {
+                (Some(Limit::Reserve), needed, free.saturating_sub(shares.reserve), shares.reserve)
+            }
+            None => (None, needed, free, budget),
         };
         let behind = (!pinned && needed <= free)
             .then(|| self.0.all::<Wait>().map(|(id, _)| id).find(blocks))
@@ -265,7 +307,8 @@ impl<'a> Verdicts<'a> {
         if needed <= free && behind.is_none() {
             return None;
         }
-        let holding = self.0.all::<Staging>().filter(|(_, staging)| staging.agents > 0);
+        let holding =
+            holding().filter(|(id, _)| lack.is_none_or(|(account, _)| claims(&[*id])[0].of(account) > 0));
         let mut holding: Vec<_> = holding.map(|(id, staging)| (Reverse(staging.agents), id)).collect();
         holding.sort_unstable();
         let holders = holding
@@ -274,7 +317,15 @@ impl<'a> Verdicts<'a> {
             .map(|&(Reverse(agents), id)| Holder { force: self.0.name(id), agents });
         let other_holders = holding.len().saturating_sub(HOLDERS) as u64;
         let behind = behind.map(|id| self.0.name(id));
-        Some(Reason::Refused { needed, free, budget, holders: holders.collect(), other_holders, behind })
+        Some(Reason::Refused {
+            limit,
+            needed,
+            free,
+            budget,
+            holders: holders.collect(),
+            other_holders,
+            behind,
+        })
     }
 }
 
@@ -324,11 +375,19 @@ impl fmt::Display for Verdict {
             Reason::Undecided { review: None } => {
                 f.write_str("reviews are on hold; ").and_then(|()| nearest(f))
             }
-            Reason::Refused { needed, budget, .. } if needed > budget => {
+            Reason::Refused { limit: None, needed, budget, .. } if needed > budget => {
                 write!(f, "needs {needed} agents, and the whole budget is {budget}")
             }
-            Reason::Refused { needed, free, holders, other_holders, behind, .. } => {
+            Reason::Refused { limit, needed, free, budget, holders, other_holders, behind } => {
                 write!(f, "needs {needed} agents, {free} {} free", if *free == 1 { "is" } else { "are" })?;
+                match limit {
+                    Some(Limit::Reserve) => write!(f, " outside the agent_reserve of {budget}"),
+                    Some(Limit::Share(observer)) => {
+                        write!(f, " of the {budget} agents_per_observer of {}", observer.quoted())
+                    }
+                    Some(Limit::Pool(pool)) => write!(f, " of the {budget} of pool {}", pool.quoted()),
+                    None => Ok(()),
+                }?;
                 behind
                     .iter()
                     .try_for_each(|first| write!(f, ", but {} is pinned and waits first", first.quoted()))?;

@@ -37,6 +37,10 @@ impl Waiting {
         self.all.contains_key(&id)
     }
 
+    pub(super) fn any_important(&self) -> bool {
+        self.important > 0
+    }
+
     pub(super) fn ids(&self) -> impl Iterator<Item = Id> {
         self.all.keys().copied()
     }
@@ -93,6 +97,12 @@ impl Line {
         }
         self.near.clear();
         self.searched = None;
+    }
+
+    /// All have been called up by other means.
+    pub(super) fn end(&mut self) {
+        self.near.clear();
+        self.searched = Some(u64::MAX);
     }
 
     pub(super) fn is_untouched(&self) -> bool {

@@ -4,6 +4,7 @@ use alloc::{collections::BTreeMap, string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
+use super::update::Given;
 use crate::{
     Duty, FactId, Heading, Id, Level, Millimetres, Name, Order, Refusal, Speed, Spot, State,
     caravan::{self, Trader},
@@ -365,6 +366,11 @@ impl Definition for ForceSpec {
         self.offset.check("its offset").and(self.heading.check()).and(self.cargo.check())
     }
 
+    fn amend(&self, tx: &mut Transaction<'_>) -> Result<bool, Refusal> {
+        let stands = !self.meters.is_empty() && force::duty::live(tx, &self.id).is_ok();
+        if stands { meter::supplement(tx, Bearer::Record(self.id.id()), &self.meters) } else { Ok(false) }
+    }
+
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
         let (id, (kind, &kind::KindRow { speed, patrols, eliminate_when_reached, radio, .. })) =
             (self.id.id(), kind::find(tx, &self.kind)?);
@@ -384,13 +390,24 @@ impl Definition for ForceSpec {
             eliminate_when_reached: self
                 .eliminate_when_reached
                 .map_or(eliminate_when_reached.at_importance(self.importance), WhenReached::told),
-            traits: Traits::default().with(Traits::RADIO, self.radio.unwrap_or(radio)),
+            traits: Traits::default()
+                .with(Traits::RADIO, self.radio.unwrap_or(radio))
+                .with(Traits::OWN_SPEED, self.speed.is_some()),
             by_road: false,
             on_journey: false,
             paused: false,
             has_home: false,
             cause: defined,
         };
+        let is_usual =
+            |told| WhenReached::told(told) == eliminate_when_reached.at_importance(self.importance);
+        let given = Given {
+            radio: self.radio == Some(radio),
+            eliminate_when_reached: self.eliminate_when_reached.is_some_and(is_usual),
+        };
+        if given != Given::default() {
+            tx.put(id, given)?;
+        }
         let capacity = self.capacity.filter(|_| makeup.is_none());
         if let Some(makeup) = makeup {
             row = row.fitted(tx, &makeup);

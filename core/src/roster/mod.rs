@@ -7,6 +7,7 @@ mod force_view;
 mod ground_queries;
 mod place_specs;
 mod queries;
+mod revision;
 mod status;
 mod troop_view;
 mod update;
@@ -21,7 +22,10 @@ pub use status::Status;
 pub use update::{KindChanged, Place, Update};
 pub use view::{Cohort, Person, Route, Settlement};
 
-use crate::mechanic::{Mechanic, Registrar};
+use crate::{
+    force::row::ForceRow,
+    mechanic::{Mechanic, Registrar},
+};
 
 pub(crate) struct Roster;
 
@@ -33,5 +37,6 @@ impl Mechanic for Roster {
     fn register(mechanic: &mut Registrar<Self>) {
         mechanic.definition::<SettlementSpec>().definition::<RouteSpec>().definition::<ForceSpec>();
         mechanic.command::<Update>().command::<Place>();
+        mechanic.family::<update::Given>().on_revise::<ForceRow>(revision::prepare);
     }
 }

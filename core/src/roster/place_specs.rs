@@ -332,7 +332,12 @@ impl Definition for RouteSpec {
         self.points.iter().try_for_each(|point| point.check())
     }
 
+    fn is_played(&self, state: &crate::State) -> bool {
+        state.has_had(self.id.id()) && !state.exists(self.id.id())
+    }
+
     fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Outcome {
+        tx.vacate::<RouteRow>(self.id.id(), "the route").and(tx.vacate::<Link>(self.id.id(), "the route"))?;
         let Some(timetable) = &self.timetable else {
             let location = remember(tx, &self.location)?.unwrap_or(Id::DEFAULT_LOCATION);
             return tx.put(self.id.id(), RouteRow { location, path: Path::new(&self.points, self.looped)? });

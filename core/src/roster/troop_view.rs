@@ -7,7 +7,7 @@ use crate::{
     Id, Level, State, UnitType, Units,
     force::{ride, traits::Traits},
     meter::{self, Bearer},
-    unit::UnitRow,
+    unit::{UnitRow, can_ride},
 };
 
 impl<'a> Force<'a> {
@@ -22,11 +22,19 @@ impl<'a> Force<'a> {
         self.row.troops(self.id, self.state).units()
     }
 
-    /// Each of its types, with how many of them its people are enough for. A part of a crew counts as one.
+    /// Each of its types that takes part in a fight, with how many of them its people are enough for. A part of a crew
+    /// counts as one. Its people on foot take no part if all have seats in what flies or sails.
     pub fn manned(self) -> impl Iterator<Item = (UnitType<'a>, u32)> {
-        let types =
-            self.row.makeup(self.id, self.state).into_iter().flat_map(|makeup| makeup.types(self.state));
-        types.map(|(part, spec)| (UnitType(spec), part.manned()))
+        let (makeup, is_shut_in) = (self.row.makeup(self.id, self.state), self.is_shut_in());
+        let types = makeup.into_iter().flat_map(|makeup| makeup.types(self.state));
+        types
+            .filter(move |(_, spec)| !(is_shut_in && can_ride(spec)))
+            .map(|(part, spec)| (UnitType(spec), part.manned()))
+    }
+
+    /// Whether its people on foot all have seats in what flies or sails, and so cannot get out to fight.
+    pub fn is_shut_in(self) -> bool {
+        self.row.shut_in(self.id, self.state).is_some()
     }
 
     /// Those of its people who are of no type, and have the speed and the arms of its kind.

@@ -11,16 +11,18 @@ use crate::{
         ahead::Ahead,
         duty, fitting,
         fleet::{self, Brain},
-        kind, motion, plan, ride,
+        kind::{self, KindRow},
+        motion, plan, ride,
         row::{ForceRow, Home},
         traits::Traits,
         travel,
     },
     kernel::transaction::Batch,
-    mechanic::{Action, Mechanic, OldRecord, Registrar, Signal, Transaction},
+    mechanic::{Action, Mechanic, OldRecord, Record, Registrar, Signal, Transaction},
     meter::{self, Bearer, set_data},
     presence::flip,
     require,
+    terrain::Gait,
 };
 
 type Outcome = Result<(), Refusal>;
@@ -34,25 +36,52 @@ impl Signal for KindChanged {}
 
 /// Makes a force of another kind. What it had from its old kind, it has from the new one.
 fn set_kind(tx: &mut Transaction<'_>, id: Id, name: &str) -> Outcome {
+    let ((kind, new), was) = (kind::find(tx, name)?, motion::row_of(tx, id)?.kind);
+    let (old, gait) = (kind::get(tx, was).unwrap_or(new).clone(), Gait::of(tx, was).clone());
+    adopt(tx, id, kind, (&old, &gait))
+}
+
+/// What a force was given that equals its kind's. A value that differs from the kind's is its own without this.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Given {
+    pub(super) radio: bool,
+    pub(super) eliminate_when_reached: bool,
+}
+
+impl Record for Given {
+    const FAMILY: &'static str = "roster.given";
+}
+
+/// Gives a force the values of a kind in place of those of an `old` one, but for its own.
+pub(super) fn adopt(tx: &mut Transaction<'_>, id: Id, kind: Id, (old, gait): (&KindRow, &Gait)) -> Outcome {
     plan::own_speed_set(tx, id)?;
-    let ((kind, new), mut row) = (kind::find(tx, name)?, motion::row_of(tx, id)?);
-    let old = kind::get(tx, row.kind).unwrap_or(new);
-    let speed = (row.speed == old.speed
-        && old.speed != new.speed
-        && !row.on_journey
-        && !row.traits.has(Traits::UNITS))
-    .then_some(new.speed);
-    let [was, is] = [old, new].map(|kind| kind.eliminate_when_reached.at_importance(row.importance));
-    row.eliminate_when_reached =
-        if row.eliminate_when_reached == was { is } else { row.eliminate_when_reached };
-    if row.traits.has(Traits::RADIO) == old.radio {
-        row.traits = row.traits.with(Traits::RADIO, new.radio);
-    }
-    let was_of = row.kind;
+    let (mut row, new) = (motion::row_of(tx, id)?, kind::get(tx, kind).unwrap_or(old).clone());
+    let given = tx.get::<Given>(id).copied().unwrap_or_default();
+    let [was, is] = [old, &new].map(|kind| kind.eliminate_when_reached.at_importance(row.importance));
+    let (radio, reached) = (row.traits.has(Traits::RADIO), row.eliminate_when_reached);
+    let own = Given {
+        radio: given.radio || radio != old.radio,
+        eliminate_when_reached: given.eliminate_when_reached || reached != was,
+    };
+    let has_speed =
+        row.traits.has(Traits::OWN_SPEED) || (row.speed != old.speed && !row.traits.has(Traits::UNITS));
+    row.eliminate_when_reached = if own.eliminate_when_reached { reached } else { is };
+    row.traits = row
+        .traits
+        .with(Traits::RADIO, if own.radio { radio } else { new.radio })
+        .with(Traits::OWN_SPEED, has_speed);
+    let given = Given {
+        radio: own.radio && radio == new.radio,
+        eliminate_when_reached: own.eliminate_when_reached && reached == is,
+    };
+    tx.modify(id, |stored: &mut Given| *stored = given)?;
+    let takes_speed = !has_speed && !row.traits.has(Traits::UNITS) && row.speed != new.speed;
     tx.put(id, ForceRow { kind, ..row })?;
-    speed.map_or(Ok(()), |speed| motion::set_speed(tx, id, speed))?;
+    if takes_speed {
+        fitting::take_speed(tx, id, new.speed)?;
+    }
     fitting::retune(tx, id)?;
-    travel::kind_changed(tx, id, was_of)?;
+    travel::kind_changed(tx, id, gait)?;
     tx.signal(id, &KindChanged)
 }
 

@@ -29,6 +29,7 @@ pub use crate::kernel::{
     recording::RecordingSink,
     segment::Segment,
 };
+pub use crate::presence::EntryKey;
 
 /// The version of the rules. It rises when the same commands would give other facts.
 pub const RULES_VERSION: u32 = 2;

@@ -47,7 +47,9 @@ impl Mechanic for Terrains {
             .family::<Gait>()
             .family::<RoadRow>()
             .family::<Closure>()
-            .family::<ZoneRow>();
+            .family::<ZoneRow>()
+            .family::<Gone<false>>()
+            .family::<Gone<true>>();
         mechanic.definition::<RoadSpec>().definition::<ZoneSpec>().fact::<RoadClosed>().fact::<RoadOpened>();
         mechanic.command::<CloseRoad>().command::<closure::OpenRoad>();
         mechanic.command::<roads::RemoveRoad>().command::<zones::RemoveZone>();
@@ -163,6 +165,19 @@ pub(crate) fn kind_defined(tx: &mut Transaction<'_>, defined: FactId) -> Outcome
     locations
         .into_iter()
         .try_for_each(|at| change(tx, at, (&changes, defined), |it| it.derived = Derived::default()))
+}
+
+/// The id of a zone or a road that has been removed, which a revision does not bring back.
+#[derive(Clone, Serialize, Deserialize)]
+struct Gone<const ZONE: bool>;
+
+impl<const ZONE: bool> Record for Gone<ZONE> {
+    const FAMILY: &'static str = if ZONE { "ff_terrain.removed_zone" } else { "ff_terrain.removed_road" };
+    const ROLE: Role = Role::Apart;
+}
+
+pub(crate) fn has_had_zone(state: &State, id: Id) -> bool {
+    state.get::<ZoneRow>(id).is_some() || state.get::<Gone<true>>(id).is_some()
 }
 
 fn location_of(tx: &mut Transaction<'_>, location: Option<&Name>) -> Result<Id, Refusal> {

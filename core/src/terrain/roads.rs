@@ -1,10 +1,10 @@
-//! Each location's roads: those of its map, which never change, and those with ids, which come and go.
+//! Each location's roads: those of its map, which only a revision changes, and those with ids, which come and go.
 
 use alloc::{string::String, sync::Arc, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Terrain, change, check_location, location_of, record_removal};
+use super::{Change, Gone, Terrain, change, check_location, location_of, record_removal};
 use crate::{
     Command, FactId, Id, Millimetres, Name, Path, Point, Road, RoadError, RoadNetwork, State,
     boxes::Bounds,
@@ -89,10 +89,14 @@ impl Definition for RoadsSpec {
 
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
         let location = tx.remember(&self.location)?;
-        require!(map_roads(tx, location).is_none(), "duplicate_id", "the location has its roads already");
+        let (had_roads, everywhere) =
+            (map_roads(tx, location).is_some(), Bounds::about(Point::default(), u64::MAX));
+        tx.vacate::<RoadsRow>(location, "the location's network")?;
         tx.put(location, RoadsRow(self.network.clone()))?;
         if tx.get::<Terrain>(location).is_none() {
             return Ok(());
+        } else if had_roads {
+            change(tx, location, (&[Change::Near(everywhere)], defined), |_| ())?;
         }
         change(tx, location, (&[Change::Redraws], defined), |it| it.derived.forget_roads())
     }
@@ -164,9 +168,16 @@ impl Definition for RoadSpec {
         self.location.iter().try_for_each(Name::check).and_then(|()| check_road(&self.points, &self.class))
     }
 
+    fn is_played(&self, state: &State) -> bool {
+        state.get::<Gone<false>>(self.id.id()).is_some()
+    }
+
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
         let (id, location) = (tx.remember(&self.id)?, location_of(tx, self.location.as_ref())?);
-        require!(tx.get::<RoadRow>(id).is_none(), "duplicate_id", "the road is defined already");
+        let old = tx.get::<RoadRow>(id).cloned();
+        tx.vacate::<RoadRow>(id, "the road")?;
+        tx.remove::<Gone<false>>(id);
+        old.map_or(Ok(()), |old| forget(tx, &old, defined))?;
         let line = Arc::new(Line(self.points.clone()));
         tx.put(id, RoadRow { location, line, class: self.class.clone(), one_way: self.oneway })?;
         change(tx, location, (&[Change::Redraws], defined), |it| it.derived.forget_roads())
@@ -220,15 +231,20 @@ impl Action for RemoveRoad {
 }
 
 pub(super) fn remove(tx: &mut Transaction<'_>, name: &Name) -> Outcome {
-    let RoadRow { location, line, .. } = tx.find::<RoadRow>("road", name)?.clone();
+    let road = tx.find::<RoadRow>("road", name)?.clone();
+    tx.remove::<RoadRow>(name.id());
+    tx.put(name.id(), Gone::<false>)?;
+    forget(tx, &road, tx.next_fact())?;
+    record_removal(tx, name.id())
+}
+
+fn forget(tx: &mut Transaction<'_>, RoadRow { location, line, .. }: &RoadRow, cause: FactId) -> Outcome {
     let bounds = line.0.iter().map(|&point| Bounds::about(point, ON_ROAD.0)).reduce(Bounds::with);
     let changes: Vec<_> = bounds.map(Change::Near).into_iter().chain([Change::Redraws]).collect();
-    tx.remove::<RoadRow>(name.id());
-    change(tx, location, (&changes, tx.next_fact()), |terrain| {
+    change(tx, *location, (&changes, cause), |terrain| {
         terrain.has_lost_roads = true;
         terrain.derived.forget_roads();
-    })?;
-    record_removal(tx, name.id())
+    })
 }
 
 impl Command {

@@ -4,7 +4,7 @@ use alloc::{sync::Arc, vec, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Moves, change, check_location, location_of, record_removal};
+use super::{Change, Gone, Moves, change, check_location, location_of, record_removal};
 use crate::{
     Command, FactId, Id, Millimetres, Name, Point, Refusal, State, codec,
     mechanic::{Action, Definition, Outcome, Record, Role, Signal, Transaction},
@@ -115,9 +115,16 @@ impl Definition for ZoneSpec {
         self.form.shape().map(drop)
     }
 
+    fn is_played(&self, state: &State) -> bool {
+        state.get::<Gone<true>>(self.id.id()).is_some()
+    }
+
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {
         let (id, location) = (tx.remember(&self.id)?, location_of(tx, self.location.as_ref())?);
-        require!(tx.get::<ZoneRow>(id).is_none(), "duplicate_id", "the zone is defined already");
+        let old = tx.get::<ZoneRow>(id).cloned();
+        tx.vacate::<ZoneRow>(id, "the zone")?;
+        tx.remove::<Gone<true>>(id);
+        old.map_or(Ok(()), |old| forget(tx, &old, defined))?;
         self.add(tx, id, location, defined)
     }
 }
@@ -204,6 +211,7 @@ impl Signal for ZoneRemoved {}
 pub(super) fn remove(tx: &mut Transaction<'_>, name: &Name) -> Outcome {
     require!(!name.id().is_drawn(), "unknown_id", "no zone {} is defined", name.quoted());
     take_away(tx, name, tx.next_fact())?;
+    tx.put(name.id(), Gone::<true>)?;
     tx.signal(name.id(), &ZoneRemoved)?;
     record_removal(tx, name.id())
 }
@@ -232,8 +240,12 @@ impl Transaction<'_> {
 
 fn take_away(tx: &mut Transaction<'_>, name: &Name, cause: FactId) -> Outcome {
     let zone = tx.find::<ZoneRow>("zone", name)?.clone();
-    let changes = [Change::Near(zone.shape.bounds()), Change::Redraws];
     tx.remove::<ZoneRow>(name.id());
+    forget(tx, &zone, cause)
+}
+
+fn forget(tx: &mut Transaction<'_>, zone: &ZoneRow, cause: FactId) -> Outcome {
+    let changes = [Change::Near(zone.shape.bounds()), Change::Redraws];
     change(tx, zone.location, (&changes[..1 + usize::from(zone.corners() > 0)], cause), |terrain| {
         terrain.corners = terrain.corners.saturating_sub(zone.corners());
         terrain.derived.forget_zones(zone.corners() > 0);

@@ -82,16 +82,35 @@ impl Makeup {
         self.sum(state, |spec| spec.seats.into())
     }
 
+    fn on_foot(&self, state: &State, strength: u32) -> u64 {
+        let typed =
+            self.types(state).filter(|(_, spec)| can_ride(spec)).map(|(part, _)| u64::from(part.people));
+        typed.sum::<u64>() + u64::from(self.plain(strength))
+    }
+
     /// The seats that its own people on foot leave for passengers.
     pub(crate) fn spare_seats(&self, state: &State, strength: u32) -> u64 {
-        let on_foot =
-            self.types(state).filter(|(_, spec)| can_ride(spec)).map(|(part, _)| u64::from(part.people));
-        self.seats(state).saturating_sub(on_foot.sum::<u64>() + u64::from(self.plain(strength)))
+        self.seats(state).saturating_sub(self.on_foot(state, strength))
+    }
+
+    /// Its people on foot and their seats, if all sit in what flies or sails, and so cannot get out to fight.
+    pub(crate) fn shut_in(&self, state: &State, strength: u32, of_kind: Moves) -> Option<[u64; 2]> {
+        let seats = self.seats_off_land(state, of_kind);
+        (seats > 0).then(|| [self.on_foot(state, strength), seats]).filter(|it| (1..=seats).contains(&it[0]))
+    }
+
+    pub(crate) fn seats_off_land(&self, state: &State, of_kind: Moves) -> u64 {
+        self.sum(
+            state,
+            |spec| if spec.moves.unwrap_or(of_kind) == Moves::Land { 0 } else { spec.seats.into() },
+        )
     }
 
     /// How fast it goes, and a bit for each way in which it moves, given those of its kind. The slowest have seats first.
     pub(crate) fn gait(&self, state: &State, strength: u32, kind: (Speed, Moves)) -> (Speed, u8) {
-        let gait = |spec: &UnitSpec| (spec.speed.unwrap_or(kind.0), spec.moves.unwrap_or(kind.1).bit());
+        // What has no crew is towed, as fast as the rest go.
+        let speed = |spec: &UnitSpec| spec.speed.unwrap_or(if spec.crew == 0 { TOWED } else { kind.0 });
+        let gait = |spec: &UnitSpec| (speed(spec), spec.moves.unwrap_or(kind.1).bit());
         let each = self.types(state).map(|(part, spec)| (gait(spec), can_ride(spec).then_some(part.people)));
         let plain = Some(self.plain(strength)).filter(|&plain| plain > 0);
         let mut all: Vec<_> = each.chain(plain.map(|plain| ((kind.0, kind.1.bit()), Some(plain)))).collect();
@@ -103,7 +122,7 @@ impl Makeup {
                 seats.is_none()
             })
         });
-        let slowest = all.first().map_or(kind.0, |((speed, _), _)| *speed);
+        let slowest = all.first().map(|((speed, _), _)| *speed).filter(|&it| it != TOWED).unwrap_or(kind.0);
         let moves = all.iter().fold(0, |all, ((_, moves), _)| all | moves);
         (
             self.speed.map_or(slowest, |given| given.min(slowest)),
@@ -112,7 +131,9 @@ impl Makeup {
     }
 }
 
-fn can_ride(spec: &UnitSpec) -> bool {
+const TOWED: Speed = Speed(u32::MAX);
+
+pub(crate) fn can_ride(spec: &UnitSpec) -> bool {
     !spec.vehicle && spec.seats == 0
 }
 

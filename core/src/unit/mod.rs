@@ -4,7 +4,7 @@ mod makeup;
 mod spec;
 mod troops;
 
-pub(crate) use makeup::{Makeup, dissolve};
+pub(crate) use makeup::{Makeup, can_ride, dissolve};
 pub(crate) use spec::{UnitRow, counts};
 pub use spec::{UnitSpec, UnitType, Weapon};
 pub use troops::apportion;

@@ -168,7 +168,7 @@ impl Definition for UnitSpec {
 
     fn publish(&self, tx: &mut Transaction<'_>, _: FactId) -> Outcome {
         let id = tx.remember(&self.id)?;
-        require!(tx.get::<UnitRow>(id).is_none(), "duplicate_id", "the unit is defined already");
+        tx.vacate::<UnitRow>(id, "the unit")?;
         tx.put(id, UnitRow(self.clone()))
     }
 }

@@ -152,11 +152,12 @@ impl Troops {
         self.shift(at, (count as u32, people as u32), into);
     }
 
-    /// Moves the people of up to so many units. Vehicles stay, unless they have no crew to take.
+    /// Moves the share of the people of up to so many units. Vehicles stay, unless they have no crew to take.
     pub(crate) fn take_crews(&mut self, unit: Id, count: u64, into: &mut Troops) {
         match self.position(unit).map(|at| self.parts[at]) {
-            Ok(Part { vehicle: true, crew: crew @ 1.., .. }) => {
-                self.take_heads(unit, count.saturating_mul(crew.into()).min(u32::MAX.into()) as u32, into);
+            Ok(Part { vehicle: true, crew: 1.., people, count: all, .. }) => {
+                let share = (u64::from(people) * count.min(all.into())).div_ceil(all.into());
+                self.take_heads(unit, share as u32, into);
             }
             _ => self.take_units(unit, count, into),
         }

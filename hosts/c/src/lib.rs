@@ -13,8 +13,13 @@ mod fact;
 mod handler;
 mod query;
 
+#[cfg(feature = "store")]
+mod store;
+
 use std::ffi::c_char;
 
+#[cfg(feature = "store")]
+pub use self::store::*;
 pub use self::{command::*, fact::*, handler::*, query::*, result::*, time::*, world::*};
 
 /// The version of this API. It rises when something is added; nothing is ever changed or taken away.

@@ -34,6 +34,8 @@ pub const FARFIELD_ERROR_DAMAGED: FarfieldResult = -7;
 pub const FARFIELD_ERROR_VERSION: FarfieldResult = -8;
 /// A bug in Farfield. A world that was being changed gives this from then on, and can only be freed.
 pub const FARFIELD_ERROR_PANIC: FarfieldResult = -9;
+/// A store cannot be read or written, or another writer has taken its slot.
+pub const FARFIELD_ERROR_IO: FarfieldResult = -10;
 
 pub(crate) struct Failure {
     code: FarfieldResult,
@@ -88,6 +90,22 @@ impl From<ReplayError> for Failure {
             if error.is_unsupported() { FARFIELD_ERROR_VERSION } else { FARFIELD_ERROR_DAMAGED },
             error,
         )
+    }
+}
+
+#[cfg(feature = "store")]
+impl From<farfield::replay::store::StoreError> for Failure {
+    fn from(error: farfield::replay::store::StoreError) -> Failure {
+        use farfield::replay::store::StoreError::{BadName, NoSuchGeneration, NoSuchSlot, Submit};
+        let code = match error {
+            Submit(error) => return error.into(),
+            NoSuchSlot(_) | NoSuchGeneration(_) => FARFIELD_ERROR_NOT_FOUND,
+            BadName => FARFIELD_ERROR_INVALID,
+            _ if error.is_unsupported() => FARFIELD_ERROR_VERSION,
+            _ if error.is_damaged() => FARFIELD_ERROR_DAMAGED,
+            _ => FARFIELD_ERROR_IO,
+        };
+        Failure::new(code, error)
     }
 }
 

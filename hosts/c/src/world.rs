@@ -134,14 +134,21 @@ impl FarfieldWorld {
     }
 }
 
-struct Options {
+pub(crate) struct Options {
     seed: Option<u64>,
     settings: Option<Settings>,
     record: bool,
 }
 
 impl Options {
-    unsafe fn read(options: *const FarfieldOptions, size: usize) -> Outcome<Options> {
+    /// Whether a loaded world is to be recorded, which is all that they can say of one.
+    pub(crate) fn of_a_save(&self) -> Outcome<bool> {
+        let message = "a save has its own seed and settings; change settings with a \"set\" command";
+        let is_plain = self.seed.is_none() && self.settings.is_none();
+        is_plain.then_some(self.record).ok_or_else(|| Failure::new(FARFIELD_ERROR_INVALID, message))
+    }
+
+    pub(crate) unsafe fn read(options: *const FarfieldOptions, size: usize) -> Outcome<Options> {
         // SAFETY: the header's terms.
         let mut given = unsafe { boundary::structs(options, wanted(options.cast_mut()), size, "options") }?;
         let given = given.next().transpose()?.unwrap_or_default();
@@ -176,7 +183,7 @@ impl Options {
 }
 
 /// Leaves the caller's pointer NULL unless `make` succeeds, so that it can always be freed.
-unsafe fn create(
+pub(crate) unsafe fn create(
     out: *mut *mut FarfieldWorld,
     make: impl FnOnce() -> Outcome<(World, Option<Tick>)>,
 ) -> FarfieldResult {
@@ -271,11 +278,7 @@ pub unsafe extern "C" fn farfield_world_load(
         create(world, || {
             let (options, bytes) =
                 (Options::read(options, options_size)?, boundary::bytes(data, length, "data")?);
-            if options.seed.is_some() || options.settings.is_some() {
-                let message = "a save has its own seed and settings; change settings with a \"set\" command";
-                return Err(Failure::new(FARFIELD_ERROR_INVALID, message));
-            }
-            let world = World::load(bytes, campaign::mechanics(), options.record)?;
+            let world = World::load(bytes, campaign::mechanics(), options.of_a_save()?)?;
             Ok((world, planned_end(bytes).map_err(ReplayError::from)?))
         })
     }
@@ -306,6 +309,55 @@ pub unsafe extern "C" fn farfield_world_save(
 ) -> FarfieldResult {
     // SAFETY: the header's terms.
     unsafe { hand_over(save, || Ok(FarfieldWorld::get(world)?.inner.save())) }
+}
+
+/// Has a recorded world keep only the last `ticks` of its recording, or its last `bytes` of commands, whichever is less. 0 is
+/// no limit. A save does not hold the limit, so set it again after a load.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_world_keep_last(
+    world: *mut FarfieldWorld,
+    ticks: u64,
+    bytes: u64,
+) -> FarfieldResult {
+    let [ticks, bytes] = [ticks, bytes].map(|limit| (limit > 0).then_some(limit));
+    // SAFETY: the header's terms.
+    unsafe {
+        FarfieldWorld::change(world, |world| {
+            world.inner.keep_last(ticks.map(farfield::Span), bytes);
+            Ok(())
+        })
+    }
+}
+
+/// For `farfield_revise`: only say what would change.
+pub const FARFIELD_REVISE_DRY_RUN: u32 = 1;
+
+/// Submits a `revise` to the content of a scenario file, unless the world would refuse it. `changes`, which may be NULL, gets
+/// a JSON list of what it adds and changes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_revise(
+    world: *mut FarfieldWorld,
+    path: *const c_char,
+    flags: u32,
+    changes: *mut FarfieldBuffer,
+) -> FarfieldResult {
+    let mut unwanted = FarfieldBuffer::default();
+    // SAFETY: the header's terms.
+    unsafe {
+        let result = hand_over(if changes.is_null() { &raw mut unwanted } else { changes }, || {
+            FarfieldWorld::with(world, |FarfieldWorld { inner, .. }| {
+                known_flags(flags, FARFIELD_REVISE_DRY_RUN, "flags")?;
+                let revision = Reader::for_world(inner).open(boundary::text(path, "path")?)?.revision();
+                let changes = inner.would_revise(&revision)?;
+                if flags == 0 && !changes.is_empty() {
+                    inner.submit(revision)?;
+                }
+                Ok(json::plain(&farfield::Value::of(&changes)).into())
+            })
+        });
+        farfield_buffer_free(&mut unwanted);
+        result
+    }
 }
 
 /// Frees a world, and all that it has lent. NULL is left alone.

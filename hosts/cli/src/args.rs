@@ -42,6 +42,11 @@ pub(crate) enum Verb {
         farfield run island.farfield --until 1h --facts facts.jsonl\n  \
         farfield run island.toml --seed 7 --set agent_budget=40 --json")]
     Run(Run),
+    /// Bring a save up to a new version of its scenario, and say what has changed
+    #[command(after_help = "Examples:\n  \
+        farfield revise game.farfield island-2.toml --dry-run\n  \
+        farfield revise game.farfield island-2.toml --save game-2.farfield")]
+    Revise(Revise),
     /// Write a page that shows a run on its map
     #[command(after_help = "Examples:\n  \
         farfield view island.farfield -o island.html\n  \
@@ -252,6 +257,26 @@ pub(crate) struct Run {
     #[arg(long, value_name = "FILE")]
     pub facts: Option<PathBuf>,
     /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Revise {
+    /// A file that `run --save` or a game wrote
+    pub save: PathBuf,
+    /// The new content. Its seed, observers and commands are ignored
+    pub scenario: PathBuf,
+    /// Write the revised game here. FILE.store#SLOT names a slot of a store
+    #[arg(long = "save", value_name = "NEW", required_unless_present = "dry_run")]
+    pub new: Option<PathBuf>,
+    /// Only say what would change
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Let --save replace another game
+    #[arg(long, requires = "new")]
+    pub overwrite: bool,
+    /// Print one JSON object, with every change
     #[arg(long)]
     pub json: bool,
 }

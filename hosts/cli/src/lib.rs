@@ -10,6 +10,7 @@ mod progress;
 mod report;
 mod rerun;
 mod retune;
+mod revise;
 mod run;
 mod saves;
 mod store;
@@ -74,6 +75,7 @@ fn perform(verb: Verb, mechanics: Mechanics) -> Result<(), Failure> {
             let settings = settings(&mechanics, &set)?;
             retune::run(&save, &saves::recording(&save, mechanics)?, &settings, max_work, json)
         }
+        Verb::Revise(options) => revise::run(&options, mechanics),
         Verb::Sweep(options) => sweep::run(&options, mechanics),
         Verb::Inspect { save, id: Some(id), json, .. } => inspect_one(&save, &id, json, mechanics),
         Verb::Inspect { save, id: None, at, max_work, json, all } => {

@@ -19,6 +19,9 @@
 //!
 //! No feature changes a result.
 
+#[cfg(all(feature = "store", feature = "scenario"))]
+#[doc(hidden)]
+pub mod slots;
 #[doc(hidden)]
 pub mod stage;
 

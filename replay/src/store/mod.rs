@@ -1,6 +1,7 @@
 //! Save slots in one SQLite file, with generations to fall back on and a journal of commands.
 
 mod archive;
+mod background;
 mod commit;
 mod database;
 mod error;
@@ -121,6 +122,7 @@ struct Known {
 pub struct Store {
     db: Connection,
     known: BTreeMap<String, Known>,
+    background: background::Background,
     max_work: u64,
 }
 
@@ -138,12 +140,16 @@ impl Store {
     /// Opens a store, or makes one where there is no file. Any other file is refused and left alone.
     /// A store that is write-protected opens as by [`open_to_read`](Store::open_to_read).
     pub fn open(path: impl AsRef<Path>) -> Result<Store, StoreError> {
-        Ok(Store { db: database::open(path.as_ref())?, known: BTreeMap::new(), max_work: MAX_WORK })
+        database::open(path.as_ref()).map(Store::over)
     }
 
     /// Opens a store that exists, only to read it. If it or its folder is read-only, no file is made or changed.
     pub fn open_to_read(path: impl AsRef<Path>) -> Result<Store, StoreError> {
-        Ok(Store { db: database::open_to_read(path.as_ref())?, known: BTreeMap::new(), max_work: MAX_WORK })
+        database::open_to_read(path.as_ref()).map(Store::over)
+    }
+
+    fn over(db: Connection) -> Store {
+        Store { db, known: BTreeMap::new(), background: Default::default(), max_work: MAX_WORK }
     }
 
     /// Limits the work of running a world on through a slot's journal, in place of [`MAX_WORK`].
@@ -226,6 +232,7 @@ impl Store {
     }
 
     fn write(&mut self, name: &str, seen: Option<Slot>, content: Content<'_>) -> Result<Commit, StoreError> {
+        self.settle();
         let tx = begin_writing(&mut self.db)?;
         let mut slot = Slot::find(&tx, name)?.map_or_else(|| Slot::create(&tx, name), Ok)?;
         if let Some(seen) = seen {
@@ -271,6 +278,7 @@ impl Store {
         world: &mut World,
         commands: impl IntoIterator<Item = Command>,
     ) -> Result<Vec<Tick>, StoreError> {
+        self.settle();
         let commands: Vec<_> = commands.into_iter().collect();
         let known = self.known.get(slot);
         let is_behind = |answers| known.map(|it| it.answers) != Some(answers) || world.backlog() > 0;
@@ -319,12 +327,31 @@ impl Store {
         Ok(Restored { world: Recorder(world), generation, commands, damage, complete })
     }
 
+    /// Opens a player's game as [`World::load`](WorldExt::load) does. With `record` it is [`resume`](Store::resume), but where
+    /// that refuses a recording, this starts a new one.
+    pub fn play(
+        &mut self,
+        slot: &str,
+        mechanics: Mechanics,
+        record: bool,
+    ) -> Result<Restored<World>, StoreError> {
+        let read =
+            |source: &dyn Source, mechanics: Mechanics| match Past::resume(source, mechanics.clone(), true) {
+                Err(ReplayError::OtherRules { .. } | ReplayError::OlderFamily(_)) => {
+                    Ok(read_world(source, mechanics)?.recorded().in_store())
+                }
+                resumed => Ok(resumed?.in_store()),
+            };
+        self.restore(slot, &mechanics, if record { read } else { read_world })
+    }
+
     fn restore(
         &mut self,
         name: &str,
         mechanics: &Mechanics,
         read: fn(&dyn Source, Mechanics) -> Result<World, ReplayError>,
     ) -> Result<Restored<World>, StoreError> {
+        self.settle();
         let tx = self.db.transaction().sql()?;
         let slot = Slot::named(&tx, name)?;
         let (restored, baseline) = recover::restore(&tx, slot, (mechanics, self.max_work), read)?;

@@ -126,6 +126,7 @@ impl Store {
 
     /// Deletes a slot with all that it holds.
     pub fn remove(&mut self, slot: &str) -> Result<(), StoreError> {
+        self.settle();
         let tx = super::begin_writing(&mut self.db)?;
         let row = Slot::named(&tx, slot)?;
         for rows in ["generation WHERE slot", "archive WHERE slot", "journal WHERE slot", "slot WHERE id"] {

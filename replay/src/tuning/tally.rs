@@ -87,6 +87,9 @@ impl Tally {
             let (world, status) = (script.world(), script.world().status());
             tally.agent_ms += u128::from(agents) * u128::from((world.now() - last).0);
             (last, agents) = (world.now(), status.active_agents);
+            if !more {
+                world.check_pools().map_err(TuningError::Settings)?;
+            }
             // The world's own peak sees within a tick, but may be from before the recording.
             let peak = if status.peak_agents > before.peak_agents { status.peak_agents } else { agents };
             tally.peak_agents = tally.peak_agents.max(peak);

@@ -77,25 +77,39 @@ fn a_frame_of_35_movers_costs_under_185_bytes() {
 }
 
 #[test]
-fn a_journal_cannot_expand_more_than_64_times() {
+fn a_journal_cannot_expand_more_than_128_times() {
     let mut recorder = notebook(Settings::default()).recorded();
     for _ in 0..1_000 {
         recorder.submit(Jot(1, vec![5; 2_000])).unwrap();
     }
     let bytes = recorder.save();
-    assert!((2_000_000 / 64..2_000_000 / 50).contains(&blocks(&bytes).iter().sum::<usize>()));
+    assert!((2_000_000 / 128..2_000_000 / 120).contains(&blocks(&bytes).iter().sum::<usize>()));
     assert_eq!(verify(&bytes, with_notes(), Budget::UNLIMITED).unwrap().divergence, None);
 
-    // Channel 0, no step of the horizon, 2,002 words, none of which has changed.
-    let repeat = [0, 0, 0xd2, 0x0f, 0, 0];
-    let with_repeats = |count| {
-        let mut once = notebook(Settings::default()).recorded();
-        once.submit(Jot(1, vec![5; 2_000])).unwrap();
-        World::resume(
-            &altered(&once.save(), "the journal", |block| block.extend(repeat.repeat(count))),
-            with_notes(),
-        )
-    };
-    assert!(with_repeats(60).is_ok());
-    assert!(matches!(with_repeats(100), Err(ReplayError::Open(OpenError::Damaged(_)))));
+    let without_padding = altered(&bytes, "the journal", |block| block.truncate(block.len() / 2));
+    assert!(matches!(
+        World::resume(&without_padding, with_notes()),
+        Err(ReplayError::Open(OpenError::Damaged(_)))
+    ));
+}
+
+#[test]
+fn bodies_that_move_smoothly_cost_under_a_byte_each_however_they_are_sent() {
+    for apart in [false, true] {
+        let (mut recorder, frames) = (garrisons(15, 1, Settings::default()).recorded(), 900_u32);
+        for number in 0..frames {
+            let mut frame = Frame::new();
+            // One of them is missing from each frame, a different one each second.
+            for body in (0..40).filter(|&body| body != number / 30 % 40) {
+                let metres = f64::from(number) / 30.0 * (1.0 + f64::from(body) / 7.0);
+                let observe = Observe::at(format!("body-{body}"), [metres * 0.6, 0.0, -metres * 0.8]);
+                if apart { _ = recorder.submit(observe).unwrap() } else { _ = frame.observe(observe) }
+            }
+            recorder.submit(frame).unwrap();
+            run(&mut recorder, Tick(u64::from(number) * 1000 / 30 + 1), Budget::UNLIMITED);
+        }
+        let bytes = recorder.save();
+        assert!(blocks(&bytes).iter().sum::<usize>() < 39 * frames as usize, "{:?}", blocks(&bytes));
+        assert_eq!(verify(&bytes, standard(), Budget::UNLIMITED).unwrap().divergence, None);
+    }
 }

@@ -18,4 +18,5 @@ mod sharing;
 #[cfg(feature = "store")]
 mod store;
 mod sync;
+mod window;
 mod worlds;

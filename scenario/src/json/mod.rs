@@ -51,7 +51,7 @@ mod views;
 
 pub use self::{
     ask::ask,
-    named::{Named, to_string},
+    named::{Named, plain, to_string},
     query::query,
     views::{Fields, explanation, fact, force, observer, records, route, settlement, status, summary},
 };

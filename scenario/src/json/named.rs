@@ -54,6 +54,12 @@ fn key_text(state: Option<&State>, key: &Value) -> String {
     }
 }
 
+/// A value that holds no ids as one line of JSON.
+#[doc(hidden)]
+pub fn plain(value: &Value) -> String {
+    serde_json::to_string(&Named(None, value)).unwrap_or_default()
+}
+
 /// A value as one line of JSON.
 pub fn to_string(state: &State, value: &Value) -> String {
     // Every key is a string and the output is memory, which leaves nothing that could fail.

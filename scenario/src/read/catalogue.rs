@@ -13,6 +13,7 @@ pub(super) enum Family {
     Kind,
     Profile,
     Class,
+    Pool,
     Area,
     Road,
     Zone,
@@ -55,6 +56,7 @@ impl Family {
             Kind => "kind",
             Profile => "profile",
             Class => "class",
+            Pool => "pool",
             Area => "area",
             Road => "road",
             Zone => "zone",
@@ -82,6 +84,7 @@ impl Family {
             self,
             Kind | Profile
                 | Class
+                | Pool
                 | Area
                 | Road
                 | Zone

@@ -18,8 +18,9 @@ const WALK: f64 = 1.4;
 
 type Verb = fn(&mut Fields) -> Option<Command>;
 
-const VERBS: [(&str, Verb); 32] = [
+const VERBS: [(&str, Verb); 33] = [
     ("define", |fields| Some(Command::define(records::batch(fields)))),
+    ("ff_revise", revise),
     ("order", give_order),
     ("casualties", troops::casualties),
     ("reinforce", troops::reinforce),
@@ -255,6 +256,11 @@ fn unobserve(fields: &mut Fields) -> Option<Command> {
 fn set(fields: &mut Fields) -> Option<Command> {
     let entries = fields.need("settings", values::table)?;
     Some(Command::set(fields.cx.settings(entries)))
+}
+
+fn revise(fields: &mut Fields) -> Option<Command> {
+    let settings = fields.cx.settings(fields.get("settings", values::table).unwrap_or_default());
+    Some(Command::revise(records::batch(fields), settings))
 }
 
 fn depart(fields: &mut Fields) -> Option<Command> {

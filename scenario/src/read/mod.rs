@@ -154,7 +154,7 @@ impl<'a> Context<'a> {
 
     fn settings(&self, entries: &[Entry]) -> Settings {
         let valid = entries.iter().filter_map(|entry| self.check(values::setting(self.mechanics, entry)));
-        valid.fold(Settings::default(), |settings, (key, value)| settings.set(key, value))
+        valid.fold(Settings::default(), |settings, (key, value)| settings.set(&key, value))
     }
 }
 
@@ -229,6 +229,7 @@ pub(crate) fn scenario(reader: &Reader, file: &Path, text: &str) -> Result<Scena
         seed,
         settings: Settings::default(),
         until: None,
+        content: None,
         commands: Vec::new(),
         warnings: Vec::new(),
     };
@@ -274,7 +275,8 @@ fn top_level(fields: &mut Fields, reader: &Reader, scenario: &mut Scenario) -> V
     records.extend(cx.atlas.roads());
     records.extend(cx.atlas.places());
     if !records.is_empty() {
-        scenario.commands.push(Command::define(records).at(Tick::ZERO));
+        scenario.content = Some(Command::define(records).at(Tick::ZERO));
+        scenario.commands.extend(scenario.content.clone());
         opening.push(0);
     }
     for node in records::tables(fields, "observer") {

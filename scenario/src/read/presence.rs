@@ -1,8 +1,8 @@
-//! The tables that say who is on stage for whom: profiles, classes of observer and pinned areas.
+//! The tables that say who is on stage for whom: profiles, pools, classes of observer and pinned areas.
 
 use std::{cell::RefCell, collections::HashSet};
 
-use farfield_core::{ClassSpec, Command, Name, PinArea, ProfileSpec};
+use farfield_core::{ClassSpec, Command, Name, PinArea, PoolSpec, ProfileSpec};
 
 use super::{
     catalogue::Family,
@@ -53,6 +53,11 @@ pub(super) fn profile(fields: &mut Fields) -> Option<ProfileSpec> {
         )
         .each(fields.get("ignores", classes), |profile, class, ()| profile.ignores(class));
     Some(profile)
+}
+
+pub(super) fn pool(fields: &mut Fields) -> Option<PoolSpec> {
+    let (id, agents) = (id(fields, Family::Pool), fields.need("agent_budget", count));
+    Some(PoolSpec::new(id?, agents?))
 }
 
 pub(super) fn class(fields: &mut Fields) -> Option<ClassSpec> {

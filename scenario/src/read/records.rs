@@ -20,6 +20,7 @@ use crate::{document::Node, limits};
 pub(super) fn batch(fields: &mut Fields) -> Records {
     let mut records = Records::new();
     let all = &mut records;
+    each(fields, all, |fields, _| presence::pool(fields));
     each(fields, all, |fields, _| kind(fields));
     each(fields, all, |fields, _| presence::profile(fields));
     each(fields, all, |fields, _| presence::class(fields));
@@ -109,7 +110,8 @@ fn kind(fields: &mut Fields) -> Option<KindSpec> {
         .maybe(fields.get("rank", |node| values::whole(node, 0, u8::MAX)), KindSpec::rank)
         .maybe(fields.get("patrols", flag), KindSpec::patrols)
         .maybe(fields.get("eliminate_when_reached", flag), KindSpec::eliminate_when_reached)
-        .maybe(fields.get("radio", flag), KindSpec::radio);
+        .maybe(fields.get("radio", flag), KindSpec::radio)
+        .maybe(fields.reference("pool", "is in pool", &[Family::Pool]), KindSpec::pool);
     Some(ground::gait(fields, kind))
 }
 

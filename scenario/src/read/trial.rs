@@ -22,7 +22,9 @@ pub(super) fn run(cx: &Context, root: &Node, scenario: &Scenario, opening: &[usi
     for (command, &at) in scenario.commands.iter().zip(opening) {
         cx.check(world.submit(command.clone()).map_err(|error| Fault::new(at, error.to_string())))?;
     }
-    // Commands are the first jobs of a tick, so each unit of budget runs the next of them.
+    // Commands are the first jobs of a tick, so each unit of budget runs the next of them. A copy runs even a large `define`
+    // in one piece.
+    let mut world = world.clone();
     for (command, &at) in scenario.commands.iter().zip(opening) {
         world.advance(Tick::ZERO, Budget::jobs(1));
         let Some(rejected) = world.drain_facts().iter().find_map(|fact| fact.get::<Rejected>()) else {
@@ -35,6 +37,7 @@ pub(super) fn run(cx: &Context, root: &Node, scenario: &Scenario, opening: &[usi
         };
         cx.error(|| Fault::new(at, format!("observer {}: {}", observer.quoted(), rejected.message)));
     }
+    cx.check(world.check_pools().map_err(|refusal| settings.fault(refusal.message()).within("settings")))?;
     Some(world)
 }
 

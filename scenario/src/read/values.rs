@@ -179,8 +179,8 @@ pub(super) fn unknown_key<'k>(entry: &Entry, known: impl IntoIterator<Item = &'k
 }
 
 /// One entry of a table of settings. Each value is given one spelling, so TOML and JSON agree.
-pub(super) fn setting(mechanics: &Mechanics, entry: &Entry) -> Read<(&'static str, String)> {
-    let Some(setting) = mechanics.settings().find(|setting| setting.key() == entry.key) else {
+pub(super) fn setting(mechanics: &Mechanics, entry: &Entry) -> Read<(String, String)> {
+    let Some(setting) = mechanics.find_setting(&entry.key) else {
         return Err(unknown_key(entry, mechanics.settings().map(|setting| setting.key())).within("settings"));
     };
     let written = match &entry.node.value {
@@ -191,7 +191,7 @@ pub(super) fn setting(mechanics: &Mechanics, entry: &Entry) -> Read<(&'static st
         _ => return Err(entry.node.expected("a number, a time or a flag").within(setting.key())),
     };
     let value = setting.parse(&written).map_err(|refusal| entry.node.fault(refusal.message()))?;
-    Ok((setting.key(), setting.format(value)))
+    Ok((entry.key.to_string(), setting.format(value)))
 }
 
 /// Adds a setting written as `KEY=VALUE`, or says what is wrong with it.
@@ -213,9 +213,9 @@ pub fn parse_setting(
     let (key, value) = pair
         .split_once('=')
         .ok_or_else(|| Refusal::malformed(format_args!("{} is not KEY=VALUE", quoted(pair))))?;
-    let setting = mechanics.settings().find(|setting| setting.key() == key.trim()).ok_or_else(|| {
+    let setting = mechanics.find_setting(key.trim()).ok_or_else(|| {
         let near = nearest(key, mechanics.settings().map(|setting| setting.key())).unwrap_or_default().0;
         Refusal::malformed(format_args!("unknown setting {}; the nearest is {near:?}", quoted(key)))
     })?;
-    Ok(settings.set(setting.key(), setting.format(setting.parse(value.trim().trim_matches('"'))?)))
+    Ok(settings.set(key.trim(), setting.format(setting.parse(value.trim().trim_matches('"'))?)))
 }

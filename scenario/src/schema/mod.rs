@@ -48,7 +48,10 @@ pub fn schema(mechanics: &Mechanics) -> String {
     let links: Map<_, _> = lists.iter().map(linked).collect();
 
     let ours = COMMANDS.iter().map(|(verb, keys)| match *verb {
-        "define" => (*verb, links.clone()),
+        "define" | "ff_revise" => (
+            shown(mechanics, verb),
+            links.clone().into_iter().chain(properties(keys.iter().copied().flatten())).collect(),
+        ),
         _ => (shown(mechanics, verb), properties(keys.iter().copied().flatten())),
     });
     let others = foreign_verbs(mechanics)
@@ -148,6 +151,9 @@ fn forms(mechanics: &Mechanics) -> Map<String, Value> {
         |shape: &str, keys: Vec<&str>| table(keys.into_iter().map(|key| (key.into(), form(shape))).collect());
     let degrees =
         |keys| json!({"allOf": [all_of("number", keys), {"type": "object", "required": ["lon", "lat"]}]});
+    let mut settings = table(mechanics.settings().map(setting).collect());
+    settings["patternProperties"] =
+        json!({"^pool\\.": described("The agent budget of the pool with this id", form("count"))});
     let forms = [
         ("flag", json!({"type": "boolean"})),
         ("text", json!({"type": "string"})),
@@ -194,7 +200,7 @@ fn forms(mechanics: &Mechanics) -> Map<String, Value> {
         ("flag-or-ids", json!({"anyOf": [form("flag"), form("ids")]})),
         ("bands", json!({"type": "object", "additionalProperties": pair("amount")})),
         ("stretches", json!({"type": "array", "items": table(properties(tables::STRETCH))})),
-        ("settings", table(mechanics.settings().map(setting).collect())),
+        ("settings", settings),
     ];
     forms.into_iter().map(|(name, form)| (name.into(), form)).collect()
 }

@@ -200,6 +200,7 @@ const KIND: Keys = &[
     ("moves", "land|water|air", "What it moves through, for zones that block. Default: land"),
     ("by_road", "flag", "All its journeys go by road where one serves"),
     ("road_speeds", "speeds", "Metres a second on each class of road; at 0 it does not use that class"),
+    ("pool", "id", "The pool that its agents count toward"),
 ];
 
 const ROAD: Keys = &[
@@ -267,6 +268,11 @@ pub(super) const RECORDS: &[(&str, &str, &[Keys])] = &[
     ("ff_unit", "Types of people and vehicles that forces are made of", &[UNIT]),
     ("ff_meter", "Named numbers, such as fuel, alarm or support", &[METER]),
     ("kind", "Kinds of force", &[KIND]),
+    (
+        "ff_pool",
+        "Caps of their own inside the agent budget",
+        &[&[ID, ("agent_budget", "count", "The most agents of its kinds")]],
+    ),
     ("profile", "Presence rules for some forces", &[PROFILE]),
     ("class", "Classes of observer, with bands of their own", &[CLASS]),
     ("good", "The prices of goods", &[GOOD]),
@@ -327,6 +333,7 @@ const TRANSFER: Keys = &[
 
 pub(super) const COMMANDS: &[(&str, &[Keys])] = &[
     ("define", &[]),
+    ("ff_revise", &[&[("settings", "settings", "New values for those that no `set` has changed")]]),
     (
         "order",
         &[

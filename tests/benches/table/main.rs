@@ -4,9 +4,11 @@
 
 mod commuters;
 mod conflict;
+mod content;
 mod frames;
 mod growth;
 mod hour;
+mod island;
 mod jobs;
 mod live;
 mod orders;
@@ -17,6 +19,7 @@ mod road_orders;
 mod scan;
 mod scenarios;
 mod sea;
+mod server;
 mod state;
 mod troops;
 mod workload;
@@ -112,6 +115,11 @@ fn queue_rows() {
 
 fn main() {
     let groups: [(&str, fn()); _] = [
+        ("island", island::living_island),
+        ("island-variants", island::variants),
+        ("server", server::recording),
+        ("soak", server::soak),
+        ("content", content::content_in_frames),
         ("world", hour::world_hour),
         ("small", hour::small_world),
         ("far", hour::far_is_free),

@@ -328,7 +328,9 @@ impl Scenario {
     /// The scenario that a seed stands for.
     pub fn from_seed(seed: u64) -> Scenario {
         let mut author = Author::new(seed);
-        let (settings, makers) = (author.settings(), author.makers());
+        let (mut settings, makers) = (author.settings(), author.makers());
+        settings.extend((seed % 3 == 1).then_some(("agent_reserve", 1 + seed % 13)));
+        settings.extend((seed % 4 == 2).then_some(("agents_per_observer", 3 + seed % 17)));
         let last = Tick::MAX.0 - author.beat * 200;
         let mut tick = author.dice.pick(&[0, 0, 0, 0, 0, 12_345, (1 << 32) - 9_000, 1 << 44, last]);
         let mut steps = vec![Step { tick, source: 0, deed: author.opening() }];

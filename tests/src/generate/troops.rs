@@ -14,9 +14,13 @@ const PERSONS: Key = 500;
 const TOWNS: Key = 900;
 const STANDBY: Key = 950;
 
-fn content() -> Records {
+/// Each bit of `edition` changes a definition.
+fn content(edition: u64) -> Records {
+    let pick = |bit: u32, first: f64, other: f64| if (edition >> bit) & 1 == 0 { first } else { other };
     let (vehicle, time) = (|name| UnitSpec::new(name).vehicle(true), Span::from_secs);
     let (sides, lake) = (["red", "blue"], [[300.0, -200.0], [420.0, -200.0], [420.0, 150.0], [300.0, 150.0]]);
+    let beat = [[-450.0, 90.0], [-300.0, -300.0], [250.0, -300.0], [0.0, 200.0]];
+    let lane = [[-600.0, 0.0], [-500.0, pick(6, -300.0, 250.0)], [-100.0, -350.0], [0.0, 0.0]];
     let mut records = Records::new()
         .with(UnitSpec::new("rifleman"))
         .with(UnitSpec::new("team").crew(3).speed(1.0).weapon("armour", 250.0, time(90)).weapon(
@@ -25,8 +29,18 @@ fn content() -> Records {
             time(60),
         ))
         .with(UnitSpec::new("porter").capacity(5).unarmed().agents(2))
-        .with(vehicle("truck").seats(12).capacity(40).speed(15.0).unarmed())
-        .with(vehicle("tank").crew(3).seats(4).speed(8.0).target("armour").weapon("soft", 300.0, time(60)))
+        .with(
+            vehicle("truck")
+                .seats(pick(0, 12.0, 14.0) as u32)
+                .capacity(40)
+                .speed(pick(0, 15.0, 9.0))
+                .unarmed(),
+        )
+        .with(vehicle("tank").crew(pick(1, 3.0, 2.0) as u32).seats(4).speed(8.0).target("armour").weapon(
+            "soft",
+            300.0,
+            time(60),
+        ))
         .with(vehicle("gunship").crew(2).seats(6).speed(40.0).moves(Moves::Air).target("air").weapon(
             "armour",
             150.0,
@@ -34,15 +48,34 @@ fn content() -> Records {
         ))
         .with(vehicle("ferry").crew(2).seats(60).capacity(100).speed(6.0).moves(Moves::Water).agents(1))
         .with(vehicle("trailer").crew(0).capacity(20).speed(12.0).unarmed())
-        .with(MeterSpec::new("fuel").max(50.0).per_km(-9.0).marks([0.0, 20.0, 40.0]))
+        .with(MeterSpec::new("fuel").max(50.0).per_km(pick(2, -9.0, -2.0)).marks([0.0, 20.0, 40.0]))
         .with(MeterSpec::new("charge").min(-5.0).max(5.0).per_hour(90.0).per_km(-8.0).marks([-5.0, 0.0, 4.0]))
-        .with(KindSpec::new("convoy").by_road(true).road_speed("track", 5.0).radio(true))
+        .with(PoolSpec::new("wheels", pick(3, 30.0, 9.0) as u32))
         .with(
-            RoadSpec::new("road", [[-600.0, 0.0], [0.0, 0.0], [200.0, 300.0], [700.0, 300.0]]).class("track"),
+            KindSpec::new("convoy")
+                .by_road(true)
+                .road_speed("track", pick(4, 5.0, 8.0))
+                .radio(true)
+                .pool("wheels"),
         )
-        .with(RouteSpec::new("beat", [[-300.0, -300.0], [250.0, -300.0], [0.0, 200.0]]).looped())
-        .with(RouteSpec::between("link", name(TOWNS), name(TOWNS + 1), time(200)))
-        .with(ZoneSpec::polygon("lake", lake).blocks("land").watch("patrol"))
+        .with(KindSpec::new("patrol").speed(pick(5, 1.4, 3.0)))
+        .with(RoadsSpec::new(
+            RoadNetwork::new([Road::two_way(lane.map(Point::from).into())]).expect("it is one road"),
+        ))
+        .with(
+            RoadSpec::new(
+                "road",
+                [[-600.0, 0.0], [0.0, 0.0], [200.0, pick(7, 300.0, 380.0)], [700.0, 300.0]],
+            )
+            .class("track"),
+        )
+        .with(RouteSpec::new("beat", beat.into_iter().skip(pick(8, 1.0, 0.0) as usize)).looped())
+        .with(RouteSpec::between("link", name(TOWNS), name(TOWNS + 1), time(pick(9, 200.0, 90.0) as u64)))
+        .with(
+            ZoneSpec::polygon("lake", lake.map(|[x, z]| [x - pick(10, 0.0, 200.0), z]))
+                .blocks("land")
+                .watch("patrol"),
+        )
         .with(DetailsSpec::of_zone("lake").meter("charge", -1.0))
         .with(LocationSpec::new("abroad"))
         .with(RelationSpec::new("red", "blue", Stance::War));
@@ -53,7 +86,7 @@ fn content() -> Records {
             .stock(name(INERT_GOODS), 300);
         records = records.with(PolitySpec::new(side)).with(place).with(CaptureSpec::new(
             name(town),
-            250.0,
+            pick(11, 250.0, 300.0),
             time(45),
         ));
     }
@@ -183,7 +216,8 @@ impl Author {
     fn deed(&mut self, meddles: bool) -> Deed {
         let (key, other) = (self.force(), name(self.force()));
         let (id, good) = (name(key), name(INERT_GOODS));
-        Deed::Other(match self.dice.below(33) {
+        Deed::Other(match self.dice.below(36) {
+            33.. => Command::revise(content(self.dice.word()), Settings::default()),
             0..=5 => Command::board(id, other),
             6 => Command::dismount(id),
             7..=11 => Command::order(id, self.order()),
@@ -225,7 +259,7 @@ impl Scenario {
     /// The scenario of a seed in which forces are made of units.
     pub fn of_troops(seed: u64) -> Scenario {
         let mut author = Author { dice: Dice::new(seed, 700), forces: FORCES, persons: 0 };
-        let (mut records, meddles) = (content(), author.dice.one_in(2));
+        let (mut records, meddles) = (content(0), author.dice.one_in(2));
         (0..FORCES).for_each(|key| author.add_force(key, &mut records, meddles));
         let standby =
             ProfileDef { key: STANDBY, spawn: Some(200_000), freeze: meddles, ..ProfileDef::default() };
@@ -239,6 +273,7 @@ impl Scenario {
             ("gate_m", author.dice.pick(&[100_000, 2_000_000, 2_000_000])),
             ("agent_budget", author.dice.pick(&[25, 60, 500])),
             ("agents_per_force", author.dice.pick(&[0, 0, 5])),
+            ("agents_per_observer", if seed.is_multiple_of(3) { 30 } else { 0 }),
             ("rout_time", 90_000),
             ("spawn_m", 350_000),
             ("despawn_m", 450_000),

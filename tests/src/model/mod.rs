@@ -72,6 +72,8 @@ impl Model {
             now: 0,
             settings: BTreeMap::from([
                 ("agent_budget", 60),
+                ("agent_reserve", 0),
+                ("agents_per_observer", 0),
                 ("spawn_m", 600_000),
                 ("despawn_m", 900_000),
                 ("dwell", 30_000),

@@ -1,6 +1,6 @@
 //! A review by brute force: every force against every observer.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cell::RefCell, cmp::Reverse, collections::BTreeMap};
 
 use super::{Happening, Model, force::Force, travel::squared};
 
@@ -16,6 +16,18 @@ struct Unit {
     unprotected: bool,
     agents_on: u64,
     agents_off: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Account {
+    Pool(&'static str),
+    Observer(u64),
+}
+
+impl Account {
+    fn is_pool(self) -> bool {
+        matches!(self, Account::Pool(_))
+    }
 }
 
 impl Model {
@@ -94,6 +106,39 @@ impl Model {
         units
     }
 
+    /// The squared distance to a force's nearest observer, and its id.
+    fn nearest_of(&self, force: &Force) -> Option<(u128, u64)> {
+        let here = self.observers.iter().filter(|(_, (location, _))| *location == force.location);
+        here.map(|(&id, (_, trip))| {
+            (squared(force.at(self.now), trip.at(self.now), force.profile.spherical), id)
+        })
+        .min()
+    }
+
+    /// The agents of a unit's physical members or of its dormant ones, in each pool and of each observer that has a share.
+    fn accounts(&self, unit: &Unit, physical: bool) -> BTreeMap<Account, u64> {
+        let nearest = unit.members.iter().filter_map(|id| self.nearest_of(&self.forces[id])).min();
+        let mut accounts = BTreeMap::new();
+        for (_, force) in self.members(unit, physical).filter(|(_, force)| !force.profile.unbudgeted) {
+            let observer = if physical { self.nearest_of(force) } else { nearest };
+            let observer = observer
+                .filter(|_| self.settings["agents_per_observer"] > 0)
+                .map(|it| Account::Observer(it.1));
+            let pool = self.kinds[force.kind].pool().map(|_| Account::Pool(force.kind));
+            pool.into_iter()
+                .chain(observer)
+                .for_each(|it| *accounts.entry(it).or_default() += force.strength);
+        }
+        accounts
+    }
+
+    fn cap(&self, account: Account) -> u64 {
+        match account {
+            Account::Pool(kind) => self.kinds[kind].pool().unwrap_or(0),
+            Account::Observer(_) => self.settings["agents_per_observer"],
+        }
+    }
+
     fn members<'a>(&'a self, unit: &'a Unit, physical: bool) -> impl Iterator<Item = (u64, &'a Force)> {
         unit.members
             .iter()
@@ -104,10 +149,27 @@ impl Model {
     pub(super) fn review(&mut self) {
         let (units, budget) = (self.units(), self.settings["agent_budget"]);
         let mut active: u64 = units.iter().map(|unit| unit.agents_on).sum();
-        let mut leaving = BTreeMap::new();
+        let (mut leaving, held) = (BTreeMap::new(), RefCell::new(BTreeMap::<Account, u64>::new()));
+        let take = |unit, physical| {
+            self.accounts(unit, physical)
+                .into_iter()
+                .for_each(|(it, agents)| *held.borrow_mut().entry(it).or_default() += agents)
+        };
+        units.iter().for_each(|unit| take(unit, true));
+        let excess = |account, more: u64| {
+            (held.borrow().get(&account).unwrap_or(&0) + more).saturating_sub(self.cap(account))
+        };
         let mut take_off = |unit: &Unit, reason: &'static str| {
             leaving.extend(self.members(unit, true).map(|(id, _)| (id, reason)));
+            self.accounts(unit, true)
+                .into_iter()
+                .for_each(|(it, agents)| *held.borrow_mut().entry(it).or_default() -= agents);
             unit.agents_on
+        };
+        let crowds = |unit: &Unit, needs: &BTreeMap<Account, u64>| {
+            self.accounts(unit, true)
+                .into_keys()
+                .any(|it| it.is_pool() && excess(it, needs.get(&it).copied().unwrap_or(0)) > 0)
         };
 
         // The worst comes last.
@@ -119,35 +181,61 @@ impl Model {
                 evictable.push(unit);
             }
         }
+        while let Some(worst) = evictable.iter().rposition(|unit| crowds(unit, &BTreeMap::new())) {
+            active -= take_off(evictable.remove(worst), "evicted");
+        }
         while active > budget
             && let Some(worst) = evictable.pop()
         {
             active -= take_off(worst, "evicted");
         }
 
-        let (mut entering, mut starving) = (BTreeMap::new(), false);
+        let (mut entering, mut starving, mut starved_pools) = (BTreeMap::new(), false, Vec::new());
         for unit in units.iter().filter(|unit| unit.wants) {
             let ready = |force: &Force| self.dwelt(force) || (unit.urgent && !force.stage.failed);
             if !self.members(unit, false).all(|(_, force)| ready(force)) {
                 continue;
             }
             let (needed, spare) = (unit.agents_off, evictable.iter().map(|unit| unit.agents_on).sum::<u64>());
-            if (unit.pinned || (unit.urgent && !starving)) && needed > 0 && active - spare + needed <= budget
-            {
+            let needs = self.accounts(unit, false);
+            let pools = || needs.iter().map(|(&it, &agents)| (it, agents)).filter(|it| it.0.is_pool());
+            let has_turn = unit.pinned || !(starving || pools().any(|it| starved_pools.contains(&it.0)));
+            let spare_in =
+                |pool| evictable.iter().filter_map(|unit| self.accounts(unit, true).remove(&pool)).sum();
+            let pools_could_fit = pools().all(|(pool, agents)| excess(pool, agents) <= spare_in(pool));
+            if unit.urgent && has_turn && needed > 0 && active - spare + needed <= budget && pools_could_fit {
+                while let Some(worst) = evictable.iter().rposition(|unit| crowds(unit, &needs)) {
+                    active -= take_off(evictable.remove(worst), "evicted");
+                }
                 while active + needed > budget
                     && let Some(worst) = evictable.pop()
                 {
                     active -= take_off(worst, "evicted");
                 }
             }
-            let admitted = needed == 0 || (active + needed <= budget && (unit.pinned || !starving));
-            let refusal = Happening::Refused { needed, free: budget.saturating_sub(active) };
+            let free =
+                budget.saturating_sub(active + if unit.urgent { 0 } else { self.settings["agent_reserve"] });
+            let full =
+                needs.iter().find(|&(&it, &agents)| (it.is_pool() || !unit.urgent) && excess(it, agents) > 0);
+            let admitted = needed == 0 || (needed <= free && has_turn && full.is_none());
+            let room = full
+                .filter(|_| needed <= free)
+                .map(|(&it, &agents)| agents.saturating_sub(excess(it, agents)));
+            let refusal = Happening::Refused { needed, free: room.unwrap_or(free) };
             for (id, force) in self.members(unit, false) {
                 let reached = !unit.pinned && force.is_expendable() && self.is_reached(force);
                 entering.insert(id, (!admitted).then(|| (refusal.clone(), reached)));
             }
-            active += if admitted { needed } else { 0 };
-            starving |= !admitted && unit.pinned && needed <= budget;
+            if admitted {
+                active += needed;
+                take(unit, false);
+            } else if unit.pinned
+                && needed <= budget
+                && pools().all(|(pool, agents)| agents <= self.cap(pool))
+            {
+                starving |= needed > free;
+                starved_pools.extend(full.map(|it| *it.0));
+            }
         }
 
         for id in units.iter().filter(|unit| !unit.wants).flat_map(|unit| &unit.members) {

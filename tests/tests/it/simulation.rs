@@ -28,7 +28,7 @@ fn troops_keep_every_promise() {
     (0..seeds)
         .for_each(|seed| coverage.merge(simulate_troops(seed).unwrap_or_else(|failure| panic!("{failure}"))));
     let wanted = "boarded dismounted split merged abandoned reassigned meter_crossed capture_began changed_hands transferred \
-                  died consumed broke materialised spawn_refused";
+                  revised died consumed broke materialised spawn_refused";
     let missed: Vec<_> =
         wanted.split_whitespace().filter(|fact| coverage.count(&format!("fact {fact}")) == 0).collect();
     assert!(missed.is_empty(), "no scenario had: {missed:?}");

@@ -229,7 +229,7 @@ impl Step {
         }
     }
 
-    pub(super) fn route_id(&self) -> Option<Id> {
+    pub(crate) fn route_id(&self) -> Option<Id> {
         match &self.task {
             Task::Route(route) => Some(route.id()),
             _ => None,

@@ -14,7 +14,7 @@ use alloc::{format, string::String, vec::Vec};
 pub(crate) use cuts::{first_cut, is_timetable_cut};
 pub use facts::*;
 use farfield_scheduler::{Phase, Span, Tick};
-pub(crate) use reroute::kind_changed;
+pub(crate) use reroute::{find_roads_anew, kind_changed};
 use serde::{Deserialize, Serialize};
 pub(crate) use watch::{passed, zones_of};
 

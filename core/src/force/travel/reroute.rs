@@ -101,23 +101,28 @@ fn check(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal> {
 
 /// Has a force that `was` of another kind go on as its new one does: by the roads that are quickest for that, and round
 /// what blocks that.
-pub(crate) fn kind_changed(tx: &mut Transaction<'_>, id: Id, was: Id) -> Outcome {
+pub(crate) fn kind_changed(tx: &mut Transaction<'_>, id: Id, was: &Gait) -> Outcome {
+    let is = Gait::of(tx, row_of(tx, id)?.kind);
+    if was.road_speeds != is.road_speeds {
+        find_roads_anew(tx, id)?;
+    }
+    super::check(tx, id)
+}
+
+/// Finds each of a force's ways by road again, from where it is.
+pub(crate) fn find_roads_anew(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let row = row_of(tx, id)?;
     let is_by_road =
         |errand: &Errand| errand.course.as_ref().is_some_and(|course| matches!(course.way, Way::Road(_)));
-    if Gait::of(tx, was).road_speeds != Gait::of(tx, row.kind).road_speeds {
-        if let Some(Aside { by, errand }) =
-            tx.get::<Aside>(id).filter(|it| is_by_road(&it.errand) && it.errand.post.is_none())
-        {
-            let errand = Errand { course: Some(errand.anew(tx, &row)?), clock: tx.now(), ..errand.clone() };
-            tx.put(id, Aside { by: *by, errand })?;
-        }
-        if let Some(errand) = Some(Errand::of(tx, id, &row)).filter(is_by_road) {
-            steer(tx, id, row.clone(), Some(errand.anew(tx, &row)?))?;
-            record_order(tx, id, None)?;
-        }
+    if let Some(Aside { by, errand }) = tx.get::<Aside>(id).filter(|it| is_by_road(&it.errand)) {
+        let errand =
+            Errand { course: Some(errand.anew(tx, &row)?), clock: tx.now(), post: None, ..errand.clone() };
+        tx.put(id, Aside { by: *by, errand })?;
     }
-    super::check(tx, id)
+    let Some(errand) = Some(Errand::of(tx, id, &row)).filter(is_by_road) else { return Ok(()) };
+    let course = paced(tx, &row, tx.get::<Aside>(id).map(|aside| &aside.errand), errand.anew(tx, &row)?);
+    steer(tx, id, row, Some(course))?;
+    record_order(tx, id, None)
 }
 
 /// A journey that keeps a timetable keeps its pace on the way round a cut.

@@ -18,7 +18,7 @@ pub(crate) fn of_retuning(
 ) -> String {
     let changed = settings
         .iter()
-        .map(|(key, value)| format!("{key} = {value} (it began at {})", was.get(key).unwrap_or_default()));
+        .map(|(key, value)| format!("{key} = {value} (it began at {})", was.get(key).unwrap_or("its own")));
     let mut text = format!(
         "{}: to {} with {}\n\n",
         one_line(file.display()),

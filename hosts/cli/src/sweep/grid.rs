@@ -10,6 +10,7 @@ pub(crate) const MOST_RUNS: usize = 100_000;
 
 /// One setting and the values that it takes, in ascending order and in its own unit.
 pub(super) struct Axis {
+    pub key: String,
     pub setting: &'static Setting,
     pub values: Vec<u64>,
 }
@@ -61,7 +62,7 @@ fn too_many() -> String {
 
 fn axis(mechanics: &Mechanics, text: &str) -> Result<Axis, String> {
     let (key, list) = text.split_once('=').ok_or_else(|| format!("{text:?} is not KEY=VALUES"))?;
-    let Some(setting) = mechanics.settings().find(|setting| setting.key() == key.trim()) else {
+    let Some(setting) = mechanics.find_setting(key.trim()) else {
         return Err(parse_setting(mechanics, Settings::default(), text)
             .err()
             .map(|it| it.to_string())
@@ -69,7 +70,7 @@ fn axis(mechanics: &Mechanics, text: &str) -> Result<Axis, String> {
     };
     let counted = setting.unit() == farfield_core::mechanic::Unit::Count;
     let values = values(list, counted, |value| setting.parse(value).map_err(|refusal| refusal.to_string()))?;
-    Ok(Axis { setting, values })
+    Ok(Axis { key: key.trim().into(), setting, values })
 }
 
 impl Grid {
@@ -77,8 +78,8 @@ impl Grid {
         let mut axes: Vec<Axis> = Vec::new();
         for text in settings {
             let axis = axis(mechanics, text).map_err(|why| Failure::Input(format!("--set: {why}")))?;
-            if axes.iter().any(|other| other.setting == axis.setting) {
-                let key = axis.setting.key();
+            if axes.iter().any(|other| other.key == axis.key) {
+                let key = axis.key;
                 return Err(Failure::Input(format!(
                     "--set: {key} is given twice; list its values with commas"
                 )));
@@ -113,8 +114,7 @@ impl Grid {
 
     pub fn settings(&self, run: usize) -> Settings {
         let chosen = self.axes.iter().zip(self.choices(run));
-        chosen
-            .fold(Settings::default(), |all, (axis, choice)| all.set(axis.setting.key(), axis.label(choice)))
+        chosen.fold(Settings::default(), |all, (axis, choice)| all.set(&axis.key, axis.label(choice)))
     }
 }
 

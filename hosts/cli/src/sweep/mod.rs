@@ -131,10 +131,10 @@ fn text_cell(text: &str) -> String {
 }
 
 fn table(grid: &Grid, rows: &[Row]) -> String {
-    let settings = grid.axes.iter().map(|axis| axis.setting.key());
-    let headings = settings.chain(["seed"]).chain(METRICS.iter().map(|metric| metric.key));
-    let mut text =
-        headings.chain(["longest_waiter", "world_checksum", "error"]).collect::<Vec<_>>().join(",") + "\n";
+    let settings = grid.axes.iter().map(|axis| text_cell(&axis.key));
+    let headings = ["seed"].into_iter().chain(METRICS.iter().map(|metric| metric.key));
+    let headings = headings.chain(["longest_waiter", "world_checksum", "error"]).map(String::from);
+    let mut text = settings.chain(headings).collect::<Vec<_>>().join(",") + "\n";
     for (run, row) in rows.iter().enumerate() {
         let mut cells: Vec<_> =
             grid.axes.iter().zip(grid.choices(run)).map(|(axis, choice)| axis.label(choice)).collect();

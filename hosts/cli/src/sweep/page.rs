@@ -97,8 +97,8 @@ impl Group<'_> {
         axis.map(|axis| &self.grid.axes[axis])
     }
 
-    fn name(&self) -> &str {
-        self.axis(self.across).map_or("seed", |axis| axis.setting.key())
+    fn name(&self) -> String {
+        html(self.axis(self.across).map_or("seed", |axis| &axis.key))
     }
 
     /// Each stop along the x axis, with where it is and what it is called.
@@ -128,7 +128,7 @@ impl Group<'_> {
                 );
                 format!(
                     "<li><svg class=\"series-{line}\" viewBox=\"0 0 34 12\" aria-hidden=\"true\">{picture}</svg>{} = {}",
-                    axis.setting.key(),
+                    html(&axis.key),
                     axis.label(line)
                 )
             };
@@ -227,11 +227,13 @@ fn table(grid: &Grid, rows: &[Row]) -> String {
     let headings = grid
         .axes
         .iter()
-        .map(|axis| axis.setting.key())
+        .map(|axis| axis.key.as_str())
         .chain(["seed"])
         .chain(METRICS.iter().map(|it| it.label));
-    let headings: String =
-        headings.chain(["waited longest"]).map(|heading| format!("<th scope=\"col\">{heading}")).collect();
+    let headings: String = headings
+        .chain(["waited longest"])
+        .map(|heading| format!("<th scope=\"col\">{}", html(heading)))
+        .collect();
     let row = |(run, row): (usize, &Row)| {
         let chosen = grid.axes.iter().zip(grid.choices(run));
         let settings: String =

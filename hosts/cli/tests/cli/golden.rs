@@ -72,6 +72,11 @@ fn an_outpost() {
 }
 
 #[test]
+fn a_living_island() {
+    holds("living-island", "1h");
+}
+
+#[test]
 fn a_strait() {
     holds("strait", "1h");
 }

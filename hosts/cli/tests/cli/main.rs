@@ -12,6 +12,7 @@ mod output;
 mod overwriting;
 mod real_maps;
 mod retuning;
+mod revising;
 mod saves;
 mod stores;
 

@@ -44,7 +44,9 @@ fn submitted(mechanics: Mechanics, forces: u64, records: Records) -> World {
 }
 
 /// Runs only the definition, so that the first look at every force is left to be timed.
-fn defined(mut world: World) -> World {
+fn defined(world: World) -> World {
+    // A copy runs even a large `define` in one piece.
+    let mut world = world.clone();
     assert_eq!(world.advance(Tick::ZERO, Budget::jobs(1)).jobs, 1);
     world
 }

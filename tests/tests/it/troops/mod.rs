@@ -140,3 +140,62 @@ fn a_definition_that_does_not_add_up_is_refused() {
         ["malformed", "unknown_id", "malformed", "abandoned", "no_capacity", "no_capacity"]
     );
 }
+
+#[test]
+fn those_who_fly_with_their_own_force_are_no_targets_and_go_down_with_it() {
+    let helicopter = UnitSpec::new("helicopter")
+        .vehicle(true)
+        .crew(2)
+        .seats(4)
+        .speed(50.0)
+        .moves(Moves::Air)
+        .target("air");
+    let lift = force("lift", &[("helicopter", 2), ("rifleman", 8)]).at([-2_000.0, 0.0]).order(east(2_000.0));
+    let mut story =
+        campaign(war(types().with(helicopter.unarmed()).with(lift).with(squad()), &["lift"], &["squad"]));
+    assert_eq!(
+        story.until(secs(100)).has("lift", 12, &[("helicopter", 2), ("rifleman", 8)]).ticks::<Arrived>(),
+        [secs(80)]
+    );
+    story.clone().then(Losses::new("lift").units("helicopter", 1)).has(
+        "lift",
+        6,
+        &[("helicopter", 1), ("rifleman", 4)],
+    );
+    story.then(Losses::new("lift").units("helicopter", 1).units("rifleman", 4)).has(
+        "lift",
+        6,
+        &[("helicopter", 1), ("rifleman", 4)],
+    );
+}
+
+#[test]
+fn a_trailer_neither_slows_a_truck_nor_fights() {
+    let trailer = || types().with(UnitSpec::new("trailer").vehicle(true).crew(0));
+    let towing = |id| force(id, &[("truck", 1), ("trailer", 3)]).order(east(9_000.0));
+    let mut story = campaign(war(trailer().with(towing("a")).with(towing("b")), &["a"], &["b"]));
+    assert_eq!(story.until(secs(100)).the("a").position(), point(2_000.0, 0.0));
+}
+
+#[test]
+fn enemies_neither_board_nor_merge_and_a_merge_keeps_meters() {
+    let records = types()
+        .with(MeterSpec::new("fuel"))
+        .with(truck().meters("fuel", 7.0))
+        .with(force("ferry", &[("ferry", 1)]));
+    let mut story = campaign(war(records.with(squad()), &["squad"], &["ferry"]));
+    story.send(Command::board("squad", "ferry")).send(Command::merge("squad", "ferry"));
+    story
+        .send(MeterChange::new("truck", "fuel").per_hour(3_600.0))
+        .send(Command::merge("truck", "squad"))
+        .until(secs(2));
+    assert_eq!((story.rejections(), story.meter("squad", "fuel")), (vec!["hostile".into(); 2], Some(9.0)));
+}
+
+#[test]
+fn a_carrier_comes_on_stage_before_its_passengers_whatever_their_ids() {
+    let of = |id: u64, unit| ForceSpec::of_units(id, "garrison", [(unit, 1)]).at([0.0, 0.0]);
+    let mut story = Story::new(types().with(of(1, "rifleman")).with(of(2, "truck")).with(of(3, "ferry")));
+    story.then(Command::board(1, 2)).then(Command::board(2, 3)).watch_from(0.0, 0.0);
+    assert_eq!(story.each::<Materialised>().iter().map(|it| it.1.0).collect::<Vec<_>>(), [3, 2, 1]);
+}
