@@ -12,6 +12,8 @@
 mod components;
 mod facts;
 mod resource;
+#[cfg(feature = "store")]
+mod store;
 mod systems;
 
 use bevy_app::{App, Plugin, PreUpdate};
@@ -27,10 +29,14 @@ pub use facts::{FactReader, FarfieldFact};
 pub use farfield;
 use farfield::{Point, stage::right_handed};
 pub use resource::{Farfield, FarfieldClock};
+#[cfg(feature = "store")]
+pub use store::{AutosaveFailed, FarfieldStore};
 
 /// The plugin's own types. The engine's `World`, `Command` and `Name` would clash with Bevy's, so they
 /// stay in [`farfield`].
 pub mod prelude {
+    #[cfg(feature = "store")]
+    pub use crate::FarfieldStore;
     pub use crate::{
         FactReader, Farfield, FarfieldClock, FarfieldFact, FarfieldObserver, FarfieldPlugin, FarfieldSystems,
         ForceRoute, ForceStrength, ForceUnits, HasPlayer, HostDriven, InCombat, PhysicalForce,
@@ -73,6 +79,11 @@ impl Plugin for FarfieldPlugin {
                     (systems::apply_facts, systems::follow_ledger).chain().run_if(running).in_set(Apply),
                 ),
             );
+        #[cfg(feature = "store")]
+        app.add_message::<AutosaveFailed>().add_systems(
+            self.schedule,
+            store::autosave.run_if(running).run_if(resource_exists::<FarfieldStore>).after(Apply),
+        );
     }
 }
 

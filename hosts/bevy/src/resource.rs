@@ -52,10 +52,19 @@ impl Farfield {
     /// Goes on from a save, with the same mechanics and handlers, and recorded if this world is. After an error,
     /// nothing has changed.
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), ReplayError> {
-        let mut world = World::load(bytes, self.mechanics().clone(), self.is_recorded())?;
-        world.take_handlers_of(self).map_err(ReplayError::Handlers)?;
+        let world = World::load(bytes, self.mechanics().clone(), self.is_recorded())?;
+        self.go_on_with(world).map_err(ReplayError::Handlers)
+    }
+
+    pub(crate) fn go_on_with(&mut self, mut world: World) -> Result<(), Refusal> {
+        world.take_handlers_of(self)?;
         *self = Farfield::new(world);
         Ok(())
+    }
+
+    /// Keeps only the last part of its recording, as [`WorldExt::keep_last`] does. Call it again after a load.
+    pub fn keep_last(&mut self, time: Option<Span>, bytes: Option<u64>) {
+        self.world.keep_last(time, bytes);
     }
 
     /// Adds a rule of the game's, as [`World::on`] does. It runs inside the advance, at the end of its fact's tick, where

@@ -134,6 +134,22 @@ pub unsafe extern "C" fn farfield_store_load(
     }
 }
 
+/// Gives what `farfield_store_load` would open as one save, with its whole recording if it has one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_store_export(
+    store: *mut FarfieldStore,
+    slot: *const c_char,
+    save: *mut FarfieldBuffer,
+) -> FarfieldResult {
+    // SAFETY: the header's terms.
+    unsafe {
+        hand_over(save, || {
+            let (store, slot) = store_and_slot(store, slot)?;
+            Ok(store.export(slot, campaign::mechanics())?.world)
+        })
+    }
+}
+
 /// Lists the slots and their generations as JSON, the latest first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farfield_store_slots(

@@ -29,6 +29,11 @@ pub fn from_value(state: &State, value: &Value) -> Variant {
     serde_json::to_value(Named(Some(state), value)).map(|json| from_json(&json)).unwrap_or_default()
 }
 
+/// The same for what names no record of a world.
+pub fn plain(value: &Value) -> Variant {
+    serde_json::to_value(Named(None, value)).map(|json| from_json(&json)).unwrap_or_default()
+}
+
 fn from_json(json: &Json) -> Variant {
     match json {
         Json::Null => Variant::nil(),

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt::Display, time::Duration};
 
 use farfield::{
     Budget, Command, Id, Refusal, Settings, Tick, World, WorldExt,
-    scenario::{Reader, ScenarioError, json, limits},
+    scenario::{Reader, Scenario, ScenarioError, json, limits},
     stage::{FrameBudget, Stage},
 };
 use godot::{
@@ -64,7 +64,7 @@ pub struct FarfieldWorld {
     world_seed: i64,
     /// Keeps every command, so that `farfield replay` can run a save again. It counts from the next start or load.
     #[export]
-    record: bool,
+    pub record: bool,
 
     /// The scene for each kind of force. Unless its root is a [FarfieldForce], it becomes the child of one.
     #[export_group(name = "Scenes")]
@@ -264,6 +264,28 @@ impl FarfieldWorld {
         }
     }
 
+    /// Has a recorded world keep only the last so many seconds of its recording, or bytes of commands, whichever is less. 0 is
+    /// no limit. Call it again after a load.
+    #[func]
+    fn keep_last(&mut self, seconds: f64, bytes: i64) {
+        let [time, bytes] = [(seconds * 1000.0) as u64, bytes.max(0) as u64].map(|it| (it > 0).then_some(it));
+        self.running().into_iter().for_each(|it| it.world.keep_last(time.map(farfield::Span), bytes));
+    }
+
+    /// Brings a played world up to the content of a scenario file, and gives an array of what that adds and changes. It is
+    /// `null`, and nothing changes, if the world would refuse it.
+    #[func]
+    fn revise(&mut self, scenario: GString, #[opt(default = false)] dry_run: bool) -> Variant {
+        let mut changes = Variant::nil();
+        let outcome = self.submit_with(|world| {
+            let revision = read_scenario(Reader::for_world(world), &scenario)?.revision();
+            let found = world.would_revise(&revision).map_err(text)?;
+            changes = variant::plain(&farfield::Value::of(&found));
+            Ok(Vec::from_iter((!dry_run && !found.is_empty()).then_some(revision)))
+        });
+        if outcome == Error::OK { changes } else { Variant::nil() }
+    }
+
     /// Begins a new world from the node's properties. After an error, nothing has changed.
     #[func(gd_self)]
     fn restart(mut this: Gd<Self>) -> Error {
@@ -376,6 +398,17 @@ fn unplaced(error: ScenarioError) -> String {
     json::without_places(&error)
 }
 
+/// Godot reads the file, which in an exported game is inside a pack.
+fn read_scenario(reader: Reader, path: &GString) -> Result<Scenario, String> {
+    let mut file =
+        FileAccess::open(path, ModeFlags::READ).ok_or_else(|| format!("cannot read the scenario {path}"))?;
+    let length = file.get_length().min(limits::BYTES as u64 + 1);
+    let bytes = file.get_buffer(length as i64);
+    let scenario = reader.parse(file.get_path_absolute().to_string(), bytes.as_slice()).map_err(text)?;
+    scenario.warnings().iter().for_each(|warning| godot_warn!("Farfield: {warning}"));
+    Ok(scenario)
+}
+
 fn definition(world: &World, records: &Variant) -> Result<Command, String> {
     json::read_records(world, &variant::to_json(records)?).map(Command::define).map_err(unplaced)
 }
@@ -400,17 +433,9 @@ impl FarfieldWorld {
         let mut world = if self.scenario.is_empty() {
             World::with_mechanics(MECHANICS.clone(), seed, settings).map_err(text)?
         } else {
-            // Godot reads the file, which in an exported game is inside a pack.
-            let mut file = FileAccess::open(&self.scenario, ModeFlags::READ)
-                .ok_or_else(|| format!("cannot read the scenario {}", self.scenario))?;
-            let length = file.get_length().min(limits::BYTES as u64 + 1);
-            let bytes = file.get_buffer(length as i64);
             let reader = Reader::new().mechanics(MECHANICS.clone()).settings(settings);
             let reader = if seed == 0 { reader } else { reader.seed(seed) };
-            let scenario =
-                reader.parse(file.get_path_absolute().to_string(), bytes.as_slice()).map_err(text)?;
-            scenario.warnings().iter().for_each(|warning| godot_warn!("Farfield: {warning}"));
-            scenario.world().map_err(text)?
+            read_scenario(reader, &self.scenario)?.world().map_err(text)?
         };
         let records = content::batch(self.content.iter_shared().flatten());
         if !records.is_empty() {
@@ -420,7 +445,7 @@ impl FarfieldWorld {
         Ok(if self.record { world.recorded() } else { world })
     }
 
-    fn replace(mut this: Gd<Self>, world: World) -> Error {
+    pub fn replace(mut this: Gd<Self>, world: World) -> Error {
         let running = Running::new(world, &this.bind().handlers);
         let running = match running {
             Ok(running) => running,

@@ -1,7 +1,9 @@
 extends SceneTree
 ## Runs each `test_` method of each suite in a node of its own. `.ci/godot` starts it.
 
-const SUITES: Array[String] = ["api", "scene", "content", "input", "saves", "handlers", "demo"]
+const SUITES: Array[String] = [
+	"api", "scene", "content", "input", "saves", "store", "handlers", "demo"
+]
 
 
 ## Catches what Godot only prints: a script's error, a panic, or a warning that no test expects.

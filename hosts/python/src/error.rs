@@ -4,7 +4,7 @@ use std::io;
 
 use farfield::{
     OpenError, Refusal, SubmitError,
-    replay::{ReplayError, file::FileError, tuning::TuningError},
+    replay::{ReplayError, file::FileError, store::StoreError, tuning::TuningError},
     scenario::{ScenarioError, json},
 };
 use pyo3::{PyErr, import_exception};
@@ -15,6 +15,7 @@ import_exception!(farfield.errors, FarfieldError);
 import_exception!(farfield.errors, InputError);
 import_exception!(farfield.errors, LateCommandError);
 import_exception!(farfield.errors, UnknownIdError);
+import_exception!(farfield.errors, UnknownSlotError);
 import_exception!(farfield.errors, UnsupportedSaveError);
 
 /// It can be made while the interpreter is left to other threads.
@@ -84,6 +85,23 @@ impl From<ReplayError> for Raised {
 impl From<OpenError> for Raised {
     fn from(error: OpenError) -> Raised {
         ReplayError::from(error).into()
+    }
+}
+
+impl From<StoreError> for Raised {
+    fn from(error: StoreError) -> Raised {
+        let raise = match error {
+            StoreError::Submit(error) => return error.into(),
+            StoreError::Io(ref cause) => {
+                return Raised(io::Error::new(cause.kind(), error.to_string()).into());
+            }
+            StoreError::NoSuchSlot(_) => UnknownSlotError::new_err,
+            StoreError::BadName => InputError::new_err,
+            _ if error.is_unsupported() => UnsupportedSaveError::new_err,
+            _ if error.is_damaged() => DamagedSaveError::new_err,
+            _ => FarfieldError::new_err,
+        };
+        Raised(raise(error.to_string()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! `farfield._native`: the engine, with JSON in and out. The package's Python files give it its manners.
 
 mod error;
+mod store;
 mod study;
 mod world;
 
@@ -8,6 +9,7 @@ mod world;
 mod _native {
     #[pymodule_export]
     use crate::{
+        store::Slots,
         study::{check_settings, figures, is_recording, is_save, parse_time, replay, run_retuned},
         world::Engine,
     };

@@ -3,14 +3,14 @@
 
 use std::{
     path::PathBuf,
-    sync::RwLock,
+    sync::{RwLock, RwLockReadGuard, RwLockWriteGuard},
     time::{Duration, Instant},
 };
 
 use farfield::{
-    Budget, Command, Force, Name, Progress, Refusal, Settings, Tick, Value, World, WorldExt, campaign,
+    Budget, Command, Force, Name, Progress, Refusal, Settings, Span, Tick, Value, World, WorldExt, campaign,
     replay::{file, is_recording, planned_end},
-    scenario::{Reader, json},
+    scenario::{Reader, Scenario, json},
     stage::FrameBudget,
 };
 use pyo3::{prelude::*, types::PyByteArray};
@@ -38,6 +38,10 @@ fn torn<T>(_: T) -> PyErr {
     FarfieldError::new_err("an earlier call left this world half changed")
 }
 
+fn warnings(scenario: &Scenario) -> Vec<String> {
+    scenario.warnings().iter().map(|it| it.to_string().replacen("warning: ", "", 1)).collect()
+}
+
 fn selected(world: &World, physical: bool) -> Vec<Force<'_>> {
     if physical { world.physical_forces().collect() } else { world.forces().collect() }
 }
@@ -47,8 +51,17 @@ impl Engine {
         Engine { world: world.into(), until: until.map(|tick| tick.0) }
     }
 
+    /// Only for a caller that has let go of the interpreter, as is [`alone`](Engine::alone).
+    pub(crate) fn shared(&self) -> Outcome<RwLockReadGuard<'_, World>> {
+        Ok(self.world.read().map_err(torn)?)
+    }
+
+    pub(crate) fn alone(&self) -> Outcome<RwLockWriteGuard<'_, World>> {
+        Ok(self.world.write().map_err(torn)?)
+    }
+
     fn read<T: Send>(&self, py: Python<'_>, ask: impl FnOnce(&World) -> Outcome<T> + Send) -> Outcome<T> {
-        py.detach(|| ask(&*self.world.read().map_err(torn)?))
+        py.detach(|| ask(&*self.shared()?))
     }
 
     fn write<T: Send>(
@@ -56,7 +69,7 @@ impl Engine {
         py: Python<'_>,
         change: impl FnOnce(&mut World) -> Outcome<T> + Send,
     ) -> Outcome<T> {
-        py.detach(|| change(&mut *self.world.write().map_err(torn)?))
+        py.detach(|| change(&mut *self.alone()?))
     }
 
     /// Spends a budget, in jobs and in time, in slices. `step` also says whether it has reached its goal.
@@ -142,8 +155,7 @@ impl Engine {
             let mut world = if record { world.recorded() } else { world };
             world.plan_end(scenario.until());
             world.submit_all(scenario.commands().to_vec())?;
-            let warnings = scenario.warnings().iter().map(|it| it.to_string().replacen("warning: ", "", 1));
-            Ok((Engine::of(world, scenario.until()), warnings.collect()))
+            Ok((Engine::of(world, scenario.until()), warnings(&scenario)))
         })
     }
 
@@ -179,6 +191,32 @@ impl Engine {
         self.write(py, |world| {
             let records = json::read_records(world, records).map_err(without_places)?;
             Ok(world.submit(Command::define(records))?.0)
+        })
+    }
+
+    /// Gives the changes as JSON, and the scenario's warnings.
+    fn revise(
+        &self,
+        py: Python<'_>,
+        file: PathBuf,
+        text: &[u8],
+        dry_run: bool,
+    ) -> Outcome<(String, Vec<String>)> {
+        self.write(py, |world| {
+            let scenario = Reader::for_world(world).parse(file, text)?;
+            let revision = scenario.revision();
+            let changes = world.would_revise(&revision)?;
+            if !dry_run && !changes.is_empty() {
+                world.submit(revision)?;
+            }
+            Ok((json::plain(&Value::of(&changes)), warnings(&scenario)))
+        })
+    }
+
+    fn keep_last(&self, py: Python<'_>, time: Option<u64>, bytes: Option<u64>) -> Outcome<()> {
+        self.write(py, |world| {
+            world.keep_last(time.map(Span), bytes);
+            Ok(())
         })
     }
 

@@ -13,7 +13,7 @@ pub(crate) use write::Writer;
 use crate::{OpenError, Threads, parts::Source};
 
 /// The version of the envelope's layout that this build writes, and the latest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// A world as an envelope, with its recording if it is recorded. The same world always gives the same bytes.
 ///

@@ -109,7 +109,7 @@ impl<M: Medium> Envelope<M> {
         // Only the magic and this field are the same in every format.
         match front.get(MAGIC.len()..).and_then(<[u8]>::first_chunk).map(|le| u32::from_le_bytes(*le)) {
             Some(0) => return Err(OpenError::damaged("there is no format 0")),
-            Some(FORMAT_VERSION) | None => {}
+            Some(1..=FORMAT_VERSION) | None => {}
             Some(found) => return Err(OpenError::NewerFormat { found, known: FORMAT_VERSION }),
         }
         let header = Header::read(&front)

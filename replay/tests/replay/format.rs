@@ -22,22 +22,30 @@ fn golden_recording() -> World {
 
 #[test]
 fn golden_bytes_are_still_written_and_still_replay() {
-    let golden = include_bytes!("../golden/format-1.farfield");
-    let mut pieces = Pieces::of(golden).unwrap();
-    pieces.rules = RULES_VERSION;
-    assert!(golden_recording().save() == pieces.seal(), "the format has changed");
-    assert_eq!(Pieces::of(golden).unwrap().seal(), golden);
+    for format in 1..=FORMAT_VERSION {
+        let golden = std::fs::read(golden_path(format)).unwrap();
+        let mut pieces = Pieces::of(&golden).unwrap();
+        if format == FORMAT_VERSION {
+            assert_eq!(pieces.seal(), golden);
+        }
+        pieces.rules = RULES_VERSION;
+        assert_eq!(golden_recording().save() == pieces.seal(), format == FORMAT_VERSION, "format {format}");
 
-    let world = load_with(golden, with_notes()).unwrap();
-    assert_eq!(world.get::<Note>(Id(300)).unwrap().0, [9, 9, 9, 9, 9, 9, 33, 200, 1, 9, 9]);
-    assert_eq!((world.now(), world.jobs_run(), world.undrained_facts()), (Tick(4_800), 12, 11));
-    assert_eq!(verify(&pieces.seal(), with_notes(), Budget::jobs(1)).unwrap().divergence, None);
+        let world = load_with(&golden, with_notes()).unwrap();
+        assert_eq!(world.get::<Note>(Id(300)).unwrap().0, [9, 9, 9, 9, 9, 9, 33, 200, 1, 9, 9]);
+        assert_eq!((world.now(), world.jobs_run(), world.undrained_facts()), (Tick(4_800), 12, 11));
+        assert_eq!(verify(&pieces.seal(), with_notes(), Budget::jobs(1)).unwrap().divergence, None);
+    }
+}
+
+fn golden_path(format: u32) -> String {
+    format!("{}/tests/golden/format-{format}.farfield", env!("CARGO_MANIFEST_DIR"))
 }
 
 #[test]
 #[ignore = "writes the golden file of a new format"]
 fn write_golden_bytes() {
-    let path = format!("{}/tests/golden/format-{FORMAT_VERSION}.farfield", env!("CARGO_MANIFEST_DIR"));
+    let path = golden_path(FORMAT_VERSION);
     if std::fs::read(&path).map_or(true, |old| old.is_empty()) {
         std::fs::write(&path, golden_recording().save()).unwrap();
     }
@@ -54,7 +62,7 @@ fn the_layout_is_as_documented() {
     let bytes = garrisons(20_000, 1, Settings::default()).recorded().save();
     assert_eq!(
         (&bytes[..8], number(&bytes, 8, 4), number(&bytes, 24, 8)),
-        (&b"FARFIELD"[..], 1, bytes.len())
+        (&b"FARFIELD"[..], 2, bytes.len())
     );
     let root = number(&bytes, 16, 8);
     assert_eq!(blake3::hash(&[&bytes[..32], &bytes[root..]].concat()).as_bytes(), &bytes[32..64]);

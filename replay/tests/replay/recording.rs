@@ -150,18 +150,16 @@ fn a_cap_that_is_lowered_behind_a_backlog_does_not_stop_a_replay() {
 
 #[test]
 fn the_first_checkpoint_that_differs_is_named() {
-    let mut recorder = notebook(Settings::default()).recorded();
-    for (second, byte) in [(2, 1), (5, 77), (9, 3)] {
+    let [recorder, other] = [77, 78].map(|second_byte| {
+        let mut recorder = notebook(Settings::default()).recorded();
+        for (second, byte) in [(2, 1), (5, second_byte), (9, 3)] {
+            recorder.submit(Command::new(Jot(second, vec![byte])).at(Tick::from_secs(second))).unwrap();
+        }
+        recorder.advance(Tick::from_secs(20), Budget::UNLIMITED);
         recorder
-            .submit(
-                Command::new(Jot(second, vec![byte])).at(Tick::from_secs(second)).from_source(byte.into()),
-            )
-            .unwrap();
-    }
-    recorder.advance(Tick::from_secs(20), Budget::UNLIMITED);
-    let forged = altered(&recorder.save(), "the journal", |block| {
-        *block.iter_mut().rfind(|byte| **byte == 77).unwrap() = 78
     });
+    let journal = raw::Pieces::of(&other.save()).unwrap().list.into_iter().find(|it| it.section() == "the journal");
+    let forged = altered(&recorder.save(), "the journal", |block| *block = journal.unwrap().bytes);
     for budget in BUDGETS {
         let divergence = verify(&forged, with_notes(), budget).unwrap().divergence.unwrap();
         assert_eq!((divergence.last_agreed, divergence.recorded.tick), (Some(Tick(2_000)), Tick(5_000)));

@@ -59,21 +59,21 @@ fn autosaves_of_such_a_recording_can_be_journalled_to_and_resumed() {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut dice) = (folder.path().join("game.store"), Dice(2));
     let (mut store, mut world) =
-        (Store::open(&path).unwrap(), garrisons(15, 9, Settings::default()).recorded().in_store());
+        (Store::open(&path).unwrap(), garrisons(15, 1, Settings::default()).recorded().in_store());
     world.keep_last(Some(Span::from_secs(8)), None);
     for _ in 0..6 {
         assert!(store.autosave("auto", &world).unwrap());
-        store.submit("auto", &mut world, [Command::casualties(3, 1)]).unwrap();
+        store.submit("auto", &mut world, [Command::reinforce(3, 1)]).unwrap();
         (0..5).for_each(|_| play(&mut world, &mut dice, Budget::UNLIMITED));
     }
     store.autosave("auto", &world).unwrap();
-    store.submit("auto", &mut world, [Command::casualties(3, 1)]).unwrap();
+    store.submit("auto", &mut world, [Command::reinforce(3, 1)]).unwrap();
     assert_eq!(store.wait().unwrap().map(|it| it.generation), Some(7));
 
     let mut other = Store::open(&path).unwrap();
     let mut resumed = other.play("auto", standard(), true).unwrap().world;
     [&mut world, &mut resumed].into_iter().for_each(|it| _ = it.run_commands(Budget::UNLIMITED));
-    assert_eq!((resumed.checksum(), resumed.force(3).unwrap().strength()), (world.checksum(), 2));
+    assert_eq!((resumed.checksum(), resumed.force(3).unwrap().strength()), (world.checksum(), 4 + 7));
     let bytes = other.export("auto", standard()).unwrap().world;
     assert!(Recording::open(&bytes, standard()).unwrap().start().now() > Tick::from_secs(15));
     assert_eq!(verify(&bytes, standard(), Budget::UNLIMITED).unwrap().divergence, None);

@@ -53,7 +53,7 @@ fn village() -> Story {
     let records =
         Records::new().with(PoolSpec::new("civilians", 10)).with(KindSpec::new("farmer").pool("civilians"));
     let forces =
-        [farmer(1, 10.0), farmer(2, 20.0), farmer(3, 30.0), farmer(4, 5_000.0), garrison(9, 8, 500.0)];
+        [farmer(1, 10.0), farmer(2, 20.0), farmer(3, 30.0), farmer(4, 5_000.0), garrison(9, 8, -500.0)];
     let mut story =
         Story::with(Settings::default().agent_budget(20), forces.into_iter().fold(records, Records::with));
     story.watch_from(0.0, 0.0);
@@ -91,6 +91,7 @@ fn civilians_cannot_crowd_out_soldiers_even_when_pinned() {
 fn a_force_in_sight_evicts_only_what_holds_its_pool() {
     let mut story = village();
     story.then(Command::set(Settings::default().agent_budget(60))).watch_from(5_000.0, 0.0);
-    assert_eq!(story.physical(), [1, 4, 9]);
+    // Of those out of sight, the farthest of its own pool goes, though the garrison is farther still.
+    assert_eq!(story.physical(), [2, 4, 9]);
     assert_eq!(story.last::<Dematerialised>().reason, DormancyReason::Evicted);
 }

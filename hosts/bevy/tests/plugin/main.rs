@@ -5,6 +5,8 @@ mod documented;
 mod handlers;
 mod saves;
 mod scene;
+#[cfg(feature = "store")]
+mod store;
 
 use std::time::Duration;
 

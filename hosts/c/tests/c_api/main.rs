@@ -7,6 +7,8 @@ mod frames;
 mod golden;
 mod handlers;
 mod misuse;
+#[cfg(feature = "store")]
+mod store;
 
 use std::{
     ffi::{CStr, c_char},

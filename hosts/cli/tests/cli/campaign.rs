@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::{BUDGETS, Desk, fixture, of_kind, outcome};
 
 /// The campaign has no golden recording, which would take megabytes. A change of rules changes this.
-const FIFTY_YEARS: &str = "c57590592fa0861d1bee10797a42f8c82acd0105b49064e046fa03f9c780dbfe";
+const FIFTY_YEARS: &str = "337a8d37ae5aff8806b2c7355da9b6564c3215adcc4521d85dae449da468fcd5";
 
 fn names(chain: &Value) -> Vec<&str> {
     chain["chain"].as_array().unwrap().iter().map(|fact| fact["fact"].as_str().unwrap()).collect()

@@ -41,7 +41,7 @@ fn a_save_of_the_first_release_takes_a_patch() {
     let desk = Desk::new();
     desk.write("2.toml", "kind = [{ id = 'patrol', speed = 3 }]");
     desk.exits(0, &["revise", &fixture("v1/island.farfield"), "2.toml", "--save", "new.farfield"]);
-    let state = desk.json(&["inspect", "new.farfield", "--json"]);
+    let state = desk.json(&["inspect", "new.farfield"]);
     let moving =
         state["forces"].as_array().unwrap().iter().filter(|it| it["kind"] == "patrol" && it["speed"] != 0.0);
     assert!(

@@ -1,22 +1,26 @@
 """Farfield simulates the part of a game world that nobody is looking at."""
 
 from farfield import _native
+from farfield._store import Store
 from farfield._sweep import sweep
 from farfield._world import Progress, World, replay
 from farfield.errors import (
     DamagedSaveError,
+    DamageWarning,
     DivergenceError,
     FarfieldError,
     InputError,
     LateCommandError,
     ScenarioWarning,
     UnknownIdError,
+    UnknownSlotError,
     UnsupportedSaveError,
 )
 
 __version__ = _native.VERSION
 
 __all__ = [
+    "DamageWarning",
     "DamagedSaveError",
     "DivergenceError",
     "FarfieldError",
@@ -24,7 +28,9 @@ __all__ = [
     "LateCommandError",
     "Progress",
     "ScenarioWarning",
+    "Store",
     "UnknownIdError",
+    "UnknownSlotError",
     "UnsupportedSaveError",
     "World",
     "replay",

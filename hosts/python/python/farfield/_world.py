@@ -34,6 +34,14 @@ from farfield.errors import InputError, ScenarioWarning
 _MOST_SCENARIO_BYTES = (128 << 20) + 1
 
 
+def _scenario_text(path: File) -> bytes:
+    with Path(path).open("rb") as file:
+        text = file.read(_MOST_SCENARIO_BYTES)
+    if _native.is_save(text):
+        raise InputError(f"{path} is a save; open it with World.load")
+    return text
+
+
 @dataclass(frozen=True, kw_only=True)
 class Progress:
     """What a call that advances a world did."""
@@ -89,11 +97,7 @@ class World:
         record: bool = False,
     ) -> World:
         """Reads a scenario file, with its commands waiting. ``seed`` and ``settings`` replace its own."""
-        with Path(path).open("rb") as file:
-            text = file.read(_MOST_SCENARIO_BYTES)
-        if _native.is_save(text):
-            raise InputError(f"{path} is a save; open it with World.load")
-        return cls._read(path, text, seed, settings, record)
+        return cls._read(path, _scenario_text(path), seed, settings, record)
 
     @classmethod
     def parse(
@@ -122,6 +126,13 @@ class World:
         """Writes that to a file, which is replaced whole or not at all."""
         self._engine.save_file(path)
 
+    def keep_last(self, time: Time | None = None, *, size: int | None = None) -> None:
+        """Keeps only so much time of its recording, or so many bytes of commands, whichever is less.
+
+        A save does not hold the limit, so call this again after a load.
+        """
+        self._engine.keep_last(None if time is None else ticks(time), whole_or_none(size, "size"))
+
     def copy(self) -> World:
         """A cheap snapshot that is a world of its own, with no handlers."""
         engine = self._engine.copy()
@@ -148,6 +159,16 @@ class World:
     def define(self, **records: Iterable[Mapping[str, object]]) -> int:
         """Submits lists of records as one batch, as in ``force=[{...}]``, and returns its tick."""
         return self._engine.define(to_json(unreserved(records)))
+
+    def revise(self, path: File, *, dry_run: bool = False) -> list[dict[str, Any]]:
+        """Submits the content of a scenario file as a patch, and returns what it adds and changes.
+
+        If the world would refuse it, this raises and nothing changes.
+        """
+        changes, doubts = self._engine.revise(path, _scenario_text(path), dry_run)
+        for doubt in doubts:
+            warnings.warn(doubt, ScenarioWarning, stacklevel=2)
+        return cast("list[dict[str, Any]]", json.loads(changes))
 
     def submit(self, do: str, /, **keys: object) -> int:
         """Submits any command with the keys that it has in a scenario, and returns its tick.

@@ -31,3 +31,11 @@ class DivergenceError(FarfieldError):
 
 class ScenarioWarning(UserWarning):
     """A scenario runs, but probably has a mistake."""
+
+
+class UnknownSlotError(FarfieldError, LookupError):
+    """The store has no such slot."""
+
+
+class DamageWarning(UserWarning):
+    """A slot was opened, but damage had to be passed over. The message says whether play was lost."""

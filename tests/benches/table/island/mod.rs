@@ -65,7 +65,8 @@ impl Host<'_> {
 
     fn drain(&mut self) {
         while let Some(fact) = self.world.next_fact() {
-            assert!(!fact.is::<fact::Rejected>(), "{}", self.world.show(&fact));
+            // An order may be for a force that has fallen in a fight.
+            assert!(fact.get::<fact::Rejected>().is_none_or(|it| it.reason == "eliminated"), "{}", self.world.show(&fact));
             self.entered += usize::from(fact.is::<fact::ZoneEntered>());
             if fact.is::<Met>() {
                 self.met += 1;
