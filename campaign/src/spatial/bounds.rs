@@ -31,6 +31,11 @@ impl Bounds {
         }
     }
 
+    /// Whether it holds the other, which touches none of its sides.
+    pub(crate) fn surrounds(self, other: Bounds) -> bool {
+        (0..2).all(|axis| self.low[axis] < other.low[axis] && other.high[axis] < self.high[axis])
+    }
+
     /// Its longer side.
     pub(crate) fn size(self) -> u64 {
         self.high[0].abs_diff(self.low[0]).max(self.high[1].abs_diff(self.low[1]))

@@ -113,7 +113,7 @@ impl<T: Copy> Node<T> {
         Some(upper)
     }
 
-    fn remove(&mut self, order: Order) -> Option<()> {
+    fn remove(&mut self, bounds: Bounds, order: Order) -> Option<()> {
         match &mut self.contents {
             Contents::Entries(entries) => {
                 let at = entries.iter().position(|entry| entry.order() == order)?;
@@ -122,13 +122,16 @@ impl<T: Copy> Node<T> {
             Contents::Children(children) => {
                 let children = Arc::make_mut(children);
                 let at = child_for(children, order);
-                children[at].remove(order)?;
+                children[at].remove(bounds, order)?;
                 if children[at].len == 0 {
                     children.remove(at);
                 }
             }
         }
-        self.summarise();
+        match self.bounds.surrounds(bounds) && self.lowest_key != order.1 {
+            true => self.len -= 1,
+            false => self.summarise(),
+        }
         Some(())
     }
 
@@ -213,7 +216,7 @@ impl<T: Copy> BoxTree<T> {
     /// Takes out the entry that was inserted with this box and this key.
     pub(crate) fn remove(&mut self, bounds: Bounds, key: u64) {
         let Some(root) = &mut self.root else { return };
-        root.remove(order_of(bounds, key));
+        root.remove(bounds, order_of(bounds, key));
         match &root.contents {
             _ if root.len == 0 => self.root = None,
             Contents::Children(children) if children.len() == 1 => self.root = Some(children[0].clone()),

@@ -85,6 +85,28 @@ impl<'a> Force<'a> {
         self.row.straight_until(self.state, tick)
     }
 
+    /// More millimetres a second than its present course ever moves it, but for a few millimetres of rounding in all.
+    pub fn top_speed_mm(self) -> u64 {
+        match self.row.schedule(self.state) {
+            Some(schedule) => schedule.top_speed(),
+            None => self.row.track(self.state).map_or(0, |track| track.top_speed()),
+        }
+    }
+
+    /// Gives points whose box holds it from now on, if nothing changes its course. It gives up, and says `false`, at a way
+    /// that has more than `most`.
+    pub fn corners_ahead(self, most: usize, mut each: impl FnMut(Point)) -> bool {
+        each(self.position());
+        match self.row.schedule(self.state) {
+            Some(schedule) => schedule.corners(most, each),
+            None => self.row.track(self.state).ok().is_none_or(|track| {
+                (track.path.count() <= most)
+                    .then(|| track.points_ahead(self.state.now()).for_each(each))
+                    .is_some()
+            }),
+        }
+    }
+
     /// Which way it faces.
     pub fn heading(self) -> Heading {
         self.row.heading(self.state)
@@ -384,8 +406,9 @@ impl<'a> Force<'a> {
     /// The loop that its present course keeps it on for ever, with an id that all forces on that loop share.
     /// A force that stands, or has still to reach its loop, has none.
     pub fn circuit(self) -> Option<(Id, &'a Path)> {
-        let track = self.row.track(self.state).ok()?;
+        let course = self.row.course()?;
+        let track = course.track(self.state, self.row.speed)?;
         let circles = track.path.is_loop() && track.pace.lead.is_none() && track.pace.rate.mm > 0;
-        circles.then_some((self.row.course()?.route().unwrap_or(self.id()), track.path))
+        circles.then_some((course.route().unwrap_or(self.id()), track.path))
     }
 }

@@ -158,7 +158,8 @@ fn the_first_checkpoint_that_differs_is_named() {
         recorder.advance(Tick::from_secs(20), Budget::UNLIMITED);
         recorder
     });
-    let journal = raw::Pieces::of(&other.save()).unwrap().list.into_iter().find(|it| it.section() == "the journal");
+    let journal =
+        raw::Pieces::of(&other.save()).unwrap().list.into_iter().find(|it| it.section() == "the journal");
     let forged = altered(&recorder.save(), "the journal", |block| *block = journal.unwrap().bytes);
     for budget in BUDGETS {
         let divergence = verify(&forged, with_notes(), budget).unwrap().divergence.unwrap();

@@ -76,11 +76,12 @@ fn mix_value(hash: u64, value: &Value) -> u64 {
             let gained = match &fields[..] {
                 [.., ("extras", Value::None)] => 1,
                 [.., ("home", Value::None), ("kind", Value::None)] => 2,
-                [.., ("by_road", Value::Bool(false)), ("road_speeds", Value::Map(speeds)), ("pool", Value::None)]
-                    if speeds.is_empty() =>
-                {
-                    4
-                }
+                [
+                    ..,
+                    ("by_road", Value::Bool(false)),
+                    ("road_speeds", Value::Map(speeds)),
+                    ("pool", Value::None),
+                ] if speeds.is_empty() => 4,
                 [.., ("one_way", _), ("class", Value::Integer(0))] => 1,
                 [.., ("classes", Value::List(classes))] if classes.len() <= 1 => 1,
                 [.., ("place", _), ("unit", Value::None)] => 1,

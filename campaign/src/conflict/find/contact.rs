@@ -1,9 +1,10 @@
 //! When two forces first come within range, worked out from their courses.
 //!
 //! While both go straight, the way from one to the other moves along a line, so a whole interval can
-//! be ruled out from its two ends. One that cannot is halved, down to the very tick.
+//! be ruled out from its two ends. One that cannot is halved, down to the very tick. Two that are far apart
+//! pass over all the corners that they could turn before their top speeds close the gap.
 
-use farfield_core::{Force, Millimetres, Point, Tick};
+use farfield_core::{Force, Millimetres, Point, Span, Tick};
 
 use crate::spatial::{Segment, keeps_clear};
 
@@ -48,6 +49,14 @@ impl Approach<'_> {
             .then_some(Contact { tick, certain: true })
     }
 
+    /// A tick up to which they stay apart if they close at so many millimetres a second.
+    fn apart_until(&self, Moment { tick, at }: Moment, closing: u64) -> Tick {
+        const ROUNDING: u64 = 128;
+        let [x, z] = [0, 2].map(|axis| at[0].mm()[axis].abs_diff(at[1].mm()[axis]));
+        let gap = x.max(z).max((x + z) * 7 / 10).saturating_sub(self.range.0 + ROUNDING);
+        tick + Span(gap * 1000 / closing.max(1))
+    }
+
     /// Searches after `early`, at which they are apart, up to `late`. Both go straight meanwhile.
     fn between(&mut self, early: Moment, late: Moment) -> Option<Contact> {
         let [a, b] = [0, 1].map(|force| Segment([early.at[force], late.at[force]]));
@@ -74,12 +83,20 @@ pub(super) fn first_contact(
     until: Tick,
 ) -> Option<Contact> {
     let (mut approach, mut tick) = (Approach { forces, range, halvings: HALVINGS }, from);
+    let mut closing = None;
     for _ in 0..STRETCHES {
         let start = (tick <= until).then(|| approach.moment(tick))?;
         if let Some(contact) = approach.touches(start) {
             return Some(contact);
         }
         let turns = forces.iter().filter_map(|force| force.straight_until(tick)).min()?.min(until);
+        if turns < until {
+            let closing = closing.get_or_insert_with(|| forces[0].top_speed_mm() + forces[1].top_speed_mm());
+            tick = approach.apart_until(start, *closing);
+            if tick > turns {
+                continue;
+            }
+        }
         if let Some(contact) = approach.between(start, approach.moment(turns)) {
             return Some(contact);
         }

@@ -5,7 +5,8 @@
 //! was swept later is due by the time that they meet.
 //!
 //! A sweep is twice as long as the last, and shrinks in a crowd. A circuit that no enemy's way comes near goes to sleep: its
-//! forces are never due until a sweep that does come near wakes them.
+//! forces are never due until a sweep that does come near wakes them. Nor is a force with no enemy near any part of its way or
+//! timetable: its sweep is *lasting*, until an enemy's comes near.
 
 use alloc::vec::Vec;
 
@@ -13,7 +14,7 @@ use farfield_core::{Budget, Force, Id, Millimetres, Path, Span, State, Tick};
 
 use super::{
     contact::{Contact, first_contact, with_slack},
-    sweep::{self, Sweep, any_leg},
+    sweep::{self, LASTING, Sweep, any_leg},
     tracker::{Group, Status, Tracked, Tracker},
 };
 use crate::spatial::{Bounds, Entry, Outline};
@@ -98,8 +99,12 @@ impl<'a> Look<'a> {
 
     fn examine(&mut self, id: Id) {
         let Some((force, mut us)) = self.present(id) else { return };
-        if us.sweep.is_some_and(|sweep| sweep.until < self.now) {
+        let has_run_out = us.sweep.is_some_and(|sweep| sweep.until < self.now);
+        if has_run_out {
             us.level = (us.level + 1).min(LONGEST_LEVEL);
+        }
+        if (has_run_out || force.keeps_timetable()) && self.last(force, &mut us) {
+            return;
         }
         // A circuit is asked once whether it can sleep, at the first sign that its force would be due again.
         let mut circuit = force.circuit().filter(|_| us.status == Status::Free && !self.state.is_thorough());
@@ -117,6 +122,9 @@ impl<'a> Look<'a> {
             };
             let crowded =
                 self.gather(&us, sweep.bounds, if self.state.is_thorough() { usize::MAX } else { CROWD });
+            if self.end_lasting() {
+                continue;
+            }
             if crowded && self.sleep(id, &mut us, circuit.take()) {
                 return;
             }
@@ -126,7 +134,7 @@ impl<'a> Look<'a> {
             if crowded {
                 self.gather(&us, sweep.bounds, usize::MAX);
             }
-            if self.wake_circuits(force, &mut us, sweep) {
+            if !self.end_lasting() && self.wake_circuits(force, &mut us, sweep) {
                 break (sweep, self.predict(force, &mut us, sweep.until));
             }
         };
@@ -238,6 +246,31 @@ impl<'a> Look<'a> {
     }
 }
 
+/// Lasting sweeps.
+impl Look<'_> {
+    /// Gives a force one if it can have it. It is then never due.
+    fn last(&mut self, force: Force<'_>, us: &mut Tracked) -> bool {
+        us.chances = us.chances.wrapping_add(1);
+        let tries = us.chances.is_power_of_two() && us.status == Status::Free && !self.state.is_thorough();
+        let sweep = (tries && force.circuit().is_none()).then(|| Sweep::lasting(force)).flatten();
+        let is_alone = sweep.is_some_and(|sweep| !self.gather(us, sweep.bounds, 0));
+        if is_alone {
+            self.tracker.set(force.id(), Some(Tracked { sweep, due: None, ..*us }));
+        }
+        is_alone
+    }
+
+    /// Has the gathered enemies that have one swept afresh, and says whether there were any.
+    fn end_lasting(&mut self) -> bool {
+        let lasting = self.near.iter().filter(|near| near.entry.value == LASTING);
+        let ids: Vec<_> = lasting.map(|near| Id(near.entry.key)).collect();
+        for &id in &ids {
+            self.tracker.get(id).into_iter().for_each(|old| self.make_due(id, old));
+        }
+        !ids.is_empty()
+    }
+}
+
 /// Crowds.
 impl Look<'_> {
     /// Does something about a sweep that has too many enemies within range, and says whether it could. Those that
@@ -319,9 +352,11 @@ impl Look<'_> {
                 }
                 work += 1;
                 let is_near = |leg| outline.is_within(with_slack(range), leg);
-                self.state
-                    .force(Id(entry.key))
-                    .is_some_and(|enemy| any_leg(enemy, self.now, entry.value, is_near))
+                entry.value == LASTING
+                    || self
+                        .state
+                        .force(Id(entry.key))
+                        .is_some_and(|enemy| any_leg(enemy, self.now, entry.value, is_near))
             };
             tree.any(|bounds| bounds.is_within(range, outline.bounds), comes_near)
         });

@@ -7,6 +7,12 @@ use crate::spatial::{Bounds, Segment};
 /// The most legs in one sweep.
 const LEGS: usize = 32;
 
+/// The most points of a way that a lasting sweep reads.
+const LASTING_POINTS: usize = 4_096;
+
+/// The end of a *lasting* sweep, which holds all that a force will ever do and has no enemy within range.
+pub(super) const LASTING: Tick = Tick(Tick::MAX.0 + 1);
+
 /// A box that holds a force from the tick at which it was made, up to `until`.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Sweep {
@@ -47,6 +53,13 @@ impl Sweep {
         sweeps
             .reduce(|sweep, next| Sweep { bounds: sweep.bounds.union(next.bounds), ..next })
             .unwrap_or_else(|| Sweep::point(force, now))
+    }
+
+    pub(super) fn lasting(force: Force<'_>) -> Option<Sweep> {
+        let mut bounds = Bounds::at(force.position());
+        force
+            .corners_ahead(LASTING_POINTS, |at| bounds = bounds.with(at))
+            .then_some(Sweep { bounds, until: LASTING })
     }
 
     pub(super) fn whole(circuit: &Path) -> Option<Sweep> {

@@ -59,6 +59,8 @@ pub(super) struct Tracked {
     pub(super) due: Option<Tick>,
     /// Its sweep is for up to 2 to this power ticks.
     pub(super) level: u8,
+    /// How often it might have had a lasting sweep. It tries for one at each power of two.
+    pub(super) chances: u8,
 }
 
 impl Tracked {
@@ -183,6 +185,7 @@ impl Tracker {
             circuit: None,
             due: if present { Some(Tick::ZERO) } else { routed },
             level: Tracked::USUAL_LEVEL,
+            chances: 0,
         })
     }
 

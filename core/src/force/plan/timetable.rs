@@ -29,7 +29,7 @@ use crate::{
     },
     mechanic::{Outcome, Transaction},
     require,
-    route::Leg,
+    route::{Leg, Track},
     terrain::{ByRoad, Terrain},
 };
 
@@ -172,6 +172,15 @@ impl<'a> Schedule<'a> {
     /// More millimetres a second than it ever moves.
     pub(crate) fn top_speed(self) -> u64 {
         self.stages(self.table.since).map(|stage| stage.top_speed()).max().unwrap_or(0)
+    }
+
+    /// See [`Force::corners_ahead`](crate::Force::corners_ahead).
+    pub(crate) fn corners(self, most: usize, mut each: impl FnMut(Point)) -> bool {
+        self.stages(self.table.since).all(|stage| {
+            each(stage.to);
+            let Going::Along(Track { path, .. }) = stage.going else { return true };
+            (path.count() <= most).then(|| path.points().for_each(&mut each)).is_some()
+        })
     }
 
     /// Each step that takes time, with how often it comes again. One of the first repeat is left out if a later one

@@ -25,7 +25,12 @@ fn a_slot_gives_back_its_autosave_and_its_journal() {
         ok(farfield_store_keep(store, 1));
         ok(farfield_store_commit(store, slot, world.0));
         ok(farfield_store_autosave(store, slot, world.0, &mut began));
-        ok(farfield_store_submit(store, slot, world.0, cr#"{"do":"casualties","id":"gate","count":2}"#.as_ptr()));
+        ok(farfield_store_submit(
+            store,
+            slot,
+            world.0,
+            cr#"{"do":"casualties","id":"gate","count":2}"#.as_ptr(),
+        ));
         ok(farfield_store_close(store));
 
         ok(farfield_store_open(path.as_ptr(), &mut store));
@@ -34,12 +39,16 @@ fn a_slot_gives_back_its_autosave_and_its_journal() {
         let load = |out| farfield_store_load(store, slot, &RECORD, OPTIONS, out, ptr::null_mut());
         let loaded = Handle::made(load);
         let save = buffer(|out| farfield_store_export(store, slot, out));
-        let exported = Handle::made(|out| farfield_world_load(save.as_ptr(), save.len(), &RECORD, OPTIONS, out));
+        let exported =
+            Handle::made(|out| farfield_world_load(save.as_ptr(), save.len(), &RECORD, OPTIONS, out));
         for each in [&world, &loaded, &exported] {
             each.advance(6_000, u64::MAX);
             assert_eq!(each.checksums(), world.checksums());
         }
-        assert!(text(|out| farfield_store_history(store, slot, loaded.0, 0, 0, out)).contains(r#""fact":"defined""#));
+        assert!(
+            text(|out| farfield_store_history(store, slot, loaded.0, 0, 0, out))
+                .contains(r#""fact":"defined""#)
+        );
         ok(farfield_store_remove(store, slot));
         assert_eq!(load(&mut ptr::null_mut()), FARFIELD_ERROR_NOT_FOUND);
         ok(farfield_store_close(store));

@@ -66,7 +66,11 @@ impl Host<'_> {
     fn drain(&mut self) {
         while let Some(fact) = self.world.next_fact() {
             // An order may be for a force that has fallen in a fight.
-            assert!(fact.get::<fact::Rejected>().is_none_or(|it| it.reason == "eliminated"), "{}", self.world.show(&fact));
+            assert!(
+                fact.get::<fact::Rejected>().is_none_or(|it| it.reason == "eliminated"),
+                "{}",
+                self.world.show(&fact)
+            );
             self.entered += usize::from(fact.is::<fact::ZoneEntered>());
             if fact.is::<Met>() {
                 self.met += 1;

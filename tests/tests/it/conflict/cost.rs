@@ -86,6 +86,25 @@ fn a_loop_wakes_for_an_enemy_that_crosses_it_and_then_costs_nothing_again() {
     assert_eq!((meetings[0].len(), &meetings[0]), (2, &meetings[1]));
 }
 
+#[test]
+fn a_timetable_costs_nothing_until_an_enemy_comes_near_its_ground() {
+    let zigzag = (0..40).map(|corner| Step::to([100.0 * f64::from(corner), 50.0 * f64::from(corner % 2)]));
+    let plan = Order::steps(zigzag.chain([Step::wait(Span::from_mins(7)), Step::return_home()])).repeat();
+    let records = war().serving("red", ForceSpec::new(1, "patrol", 5).at([0.0, 0.0]).order(plan));
+    let mut world = world(records.serving("blue", ForceSpec::new(2, "patrol", 5).at([3_900.0, 9_000.0])));
+    work(&mut world, Tick::from_hours(1));
+    assert_eq!(world.next_due(), None);
+
+    let mut thorough = world.clone();
+    thorough.look_thoroughly(true);
+    let meetings = [world, thorough].map(|mut world| {
+        world.submit(Command::order(2, Order::move_to([3_900.0, 240.0]))).unwrap();
+        work(&mut world, Tick::from_hours(6));
+        met(&mut world)
+    });
+    assert!(meetings[0].len() >= 2 && meetings[0] == meetings[1], "{meetings:?}");
+}
+
 /// Asserts that eight times the forces cost less than 14 times as much. The product of their numbers would cost 64.
 fn assert_scales(what: &str, cost: impl Fn(u64) -> u64) {
     let [few, many] = [400, 3_200].map(cost);
