@@ -66,7 +66,7 @@ enum Source {
 impl World {
     /// The jobs between two looks at the host's clock: some tens of microseconds.
     #[doc(hidden)]
-    pub const SLICE: u64 = 16;
+    pub const SLICE: u64 = 4;
 
     /// Raises the horizon to `now` and runs what is due, until the budget is spent. What is left is
     /// a backlog for the next call; the result is the same however it is divided.
@@ -82,7 +82,7 @@ impl World {
 
     /// Advances for as long as `has_time` says so: a budget in time, on the host's own clock.
     ///
-    /// It is asked after every 16 jobs, so some work is always done.
+    /// It is asked after every 4 jobs, so some work is always done.
     pub fn advance_while(&mut self, now: Tick, mut has_time: impl FnMut() -> bool) -> Progress {
         let mut jobs = 0;
         loop {

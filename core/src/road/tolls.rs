@@ -126,7 +126,8 @@ impl Tolls {
         while *work > 0 && !self.weights.is_completed() {
             if weighing.weights.times[0].len() < hierarchy.links.len() {
                 weighing.weights.grow(hierarchy.links.len(), uncut);
-                spend(work, 256);
+                // Fresh memory is slow to come by.
+                spend(work, 2048);
                 continue;
             }
             let stale = weighing.stale.get_or_insert_with(|| self.stale(graph, hierarchy));
