@@ -103,6 +103,8 @@ pub struct Reader {
     pub(crate) seed: Option<u64>,
     pub(crate) advise: bool,
     pub(crate) settings: Settings,
+    /// The world that it reads a patch for.
+    pub(crate) played: Option<Box<World>>,
 }
 
 impl Default for Reader {
@@ -111,6 +113,7 @@ impl Default for Reader {
             mechanics: farfield_campaign::mechanics(),
             seed: None,
             advise: false,
+            played: None,
             settings: Settings::default(),
         }
     }
@@ -122,9 +125,11 @@ impl Reader {
         Reader::default()
     }
 
-    /// A reader with a world's mechanics and its seed, on which what a scatter places depends.
+    /// A reader with a world's mechanics and its seed, on which what a scatter places depends. It refuses a map in degrees
+    /// that gives no `origin`, unless its roads show that it has that world's.
     pub fn for_world(world: &World) -> Reader {
-        Reader::new().mechanics(world.mechanics().clone()).seed(world.seed())
+        let reader = Reader { played: Some(world.clone().into()), ..Reader::new() };
+        reader.mechanics(world.mechanics().clone()).seed(world.seed())
     }
 
     /// The mechanics of the world, whose settings, definitions and commands a scenario may then give.

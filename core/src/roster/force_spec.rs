@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::update::Given;
 use crate::{
-    Duty, FactId, Heading, Id, Level, Millimetres, Name, Order, Refusal, Speed, Spot, State,
+    Command, Duty, FactId, Heading, Id, Level, Millimetres, Name, Order, Place, Refusal, Speed, Spot, State,
     caravan::{self, Trader},
     economy::{Hold, content::Amounts},
     force::{
@@ -17,7 +17,7 @@ use crate::{
         traits::Traits,
         way::Way,
     },
-    mechanic::{Definition, OldRecord, Transaction},
+    mechanic::{Definition, Layer, OldRecord, Transaction},
     meter::{self, Bearer},
     people,
     presence::flip,
@@ -293,6 +293,29 @@ impl ForceSpec {
             false => (*location, Motion::Still { at: path.at(Millimetres(offset)), heading: self.heading }),
         })
     }
+
+    /// Has a force of a world that has yet to be played start as its route and its kind now say, if that is news.
+    fn start_again(&self, tx: &mut Transaction<'_>, old: ForceRow) -> Result<bool, Refusal> {
+        let (id, patrols) = (self.id.id(), kind::get(tx, old.kind).is_some_and(|kind| kind.patrols));
+        let new = ForceRow { motion: self.start(tx, patrols && old.strength > 0)?.1, ..old.clone() };
+        let (at, in_a_tick) = (new.position(tx, tx.now()), u64::from(old.speed.0) / 1000 + 100);
+        let is_there = at.ground_distance(old.position(tx, tx.now())).0 <= in_a_tick;
+        if is_there && (self.order.is_some() || new.moves() == old.moves()) {
+            return Ok(false);
+        }
+        tx.issue_for(None, Command::order(&self.id, Order::hold()))?;
+        tx.issue_for(None, Place::new(&self.id, at))?;
+        if self.home.is_none() {
+            tx.remove::<Home>(id);
+        }
+        let duty = if new.moves() { Duty::PatrolRoute } else { Duty::Hold };
+        let row = ForceRow { motion: new.motion, duty, has_home: false, ..motion::row_of(tx, id)? };
+        motion::start(tx, id, row)?;
+        match self.order.clone().filter(|_| duty == Duty::Hold) {
+            Some(order) => tx.issue_for(None, Command::order(&self.id, order)).map(|()| true),
+            None => force::duty::record_order(tx, id, None).map(|_| true),
+        }
+    }
 }
 
 impl Definition for ForceSpec {
@@ -367,8 +390,11 @@ impl Definition for ForceSpec {
     }
 
     fn amend(&self, tx: &mut Transaction<'_>) -> Result<bool, Refusal> {
-        let stands = !self.meters.is_empty() && force::duty::live(tx, &self.id).is_ok();
-        if stands { meter::supplement(tx, Bearer::Record(self.id.id()), &self.meters) } else { Ok(false) }
+        let Ok(row) = force::duty::live(tx, &self.id).cloned() else { return Ok(false) };
+        let is_unplayed = tx.now().0 <= 1 && row.cause == FactId::new(Layer::World, 1) && !row.paused;
+        let has_moved = is_unplayed && self.route.is_some() && self.start_again(tx, row)?;
+        Ok(has_moved
+            | (!self.meters.is_empty() && meter::supplement(tx, Bearer::Record(self.id.id()), &self.meters)?))
     }
 
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Outcome {

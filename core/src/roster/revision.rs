@@ -106,6 +106,14 @@ fn leave_routes(tx: &mut Transaction<'_>, id: Id, routes: [Option<Id>; 2]) -> Ou
 /// The course that leads from a place on a route's old line to its new one, by the end of the nearest leg. Of legs that are
 /// as near, as on a way there and back, it takes the one that is about as far along.
 fn joining(route: Id, path: &Path, (old, clock): (Track<'_>, Tick), from: Point) -> Course {
+    let is_ahead =
+        |point: usize| old.path.nodes().get(point).is_some_and(|it| old.pace.along(clock) < it.along.into());
+    // One that is still on its way to the route makes for the same point.
+    if let Some(point) =
+        old.pace.lead.map(|lead| lead.point as usize).filter(|&it| it < path.count() && is_ahead(it))
+    {
+        return Course::joining(Way::Route(route), path, from, point, clock);
+    }
     let along = old.path.fold(old.pace.along(clock));
     let off = |(leg, _): &(&[Node], usize)| {
         let metres = from.ground_distance(from.nearest_between([leg[0].point, leg[1].point])).0 / 1000;

@@ -49,7 +49,8 @@ impl FarfieldStore {
     /// Opens a store, as in `"user://game.store"`, or makes one. Any other file is refused and left alone.
     #[func]
     fn open(&mut self, path: GString) -> Error {
-        let opened = Store::open(ProjectSettings::singleton().globalize_path(&path).to_string());
+        let last = self.store.as_mut().map(Store::wait).transpose();
+        let opened = last.and(Store::open(ProjectSettings::singleton().globalize_path(&path).to_string()));
         code(self.told(opened.map_err(Failure::from)).map(|store| self.store = Some(store)))
     }
 

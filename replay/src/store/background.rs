@@ -7,7 +7,7 @@ use std::{
 
 use farfield_core::World;
 
-use super::{Commit, Store, StoreError};
+use super::{Commit, Snapshot, Store, StoreError};
 
 type Writing = JoinHandle<(Box<Store>, Result<Commit, StoreError>)>;
 
@@ -37,7 +37,8 @@ impl Store {
         self.wait()?;
         let path = self.db.path().unwrap_or_default();
         let mut writer = self.background.idle.take().map_or_else(|| Store::open(path).map(Box::new), Ok)?;
-        let snapshot = self.snapshot(slot, world);
+        // Nothing is journalled while it is written, so it is a commit like any other, of whatever world.
+        let snapshot = Snapshot { seen: None, ..self.snapshot(slot, world) };
         let thread = thread::Builder::new().name("farfield-autosave".into()).spawn(move || {
             let outcome = writer.commit_snapshot(snapshot);
             (writer, outcome)
@@ -60,14 +61,15 @@ impl Store {
     /// Waits for it, so that what this handle does next comes after.
     pub(super) fn settle(&mut self) {
         let Some((slot, thread)) = self.background.busy.take() else { return };
-        let Ok((mut writer, outcome)) = thread.join() else {
+        let Ok((writer, outcome)) = thread.join() else {
             self.background.outcome =
                 Some(Err(StoreError::Io(io::Error::other("the autosave has panicked"))));
             return;
         };
-        // A slot that the other handle has begun is this one's to journal to.
-        let (known, begun) = (self.known.entry(slot.clone()).or_default(), writer.known.get_mut(&slot));
-        known.seen = begun.and_then(|it| it.seen.take()).or(known.seen);
+        if let Some(written) = writer.known.get(&slot).filter(|_| outcome.is_ok()) {
+            let known = self.known.entry(slot).or_default();
+            (known.seen, known.answers) = (written.seen, written.answers);
+        }
         (self.background.idle, self.background.outcome) = (Some(writer), Some(outcome));
     }
 }

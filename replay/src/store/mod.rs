@@ -169,6 +169,7 @@ impl Store {
 
     /// A slot's generations, newest first. One whose description is damaged is left out.
     pub fn generations(&mut self, slot: &str) -> Result<Vec<Generation>, StoreError> {
+        self.settle();
         let (tx, mut list) = (self.db.transaction().sql()?, Vec::new());
         for number in Slot::named(&tx, slot)?.generations(&tx)? {
             let About { now: tick, jobs, recorded, rules, .. } = match About::read(&tx, number) {
@@ -363,6 +364,7 @@ impl Store {
     /// What [`load`](Store::load) would give, as an envelope, with its recording if it has one.
     /// The archive stays behind, and so does a recording that this build cannot add the journal to.
     pub fn export(&mut self, slot: &str, mechanics: Mechanics) -> Result<Restored<Vec<u8>>, StoreError> {
+        self.settle();
         let tx = self.db.transaction().sql()?;
         let slot = Slot::named(&tx, slot)?;
         let (restored, Baseline { number, .. }) =
@@ -391,6 +393,7 @@ impl Store {
         mechanics: Mechanics,
         mut progress: impl FnMut(&World, Tick) -> ControlFlow<()>,
     ) -> Result<Restored<Rerun>, StoreError> {
+        self.settle();
         let (tx, max_work, mut made) = (self.db.transaction().sql()?, self.max_work, None);
         let read = |source: &dyn Source, mechanics| {
             Ok(made.insert(Rerun::of(source, mechanics, max_work, &mut progress)?).world.clone())
@@ -412,6 +415,7 @@ impl Store {
 
     /// A lazy reader of a slot's latest generation and its archive. Later commits do not disturb it.
     pub fn reader(&mut self, slot: &str, mechanics: Mechanics) -> Result<Reader<'_>, StoreError> {
+        self.settle();
         let view = self.db.unchecked_transaction().sql()?;
         let slot = Slot::named(&view, slot)?;
         let latest = slot.generations(&view)?.first().copied().ok_or(StoreError::NoSuchGeneration(1))?;

@@ -78,8 +78,10 @@ fn autosaves_of_such_a_recording_can_be_journalled_to_and_resumed() {
     assert!(Recording::open(&bytes, standard()).unwrap().start().now() > Tick::from_secs(15));
     assert_eq!(verify(&bytes, standard(), Budget::UNLIMITED).unwrap().divergence, None);
 
-    // Another writer takes the slot, so the next autosave fails, and the one after says so.
-    other.commit("auto", &resumed).unwrap();
-    store.autosave("auto", &world).unwrap();
-    assert!(matches!(store.wait(), Err(store::StoreError::OutOfStep(_))));
+    // A new game takes the slot over, and is there for whatever reads it next.
+    let earlier = garrisons(2, 1, Settings::default());
+    store.autosave("auto", &earlier).unwrap();
+    assert_eq!(store.export("auto", standard()).unwrap().world, earlier.save());
+    store.autosave("", &world).unwrap();
+    assert!(matches!(store.wait(), Err(store::StoreError::BadName)));
 }

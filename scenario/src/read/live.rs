@@ -42,8 +42,13 @@ fn read<T>(
     });
     errors.as_errors(&sources)?;
     world.into_iter().for_each(|world| spelling::follow(world, &mut root));
-    let reader =
-        Reader { mechanics: mechanics.clone(), seed: None, advise: false, settings: Settings::default() };
+    let reader = Reader {
+        played: None,
+        mechanics: mechanics.clone(),
+        seed: None,
+        advise: false,
+        settings: Settings::default(),
+    };
     let cx = Context {
         atlas: world.map(|world| Atlas::of_world(world, &root)).unwrap_or_default(),
         seed: world.map_or(0, |world| world.seed()),

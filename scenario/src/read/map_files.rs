@@ -1,8 +1,11 @@
 //! The keys of `[map]` that name its files and say how to read them.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
-use farfield_core::RoadNetwork;
+use farfield_core::{Id, RoadNetwork, World};
 
 use super::{
     coordinates,
@@ -41,6 +44,8 @@ impl MapFiles {
         let reader = MapReader::new(crs).maybe(fields.get("origin", origin), MapReader::with_projection);
         let reader = reader.maybe(fields.get("road_class", values::text), MapReader::with_road_class);
 
+        let has_origin = reader.projection().is_some();
+
         // The first file that is read fixes the projection, and roads are the less often edited.
         let mut reader = reader.with_encoding(of_roads);
         let roads = load(fields, "roads", |bytes| reader.roads(bytes, one_way)).and_then(|(file, roads)| {
@@ -57,8 +62,25 @@ impl MapFiles {
             warn(fields, &file, &forces.warnings);
             (file, text, forces)
         });
+        if let (Some(world), Some(projection), false) = (fields.cx.played, reader.projection(), has_origin)
+            && !roads.as_ref().is_some_and(|roads| shares_a_point(world, roads))
+        {
+            let [lon, lat] = projection.origin();
+            let advice = format!(
+                "needs an origin to patch this world, or all that it adds could be out of place. Its files would now give \
+                 origin = [{lon}, {lat}]; write the one that the world began with, which is the middle of its first file, rounded to 0.01°"
+            );
+            fields.refuse::<()>("origin", &advice);
+        }
         MapFiles { reader: reader.with_encoding(of_gpx), roads, places, forces }
     }
+}
+
+/// Roads that were projected about different origins have no point in common.
+fn shares_a_point(world: &World, roads: &RoadNetwork) -> bool {
+    let old = world.roads(Id::DEFAULT_LOCATION).into_iter().flat_map(RoadNetwork::lines);
+    let old: BTreeSet<_> = old.flat_map(|line| line.0).collect();
+    roads.lines().flat_map(|line| line.0).any(|point| old.contains(point))
 }
 
 fn load<T>(

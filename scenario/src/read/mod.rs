@@ -53,6 +53,8 @@ struct Context<'a> {
     advise: bool,
     /// Whether the text is for a running world, and so has no map.
     live: bool,
+    /// The world that a patch is read for.
+    played: Option<&'a farfield_core::World>,
     seed: u64,
     atlas: Atlas,
     catalogue: RefCell<Catalogue>,
@@ -83,6 +85,7 @@ impl<'a> Context<'a> {
             sources,
             mechanics: &reader.mechanics,
             advise: reader.advise,
+            played: reader.played.as_deref(),
             live: false,
             seed: 0,
             atlas: Atlas::default(),

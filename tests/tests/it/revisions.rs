@@ -268,6 +268,65 @@ fn revising_an_unplayed_world_gives_the_world_of_the_new_scenario() {
 }
 
 #[test]
+fn forces_that_stand_on_a_route_of_an_unplayed_world_start_as_the_patch_has_them() {
+    for (north, patrols) in [(0, false), (5_000, false), (0, true), (5_000, true)] {
+        let [old, new] = [(0, !patrols), (north, patrols)].map(|(north, patrols)| {
+            let text = format!(
+                r#"kind = [{{ id = "k", patrols = {patrols} }}]
+                route = [{{ id = "r", points = [[0, {north}], [900, {north}]] }}]
+                force = [
+                    {{ id = "a", kind = "k", strength = 1, route = "r", offset_m = 100 }},
+                    {{ id = "b", kind = "patrol", strength = 1, route = "r", steps = [{{ wait = "5m" }}, {{ route = "r" }}] }},
+                ]
+                command = [{{ time = "20m", do = "order", id = "a", duty = "return" }}]"#
+            );
+            Reader::new().parse("s.toml", text.as_bytes()).unwrap()
+        });
+        let mut worlds = [old.world().unwrap(), new.world().unwrap()];
+        worlds[0].submit(new.revision()).unwrap();
+        for minute in [0, 7, 22, 60] {
+            let [revised, fresh] = worlds.each_mut().map(|world| {
+                world.advance(Tick::from_mins(minute), Budget::UNLIMITED);
+                world.validate().unwrap();
+                Vec::from_iter(world.forces().map(|it| (it.position(), it.duty())))
+            });
+            assert_eq!(revised, fresh, "{north} m north, patrols = {patrols}, minute {minute}");
+        }
+    }
+}
+
+#[test]
+fn a_force_on_its_way_to_a_route_still_walks_all_of_the_new_one() {
+    let route = |east| RouteSpec::new("r", [[2_000.0, 0.0], [east, 2_000.0], [0.0, 2_000.0], [0.0, 100.0]]);
+    let walker =
+        ForceSpec::new(1, "patrol", 1).at([0.0, 0.0]).speed(2.0).order(Order::steps([Step::route("r")]));
+    let mut story = Story::new(Records::new().with(route(2_001.0)).with(walker));
+    story.until(Tick(59_999)).patch(revise(Records::new().with(route(2_000.0))));
+    assert_eq!(story.until(secs(1_500)).the(1).position(), point(2_000.0, 1_000.0));
+}
+
+#[test]
+fn a_patch_whose_map_has_another_origin_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |reader: Reader, north: f64, origin: &str| {
+        let line = format!(
+            r#"{{"type": "LineString", "coordinates": [[1.5, 42.5], [1.52, 42.5], [1.52, {north}]]}}"#
+        );
+        std::fs::write(folder.path().join("roads.geojson"), line).unwrap();
+        reader.parse(
+            folder.path().join("s.toml"),
+            format!("[map]\nroads = 'roads.geojson'\n{origin}").as_bytes(),
+        )
+    };
+    let mut world = read(Reader::new(), 42.52, "").unwrap().world().unwrap();
+    world.advance(Tick(5), Budget::UNLIMITED);
+    read(Reader::for_world(&world), 42.521, "").unwrap();
+    read(Reader::for_world(&world), 42.7, "origin = [1.51, 42.51]").unwrap();
+    let error = read(Reader::for_world(&world), 42.7, "").unwrap_err().to_string();
+    assert!(error.contains("needs an origin") && error.contains("[1.51, 42.6]"), "{error}");
+}
+
+#[test]
 fn a_large_define_is_spread_over_calls_and_lands_whole() {
     let crowd = |last| {
         (0..4_000).map(|id| garrison(id, 1, id as f64)).collect::<Records>().with(garrison(last, 1, 0.0))

@@ -33,8 +33,7 @@ fn a_slot_gives_back_its_autosave_and_its_journal() {
     next.play(1);
     assert_eq!(next.stage(), ["gate 4 #2"]);
 
-    // The second game takes the slot, so the first one's next autosave fails.
-    with_store(&mut next, |store, world| store.get().commit("auto", world)).unwrap();
+    game.ecs().insert_resource(open().autosave("", Duration::from_secs(1)));
     game.play(10);
     while with_store(&mut game, |store, _| store.get().is_saving()) {
         std::thread::yield_now();
