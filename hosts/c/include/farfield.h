@@ -27,6 +27,9 @@
 // Use `seed` in place of the scenario's, even if it is 0.
 #define FARFIELD_OPTION_SEED 2
 
+// For `farfield_revise`: only say what would change.
+#define FARFIELD_REVISE_DRY_RUN 1
+
 // `location` is given. Without it, the observer stays in the location that it was in.
 #define FARFIELD_OBSERVER_LOCATION 1
 
@@ -129,6 +132,15 @@
 // Steer its agents: it has begun step `count` of its plan, or has a new way to go in it. It sets `duty` and `points`.
 #define FARFIELD_FACT_STEP_BEGAN 15
 
+// It rides in the force `other` now: seat its agents there.
+#define FARFIELD_FACT_BOARDED 16
+
+// It has left the force `other`, and stands `at` this point.
+#define FARFIELD_FACT_DISMOUNTED 17
+
+// Its vehicles stand `at` this point with nobody in them. If they are a new force, `other` has left them behind.
+#define FARFIELD_FACT_ABANDONED 18
+
 // In a fact's `flags`: `tag` is set.
 #define FARFIELD_FLAG_TAGGED 1
 
@@ -137,6 +149,12 @@
 
 // In a fact's `flags`: the force starts on `points` again after the last.
 #define FARFIELD_FLAG_LOOPED 4
+
+// In a spawn's `flags`: the force has units or named members, which its JSON lists with its passengers.
+#define FARFIELD_FLAG_DETAILED 8
+
+// In a spawn's `flags`: the force rides in another, which its JSON names.
+#define FARFIELD_FLAG_PASSENGER 16
 
 // It stands still. A duty or a reason of 0 is none, or one that has no number here.
 #define FARFIELD_DUTY_HOLD 1
@@ -174,6 +192,9 @@
 // Eliminated: its last member left.
 #define FARFIELD_REASON_DISBANDED 7
 
+// Eliminated: it has become part of another.
+#define FARFIELD_REASON_MERGED 8
+
 // Room for a checksum: 64 hex digits and a NUL.
 #define FARFIELD_CHECKSUM_SIZE 65
 
@@ -194,6 +215,9 @@
 
 // It is where you last reported it, and the world is not moving it.
 #define FARFIELD_FORCE_HOST_DRIVEN 4
+
+// An open store. Every call needs it to itself.
+typedef struct FarfieldStore FarfieldStore;
 
 // A world with the standard mechanics and the campaign's.
 typedef struct FarfieldWorld FarfieldWorld;
@@ -400,6 +424,9 @@ typedef struct FarfieldForce {
 // A bug in Farfield. A world that was being changed gives this from then on, and can only be freed.
 #define FARFIELD_ERROR_PANIC -9
 
+// A store cannot be read or written, or another writer has taken its slot.
+#define FARFIELD_ERROR_IO -10
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -448,6 +475,19 @@ FarfieldResult farfield_world_clone(const struct FarfieldWorld *world, struct Fa
 
 // Gives the world as one byte string: its recording if it has one, and else its state.
 FarfieldResult farfield_world_save(const struct FarfieldWorld *world, struct FarfieldBuffer *save);
+
+// Has a recorded world keep only the last `ticks` of its recording, or its last `bytes` of commands, whichever is less. 0 is
+// no limit. A save does not hold the limit, so set it again after a load.
+FarfieldResult farfield_world_keep_last(struct FarfieldWorld *world,
+                                        uint64_t ticks,
+                                        uint64_t bytes);
+
+// Submits a `revise` to the content of a scenario file, unless the world would refuse it. `changes`, which may be NULL, gets
+// a JSON list of what it adds and changes.
+FarfieldResult farfield_revise(struct FarfieldWorld *world,
+                               const char *path,
+                               uint32_t flags,
+                               struct FarfieldBuffer *changes);
 
 // Frees a world, and all that it has lent. NULL is left alone.
 void farfield_world_free(struct FarfieldWorld *world);
@@ -572,13 +612,14 @@ FarfieldResult farfield_checksum(const struct FarfieldWorld *world, char *hex, s
 FarfieldResult farfield_world_checksum(const struct FarfieldWorld *world, char *hex, size_t capacity);
 
 // Answers in JSON about the whole world. The topics are "summary", "status", "settings", "forces",
-// "physical_forces", "observers", "routes", "settlements", "zones", "closures", "persons" and "cohorts".
+// "physical_forces", "observers", "routes", "settlements", "zones", "closures", "persons", "polities", "units" and
+// "cohorts".
 FarfieldResult farfield_query(const struct FarfieldWorld *world,
                               const char *topic,
                               struct FarfieldBuffer *json);
 
 // Answers in JSON about one record. The topics are "force", "remaining_route", "as_materialised", "route",
-// "settlement", "zone", "record", "explain" and "history".
+// "settlement", "zone", "person", "polity", "unit", "record", "explain" and "history".
 FarfieldResult farfield_query_id(const struct FarfieldWorld *world,
                                  const char *topic,
                                  FarfieldId id,
@@ -590,6 +631,65 @@ FarfieldResult farfield_ask(const struct FarfieldWorld *world,
                             const char *topic,
                             const char *keys,
                             struct FarfieldBuffer *json);
+
+// Opens a store, or makes one. Close it with `farfield_store_close`.
+FarfieldResult farfield_store_open(const char *path, struct FarfieldStore **store);
+
+// Waits for any autosave, gives its error if it has one, and closes the store either way. NULL is ignored.
+FarfieldResult farfield_store_close(struct FarfieldStore *store);
+
+// Adds a generation to a slot, and returns once it is on disk.
+FarfieldResult farfield_store_commit(struct FarfieldStore *store,
+                                     const char *slot,
+                                     const struct FarfieldWorld *world);
+
+// The same on another thread. `began`, which may be NULL, gets 0 if the last one is still being written, and then nothing
+// is done. If that one has failed, this gives its error.
+FarfieldResult farfield_store_autosave(struct FarfieldStore *store,
+                                       const char *slot,
+                                       const struct FarfieldWorld *world,
+                                       uint32_t *began);
+
+// Waits for any autosave, and gives its error if it has one.
+FarfieldResult farfield_store_wait(struct FarfieldStore *store);
+
+// Submits commands as `farfield_submit` does, once they are in the slot's journal on disk. The world must be the one that
+// was last committed to the slot, or loaded from it.
+FarfieldResult farfield_store_submit(struct FarfieldStore *store,
+                                     const char *slot,
+                                     struct FarfieldWorld *world,
+                                     const char *json);
+
+// Opens the latest whole generation of a slot, and runs it on through the journal. `options` are as for
+// `farfield_world_load`. `warning`, which may be NULL, gets text that is empty unless damage was passed over.
+FarfieldResult farfield_store_load(struct FarfieldStore *store,
+                                   const char *slot,
+                                   const struct FarfieldOptions *options,
+                                   size_t options_size,
+                                   struct FarfieldWorld **world,
+                                   struct FarfieldBuffer *warning);
+
+// Gives what `farfield_store_load` would open as one save, with its whole recording if it has one.
+FarfieldResult farfield_store_export(struct FarfieldStore *store,
+                                     const char *slot,
+                                     struct FarfieldBuffer *save);
+
+// Lists the slots and their generations as JSON, the latest first.
+FarfieldResult farfield_store_slots(struct FarfieldStore *store, struct FarfieldBuffer *json);
+
+// Gives a slot's facts from the tick `first` to `last` as JSON, archived ones included. `world` lends them their names.
+FarfieldResult farfield_store_history(struct FarfieldStore *store,
+                                      const char *slot,
+                                      const struct FarfieldWorld *world,
+                                      uint64_t first,
+                                      uint64_t last,
+                                      struct FarfieldBuffer *json);
+
+// Sets how many generations of a slot each commit leaves: 20 in a new store, and all for 0.
+FarfieldResult farfield_store_keep(struct FarfieldStore *store, uint32_t generations);
+
+// Removes a slot, with its generations, its journal and its archive.
+FarfieldResult farfield_store_remove(struct FarfieldStore *store, const char *slot);
 
 #ifdef __cplusplus
 }  // extern "C"
