@@ -8,7 +8,7 @@ use farfield::{
     scenario::json,
     slots,
 };
-use godot::{classes::ProjectSettings, global::Error, prelude::*};
+use godot::{classes::Engine, global::Error, prelude::*};
 
 use crate::{settings::MECHANICS, variant, world::FarfieldWorld};
 
@@ -50,7 +50,7 @@ impl FarfieldStore {
     #[func]
     fn open(&mut self, path: GString) -> Error {
         let last = self.store.as_mut().map(Store::wait).transpose();
-        let opened = last.and(Store::open(ProjectSettings::singleton().globalize_path(&path).to_string()));
+        let opened = last.and(Store::open(on_disk(path)));
         code(self.told(opened.map_err(Failure::from)).map(|store| self.store = Some(store)))
     }
 
@@ -135,6 +135,12 @@ impl FarfieldStore {
     fn get_last_error(&self) -> GString {
         self.last_error.clone()
     }
+}
+
+/// `ProjectSettings` is not among the classes that are compiled in.
+fn on_disk(path: GString) -> String {
+    let settings = Engine::singleton().get_singleton("ProjectSettings");
+    settings.map_or(path.to_string(), |mut it| it.call("globalize_path", &[path.to_variant()]).to_string())
 }
 
 fn code<T>(outcome: Result<T, Error>) -> Error {

@@ -52,7 +52,9 @@ func test_content_survives_a_file_and_defines_records() -> void:
 	same(world.query("force", "rider").at, Vector3(30, 0, -120))
 	same(world.query("settlement", "mill").stock, {"grain": 5})
 	same(world.ask("near", {"at": Vector3(30, 0, -121), "radius_m": 2}), ["rider"])
-	var way: Dictionary = world.ask("way", {"kind": "patrol", "from": Vector3(0, 0, 0), "to": Vector3(0, 0, -14)})
+	var way: Dictionary = world.ask(
+		"way", {"kind": "patrol", "from": Vector3(0, 0, 0), "to": Vector3(0, 0, -14)}
+	)
 	same([way.points[1], way.time], [Vector3(0, 0, -14), 10000])
 
 

@@ -39,7 +39,10 @@ func test_a_patch_reaches_a_played_world_once() -> void:
 	file.store_string("force = [{ id = 'new', kind = 'garrison', strength = 2, at = [0, 0] }]")
 	file.close()
 	var changes: Array = [{"kind": "force", "id": "new", "added": true}]
-	same([world.revise("user://patch.toml", true), world.revise("user://patch.toml")], [changes, changes])
+	same(
+		[world.revise("user://patch.toml", true), world.revise("user://patch.toml")],
+		[changes, changes]
+	)
 	same(world.revise("user://patch.toml"), [])
 	play(0.1)
 	same(world.query("force", "new").strength, 2)

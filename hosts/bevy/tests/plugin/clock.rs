@@ -86,10 +86,10 @@ fn a_budget_of_no_time_leaves_a_backlog_and_loses_no_tick() {
     assert_eq!([&mut hurried, &mut patient].map(|game| game.farfield().progress().backlog), [true, false]);
     hurried.farfield().advance_within(Tick(100), Duration::ZERO);
     assert!(hurried.farfield().progress().backlog);
-    hurried.play(20);
-    patient.play(20);
+    hurried.play(60);
+    patient.play(60);
     assert_eq!(
         (hurried.farfield().now(), hurried.farfield().checksum()),
-        (Tick(2100), patient.farfield().checksum())
+        (Tick(6100), patient.farfield().checksum())
     );
 }
