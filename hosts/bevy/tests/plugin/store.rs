@@ -49,7 +49,10 @@ fn a_patch_brings_a_new_force_on_stage() {
     let revision = Reader::for_world(&game.farfield()).parse("2.toml", patch).unwrap().revision();
     game.farfield().keep_last(Some(farfield::Span(200)), None);
     game.submit(revision);
-    game.play(30);
+    for owner in 0..30 {
+        game.submit(Command::pin("gate", owner));
+        game.play(1);
+    }
     assert_eq!(game.stage(), ["gate 6 #1", "new 2 #1"]);
     let bytes = game.farfield().save();
     let recording = farfield::replay::Recording::open(&bytes, farfield::Mechanics::standard()).unwrap();
