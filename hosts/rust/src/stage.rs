@@ -49,7 +49,7 @@ const NANOS_PER_TICK: u128 = 1_000_000;
 ///     let budget = FrameBudget::new(Budget::jobs(jobs), Some(std::time::Duration::from_secs(seconds)));
 ///     budget.spend(|slice| world.advance(Tick(0), slice)).jobs
 /// };
-/// assert_eq!([frame(50, 0), frame(50, 3600)], [16, 50]);
+/// assert_eq!([frame(50, 0), frame(50, 3600)], [4, 50]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

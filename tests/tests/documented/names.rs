@@ -391,6 +391,18 @@ fn units_and_meters(world: &mut World) -> Checked {
     Ok(())
 }
 
+fn patches_and_servers(world: &mut World, store: &mut Store) -> Checked {
+    let records =
+        Records::new().with(PoolSpec::new("civilians", 1)).with(KindSpec::new("a").pool("civilians"));
+    let patch = Command::revise(records, Settings::default().agent_reserve(1).agents_per_observer(1));
+    let _: Vec<Amendment> = world.would_revise(&patch)?;
+    world.submit(scenario::Reader::for_world(world).open("patch.toml")?.revision())?;
+    world.keep_last(Some(HOUR), Some(1));
+    let _ = (store.autosave("a", world)?, store.is_saving(), store.wait()?);
+    let _: World = store.play("a", Mechanics::standard(), true)?.world;
+    Ok(())
+}
+
 fn plans_and_handlers(world: &mut World) -> Checked {
     let going = [Step::to(HERE).by_road().speed(2.0), Step::return_home(), Step::route("beat").laps(2)];
     let waiting = [Step::wait(HOUR), Step::wait_until(6, 0), Step::search(HERE).lasting(HOUR)];
