@@ -8,7 +8,7 @@
 //! | Give any mechanic's commands, definitions or settings | [`read_commands`], [`read_records`], [`read_settings`] |
 //! | Say what is wrong with those to one who never saw the JSON | [`without_places`] |
 //! | Pass on a fact | [`fact`] |
-//! | Ask about the world by name | [`query`], [`ask`] |
+//! | Ask about the world by name | `query`, `ask` |
 //! | Ask for one thing | [`status`], [`summary`], [`force`], [`settlement`], [`explanation`], … |
 //!
 //! Input has the shape that it has in a scenario. Output is a [`Value`](farfield_core::Value), which

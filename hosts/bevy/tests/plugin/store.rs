@@ -50,7 +50,7 @@ fn a_patch_brings_a_new_force_on_stage() {
     game.farfield().keep_last(Some(farfield::Span(200)), None);
     game.submit(revision);
     for owner in 0..30 {
-        game.submit(Command::pin("gate", owner));
+        game.submit(Command::pin("gate", &format!("quest-{owner}")));
         game.play(1);
     }
     assert_eq!(game.stage(), ["gate 6 #1", "new 2 #1"]);
