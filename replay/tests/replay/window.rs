@@ -1,7 +1,7 @@
 //! A recording that keeps only its last part, and a store that is written in the background.
 
 use farfield_core::*;
-use farfield_replay::{raw::Pieces, store::Store, *};
+use farfield_replay::{raw::Pieces, *};
 
 use crate::worlds::*;
 
@@ -54,8 +54,10 @@ fn it_keeps_the_last_minutes_or_bytes_and_those_replay() {
     }
 }
 
+#[cfg(feature = "store")]
 #[test]
 fn autosaves_of_such_a_recording_can_be_journalled_to_and_resumed() {
+    use store::Store;
     let folder = tempfile::tempdir().unwrap();
     let (path, mut dice) = (folder.path().join("game.store"), Dice(2));
     let (mut store, mut world) =
