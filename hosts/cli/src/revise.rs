@@ -34,15 +34,14 @@ pub(crate) fn run(options: &Revise, mechanics: Mechanics) -> Result<(), Failure>
         &[scenario.files(), std::slice::from_ref(&options.save)].concat(),
     )?;
     let refused = |why: &str| Failure::Input(format!("{} cannot be revised: {why}", options.save.display()));
-    let changes = world.would_revise(&scenario.revision()).map_err(|refusal| refused(refusal.message()))?;
+    let revision = scenario.revision();
+    let changes = world.would_revise(&revision).map_err(|refusal| refused(refusal.message()))?;
     if let Some(target) = target {
         if !changes.is_empty() {
-            let tick = world.submit(scenario.revision()).map_err(|error| refused(&error.to_string()))?;
+            let tick = world.submit(revision.clone()).map_err(|error| refused(&error.to_string()))?;
             // A backlog that runs first may change what it meets. Facts that the game has yet to drain stay in its save.
             world.advance(tick, Budget::UNLIMITED);
-            if let Err(refusal) = world.would_revise(&scenario.revision()) {
-                return Err(refused(refusal.message()));
-            }
+            world.would_revise(&revision).map_err(|refusal| refused(refusal.message()))?;
         }
         if !(options.overwrite || in_place) {
             saves::check_loss(target, &world, world.now(), Run::OfSave)?;

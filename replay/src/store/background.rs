@@ -7,7 +7,7 @@ use std::{
 
 use farfield_core::World;
 
-use super::{Commit, Snapshot, Store, StoreError};
+use super::{Commit, Store, StoreError};
 
 type Writing = JoinHandle<(Box<Store>, Result<Commit, StoreError>)>;
 
@@ -38,9 +38,9 @@ impl Store {
         let path = self.db.path().unwrap_or_default();
         let mut writer = self.background.idle.take().map_or_else(|| Store::open(path).map(Box::new), Ok)?;
         // Nothing is journalled while it is written, so it is a commit like any other, of whatever world.
-        let snapshot = Snapshot { seen: None, ..self.snapshot(slot, world) };
+        let (name, world) = (slot.to_owned(), world.clone());
         let thread = thread::Builder::new().name("farfield-autosave".into()).spawn(move || {
-            let outcome = writer.commit_snapshot(snapshot);
+            let outcome = writer.commit(&name, &world);
             (writer, outcome)
         });
         self.background.busy = Some((slot.into(), thread.map_err(StoreError::Io)?));
