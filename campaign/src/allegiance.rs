@@ -125,7 +125,9 @@ fn inherit(tx: &mut Transaction<'_>, id: Id, of: Id, cause: FactId) -> Outcome {
 /// The polity that a force serves. [`Enlist`] changes it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AllegianceSpec {
+    /// The force.
     id: Name,
+    /// The polity that it serves.
     polity: Name,
 }
 
@@ -170,7 +172,9 @@ facts! {
 /// Has a force serve another polity, or none.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Enlist {
+    /// The force.
     id: Name,
+    /// The polity that it is to serve; without one, it serves none.
     polity: Option<Name>,
 }
 

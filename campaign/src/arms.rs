@@ -62,14 +62,20 @@ impl Arms {
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ArmsSpec {
+    /// A kind of force.
     id: Name,
+    /// The mean time that one of its people takes to put one enemy out. Default: 10m.
     #[serde(default = "ArmsSpec::usual_kill_time")]
     kill_time: Span,
+    /// It causes no losses, and starts no fight.
     unarmed: bool,
+    /// The ground distance at which it meets an enemy, up to 1,000 km. Default: 200.
     #[serde(rename = "range_m", default = "declare::metres::<200>")]
     range: Millimetres,
+    /// The percentage of losses at which it breaks: at 0 after one round, at 100 never. Default: 50.
     #[serde(default = "declare::number::<50>")]
     breaks_at: u32,
+    /// With `square`, the default, everyone fires. With `linear` a side brings only as many to bear as it has enemies.
     #[serde(default)]
     law: Law,
 }

@@ -114,8 +114,11 @@ facts! {
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Treat {
+    /// The polity that declares.
     id: Name,
+    /// The other polity.
     with: Name,
+    /// What it declares.
     terms: Terms,
 }
 

@@ -186,7 +186,9 @@ pub(crate) fn dismiss(tx: &mut Transaction<'_>, person: Id, cause: FactId) {
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Promote {
+    /// The cohort, settlement or force that the person comes from.
     id: Name,
+    /// The new person's name.
     person: Option<Name>,
 }
 
@@ -227,6 +229,7 @@ impl Action for Promote {
 /// or a live record, or a fact that one cites, names them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Demote {
+    /// The person.
     id: Name,
 }
 
@@ -253,8 +256,11 @@ impl Action for Demote {
 /// state, since demotion is.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PinPerson {
+    /// The person.
     id: Name,
+    /// Who holds the pin.
     owner: String,
+    /// Let go of it.
     release: bool,
 }
 

@@ -296,9 +296,13 @@ fn install(tx: &mut Transaction<'_>, owner: Id, office: Id, holder: Id) -> Outco
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OfficeSpec {
+    /// Its name.
     id: Name,
+    /// The shortest and the longest term. Default: none.
     term: Option<[Span; 2]>,
+    /// Whether a term ends with the holder's death.
     for_life: bool,
+    /// How long it stands empty between two holders. Default: 0s.
     #[serde(default)]
     vacancy: Span,
 }
@@ -346,7 +350,9 @@ impl OfficeSpec {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Line {
+    /// Who holds it.
     holder: Option<Name>,
+    /// Who is in line, in order.
     heirs: Vec<Name>,
 }
 
@@ -358,7 +364,9 @@ struct Line {
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CourtSpec {
+    /// The polity or the settlement.
     id: Name,
+    /// Each office, with its `holder` and its `heirs`.
     offices: BTreeMap<Name, Line>,
 }
 
@@ -433,9 +441,13 @@ impl Definition for CourtSpec {
 /// Puts a person in an office of a polity or a settlement, or in line for it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Appoint {
+    /// The polity or the settlement.
     id: Name,
+    /// The office.
     office: Name,
+    /// The person.
     who: Name,
+    /// Put the person in line, and not in office.
     heir: bool,
 }
 

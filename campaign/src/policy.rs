@@ -85,22 +85,32 @@ impl Record for Policy {
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PolicySpec {
+    /// The polity.
     id: Name,
+    /// The time between sittings. Default: 10d.
     #[serde(default = "declare::days::<10>")]
     every: Span,
+    /// How far from its settlements it looks for neighbours and targets. Default: 100000.
     #[serde(rename = "reach_m", default = "declare::metres::<100_000>")]
     reach: Millimetres,
+    /// The chance in a thousand at each sitting that, at peace, it declares war on a neighbour.
     #[serde(default)]
     aggression: u32,
+    /// The chance that it makes a truce, or at peace ends an alliance.
     #[serde(default)]
     weariness: u32,
+    /// The chance that it gives access, or in war makes an alliance.
     #[serde(default)]
     friendliness: u32,
+    /// How long a truce lasts. Default: 2y.
     #[serde(default = "declare::days::<730>")]
     truce: Span,
+    /// What it raises.
     levy: Option<Name>,
+    /// How many in a thousand of a settlement's cohorts go into one army. Default: 100.
     #[serde(default = "declare::number::<100>")]
     call_up: u32,
+    /// How many it keeps. Default: 1.
     #[serde(default = "declare::number::<1>")]
     armies: u32,
 }

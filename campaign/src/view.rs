@@ -91,7 +91,15 @@ impl<'a> Campaign<'a> {
 
     /// The fight that a force is in.
     pub fn fight_of(self, force: impl Into<Id>) -> Option<Fight> {
-        let id = conflict::fight_of(self.0, force.into())?;
+        self.fight(conflict::fight_of(self.0, force.into())?)
+    }
+
+    /// Every fight, in order of id.
+    pub fn fights(self) -> impl Iterator<Item = Fight> {
+        self.0.all::<FightRow>().filter_map(move |(id, _)| self.fight(id))
+    }
+
+    fn fight(self, id: Id) -> Option<Fight> {
         let row = self.0.get::<FightRow>(id)?;
         Some(Fight {
             id,

@@ -29,7 +29,7 @@ impl FileError {
 /// Reads a whole file. A device or a pipe is refused, since it may never end.
 pub fn read(path: impl AsRef<Path>) -> Result<Vec<u8>, FileError> {
     let path = path.as_ref();
-    let bytes = fs::metadata(path).and_then(ordinary).and_then(|_| fs::read(path));
+    let bytes = fs::metadata(path).and_then(ordinary).and_then(|_| patiently(|| fs::read(path)));
     bytes.map_err(|cause| FileError { verb: "read", path: path.into(), cause })
 }
 
@@ -101,10 +101,35 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if !same_owner {
         return write_in_place(path, bytes, new.path());
     }
-    fs::rename(new.path(), path)?;
+    patiently(|| rename(new.path(), path))?;
     new.disable_cleanup(true);
     drop(new);
     sync_folder(folder)
+}
+
+/// Windows cannot sync a folder, so there the rename itself is written through.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    #[cfg(windows)]
+    return atomicwrites::replace_atomic(from, to);
+    #[cfg(not(windows))]
+    fs::rename(from, to)
+}
+
+/// On Windows a virus scanner or an indexer holds a new file for a moment, so this tries for about two seconds.
+fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    /// Access is denied, a sharing violation, and a lock violation.
+    const HELD: [i32; 3] = [5, 32, 33];
+    let mut pauses = (0..11).map(|doubling| Duration::from_millis(1 << doubling));
+    loop {
+        match (attempt(), pauses.next()) {
+            (Err(error), Some(pause))
+                if cfg!(windows) && error.raw_os_error().is_some_and(|it| HELD.contains(&it)) =>
+            {
+                std::thread::sleep(pause);
+            }
+            (outcome, _) => return outcome,
+        }
+    }
 }
 
 /// Gives a new file the owner and permissions of the old, and says whether the owner could be given.

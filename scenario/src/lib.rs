@@ -36,4 +36,4 @@ pub use diagnostic::{Diagnostic, ScenarioError};
 #[doc(hidden)]
 pub use read::parse_setting;
 pub use scenario::{Reader, Scenario};
-pub use schema::schema;
+pub use schema::{fact_schema, schema};

@@ -1,10 +1,14 @@
 //! A scenario that has been read, and the options for reading one.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use farfield_core::{Command, Mechanics, Settings, Tick, World};
 
-use crate::{Diagnostic, ScenarioError, limits, map, read, sources::read_file};
+use crate::{Diagnostic, ScenarioError, limits, map, read, sources::Files};
 
 /// A seed, settings and commands: all that a run needs.
 #[derive(Clone, Debug)]
@@ -105,6 +109,7 @@ pub struct Reader {
     pub(crate) settings: Settings,
     /// The world that it reads a patch for.
     pub(crate) played: Option<Box<World>>,
+    pub(crate) files: Files,
 }
 
 impl Default for Reader {
@@ -114,6 +119,7 @@ impl Default for Reader {
             seed: None,
             advise: false,
             played: None,
+            files: Files::default(),
             settings: Settings::default(),
         }
     }
@@ -157,10 +163,19 @@ impl Reader {
         Reader { advise: true, ..self }
     }
 
+    /// Takes every file from `read` in place of the disk, as from a game's own archive. Its paths have `/` between their
+    /// parts.
+    #[must_use]
+    pub fn files(self, read: impl Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Reader {
+        Reader { files: Files(Some(Arc::new(read))), ..self }
+    }
+
     /// Reads a file, and the packs and the map that it names.
     pub fn open(&self, file: impl AsRef<Path>) -> Result<Scenario, ScenarioError> {
         let file = file.as_ref();
-        let bytes = read_file(file, limits::BYTES)
+        let bytes = self
+            .files
+            .read(file, limits::BYTES)
             .map_err(|error| Diagnostic::about_file(file, format!("cannot read the scenario: {error}")))?;
         self.parse(file, &bytes)
     }

@@ -4,9 +4,11 @@ use std::{
     borrow::Cow,
     cell::RefCell,
     collections::BTreeSet,
+    fmt,
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use crate::diagnostic::Fault;
@@ -17,14 +19,51 @@ struct Source<'a> {
     start: usize,
 }
 
+type ReadFile = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
+
+/// Where files come from: the disk, unless a host has them.
+#[derive(Clone, Default)]
+pub(crate) struct Files(pub Option<Arc<ReadFile>>);
+
+impl fmt::Debug for Files {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.0.is_some() { "the host's" } else { "the disk" })
+    }
+}
+
+impl Files {
+    /// Reads at most one byte more than `limit` from the disk, which is enough to refuse a file that is too long.
+    pub fn read(&self, file: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        if let Some(read) = &self.0 {
+            return read(&tidy(file));
+        }
+        let mut bytes = Vec::new();
+        File::open(file)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+/// The path with `/` between its parts, and with no `.` or `..` that can be done without.
+fn tidy(file: &Path) -> String {
+    let (path, mut parts) = (file.to_string_lossy().replace('\\', "/"), Vec::<&str>::new());
+    for part in path.split('/').filter(|part| *part != ".") {
+        match (part, parts.last()) {
+            ("..", Some(&last)) if last != ".." && !last.is_empty() => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
 /// The scenario itself is first, at offset 0.
-pub(crate) struct Sources<'a>(Vec<Source<'a>>, RefCell<BTreeSet<PathBuf>>);
+pub(crate) struct Sources<'a>(Vec<Source<'a>>, RefCell<BTreeSet<PathBuf>>, Files);
 
 impl<'a> Sources<'a> {
-    pub fn new(file: &Path, text: &'a str) -> Self {
+    pub fn new(file: &Path, text: &'a str, files: Files) -> Self {
         Sources(
             vec![Source { file: file.into(), text: text.into(), start: 0 }],
             BTreeSet::from([file.into()]).into(),
+            files,
         )
     }
 
@@ -74,24 +113,25 @@ impl<'a> Sources<'a> {
     pub fn named(&self) -> Vec<PathBuf> {
         self.1.borrow().iter().cloned().collect()
     }
-}
 
-/// Reads at most one byte more than `limit`, which is enough to refuse a file that is too long.
-pub(crate) fn read_file(file: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(file)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
+    /// The same for every path that leads to one file.
+    pub fn identity(&self, file: &Path) -> PathBuf {
+        match self.2.0 {
+            Some(_) => tidy(file).into(),
+            None => file.canonicalize().unwrap_or_else(|_| file.into()),
+        }
+    }
 
-/// Reads a file that is named at the offset `at`.
-pub(crate) fn read_named(file: &Path, at: usize, limit: usize) -> Result<Vec<u8>, Fault> {
-    // A pipe or a device could keep the reader waiting for ever.
-    let bytes = file.metadata().and_then(|about| match about.is_file() {
-        true => read_file(file, limit),
-        false => Err(io::Error::other("it is not a file")),
-    });
-    bytes.map_err(|error| {
-        Fault::new(at, format!("cannot read {:.300}: {error}", file.display().to_string()))
-            .help("a path is relative to the file that gives it")
-    })
+    /// Reads a file that is named at the offset `at`.
+    pub fn read(&self, file: &Path, at: usize, limit: usize) -> Result<Vec<u8>, Fault> {
+        // A pipe or a device could keep the reader waiting for ever.
+        let bytes = match self.2.0.is_none() && file.metadata().is_ok_and(|about| !about.is_file()) {
+            true => Err(io::Error::other("it is not a file")),
+            false => self.2.read(file, limit),
+        };
+        bytes.map_err(|error| {
+            Fault::new(at, format!("cannot read {:.300}: {error}", file.display().to_string()))
+                .help("a path is relative to the file that gives it")
+        })
+    }
 }

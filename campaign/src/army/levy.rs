@@ -18,17 +18,25 @@ use crate::declare;
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LevySpec {
+    /// Its name.
     id: Name,
+    /// The kind of force, which gives its speed and arms.
     pub(crate) kind: Name,
+    /// The good that it eats.
     pub(crate) food: Option<Name>,
+    /// The units for a thousand people at a meal.
     #[serde(default)]
     pub(crate) ration: u32,
+    /// The time between meals. Default: 1d.
     #[serde(default = "declare::days::<1>")]
     pub(crate) every: Span,
+    /// The meals that it takes from a settlement of its polity or an ally, which keeps at least half its stock. Default: 30.
     #[serde(default = "declare::number::<30>")]
     pub(crate) provisions: u32,
+    /// Losses in a thousand among the unfed at each meal. Default: 50.
     #[serde(default = "declare::number::<50>")]
     pub(crate) starvation: u32,
+    /// Whether it marches by road.
     pub(crate) by_road: bool,
 }
 

@@ -80,6 +80,7 @@ pub(super) fn changed_way(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 /// Has a force break off its fight now, as if it had lost too many. Other orders wait for the fight to end.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Retreat {
+    /// The force.
     id: Name,
 }
 

@@ -27,9 +27,12 @@ const PHASE: Phase = Phase(Phase::REVIEW.0 - 1);
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CaptureSpec {
+    /// The settlement.
     id: Name,
+    /// How near armed enemies must be, with no armed defender.
     #[serde(rename = "radius_m")]
     radius: Millimetres,
+    /// For how long.
     time: Span,
 }
 

@@ -24,10 +24,15 @@ use crate::{
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RefillSpec {
+    /// The force.
     id: Name,
+    /// The settlement, which it must be within `camp_m` of.
     from: Name,
+    /// The strength that it refills to.
     to: u32,
+    /// The most people that it takes at a time.
     count: u32,
+    /// How often it takes them.
     every: Span,
 }
 

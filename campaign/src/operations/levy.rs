@@ -77,9 +77,13 @@ pub(super) fn meal(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 /// polity, takes its provisions there, and promotes one of its people to command it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Raise {
+    /// The settlement.
     id: Name,
+    /// The levy that it is raised as.
     levy: Name,
+    /// How many people.
     count: u32,
+    /// The new army's name.
     army: Option<Name>,
 }
 
@@ -153,6 +157,7 @@ impl Action for Raise {
 /// It marches home first. If its polity has lost that settlement, it goes to the nearest that it has.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Disband {
+    /// The army.
     id: Name,
 }
 

@@ -31,7 +31,9 @@ pub(super) fn set_out(tx: &mut Transaction<'_>, id: Id, to: Id, goal: Goal, caus
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct March {
+    /// The army.
     id: Name,
+    /// The settlement that it goes to, and besieges if that is an enemy's.
     to: Name,
 }
 

@@ -126,7 +126,9 @@ pub(super) fn surrender(tx: &mut Transaction<'_>, id: Id, famine: FactId) -> Out
 /// Gives a settlement to a polity, as a treaty or the game's own story may.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cede {
+    /// The settlement.
     id: Name,
+    /// The polity that gets it.
     to: Name,
 }
 

@@ -27,24 +27,37 @@ const MOST: usize = 64;
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TierSpec {
+    /// Its name.
     id: Name,
+    /// The good that it eats.
     pub(super) food: Option<Name>,
+    /// The units for a thousand people in a season.
     #[serde(default)]
     pub(super) ration: u32,
+    /// Births in a thousand in a fed season.
     #[serde(default)]
     pub(super) growth: u32,
+    /// Deaths in a thousand among the unfed in a season of famine.
     #[serde(default)]
     pub(super) starvation: u32,
+    /// The population that a settlement needs to rise to this tier.
     #[serde(default)]
     pub(super) least_people: u32,
+    /// The population at which births stop.
     #[serde(default = "number::<{ u32::MAX }>")]
     pub(super) most_people: u32,
+    /// The tier above.
     pub(super) next: Option<Name>,
+    /// The projects that a settlement needs to rise to this tier.
     pub(super) needs: Vec<Name>,
+    /// What its settlements may build, in the order in which a council tries them.
     pub(super) projects: Vec<Name>,
+    /// The offices that each of its settlements has.
     pub(super) offices: Vec<Name>,
+    /// How many in a thousand defend against an assault. Default: 100.
     #[serde(default = "number::<{ TierSpec::MILITIA }>")]
     pub(super) militia: u32,
+    /// How long a siege lasts before the assault. Default: 30d.
     #[serde(default = "TierSpec::usual_siege")]
     pub(super) holds_out: Span,
 }
@@ -168,13 +181,20 @@ impl TierSpec {
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ProjectSpec {
+    /// Its name.
     id: Name,
+    /// How long it takes.
     pub(super) time: Span,
+    /// The goods that it uses up when it begins.
     pub(super) takes: Amounts,
+    /// The works that the settlement gains.
     pub(super) works: Amounts,
+    /// The storage that the settlement gains.
     pub(super) storage: Amounts,
+    /// In an assault, defenders take 100 / (100 + `walls`) of the losses that they would.
     #[serde(default)]
     pub(super) walls: u32,
+    /// How many times one settlement may build it. Default: 1.
     #[serde(default = "number::<1>")]
     pub(super) limit: u32,
 }

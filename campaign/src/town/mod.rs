@@ -274,7 +274,9 @@ pub(crate) fn add_works(tx: &mut Transaction<'_>, id: Id, recipe: Id, more: u64)
 /// Has a settlement begin one of its tier's projects. It builds one at a time.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Build {
+    /// The settlement.
     id: Name,
+    /// What it builds.
     project: Name,
 }
 

@@ -266,12 +266,12 @@ impl Record for Economy {
 }
 
 macro_rules! goods_facts {
-    ($($(#[$doc:meta])* $event:ident $name:literal $side:ident;)+) => {$(
+    ($($(#[$doc:meta])* $event:ident $name:literal $side:ident { $(#[$about:meta])* goods: Goods, })+) => {$(
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[non_exhaustive]
         pub struct $event {
-            /// The whole units since the stock was last booked.
+            $(#[$about])*
             pub goods: Goods,
         }
 
@@ -287,9 +287,15 @@ macro_rules! goods_facts {
 
 goods_facts! {
     /// A settlement's works made goods.
-    Produced "produced" made;
+    Produced "produced" made {
+        /// The whole units since the stock was last booked.
+        goods: Goods,
+    }
     /// A settlement's works or people used goods.
-    Consumed "consumed" used;
+    Consumed "consumed" used {
+        /// The whole units since the stock was last booked.
+        goods: Goods,
+    }
 }
 
 /// A settlement has run out of a good, and what needs it slows down.

@@ -11,6 +11,7 @@ use super::{
     names::plain,
     table::Layer,
     version::{OldRecord, Versions},
+    written,
 };
 use crate::{
     Balance, Id, Refusal, Value,
@@ -108,6 +109,7 @@ pub(crate) struct EventKind {
     pub(crate) code: u32,
     pub(crate) version: u32,
     pub(crate) upgrade: fn(u32, &[u8]) -> Option<Vec<u8>>,
+    pub(crate) read: written::ReadFact,
     describe: fn(&[u8]) -> Value,
     account: fn(&[u8], &mut Balance),
 }
@@ -121,6 +123,7 @@ impl<E: Event> KindOf<E> {
         upgrade: |version, bytes| Versions(E::VERSION, E::upgrade).rewrite(version, bytes),
         name: E::NAME,
         code: codec::code(E::NAME),
+        read: written::fact::<E>,
         describe: |bytes| Value::of(&codec::decode::<E>(bytes)),
         account: |bytes, balance| codec::decode::<E>(bytes).iter().for_each(|event| event.account(balance)),
     };

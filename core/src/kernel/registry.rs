@@ -217,7 +217,7 @@ impl Mechanics {
     /// Refuses a name that no kind of fact has, so that a host does not wait for a misspelt one.
     #[doc(hidden)]
     pub fn check_fact(&self, name: &str) -> Result<(), Refusal> {
-        match self.0.events.iter().find(|event| event.kind.name == name) {
+        match self.facts().find(|known| *known == name) {
             Some(_) => Ok(()),
             None => Err(Refusal::malformed(format_args!("no kind of fact is named \"{name:.80}\""))),
         }

@@ -17,8 +17,11 @@ use crate::{
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PlaceSpec {
+    /// Its name.
     id: Name,
+    /// Where it is.
     at: Point,
+    /// Its location.
     location: Option<Name>,
 }
 

@@ -1,8 +1,8 @@
 //! Commands: a frame's as structs, and all the others as JSON.
 
-use std::ffi::c_char;
+use std::{collections::BTreeMap, ffi::c_char};
 
-use farfield::{Command, Frame, Id, Observe, Report, World, scenario::json};
+use farfield::{Command, Frame, Id, Name, Observe, Report, World, scenario::json};
 
 use crate::{
     FarfieldId, FarfieldResult, FarfieldWorld,
@@ -33,9 +33,14 @@ pub struct FarfieldObserver {
     pub flags: u32,
     /// 0.
     pub reserved: u32,
+    /// Its name, for tools to show, or NULL. With a name, `id` is what `farfield_id` gives for that, or else 0. Since
+    /// version 2.
+    pub name: *const c_char,
+    /// 0.
+    pub padding: usize,
 }
 
-// SAFETY: numbers, with no gaps.
+// SAFETY: numbers and a raw pointer, with no gaps.
 unsafe impl Growing for FarfieldObserver {
     const FIRST_SIZE: usize = 80;
 }
@@ -85,10 +90,14 @@ unsafe impl Growing for FarfieldReport {
 }
 
 impl FarfieldObserver {
-    fn observe(self, world: &World) -> Outcome<Observe> {
+    unsafe fn observe(self, world: &World, names: &mut Names) -> Outcome<Observe> {
         known_flags(self.flags, FARFIELD_OBSERVER_LOCATION | FARFIELD_OBSERVER_CLASS, "an observer")?;
         known_flags(self.reserved, 0, "an observer's reserved field")?;
-        let mut observe = Observe::at(self.id, self.at);
+        let mut observe = match self.name.is_null() {
+            true => Observe::at(self.id, self.at),
+            // SAFETY: the header's terms.
+            false => Observe::at(names.get(self.id, unsafe { boundary::text(self.name, "name") }?), self.at),
+        };
         if self.velocity != [0.0; 3] {
             observe = observe.velocity(self.velocity);
         }
@@ -133,6 +142,24 @@ impl FarfieldReport {
     }
 }
 
+/// The names that observers were last given, so that each is made once.
+#[derive(Default)]
+pub(crate) struct Names(BTreeMap<FarfieldId, Name>);
+
+impl Names {
+    const KEPT: usize = 4096;
+
+    fn get(&mut self, id: FarfieldId, text: &str) -> Name {
+        if let Some(name) = self.0.get(&id).filter(|name| name.text() == Some(text)) {
+            return name.clone();
+        }
+        if self.0.len() == Names::KEPT {
+            self.0.clear();
+        }
+        self.0.entry(id).insert_entry(text.into()).get().clone()
+    }
+}
+
 /// Frames that were submitted, kept so that their memory serves again once the world has run them.
 #[derive(Default)]
 pub(crate) struct Frames(Vec<Command>);
@@ -173,12 +200,12 @@ pub unsafe extern "C" fn farfield_frame(
 ) -> FarfieldResult {
     // SAFETY: the header's terms.
     unsafe {
-        FarfieldWorld::change(world, |FarfieldWorld { inner: world, frames, .. }| {
+        FarfieldWorld::change(world, |FarfieldWorld { inner: world, frames, names, .. }| {
             let observers = boundary::structs(observers, observer_count, observer_size, "observers")?;
             let reports = boundary::structs(reports, report_count, report_size, "reports")?;
             let command = frames.fill(|frame| {
                 for observer in observers {
-                    frame.observe(observer?.observe(world)?);
+                    frame.observe(observer?.observe(world, names)?);
                 }
                 for report in reports {
                     frame.report(report?.report()?);

@@ -4,6 +4,8 @@
 // The header lists them in this order.
 mod boundary;
 mod result;
+
+mod files;
 mod world;
 
 mod command;
@@ -12,6 +14,11 @@ mod time;
 mod fact;
 mod handler;
 mod query;
+mod tree;
+
+/// cbindgen:ignore
+#[cfg(target_family = "wasm")]
+mod wasm;
 
 #[cfg(feature = "store")]
 mod store;
@@ -20,7 +27,7 @@ use std::ffi::c_char;
 
 #[cfg(feature = "store")]
 pub use self::store::*;
-pub use self::{command::*, fact::*, handler::*, query::*, result::*, time::*, world::*};
+pub use self::{command::*, fact::*, files::*, handler::*, query::*, result::*, time::*, tree::*, world::*};
 
 /// The version of this API. It rises when something is added; nothing is ever changed or taken away.
 pub const FARFIELD_API_VERSION: u32 = 2;

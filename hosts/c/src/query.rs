@@ -255,9 +255,7 @@ unsafe fn ask(
     }
 }
 
-/// Answers in JSON about the whole world. The topics are "summary", "status", "settings", "forces",
-/// "physical_forces", "observers", "routes", "settlements", "zones", "closures", "persons", "polities", "units" and
-/// "cohorts".
+/// Answers in JSON about the whole world, as for the topic "status" or "fights". The manual lists them all.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farfield_query(
     world: *const FarfieldWorld,
@@ -268,8 +266,7 @@ pub unsafe extern "C" fn farfield_query(
     unsafe { ask(world, topic, None, json) }
 }
 
-/// Answers in JSON about one record. The topics are "force", "remaining_route", "as_materialised", "route",
-/// "settlement", "zone", "person", "polity", "unit", "record", "explain" and "history".
+/// Answers in JSON about one record, as for the topic "explain" or "members".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farfield_query_id(
     world: *const FarfieldWorld,
@@ -281,8 +278,8 @@ pub unsafe extern "C" fn farfield_query_id(
     unsafe { ask(world, topic, Some(Id(id)), json) }
 }
 
-/// Answers in JSON a question that has keys, which are a JSON object. The topics are "near", "in_zone", "way" and
-/// "nearest_road". Since version 2.
+/// Answers in JSON a question that has keys, which are a JSON object, as for "near" or "way". It takes the
+/// other topics too, whose one key is "id". Since version 2.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farfield_ask(
     world: *const FarfieldWorld,

@@ -34,7 +34,7 @@ pub const FARFIELD_ERROR_DAMAGED: FarfieldResult = -7;
 pub const FARFIELD_ERROR_VERSION: FarfieldResult = -8;
 /// A bug in Farfield. A world that was being changed gives this from then on, and can only be freed.
 pub const FARFIELD_ERROR_PANIC: FarfieldResult = -9;
-/// A store cannot be read or written, or another writer has taken its slot.
+/// A file or a store cannot be read or written, or another writer has taken its slot.
 pub const FARFIELD_ERROR_IO: FarfieldResult = -10;
 
 pub(crate) struct Failure {

@@ -121,15 +121,12 @@ pub unsafe extern "C" fn farfield_store_load(
             .for_each(|out| out.put(0, FarfieldBuffer::default()));
         create(world, || {
             let (store, slot) = store_and_slot(store, slot)?;
-            let restored = store.play(
-                slot,
-                campaign::mechanics(),
-                Options::read(options, options_size)?.of_a_save()?,
-            )?;
+            let options = Options::read(options, options_size)?;
+            let restored = store.play(slot, campaign::mechanics(), options.of_a_save()?)?;
             if !warning.is_null() {
                 hand_over(warning, || Ok(slots::warning(&restored).unwrap_or_default().into()));
             }
-            Ok((restored.world, None))
+            Ok(options.made(restored.world, None))
         })
     }
 }

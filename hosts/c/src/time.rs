@@ -1,6 +1,6 @@
 //! Advancing a world, and reading its clock.
 
-use std::{ffi::c_char, time::Duration};
+use std::ffi::c_char;
 
 use farfield::{Budget, Progress, Span, Tick, World, stage::FrameBudget};
 
@@ -137,7 +137,8 @@ pub unsafe extern "C" fn farfield_advance_within(
     progress: *mut FarfieldProgress,
     progress_size: usize,
 ) -> FarfieldResult {
-    let budget = FrameBudget::new(Budget::UNLIMITED, Some(Duration::from_micros(microseconds.into())));
+    let budget =
+        FrameBudget::new(Budget::UNLIMITED, Some(std::time::Duration::from_micros(microseconds.into())));
     let step = |world: &mut World, slice| Ok((world.advance(Tick(now), slice), Some(false)));
     // SAFETY: the header's terms.
     unsafe { run(world, budget, (progress, progress_size), step) }

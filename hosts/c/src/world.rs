@@ -1,6 +1,9 @@
 //! Making, saving and freeing worlds.
 
-use std::{ffi::c_char, ptr};
+use std::{
+    ffi::{c_char, c_void},
+    ptr,
+};
 
 use farfield::{
     Settings, Tick, World, WorldExt, campaign,
@@ -11,8 +14,9 @@ use farfield::{
 use crate::{
     FARFIELD_ERROR_INVALID, FARFIELD_ERROR_PANIC, FarfieldResult,
     boundary::{self, Growing, Out, known_flags, present, wanted},
-    command::Frames,
+    command::{Frames, Names},
     fact::Lent,
+    files::{FarfieldReadFile, Files},
     result::{Failure, Outcome, guard},
 };
 
@@ -20,7 +24,10 @@ use crate::{
 pub struct FarfieldWorld {
     pub(crate) inner: World,
     pub(crate) until: Option<Tick>,
+    warnings: String,
+    files: Files,
     pub(crate) frames: Frames,
+    pub(crate) names: Names,
     pub(crate) taken: Lent,
     pub(crate) described: Lent,
     pub(crate) rules: Vec<crate::handler::Rule>,
@@ -47,9 +54,14 @@ pub struct FarfieldOptions {
     pub flags: u32,
     /// 0.
     pub reserved: u32,
+    /// Gives a scenario, and the files that it names, in place of the disk. It may be NULL. The world and its copies keep
+    /// it for `farfield_revise`. Since version 2.
+    pub read_file: FarfieldReadFile,
+    /// What `read_file` is given back.
+    pub read_context: *mut c_void,
 }
 
-// SAFETY: numbers and a raw pointer. Where pointers are short it may end in padding, which is never
+// SAFETY: numbers and pointers that may be null. Where pointers are short it may end in padding, which is never
 // read as bytes, since the library does not write this struct.
 unsafe impl Growing for FarfieldOptions {
     const FIRST_SIZE: usize = 16 + size_of::<usize>();
@@ -138,6 +150,15 @@ pub(crate) struct Options {
     seed: Option<u64>,
     settings: Option<Settings>,
     record: bool,
+    files: Files,
+}
+
+/// A new world, and what is known of where it came from.
+pub(crate) struct Made {
+    world: World,
+    until: Option<Tick>,
+    warnings: String,
+    files: Files,
 }
 
 impl Options {
@@ -161,42 +182,50 @@ impl Options {
             seed: (given.seed != 0 || given.flags & FARFIELD_OPTION_SEED != 0).then_some(given.seed),
             settings: settings.transpose()?,
             record: given.flags & FARFIELD_OPTION_RECORD != 0,
+            files: Files::new(given.read_file, given.read_context),
         })
     }
 
     fn reader(&self) -> Reader {
-        self.seed
-            .into_iter()
-            .fold(Reader::new().settings(self.settings.clone().unwrap_or_default()), Reader::seed)
+        let reader = self.files.serve(Reader::new()).settings(self.settings.clone().unwrap_or_default());
+        self.seed.into_iter().fold(reader, Reader::seed)
+    }
+
+    pub(crate) fn made(&self, world: World, until: Option<Tick>) -> Made {
+        Made { world, until, warnings: String::new(), files: self.files }
     }
 
     fn recorded_if_asked(&self, world: World) -> World {
         if self.record { world.recorded() } else { world }
     }
 
-    fn start(&self, scenario: &Scenario) -> Outcome<(World, Option<Tick>)> {
+    fn start(&self, scenario: &Scenario) -> Outcome<Made> {
         let mut world = self.recorded_if_asked(scenario.empty_world()?);
         world.submit_all(scenario.commands().to_vec())?;
         world.plan_end(scenario.until());
-        Ok((world, scenario.until()))
+        let warnings = Vec::from_iter(scenario.warnings().iter().map(ToString::to_string)).join("\n");
+        Ok(Made { warnings, ..self.made(world, scenario.until()) })
     }
 }
 
 /// Leaves the caller's pointer NULL unless `make` succeeds, so that it can always be freed.
 pub(crate) unsafe fn create(
     out: *mut *mut FarfieldWorld,
-    make: impl FnOnce() -> Outcome<(World, Option<Tick>)>,
+    make: impl FnOnce() -> Outcome<Made>,
 ) -> FarfieldResult {
     guard(|| {
         // SAFETY: the header's terms.
         let out = unsafe { Out::plain(out, 1, "the pointer for the new world") }?;
         out.put(0, ptr::null_mut());
-        let (inner, until) = make()?;
-        let (frames, taken, described) = Default::default();
+        let Made { world: inner, until, warnings, files } = make()?;
+        let (frames, names, taken, described) = Default::default();
         let world = FarfieldWorld {
             inner,
             until,
+            warnings,
+            files,
             frames,
+            names,
             taken,
             described,
             rules: Vec::new(),
@@ -221,7 +250,7 @@ pub unsafe extern "C" fn farfield_world_new(
             let options = Options::read(options, options_size)?;
             let (seed, settings) = (options.seed.unwrap_or(0), options.settings.clone().unwrap_or_default());
             let world = World::with_mechanics(campaign::mechanics(), seed, settings)?;
-            Ok((options.recorded_if_asked(world), None))
+            Ok(options.made(options.recorded_if_asked(world), None))
         })
     }
 }
@@ -263,6 +292,17 @@ pub unsafe extern "C" fn farfield_world_parse(
     }
 }
 
+/// Gives what is probably a mistake in the scenario that a world was made from, as text that is empty if nothing is. Since
+/// version 2.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_world_warnings(
+    world: *const FarfieldWorld,
+    text: *mut FarfieldBuffer,
+) -> FarfieldResult {
+    // SAFETY: the header's terms.
+    unsafe { hand_over(text, || Ok(FarfieldWorld::get(world)?.warnings.clone().into())) }
+}
+
 /// Makes a world from a save, which has its own seed and settings. With `FARFIELD_OPTION_RECORD`, it goes
 /// on with the save's recording or starts one.
 #[unsafe(no_mangle)]
@@ -279,7 +319,7 @@ pub unsafe extern "C" fn farfield_world_load(
             let (options, bytes) =
                 (Options::read(options, options_size)?, boundary::bytes(data, length, "data")?);
             let world = World::load(bytes, campaign::mechanics(), options.of_a_save()?)?;
-            Ok((world, planned_end(bytes).map_err(ReplayError::from)?))
+            Ok(options.made(world, planned_end(bytes).map_err(ReplayError::from)?))
         })
     }
 }
@@ -293,10 +333,10 @@ pub unsafe extern "C" fn farfield_world_clone(
     // SAFETY: the header's terms.
     unsafe {
         create(copy, || {
-            let FarfieldWorld { inner, until, rules, .. } = FarfieldWorld::get(world)?;
+            let FarfieldWorld { inner, until, rules, warnings, files, .. } = FarfieldWorld::get(world)?;
             let mut copy = inner.clone();
             rules.iter().for_each(|rule| copy.off(&rule.fact));
-            Ok((copy, *until))
+            Ok(Made { world: copy, until: *until, warnings: warnings.clone(), files: *files })
         })
     }
 }
@@ -345,9 +385,10 @@ pub unsafe extern "C" fn farfield_revise(
     // SAFETY: the header's terms.
     unsafe {
         let result = hand_over(if changes.is_null() { &raw mut unwanted } else { changes }, || {
-            FarfieldWorld::with(world, |FarfieldWorld { inner, .. }| {
+            FarfieldWorld::with(world, |FarfieldWorld { inner, files, .. }| {
                 known_flags(flags, FARFIELD_REVISE_DRY_RUN, "flags")?;
-                let revision = Reader::for_world(inner).open(boundary::text(path, "path")?)?.revision();
+                let revision =
+                    files.serve(Reader::for_world(inner)).open(boundary::text(path, "path")?)?.revision();
                 let changes = inner.would_revise(&revision)?;
                 if flags == 0 && !changes.is_empty() {
                     inner.submit(revision)?;

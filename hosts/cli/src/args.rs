@@ -171,7 +171,11 @@ pub(crate) enum Verb {
     /// Print the JSON Schema of scenarios, for an editor
     #[command(after_help = "Example:\n  \
         farfield schema > farfield.schema.json")]
-    Schema,
+    Schema {
+        /// Print that of facts, as `run --facts` writes them
+        #[arg(long)]
+        facts: bool,
+    },
     /// Print a script that completes this command in a shell
     #[command(after_help = "Examples:\n  \
         source <(farfield completions bash)\n  \

@@ -24,7 +24,7 @@ use std::{ops::ControlFlow, path::Path, process::ExitCode};
 use clap::{CommandFactory, Parser};
 use farfield_core::{Budget, Mechanics, Settings, World};
 use farfield_replay::Side;
-use farfield_scenario::{Reader, Scenario, parse_setting, schema};
+use farfield_scenario::{Reader, Scenario, fact_schema, parse_setting, schema};
 
 use crate::{
     args::{Args, Verb},
@@ -85,7 +85,7 @@ fn perform(verb: Verb, mechanics: Mechanics) -> Result<(), Failure> {
         Verb::Diff { first, second, max_work, json } => diff([&first, &second], max_work, json, mechanics),
         Verb::Store(options) => store::run(&options),
         Verb::Check { scenario } => check(&scenario, mechanics),
-        Verb::Schema => terminal::print(&schema(&mechanics)),
+        Verb::Schema { facts } => terminal::print(&if facts { fact_schema } else { schema }(&mechanics)),
         Verb::Completions { shell } => {
             // A studio's own build of this command has a name of its own.
             let program = std::env::args_os()

@@ -407,6 +407,7 @@ impl Store {
 
     /// One generation as an envelope, just as it was committed.
     pub fn export_generation(&mut self, slot: &str, generation: u64) -> Result<Vec<u8>, StoreError> {
+        self.settle();
         let tx = self.db.transaction().sql()?;
         let slot = Slot::named(&tx, slot)?;
         let number = slot.generations(&tx)?.into_iter().find(|&number| number as u64 == generation);

@@ -102,6 +102,7 @@ impl Store {
     ///
     /// It first reads the latest generation against its hashes, and drops nothing if that is damaged.
     pub fn prune(&mut self, slot: &str, keep: usize) -> Result<usize, StoreError> {
+        self.settle();
         let tx = super::begin_writing(&mut self.db)?;
         let (slot, keep) = (Slot::named(&tx, slot)?, keep.max(1));
         let numbers = slot.generations(&tx)?;
@@ -116,6 +117,7 @@ impl Store {
 
     /// Drops the archived segments of a layer that end before this fact.
     pub fn prune_history(&mut self, slot: &str, before: FactId) -> Result<(), StoreError> {
+        self.settle();
         let tx = super::begin_writing(&mut self.db)?;
         let slot = Slot::named(&tx, slot)?;
         let values = [slot.id, Kind::history(before.layer()) as i64, clamped(before.number())];

@@ -1,23 +1,18 @@
 //! Questions that take more than an id, each read as a table of a scenario is.
 
-use farfield_core::{Id, Millimetres, Point, Refusal, Value, World};
+use farfield_campaign::Campaign;
+use farfield_core::{Id, Millimetres, Name, Point, Refusal, Value, World};
 
-use super::without_places;
+use super::{views::facts, without_places};
 use crate::{
-    diagnostic::{nearest, quoted},
-    read::live::{Among, Question, read_question},
+    diagnostic::quoted,
+    read::questions::{Among, Question, read_question},
 };
 
-/// Answers a question that is asked by name, with its keys as a JSON object.
+/// Answers one of [`QUESTIONS`](super::QUESTIONS), with its keys as a JSON object. It takes the
+/// [`topics`](super::topics) too, whose one key is `id`.
 ///
-/// | Topic | Keys | Gives |
-/// |---|---|---|
-/// | `near` | `at`, `radius_m`; `location`, `kind`, `polity` | The ids of the live forces there, in order of id |
-/// | `in_zone` | `zone`; `kind`, `polity` | The same for a zone |
-/// | `way` | `kind`, `from`, `to`; `by_road`, `location` | `points`, `length_m`, `time` and `by_road`. With no way, `obstacle` says why |
-/// | `nearest_road` | `at`; `location` | Its nearest point as `at`, with `distance_m` and `class`, or null if there is no road |
-///
-/// The refusal's code is `unknown_id` if a kind, polity or zone is not defined, and `malformed` for a bad question.
+/// The refusal's code is `unknown_id` if it names something that is not defined, and `malformed` for a bad question.
 ///
 /// ```
 /// # use farfield_scenario::json;
@@ -27,24 +22,17 @@ use crate::{
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn ask(world: &World, topic: &str, keys: &str) -> Result<Value, Refusal> {
-    let Some(question) = read_question(world, topic, keys) else {
-        let near = nearest(topic, Question::TOPICS).unwrap_or_default().0;
-        return Err(Refusal::malformed(format_args!(
-            "unknown topic {}; the nearest is {near:?}",
-            quoted(topic)
-        )));
-    };
-    let (location, question) = question.map_err(|error| Refusal::malformed(without_places(&error)))?;
+    let (location, question) =
+        read_question(world, topic, keys).map_err(|error| Refusal::malformed(without_places(&error)))?;
+    let campaign = Campaign::of(world);
     match question {
         Question::Near(at, radius, among) => sifted(
             world,
             world.forces_near(world.address(location), at, Millimetres::from_metres(radius)),
             &among,
         ),
-        Question::InZone(zone, among) => match world.zone(&zone) {
-            Some(_) => sifted(world, world.forces_in(&zone), &among),
-            None => Err(Refusal::unknown(zone.id(), format_args!("there is no zone {}", zone.quoted()))),
-        },
+        Question::InZone(zone, among) => known(world.zone(&zone), "zone", &zone)
+            .and_then(|_| sifted(world, world.forces_in(&zone), &among)),
         Question::Way(kind, [from, to], by_road) => {
             let way = match world.way(&kind, location, from, to, by_road) {
                 Err(refusal) if !["closed", "no_road", "no_way"].contains(&refusal.code()) => {
@@ -61,6 +49,30 @@ pub fn ask(world: &World, topic: &str, keys: &str) -> Result<Value, Refusal> {
                 obstacle: way.as_ref().err(),
             }))
         }
+        Question::SettlementsNear(at, radius) => Ok(Value::of(&world.settlements_near(
+            world.address(location),
+            at,
+            Millimetres::from_metres(radius),
+        ))),
+        Question::PositionAt(id, tick) => known(world.force(&id), "force", &id)
+            .map(|force| Value::of(&force.position_at(tick.max(world.now())))),
+        Question::Stance(id, with) => {
+            [&id, &with]
+                .into_iter()
+                .try_for_each(|it| known(world.is_polity(it).then_some(()), "polity", it))?;
+            let ((stance, cause), has_access) = (world.stance(&id, &with), campaign.has_access(&id, &with));
+            Ok(Value::Fields(fields! { stance: stance, cause: cause, has_access: has_access }))
+        }
+        Question::Holder(id, office) => {
+            known(world.family_of(id.id()), "record", &id).map(|_| Value::of(&campaign.holder(&id, &office)))
+        }
+        Question::Built(id, project) => {
+            known(world.settlement(&id), "settlement", &id).map(|_| Value::of(&campaign.built(&id, &project)))
+        }
+        Question::Topic(id) => super::query(world, topic, id),
+        Question::Causes(fact) => Ok(facts(world, world.history().chain(fact))),
+        Question::Effects(fact) => Ok(facts(world, world.history().effects(fact))),
+        Question::During(ticks) => Ok(facts(world, world.history().during(ticks))),
         Question::NearestRoad(at) => {
             let found = world.roads(location).and_then(|roads| roads.nearest(at).zip(roads.class_near(at)));
             Ok(found.map_or(Value::None, |(point, class)| {
@@ -70,13 +82,15 @@ pub fn ask(world: &World, topic: &str, keys: &str) -> Result<Value, Refusal> {
     }
 }
 
+fn known<T>(found: Option<T>, noun: &str, name: &Name) -> Result<T, Refusal> {
+    found.ok_or_else(|| Refusal::unknown(name.id(), format_args!("there is no {noun} {}", name.quoted())))
+}
+
 fn sifted(world: &World, forces: Vec<Id>, Among { kind, polity }: &Among) -> Result<Value, Refusal> {
     if let Some(kind) = kind.as_ref().filter(|kind| !world.has_kind(kind)) {
         return Err(Refusal::unknown(Id::named(kind), format_args!("there is no kind {}", quoted(kind))));
     }
-    if let Some(polity) = polity.as_ref().filter(|&polity| !world.is_polity(polity)) {
-        return Err(Refusal::unknown(polity.id(), format_args!("there is no polity {}", polity.quoted())));
-    }
+    polity.iter().try_for_each(|it| known(world.is_polity(it).then_some(()), "polity", it))?;
     let is_wanted = |&id: &Id| {
         kind.as_ref().is_none_or(|kind| world.force(id).is_some_and(|force| force.kind() == kind))
             && polity.as_ref().is_none_or(|polity| world.polity_of(id) == Some(polity.id()))

@@ -45,6 +45,7 @@ macro_rules! fields {
 }
 
 mod ask;
+mod campaign;
 mod named;
 mod query;
 mod views;
@@ -52,11 +53,12 @@ mod views;
 pub use self::{
     ask::ask,
     named::{Named, plain, to_string},
-    query::query,
+    query::{query, topics},
     views::{Fields, explanation, fact, force, observer, records, route, settlement, status, summary},
 };
 pub use crate::read::{
     live::{read_commands, read_records, read_settings},
+    questions::QUESTIONS,
     spelling::name_in,
 };
 use crate::{Diagnostic, ScenarioError};

@@ -3,7 +3,8 @@
 use std::{collections::BTreeMap, fmt::Display};
 
 use farfield_core::{
-    Closure, Fact, Field, Force, Id, Observer, Person, Route, Settlement, State, UnitType, Value, World, Zone,
+    Closure, Cohort, Fact, Field, Force, Id, Observer, Person, Route, Settlement, State, UnitType, Value,
+    World, Zone,
 };
 
 /// The keys of an object, to which a host may add its own.
@@ -25,6 +26,10 @@ pub fn fact(state: &State, fact: &Fact) -> Value {
         other => line.push(("value", other)),
     }
     Value::Fields(line)
+}
+
+pub(super) fn facts(state: &State, facts: impl IntoIterator<Item = Fact>) -> Value {
+    Value::List(facts.into_iter().map(|it| fact(state, &it)).collect())
 }
 
 /// The counts of [`World::status`].
@@ -122,6 +127,41 @@ pub fn force(force: Force) -> Value {
         force.voyage().map(|it| Value::Fields(fields! { route: it.route, to: it.to, arrives: it.arrives }));
     all.push(("voyage", voyage.unwrap_or(Value::None)));
     Value::Fields(all)
+}
+
+/// What a force is about, and how far it has come.
+pub(super) fn plan(force: Force) -> Value {
+    let steps =
+        force.steps().map(|(index, step)| Value::Fields(fields! { index: index, does: step.to_string() }));
+    let mut all = fields! {
+        duty: force.duty(),
+        label: force.label(),
+        step: force.step(),
+        ends: force.plan_ends(),
+        interrupted_by: force.interruption(),
+        detour: force.detour(),
+        target: force.target(),
+        home: force.home(),
+        by_road: force.goes_by_road(),
+        progress_m: force.progress(),
+        next_point: force.next_point(),
+        travel_speed: force.travel_speed(),
+        driven: force.is_driven(),
+    };
+    all.push(("steps", Value::List(steps.collect())));
+    Value::Fields(all)
+}
+
+/// Who is in a force or a settlement.
+pub(super) fn members(state: &State, place: Id) -> Value {
+    let mut all =
+        fields! { persons: Vec::from_iter(state.persons_in(place)), unnamed: state.unnamed_in(place) };
+    all.push(("cohorts", Value::List(state.cohorts_in(place).map(cohort).collect())));
+    Value::Fields(all)
+}
+
+pub(super) fn cohort(cohort: Cohort) -> Value {
+    Value::Fields(fields! { id: cohort.id, place: cohort.place, count: cohort.count })
 }
 
 /// An observer as of now.

@@ -24,7 +24,6 @@ use crate::{
     document::{Node, Value},
     limits,
     map::{self, Forces, GpxFile, MapReader, Places, Projection, Track},
-    sources::read_named,
 };
 
 const FAR_FROM_ROAD_M: u128 = 1000;
@@ -112,7 +111,7 @@ impl Atlas {
         let (file, mut files) =
             (cx.sources.resolve(node.at, values::text(node)?), self.gpx_files.borrow_mut());
         if !files.contains_key(&file) {
-            let bytes = read_named(&file, node.at, map::limits::GPX_BYTES)?;
+            let bytes = cx.sources.read(&file, node.at, map::limits::GPX_BYTES)?;
             files.insert(
                 file.clone(),
                 cx.check_file(&file, self.reader.borrow().gpx_file(&bytes)).map(Rc::new),
@@ -163,7 +162,7 @@ impl Atlas {
             )));
         }
         let file = cx.sources.resolve(node.at, values::text(node)?);
-        let bytes = read_named(&file, node.at, map::limits::TEXT_BYTES)?;
+        let bytes = cx.sources.read(&file, node.at, map::limits::TEXT_BYTES)?;
         // A file of few points may still take long to read.
         self.zone_points.set(self.zone_points.get() + bytes.len() / 64);
         let Some(read) = cx.check_file(&file, self.reader.borrow_mut().polygons(&bytes)) else {

@@ -188,7 +188,7 @@ fn place(fields: &mut Fields) -> Option<Command> {
     Some(Place::new(id?, at?).maybe(location, Place::location).into())
 }
 
-fn report(fields: &mut Fields) -> Option<Command> {
+pub(super) fn report(fields: &mut Fields) -> Option<Command> {
     let cx = fields.cx;
     let report = Report::new(force(fields).unwrap_or(0.into()))
         .maybe(fields.get("token", count), Report::token)

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use farfield_core::{
-    Command, Id, Mechanics, Name, Point, Records, Road, RoadNetwork, RoadsSpec, Settings, Tick, World,
+    Command, Frame, Mechanics, Point, Records, Road, RoadNetwork, RoadsSpec, Settings, Tick, World,
 };
 
 use super::{
@@ -19,11 +19,11 @@ use crate::{
     diagnostic::Log,
     document::{self, Node, Value},
     limits,
-    sources::Sources,
+    sources::{Files, Sources},
 };
 
 /// `file` is what errors call the text. Its extension makes it JSON, whatever it starts with.
-fn read<T>(
+pub(super) fn read<T>(
     file: &str,
     text: &str,
     mechanics: &Mechanics,
@@ -35,7 +35,7 @@ fn read<T>(
         let message = format!("the text is over the limit of {} MiB", limits::BYTES >> 20);
         return Err(Diagnostic::about_file(file, message).into());
     }
-    let (sources, mut errors) = (Sources::new(file, text), Log::default());
+    let (sources, mut errors) = (Sources::new(file, text, Files::default()), Log::default());
     let mut root = document::parse(file, text).unwrap_or_else(|faults| {
         faults.into_iter().for_each(|fault| errors.add(|| fault));
         Node { at: 0, value: Value::Null }
@@ -44,6 +44,7 @@ fn read<T>(
     world.into_iter().for_each(|world| spelling::follow(world, &mut root));
     let reader = Reader {
         played: None,
+        files: Files::default(),
         mechanics: mechanics.clone(),
         seed: None,
         advise: false,
@@ -76,19 +77,42 @@ fn command(cx: &Context, mut node: Node, next_tick: Tick) -> Option<Vec<Command>
     fn take<T>(cx: &Context, node: &mut Node, key: &str, read: impl Fn(&Node) -> Read<T>) -> Option<T> {
         cx.check(read(&node.take(key)?).map_err(|fault| fault.within(format_args!("command, key {key:?}"))))
     }
-    let time = take(cx, &mut node, "time", |node| match node.value {
-        Value::Text(_) => values::tick(node),
-        _ => values::whole(node, 0, Tick::MAX.0).map(Tick),
-    });
+    let time = take(cx, &mut node, "time", tick);
     let (tag, source) =
         (take(cx, &mut node, "tag", values::seed), take(cx, &mut node, "source", values::count));
-    let (first, later) = (Fields::read(cx, "command", &node, commands::untimed), cx.followups.take());
+    let is_frame = node.get("do").is_some_and(|verb| values::text(verb).is_ok_and(|verb| verb == "frame"));
+    let verb = if is_frame { frame } else { commands::untimed };
+    let (first, later) = (Fields::read(cx, "command", &node, verb), cx.followups.take());
     let first = first?.maybe(time, Command::at);
     let refused = |refusal| node.fault(format!("command {:?}: {refusal}", first.name()));
     cx.check(first.check(cx.mechanics).map_err(refused))?;
     let later = later.into_iter().map(|later| commands::after(time.unwrap_or(next_tick), later));
     let signed = |command: Command| command.maybe(tag, Command::tagged).maybe(source, Command::from_source);
     Some([first].into_iter().chain(later).map(signed).collect())
+}
+
+/// A time with a unit, or a number of ticks.
+pub(super) fn tick(node: &Node) -> Read<Tick> {
+    match node.value {
+        Value::Text(_) => values::tick(node),
+        _ => values::whole(node, 0, Tick::MAX.0).map(Tick),
+    }
+}
+
+/// Lists of `observers` and `reports`, each with the keys of its own command.
+fn frame(fields: &mut Fields) -> Option<Command> {
+    let (cx, mut frame) = (fields.cx, Frame::new());
+    fields.get("do", Ok);
+    for node in fields.get("observers", values::list).unwrap_or_default() {
+        fields.cx.check(node.get("gpx").map_or(Ok(()), |gpx| Err(gpx.fault("a frame takes no \"gpx\""))));
+        let command = Fields::read(cx, "observer", node, commands::observe);
+        command.and_then(|it| it.action().cloned()).map(|it| frame.observe(it));
+    }
+    for node in fields.get("reports", values::list).unwrap_or_default() {
+        let command = Fields::read(cx, "report", node, commands::report);
+        command.and_then(|it| it.action().cloned()).map(|it| frame.report(it));
+    }
+    Some(frame.into())
 }
 
 /// Reads a JSON object with lists of records, as at the top level of a scenario, for
@@ -121,70 +145,4 @@ pub(super) fn roads(fields: &mut Fields) -> Option<RoadsSpec> {
         Ok(network) => Some(RoadsSpec::new(network).maybe(location, RoadsSpec::location)),
         Err(error) => fields.refuse("lines", &format!("are refused: {error}")),
     }
-}
-
-/// The forces that a question is about.
-pub(crate) struct Among {
-    pub kind: Option<String>,
-    pub polity: Option<Name>,
-}
-
-pub(crate) enum Question {
-    Near(Point, f64, Among),
-    InZone(Name, Among),
-    Way(String, [Point; 2], bool),
-    NearestRoad(Point),
-}
-
-impl Question {
-    pub const TOPICS: [&'static str; 4] = ["near", "in_zone", "way", "nearest_road"];
-}
-
-/// A question with its location, unless there is no such topic.
-pub(crate) fn read_question(
-    world: &World,
-    topic: &str,
-    json: &str,
-) -> Option<Result<(Id, Question), ScenarioError>> {
-    let topic = Question::TOPICS.into_iter().find(|known| *known == topic)?;
-    let question = |fields: &mut Fields| {
-        let (cx, mut location) = (fields.cx, None);
-        let mut point = |fields: &mut Fields, key| {
-            let named = fields.node.get(key).and_then(|node| values::name(node).ok());
-            let site = named.and_then(|it| {
-                world.settlement(&it).map(|it| it.address().location).or(world.place(&it).map(|it| it.0))
-            });
-            location = location.or(site);
-            fields.need(key, |node| cx.point(node))
-        };
-        let among = |fields: &mut Fields| Among {
-            kind: fields.get("kind", values::label),
-            polity: fields.get("polity", values::name),
-        };
-        let question = match topic {
-            "near" => {
-                let (at, radius, among) =
-                    (point(fields, "at"), fields.need("radius_m", values::metres), among(fields));
-                at.zip(radius).map(|(at, radius)| Question::Near(at, radius, among))
-            }
-            "in_zone" => {
-                let (zone, among) = (fields.need("zone", values::name), among(fields));
-                return Some((Id::DEFAULT_LOCATION, Question::InZone(zone?, among)));
-            }
-            "way" => {
-                let (from, to, by_road) =
-                    (point(fields, "from"), point(fields, "to"), fields.get("by_road", values::flag));
-                let kind = fields.need("kind", values::label);
-                kind.zip(from.zip(to))
-                    .map(|(kind, ends)| Question::Way(kind, ends.into(), by_road == Some(true)))
-            }
-            _ => point(fields, "at").map(Question::NearestRoad),
-        };
-        let location = fields.get("location", values::name).map(|it| it.id()).or(location);
-        Some((location.unwrap_or(Id::DEFAULT_LOCATION), question?))
-    };
-    let read = read("question.json", json, world.mechanics(), Some(world), |cx, root| {
-        Fields::read(cx, topic, &root, question)
-    });
-    read.transpose()
 }

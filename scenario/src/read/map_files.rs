@@ -16,7 +16,6 @@ use crate::{
     Diagnostic,
     document::{Entry, Node, Value},
     map::{self, Crs, Encoding, Forces, Listing, MapReader, OneWay, Places, Projection, ReadError},
-    sources::read_named,
 };
 
 /// The keys that an encoding can be given for. `gpx` is for the files of routes and observers.
@@ -91,7 +90,7 @@ fn load<T>(
     let cx = fields.cx;
     let (file, bytes) = fields.get(key, |node| {
         let file = cx.sources.resolve(node.at, values::text(node)?);
-        read_named(&file, node.at, map::limits::TEXT_BYTES).map(|bytes| (file, bytes))
+        cx.sources.read(&file, node.at, map::limits::TEXT_BYTES).map(|bytes| (file, bytes))
     })?;
     cx.check_file(&file, read(&bytes)).map(|map| (file, map))
 }

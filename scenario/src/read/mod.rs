@@ -12,6 +12,7 @@ pub(crate) mod live;
 mod map_files;
 mod packs;
 mod presence;
+pub(crate) mod questions;
 mod records;
 mod scatter;
 pub(crate) mod spelling;
@@ -216,7 +217,7 @@ fn assemble<'a>(
 }
 
 pub(crate) fn scenario(reader: &Reader, file: &Path, text: &str) -> Result<Scenario, ScenarioError> {
-    let mut sources = Sources::new(file, text);
+    let mut sources = Sources::new(file, text, reader.files.clone());
     let (root, mut atlas, logs) = assemble(reader, text, &mut sources)?;
     let (root, sources) = (&root, &sources);
     atlas.survey(root);

@@ -16,13 +16,13 @@ use crate::{
     diagnostic::{Fault, Log},
     document::{self, Entry, Node, Value},
     limits, map,
-    sources::{Sources, read_named},
+    sources::Sources,
 };
 
 /// The scenario's packs, each after those that it names, and then the scenario itself.
 pub(super) fn gather<'a>(root: Node<'a>, sources: &mut Sources, errors: &mut Log) -> Vec<Node<'a>> {
     let own = sources.file(0).to_owned();
-    let open = vec![(own.canonicalize().unwrap_or_else(|_| own.clone()), own)];
+    let open = vec![(sources.identity(&own), own)];
     let mut gathering = Gathering { sources, errors, open, seen: HashSet::new(), layers: Vec::new() };
     gathering.add(root);
     gathering.layers
@@ -58,7 +58,7 @@ impl<'a> Gathering<'_, '_, 'a> {
 
     fn include(&mut self, path: &Node) -> Result<(), Fault> {
         let file = self.sources.resolve(path.at, values::text(path)?);
-        let real = file.canonicalize().unwrap_or_else(|_| file.clone());
+        let real = self.sources.identity(&file);
         if let Some(first) = self.open.iter().position(|(other, _)| *other == real) {
             let ring = self.open[first..].iter().map(|(_, named)| &**named).chain([&*file]).map(short);
             let message = format!("these files name each other: {}", ring.collect::<Vec<_>>().join(" → "));
@@ -77,7 +77,7 @@ impl<'a> Gathering<'_, '_, 'a> {
         self.seen.insert(real.clone());
 
         let room = limits::BYTES.saturating_sub(self.sources.end());
-        let bytes = read_named(&file, path.at, room)?;
+        let bytes = self.sources.read(&file, path.at, room)?;
         if bytes.len() > room {
             return Err(
                 path.fault(format!("the scenario and its packs are over {} MiB", limits::BYTES >> 20))

@@ -1,5 +1,6 @@
 //! The JSON Schema of a scenario, for editors. A test holds its keys to those that the reader asks for.
 
+mod facts;
 mod probe;
 mod tables;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use farfield_core::{
 };
 use serde_json::{Map, Value, json};
 
+pub use self::facts::fact_schema;
 use self::tables::{COMMANDS, Key, RECORDS, TOP};
 use crate::{
     map::Listing,
@@ -47,15 +49,15 @@ pub fn schema(mechanics: &Mechanics) -> String {
     };
     let links: Map<_, _> = lists.iter().map(linked).collect();
 
-    let ours = COMMANDS.iter().map(|(verb, keys)| match *verb {
-        "define" | "ff_revise" => (
-            shown(mechanics, verb),
-            links.clone().into_iter().chain(properties(keys.iter().copied().flatten())).collect(),
-        ),
-        _ => (shown(mechanics, verb), properties(keys.iter().copied().flatten())),
+    let ours = COMMANDS.iter().map(|(verb, about, keys)| {
+        let mut keys = properties(keys.iter().copied().flatten());
+        if matches!(*verb, "define" | "ff_revise") {
+            keys.extend(links.clone());
+        }
+        (shown(mechanics, verb), described(about, table(keys)))
     });
     let others = foreign_verbs(mechanics)
-        .map(|verb| (verb, probe::keys(|probe| drop(mechanics.read_command(verb, probe)))));
+        .map(|verb| (verb, table(probe::keys(|probe| drop(mechanics.read_command(verb, probe))))));
     let commands: Vec<_> = ours.chain(others).collect();
 
     let mut top = properties(TOP);
@@ -121,12 +123,12 @@ fn properties<'k>(keys: impl IntoIterator<Item = &'k Key>) -> Map<String, Value>
     keys.into_iter().map(|(key, shape, about)| ((*key).into(), described(about, form(shape)))).collect()
 }
 
-fn command(commands: Vec<(&str, Map<String, Value>)>) -> Value {
+fn command(commands: Vec<(&str, Value)>) -> Value {
     let verbs: Vec<_> = commands.iter().map(|(verb, _)| *verb).collect();
     let common = json!({"time": described("When it runs", form("time")), "do": {"description": "What it does", "enum": verbs}});
-    let case = |(verb, mut keys): (&str, Map<String, Value>)| {
-        keys.extend([("time".into(), true.into()), ("do".into(), true.into())]);
-        json!({"if": {"properties": {"do": {"const": verb}}, "required": ["do"]}, "then": table(keys)})
+    let case = |(verb, mut keys): (&str, Value)| {
+        (keys["properties"]["time"], keys["properties"]["do"]) = (true.into(), true.into());
+        json!({"if": {"properties": {"do": {"const": verb}}, "required": ["do"]}, "then": keys})
     };
     let cases: Vec<_> = commands.into_iter().map(case).collect();
     json!({"type": "object", "required": ["time", "do"], "properties": common, "allOf": cases})
@@ -157,6 +159,8 @@ fn forms(mechanics: &Mechanics) -> Map<String, Value> {
     let forms = [
         ("flag", json!({"type": "boolean"})),
         ("text", json!({"type": "string"})),
+        ("word", json!({"type": ["string", "integer"]})),
+        ("tick", form("time")),
         ("texts", json!({"anyOf": [form("text"), list("text")]})),
         ("number", json!({"type": "number"})),
         ("amount", json!({"type": "number", "minimum": 0})),
@@ -166,6 +170,7 @@ fn forms(mechanics: &Mechanics) -> Map<String, Value> {
         ("id", json!({"type": ["string", "integer"], "minLength": 1, "minimum": 0})),
         ("ids", json!({"anyOf": [form("id"), list("id")]})),
         ("id-or-false", json!({"anyOf": [form("id"), {"const": false}]})),
+        ("count-or-ids", json!({"anyOf": [form("count"), list("id"), form("text")]})),
         ("two-ids", pair("id")),
         ("duty", json!({"enum": Duty::ALL.iter().map(|duty| duty.name()).collect::<Vec<_>>()})),
         ("kind", json!({"anyOf": [{"enum": standard_kinds().collect::<Vec<_>>()}, form("id")]})),

@@ -44,8 +44,14 @@ fn buffer(fill: impl FnOnce(*mut FarfieldBuffer) -> FarfieldResult) -> Vec<u8> {
 }
 
 const OPTIONS: usize = size_of::<FarfieldOptions>();
-const RECORD: FarfieldOptions =
-    FarfieldOptions { seed: 0, settings: ptr::null(), flags: FARFIELD_OPTION_RECORD, reserved: 0 };
+const RECORD: FarfieldOptions = FarfieldOptions {
+    seed: 0,
+    settings: ptr::null(),
+    flags: FARFIELD_OPTION_RECORD,
+    reserved: 0,
+    read_file: None,
+    read_context: ptr::null_mut(),
+};
 
 struct Handle(*mut FarfieldWorld);
 
