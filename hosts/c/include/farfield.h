@@ -216,6 +216,24 @@
 // It is where you last reported it, and the world is not moving it.
 #define FARFIELD_FORCE_HOST_DRIVEN 4
 
+// It has no value.
+#define FARFIELD_NODE_NULL 0
+
+// `whole` is 0 or 1.
+#define FARFIELD_NODE_FLAG 1
+
+// `number` is it, and `whole` is too if it is a whole number.
+#define FARFIELD_NODE_NUMBER 2
+
+// `count` bytes of text and a NUL are at `start`.
+#define FARFIELD_NODE_TEXT 3
+
+// `count` nodes are at `start`.
+#define FARFIELD_NODE_LIST 4
+
+// `count` nodes are at `start`, each with a `key`, in the order of those keys' bytes.
+#define FARFIELD_NODE_TABLE 5
+
 // An open store. Every call needs it to itself.
 typedef struct FarfieldStore FarfieldStore;
 
@@ -233,6 +251,14 @@ typedef struct FarfieldBuffer {
   size_t length;
 } FarfieldBuffer;
 
+// Points `*data` and `*length` at the bytes of a file and gives `FARFIELD_OK`, or gives anything else if there is no such
+// file. The bytes must last until it is called again, or the call that it serves returns. The path has `/` between its
+// parts. It must not use the world.
+typedef FarfieldResult (*FarfieldReadFile)(const char *path,
+                                           void *context,
+                                           const uint8_t **data,
+                                           size_t *length);
+
 // How to make a world. All zeros, or a NULL pointer to it, gives the defaults.
 typedef struct FarfieldOptions {
   // The seed. For a scenario, 0 means its own.
@@ -243,6 +269,11 @@ typedef struct FarfieldOptions {
   uint32_t flags;
   // 0.
   uint32_t reserved;
+  // Gives a scenario, and the files that it names, in place of the disk. It may be NULL. The world and its copies keep
+  // it for `farfield_revise`. Since version 2.
+  FarfieldReadFile read_file;
+  // What `read_file` is given back.
+  void *read_context;
 } FarfieldOptions;
 
 // A record's id: a number below 2^62 that you chose, or what `farfield_id` gives for a name.
@@ -264,6 +295,11 @@ typedef struct FarfieldObserver {
   uint32_t flags;
   // 0.
   uint32_t reserved;
+  // Its name, for tools to show, or NULL. With a name, `id` is what `farfield_id` gives for that, or else 0. Since
+  // version 2.
+  const char *name;
+  // 0.
+  size_t padding;
 } FarfieldObserver;
 
 // Your word on a physical force.
@@ -391,6 +427,22 @@ typedef struct FarfieldForce {
   uint32_t reserved;
 } FarfieldForce;
 
+// One value of a tree. `start` and `key` are counts of bytes from the tree's first.
+typedef struct FarfieldNode {
+  // Its value as a number.
+  double number;
+  // Its value as a whole number.
+  int64_t whole;
+  // One of `FARFIELD_NODE_*`.
+  uint32_t kind;
+  // How many bytes or nodes it holds.
+  uint32_t count;
+  // Where they are.
+  uint32_t start;
+  // In a table, where its key is, which ends with a NUL.
+  uint32_t key;
+} FarfieldNode;
+
 // The call did what it was asked.
 #define FARFIELD_OK 0
 
@@ -424,7 +476,7 @@ typedef struct FarfieldForce {
 // A bug in Farfield. A world that was being changed gives this from then on, and can only be freed.
 #define FARFIELD_ERROR_PANIC -9
 
-// A store cannot be read or written, or another writer has taken its slot.
+// A file or a store cannot be read or written, or another writer has taken its slot.
 #define FARFIELD_ERROR_IO -10
 
 #ifdef __cplusplus
@@ -439,6 +491,12 @@ FarfieldResult farfield_check_version(uint32_t api_version);
 
 // This thread's last error in words, or "". It is lent until the next call that fails on this thread.
 const char *farfield_last_error(void);
+
+// Replaces a file, such as a save, and returns once the new one is on disk. Whatever happens, the path holds the old bytes
+// or the new, whole. Since version 2.
+FarfieldResult farfield_write_file(const char *path,
+                                   const uint8_t *data,
+                                   size_t length);
 
 // Frees a buffer and empties it. NULL and an empty buffer are left alone.
 void farfield_buffer_free(struct FarfieldBuffer *buffer);
@@ -461,6 +519,11 @@ FarfieldResult farfield_world_parse(const char *name,
                                     const struct FarfieldOptions *options,
                                     size_t options_size,
                                     struct FarfieldWorld **world);
+
+// Gives what is probably a mistake in the scenario that a world was made from, as text that is empty if nothing is. Since
+// version 2.
+FarfieldResult farfield_world_warnings(const struct FarfieldWorld *world,
+                                       struct FarfieldBuffer *text);
 
 // Makes a world from a save, which has its own seed and settings. With `FARFIELD_OPTION_RECORD`, it goes
 // on with the save's recording or starts one.
@@ -611,26 +674,28 @@ FarfieldResult farfield_checksum(const struct FarfieldWorld *world, char *hex, s
 // Writes the checksum of all but observers, pins and presence.
 FarfieldResult farfield_world_checksum(const struct FarfieldWorld *world, char *hex, size_t capacity);
 
-// Answers in JSON about the whole world. The topics are "summary", "status", "settings", "forces",
-// "physical_forces", "observers", "routes", "settlements", "zones", "closures", "persons", "polities", "units" and
-// "cohorts".
+// Answers in JSON about the whole world, as for the topic "status" or "fights". The manual lists them all.
 FarfieldResult farfield_query(const struct FarfieldWorld *world,
                               const char *topic,
                               struct FarfieldBuffer *json);
 
-// Answers in JSON about one record. The topics are "force", "remaining_route", "as_materialised", "route",
-// "settlement", "zone", "person", "polity", "unit", "record", "explain" and "history".
+// Answers in JSON about one record, as for the topic "explain" or "members".
 FarfieldResult farfield_query_id(const struct FarfieldWorld *world,
                                  const char *topic,
                                  FarfieldId id,
                                  struct FarfieldBuffer *json);
 
-// Answers in JSON a question that has keys, which are a JSON object. The topics are "near", "in_zone", "way" and
-// "nearest_road". Since version 2.
+// Answers in JSON a question that has keys, which are a JSON object, as for "near" or "way". It takes the
+// other topics too, whose one key is "id". Since version 2.
 FarfieldResult farfield_ask(const struct FarfieldWorld *world,
                             const char *topic,
                             const char *keys,
                             struct FarfieldBuffer *json);
+
+// Reads JSON, such as any answer of this library, into a tree whose first bytes are its root, a `FarfieldNode`. The tree
+// holds no pointers, so it can be copied. Since version 2.
+FarfieldResult farfield_json_tree(const char *json,
+                                  struct FarfieldBuffer *tree);
 
 // Opens a store, or makes one. Close it with `farfield_store_close`.
 FarfieldResult farfield_store_open(const char *path, struct FarfieldStore **store);

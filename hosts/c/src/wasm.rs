@@ -7,6 +7,7 @@ use std::{
 
 use crate::{FarfieldFact, FarfieldHandler, FarfieldReadFile, FarfieldResult, FarfieldWorld};
 
+#[allow(improper_ctypes, reason = "JavaScript never looks inside a world")]
 #[link(wasm_import_module = "farfield")]
 unsafe extern "C" {
     fn handle(world: *mut FarfieldWorld, fact: *const FarfieldFact, context: *mut c_void);

@@ -1,0 +1,91 @@
+#nullable enable
+using System;
+using System.IO;
+
+namespace Farfield.Unity
+{
+    /// <summary>A simulated world, which advances in each frame. A <see cref="FarfieldSpawner"/> beside it gives forces their agents.</summary>
+    public class FarfieldWorld : FarfieldBehaviour
+    {
+        /// <summary>A scenario file under StreamingAssets, or nothing for an empty world.</summary>
+        public string Scenario = "";
+        /// <summary>At 0, it is the scenario's.</summary>
+        public ulong Seed;
+        /// <summary>Keeps every command, so that saves are recordings.</summary>
+        public bool Record;
+        /// <summary>The most jobs in one frame, or 0 for any number. It decides when things run, never what happens.</summary>
+        public int Budget = 200;
+        /// <summary>Seconds of the world for each second of the game.</summary>
+        public float TimeScale = 1;
+
+        Stage? stage;
+        bool hasTried;
+        Observer[] observers = new Observer[4];
+
+        /// <summary>A world has been started or loaded. Add handlers here.</summary>
+        public event Action<World>? Started;
+
+        /// <summary>Any fact.</summary>
+        public event Action<Fact>? FactRecorded;
+
+        /// <summary>The world, which starts when it is first needed.</summary>
+        public World World => (stage ?? Begin()).World;
+
+        /// <summary>The agents of a physical force, or null.</summary>
+        public FarfieldForce? ForceOf(Id id) => stage?.ActorOf(id) as FarfieldForce;
+
+        /// <summary>Goes on from a save. Forces are despawned, and the next frame spawns afresh. If it throws, nothing has changed.</summary>
+        public void Load(byte[] save) => Use(World.Load(save, new WorldOptions { Record = Record }));
+
+        /// <summary>Goes on with a world that you have made, as from a store, and disposes of the last.</summary>
+        public void Use(World world)
+        {
+            var next = new Stage(world, (id, spawn) => Sibling<FarfieldSpawner>()?.Spawn(world, id, spawn));
+            next.FactRecorded += Pass;
+            OnDestroy();
+            stage = next;
+            Started?.Invoke(world);
+        }
+
+        /// <summary>Runs one frame.</summary>
+        protected virtual void Update()
+        {
+            // A start that has failed is not tried again in every frame.
+            if (stage == null && hasTried) return;
+            Stage running = stage ?? Begin();
+            if (observers.Length < FarfieldObserver.All.Count) observers = new Observer[2 * FarfieldObserver.All.Count];
+            int count = 0;
+            foreach (FarfieldObserver observer in FarfieldObserver.All)
+            {
+                if (!Exists(observer.World) || ReferenceEquals(observer.World, this)) observers[count++] = observer.Now();
+            }
+            running.Update(FrameSeconds * TimeScale, observers.AsSpan(0, count), Budget > 0 ? Budget : World.Unlimited);
+        }
+
+        /// <summary>Despawns its forces, and frees the world.</summary>
+        protected virtual void OnDestroy()
+        {
+            Stage? old = stage;
+            (stage, hasTried) = (null, true);
+            old?.Clear();
+            old?.World.Dispose();
+        }
+
+        Stage Begin()
+        {
+            hasTried = true;
+            var options = new WorldOptions { Seed = Seed == 0 ? (ulong?)null : Seed, Record = Record };
+            World world = Scenario.Length == 0 ? World.Create(options) : World.Open(Path.Combine(AssetsFolder, Scenario), options);
+            if (world.Warnings.Length > 0) Warn(world.Warnings);
+            Use(world);
+            return stage!;
+        }
+
+        void Pass(Fact fact)
+        {
+            // Those of presence are routine: a report may cross with a release.
+            if (fact.Is(out Facts.Rejected rejected) && fact.Fields["n"].Text[0] == 'w') Warn("rejected a command: " + rejected.Message);
+            FactRecorded?.Invoke(fact);
+        }
+    }
+}
