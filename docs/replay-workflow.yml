@@ -1,5 +1,5 @@
-# Replays every recording in recordings/ at three budgets. Copy it to .github/workflows/, and set the
-# repository variables FARFIELD_GIT and FARFIELD_REV to the Farfield that your game is built with.
+# Replays every recording in recordings/ at three budgets. Copy it to .github/workflows/, and set
+# GIT and REV below to the Farfield that your game is built with.
 # A game with mechanics of its own builds its own binary with `farfield_cli::main_with` instead.
 # Status 4 after an update means that the rules have changed: make each recording anew with
 # `farfield replay OLD --save NEW`, read what it says has changed, and commit NEW in place of OLD.
@@ -15,8 +15,8 @@ jobs:
       - uses: actions/checkout@v4
       - name: Install farfield
         env:
-          GIT: ${{ vars.FARFIELD_GIT }}
-          REV: ${{ vars.FARFIELD_REV }}
+          GIT: https://example.com/farfield.git
+          REV: the-commit-that-you-use
         run: cargo install --locked --git "$GIT" --rev "$REV" farfield-cli
       - name: Replay
         run: |

@@ -104,7 +104,13 @@ impl<'a> Sources<'a> {
 
     /// The file that a path written at this offset means. One written on Windows works everywhere.
     pub fn resolve(&self, at: usize, path: &str) -> PathBuf {
-        let file = self.file(at).parent().unwrap_or(Path::new("")).join(path.replace('\\', "/"));
+        let (path, from) = (path.replace('\\', "/"), self.file(at));
+        let file = match &self.2.0 {
+            None => from.parent().unwrap_or(Path::new("")).join(path),
+            Some(_) if path.contains("://") || Path::new(&path).has_root() => path.into(),
+            // As text, since a path would lose a slash of `res://`.
+            Some(_) => (tidy(from).trim_end_matches(|letter| letter != '/').to_owned() + &path).into(),
+        };
         self.1.borrow_mut().insert(file.clone());
         file
     }

@@ -76,6 +76,16 @@ impl Farfield {
         self.world.on(handler)
     }
 
+    /// Takes away the handlers of the kind of fact with this name.
+    pub fn off(&mut self, fact: &str) {
+        self.world.off(fact);
+    }
+
+    /// Queues all of these commands or none, and returns the tick of the first.
+    pub fn submit_all(&mut self, commands: Vec<Command>) -> Result<Tick, SubmitError> {
+        self.world.submit_all(commands)
+    }
+
     /// Queues a command and returns its tick. If the state refuses it then, that is a `rejected` fact.
     pub fn submit(&mut self, command: impl Into<Command>) -> Result<Tick, SubmitError> {
         self.world.submit(command)

@@ -3,7 +3,7 @@
 use bevy_ecs::{entity::Entities, entity_disabling::Disabled, prelude::*, query::Allow};
 use bevy_math::{Quat, Vec3};
 use bevy_time::Time;
-use bevy_transform::{helper::TransformHelper, prelude::*};
+use bevy_transform::prelude::*;
 use farfield::{
     Command, Heading, Id, Layer, Point, State,
     fact::{Materialised, Rejected},
@@ -32,13 +32,21 @@ fn bundle(state: &State, id: Id, spawn: Materialised) -> impl Bundle + use<> {
     )
 }
 
-/// Puts an entity at a point of the scene, whatever its ancestors. Their `GlobalTransform`s may be stale.
+/// Where an entity is, from its own `Transform` and those above it, since a `GlobalTransform` may be stale. As in Bevy's own
+/// propagation, an ancestor that has none ends the chain.
+fn global(
+    entity: Option<Entity>,
+    link: impl Fn(Entity) -> Option<(Transform, Option<Entity>)>,
+) -> GlobalTransform {
+    let chain = std::iter::successors(entity.and_then(&link), |(_, parent)| parent.and_then(&link));
+    chain.fold(GlobalTransform::IDENTITY, |below, (transform, _)| transform * below)
+}
+
+/// Puts an entity at a point of the scene, whatever its ancestors.
 fn place(mut force: EntityWorldMut, at: Vec3) {
     let ecs = force.world();
-    let parent = |&entity: &Entity| ecs.get::<ChildOf>(entity).map(ChildOf::parent);
-    let above = std::iter::successors(parent(&force.id()), parent)
-        .map_while(|ancestor| ecs.get::<Transform>(ancestor))
-        .fold(GlobalTransform::IDENTITY, |below, &ancestor| ancestor * below);
+    let parent = |entity| ecs.get::<ChildOf>(entity).map(ChildOf::parent);
+    let above = global(parent(force.id()), |entity| Some((*ecs.get::<Transform>(entity)?, parent(entity))));
     if let Some(mut transform) = force.get_mut::<Transform>() {
         transform.translation = above.affine().inverse().transform_point3(at);
     }
@@ -64,7 +72,7 @@ pub(crate) fn report(
     observers: Query<(Entity, &FarfieldObserver)>,
     forces: Query<(Entity, &PhysicalForce, Flags), Allow<Disabled>>,
     alive: &Entities,
-    transforms: TransformHelper,
+    transforms: Query<(&Transform, Option<&ChildOf>), Allow<Disabled>>,
 ) {
     let Farfield { world, stage, entities, .. } = &mut *farfield;
     entities.retain(|&id, &mut (entity, token)| {
@@ -74,7 +82,8 @@ pub(crate) fn report(
 
     // A `GlobalTransform` is at the origin until the end of its entity's first frame, where an
     // observer would wake forces that nobody is near.
-    let global = |entity| transforms.compute_global_transform(entity).ok();
+    let link = |entity| transforms.get(entity).ok().map(|(own, parent)| (*own, parent.map(ChildOf::parent)));
+    let global = |entity| transforms.contains(entity).then(|| global(Some(entity), link));
     let observers =
         observers.iter().filter_map(|(entity, observer)| Some(observer.at(global(entity)?.translation())));
     let actors = forces.iter().map(|(entity, force, (driven, in_combat, has_player))| {

@@ -41,28 +41,14 @@ func _shoot() -> void:
 
 
 func _save() -> void:
-	var saved: PackedByteArray = _world.save_to_buffer()
-	var game: Dictionary = {"player": _player.position, "world": saved}
-	_news = "Saved" if saved and _replace(save_path, game) else "Cannot write " + save_path
-
-
-## Opening a file empties it, so the old save stays until the new one reads back whole.
-func _replace(path: String, game: Dictionary) -> bool:
-	var draft: String = path + ".new"
-	var file: FileAccess = FileAccess.open(draft, FileAccess.WRITE)
-	if not file or not file.store_var(game):
-		return false
-	file.close()
-	file = FileAccess.open(draft, FileAccess.READ)
-	if not file or file.get_var() != game:
-		return false
-	file.close()
-	return DirAccess.rename_absolute(draft, path) == OK
+	var game: Dictionary = {"player": _player.position, "world": _world.save_to_buffer()}
+	var is_saved: bool = game.world and _world.write_file(save_path, var_to_bytes(game)) == OK
+	_news = "Saved" if is_saved else _world.get_last_error()
 
 
 func _load() -> void:
-	var file: FileAccess = FileAccess.open(save_path, FileAccess.READ)
-	var game: Variant = file.get_var() if file else null
+	var saved: PackedByteArray = FileAccess.get_file_as_bytes(save_path)
+	var game: Variant = bytes_to_var(saved) if saved else null
 	if game is not Dictionary:
 		_news = "There is no save"
 	elif _world.load_from_buffer(game.world) == OK:

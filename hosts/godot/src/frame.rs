@@ -4,7 +4,7 @@
 //! So the node is never bound across such a call, and facts are taken one at a time.
 
 use farfield::{
-    Budget, Command, Fact, Id, Layer, Progress, Span, State, Units, Value,
+    Budget, Command, Fact, Id, Layer, Progress, Span, Value,
     fact::{Materialised, Rejected},
     scenario::json,
     stage::Cue,
@@ -12,7 +12,7 @@ use farfield::{
 use godot::{global::Error, prelude::*};
 
 use crate::{
-    force::{FarfieldForce, Tie},
+    force::{ForceNode, Ledger, Makeup, Spawn, Tie, emit},
     observer, variant,
     world::{FarfieldWorld, Running},
 };
@@ -20,7 +20,8 @@ use crate::{
 /// `advance` also says whether it has reached its goal. What is left of the budget then goes to catching up with the
 /// horizon.
 pub fn run(mut world: Gd<FarfieldWorld>, mut advance: impl FnMut(&mut Running, Budget) -> (Progress, bool)) {
-    let observers = observer::all(&world.clone().upcast());
+    let space = world.bind().space();
+    let observers = observer::all(&world.clone().upcast(), space);
     let budget = {
         let mut node = world.bind_mut();
         let budget = node.frame_budget();
@@ -31,8 +32,8 @@ pub fn run(mut world: Gd<FarfieldWorld>, mut advance: impl FnMut(&mut Running, B
         }
         let mut actors = Vec::new();
         running.nodes.retain(|&id, &mut (node, token)| {
-            let node = Gd::<FarfieldForce>::try_from_instance_id(node).ok();
-            actors.extend(node.as_ref().and_then(FarfieldForce::actor));
+            let node = ForceNode::of(node);
+            actors.extend(node.as_ref().and_then(ForceNode::actor));
             // If the queue is full, the entry stays for another try.
             node.is_some() || running.world.submit(Command::spawn_failed(id, Some(token))).is_err()
         });
@@ -71,9 +72,9 @@ pub fn run(mut world: Gd<FarfieldWorld>, mut advance: impl FnMut(&mut Running, B
 /// Calls the handlers of the tick that has just ended.
 fn answer(node: &mut Gd<FarfieldWorld>) {
     let begin = |node: &mut FarfieldWorld| {
-        let world = &mut node.running()?.world;
+        let (space, world) = (node.space(), &mut node.running()?.world);
         let fact = world.begin_handler()?;
-        let fields = variant::from_value(world, &json::fact(world, &fact));
+        let fields = variant::from_value(space, world, &json::fact(world, &fact));
         Some((fields, node.handlers.get(fact.name()).cloned().unwrap_or_default()))
     };
     loop {
@@ -90,39 +91,33 @@ struct News {
     fact: Fact,
     fields: Variant,
     cue: Option<Cue>,
-    node: Option<Gd<FarfieldForce>>,
+    node: Option<ForceNode>,
 }
 
 fn next(world: &mut Gd<FarfieldWorld>) -> Option<News> {
     let mut world = world.bind_mut();
-    let running = world.running()?;
+    let (space, running) = (world.space(), world.running()?);
     let (fact, world) = (running.world.next_fact()?, &running.world);
     let (cue, node) = (running.stage.cue(world, &fact), running.node(fact.subject()));
     if cue == Some(Cue::Despawn) {
         running.nodes.remove(&fact.subject());
     }
-    Some(News { fields: variant::from_value(world, &json::fact(world, &fact)), fact, cue, node })
-}
-
-fn emit(node: &Gd<impl Inherits<Object>>, signal: &str, arguments: &[Variant]) {
-    if node.is_instance_valid() {
-        node.clone().upcast::<Object>().emit_signal(signal, arguments);
-    }
+    Some(News { fields: variant::from_value(space, world, &json::fact(world, &fact)), fact, cue, node })
 }
 
 fn act_on(world: &mut Gd<FarfieldWorld>, News { fact, fields, cue, mut node }: News) {
     match (&cue, &mut node) {
         (Some(Cue::Spawn(materialised)), _) => node = spawn(world, fact.subject(), materialised),
         (Some(Cue::Steer { duty, remaining_route, looped, .. }), Some(node)) => {
-            node.bind_mut().steer(*duty, remaining_route, *looped);
-            emit(node, "route_changed", &[]);
+            node.steer(*duty, remaining_route, *looped);
+            node.emit("route_changed", &[]);
         }
-        (Some(Cue::Place(placed)), Some(node)) => FarfieldForce::put(node, placed.at, None),
+        (Some(Cue::Place(placed)), Some(node)) => node.jump(placed.at, None),
         _ => {}
     }
     let fields = [fields];
     if let Some(node) = node {
-        emit(&node, "fact_recorded", &fields);
+        node.emit("fact_recorded", &fields);
         if cue == Some(Cue::Despawn) {
             despawn(world, node);
         }
@@ -139,68 +134,42 @@ fn act_on(world: &mut Gd<FarfieldWorld>, News { fact, fields, cue, mut node }: N
     }
 }
 
-/// A force's units and its carrier, and the same as a script sees them.
-struct Makeup((Units, Option<Id>), VarDictionary, GString);
-
-impl Makeup {
-    fn new(state: &State, makeup: (Units, Option<Id>)) -> Makeup {
-        let units = variant::from_value(state, &Value::of(&makeup.0)).try_to().unwrap_or_default();
-        let carrier = makeup.1.map(|id| state.name(id).to_string()).unwrap_or_default();
-        Makeup(makeup, units, carrier.as_str().into())
-    }
-
-    fn give(self, force: &mut FarfieldForce) {
-        Makeup(force.makeup, force.units, force.carrier) = self;
-    }
-}
-
-fn spawn(world: &mut Gd<FarfieldWorld>, id: Id, materialised: &Materialised) -> Option<Gd<FarfieldForce>> {
-    let (name, kind, fields, makeup): (GString, GString, _, _) = {
+fn spawn(world: &mut Gd<FarfieldWorld>, id: Id, materialised: &Materialised) -> Option<ForceNode> {
+    let (space, owner) = (world.bind().space(), world.instance_id());
+    let spawn = {
         let mut world = world.bind_mut();
         let world = &world.running()?.world;
-        (
-            world.name(id).to_string().as_str().into(),
-            world.force(id).map_or("", |it| it.kind()).into(),
-            variant::from_value(world, &Value::of(materialised)),
-            Makeup::new(world, (materialised.units.clone(), materialised.carrier)),
-        )
-    };
-    let scene = world.bind().scene_for(&kind);
-    let mut node = match scene.and_then(|scene| scene.instantiate()).map(Gd::try_cast::<FarfieldForce>) {
-        Some(Ok(root)) => root,
-        other => {
-            let mut holder = FarfieldForce::new_alloc();
-            other.and_then(Result::err).into_iter().for_each(|root| holder.add_child(&root));
-            holder
+        Spawn {
+            tie: Tie { world: owner, id, token: materialised.token, space },
+            name: world.name(id).to_string().as_str().into(),
+            kind: world.force(id).map_or("", |it| it.kind()).into(),
+            fields: variant::from_value(space, world, &Value::of(materialised)).try_to().unwrap_or_default(),
+            makeup: Makeup::new(world, (materialised.units.clone(), materialised.carrier)),
+            materialised,
         }
     };
-    node.set_name(&name);
-    {
-        let mut force = node.bind_mut();
-        force.tie = Some(Tie { world: world.instance_id(), id, token: materialised.token });
-        (force.force_id, force.kind) = (name, kind);
-        (force.agents, force.reserve) = (materialised.strength, materialised.reserve);
-        makeup.give(&mut force);
-        force.materialised = fields.try_to().unwrap_or_default();
-        force.steer(materialised.duty, &materialised.remaining_route, materialised.looped);
-    }
-    FarfieldForce::put(&mut node, materialised.at, Some(materialised.heading));
+    let scene = world.bind().scene_for(&spawn.kind);
+    let mut node = ForceNode::around(scene.and_then(|scene| scene.instantiate()), space);
+    node.begin(spawn);
     if let Some(running) = world.bind_mut().running() {
-        running.nodes.insert(id, (node.instance_id(), materialised.token));
+        running.nodes.insert(id, (node.node().instance_id(), materialised.token));
     }
-    world.add_child_ex(&node).force_readable_name(true).done();
-    if node.is_instance_valid() {
-        emit(world, "force_spawned", &[node.to_variant()]);
-    }
+    world.add_child_ex(&node.node()).force_readable_name(true).done();
+    announce(world, "force_spawned", &node);
     Some(node)
 }
 
-pub fn despawn(world: &mut Gd<FarfieldWorld>, mut node: Gd<FarfieldForce>) {
-    if node.is_instance_valid() {
-        emit(world, "force_despawning", &[node.to_variant()]);
+fn announce(world: &Gd<FarfieldWorld>, signal: &str, node: &ForceNode) {
+    if node.is_valid() {
+        let end = if matches!(node, ForceNode::Flat(_)) { "_2d" } else { "" };
+        emit(world, &format!("{signal}{end}"), &[node.node().to_variant()]);
     }
-    if node.is_instance_valid() {
-        node.queue_free();
+}
+
+pub fn despawn(world: &mut Gd<FarfieldWorld>, node: ForceNode) {
+    announce(world, "force_despawning", &node);
+    if node.is_valid() {
+        node.node().queue_free();
     }
 }
 
@@ -225,33 +194,12 @@ fn follow_ledger(world: &mut Gd<FarfieldWorld>) {
         let entry = |&id| {
             let force = running.world.force(id).filter(|force| force.is_physical())?;
             let (node, makeup) = (running.node(id)?, (force.units(), force.carrier()));
-            let new = (makeup != node.bind().makeup).then(|| Makeup::new(&running.world, makeup));
-            Some((node, force.position(), force.heading(), force.shown(), force.strength(), new))
+            let makeup = (!node.is_made_of(&makeup)).then(|| Makeup::new(&running.world, makeup));
+            let (at, heading, agents, strength) =
+                (force.position(), force.heading(), force.shown(), force.strength());
+            Some((node, Ledger { at, heading, agents, strength, makeup }))
         };
         running.nodes.keys().filter_map(entry).collect()
     };
-    for (mut node, at, heading, agents, strength, makeup) in
-        ledger.into_iter().filter(|it| it.0.is_instance_valid())
-    {
-        let is_changed = makeup.is_some();
-        let (driven, agents_before) = {
-            let mut force = node.bind_mut();
-            force.reserve = strength - agents;
-            let rode = force.makeup.1.is_some();
-            makeup.into_iter().for_each(|makeup| makeup.give(&mut force));
-            (
-                force.host_driven && !rode && force.makeup.1.is_none(),
-                std::mem::replace(&mut force.agents, agents),
-            )
-        };
-        if !driven {
-            FarfieldForce::put(&mut node, at, Some(heading));
-        }
-        if agents != agents_before {
-            emit(&node, "agents_changed", &[]);
-        }
-        if is_changed {
-            emit(&node, "units_changed", &[]);
-        }
-    }
+    ledger.into_iter().filter(|it| it.0.is_valid()).for_each(|(mut node, ledger)| node.follow(ledger));
 }

@@ -5,6 +5,7 @@ mod force;
 mod frame;
 mod observer;
 mod settings;
+mod space;
 mod store;
 mod variant;
 mod world;

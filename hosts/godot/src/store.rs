@@ -50,7 +50,7 @@ impl FarfieldStore {
     #[func]
     fn open(&mut self, path: GString) -> Error {
         let last = self.store.as_mut().map(Store::wait).transpose();
-        let opened = last.and(Store::open(on_disk(path)));
+        let opened = last.and(Store::open(on_disk(&path)));
         code(self.told(opened.map_err(Failure::from)).map(|store| self.store = Some(store)))
     }
 
@@ -78,8 +78,9 @@ impl FarfieldStore {
     /// must be the one that was last committed to the slot, or loaded from it.
     #[func]
     fn submit(&mut self, slot: String, world: Gd<FarfieldWorld>, command: Variant) -> Error {
+        let space = world.bind().space();
         code(self.with_world(world, |store, world| {
-            let commands = variant::to_json(&command)
+            let commands = variant::to_json(space, &command)
                 .and_then(|text| json::read_commands(world, &text).map_err(|it| json::without_places(&it)))
                 .map_err(|why| Failure(Error::ERR_INVALID_PARAMETER, why))?;
             Ok(store.submit(&slot, world, commands)?)
@@ -111,9 +112,10 @@ impl FarfieldStore {
     /// An array of a slot's facts from one tick to another, archived ones included. The world lends them their names.
     #[func]
     fn get_history(&mut self, slot: String, world: Gd<FarfieldWorld>, first: i64, last: i64) -> Variant {
+        let space = world.bind().space();
         let [first, last] = [first, last].map(|tick| Tick(tick.max(0) as u64));
         let facts = |store: &mut Store, world: &mut World| {
-            Ok(variant::from_value(world, &slots::history(store, &slot, world, first..=last)?))
+            Ok(variant::from_value(space, world, &slots::history(store, &slot, world, first..=last)?))
         };
         self.with_world(world, facts).unwrap_or_default()
     }
@@ -138,7 +140,7 @@ impl FarfieldStore {
 }
 
 /// `ProjectSettings` is not among the classes that are compiled in.
-fn on_disk(path: GString) -> String {
+pub fn on_disk(path: &GString) -> String {
     let settings = Engine::singleton().get_singleton("ProjectSettings");
     settings.map_or(path.to_string(), |mut it| it.call("globalize_path", &[path.to_variant()]).to_string())
 }

@@ -5,7 +5,6 @@
 use farfield::{
     Point, State, Value,
     scenario::{json::Named, limits},
-    stage::right_handed,
 };
 use godot::{
     builtin::{AnyArray, AnyDictionary},
@@ -13,28 +12,24 @@ use godot::{
 };
 use serde_json::Value as Json;
 
+use crate::space::Space;
+
 /// A dictionary may hold itself.
 const MAX_DEPTH: usize = 16;
 
-pub fn point(position: Vector3) -> Point {
-    right_handed::point(position.to_array().map(f64::from))
+/// What the engine gives, with a vector for each point.
+pub fn from_value(space: Space, state: &State, value: &Value) -> Variant {
+    serde_json::to_value(Named(Some(state), value)).map(|json| from_json(space, &json)).unwrap_or_default()
 }
 
-pub fn vector(point: Point) -> Vector3 {
-    Vector3::from_array(right_handed::position(point).map(|metres| metres as real))
-}
-
-/// What the engine gives, with a `Vector3` for each point.
-pub fn from_value(state: &State, value: &Value) -> Variant {
-    serde_json::to_value(Named(Some(state), value)).map(|json| from_json(&json)).unwrap_or_default()
-}
-
-/// The same for what names no record of a world.
+/// The same for what has no points, and names no record of a world.
 pub fn plain(value: &Value) -> Variant {
-    serde_json::to_value(Named(None, value)).map(|json| from_json(&json)).unwrap_or_default()
+    serde_json::to_value(Named(None, value))
+        .map(|json| from_json(Space::default(), &json))
+        .unwrap_or_default()
 }
 
-fn from_json(json: &Json) -> Variant {
+fn from_json(space: Space, json: &Json) -> Variant {
     match json {
         Json::Null => Variant::nil(),
         Json::Bool(flag) => flag.to_variant(),
@@ -46,14 +41,14 @@ fn from_json(json: &Json) -> Variant {
         Json::Array(items) => match &items[..] {
             // Only lengths, speeds and headings have fractions, and only a point has three in a list.
             [x, y, z] if items.iter().all(Json::is_f64) => {
-                vector([x, y, z].map(|axis| axis.as_f64().unwrap_or_default()).into()).to_variant()
+                space.variant([x, y, z].map(|axis| axis.as_f64().unwrap_or_default()).into())
             }
-            _ => items.iter().map(from_json).collect::<VarArray>().to_variant(),
+            _ => items.iter().map(|item| from_json(space, item)).collect::<VarArray>().to_variant(),
         },
         Json::Object(fields) => {
             let mut dictionary = VarDictionary::new();
             for (key, field) in fields {
-                dictionary.set(&key.to_variant(), &from_json(field));
+                dictionary.set(&key.to_variant(), &from_json(space, field));
             }
             dictionary.to_variant()
         }
@@ -61,12 +56,12 @@ fn from_json(json: &Json) -> Variant {
 }
 
 /// What a script gives, as text for the engine's readers.
-pub fn to_json(value: &Variant) -> Result<String, String> {
+pub fn to_json(space: Space, value: &Variant) -> Result<String, String> {
     let mut text = String::new();
-    write(value, 0, &mut text).map(|()| text)
+    write(space, value, 0, &mut text).map(|()| text)
 }
 
-fn write(value: &Variant, depth: usize, out: &mut String) -> Result<(), String> {
+fn write(space: Space, value: &Variant, depth: usize, out: &mut String) -> Result<(), String> {
     if depth > MAX_DEPTH {
         return Err(format!("the value is nested more than {MAX_DEPTH} deep"));
     }
@@ -75,7 +70,7 @@ fn write(value: &Variant, depth: usize, out: &mut String) -> Result<(), String> 
     }
     macro_rules! packed {
         ($array:ty) => {
-            write_list(value.to::<$array>().as_slice().iter().map(ToGodot::to_variant), depth, out)?
+            write_list(space, value.to::<$array>().as_slice().iter().map(ToGodot::to_variant), depth, out)?
         };
     }
     match value.get_type() {
@@ -87,12 +82,9 @@ fn write(value: &Variant, depth: usize, out: &mut String) -> Result<(), String> 
             number => return Err(format!("{number} is not a finite number")),
         },
         VariantType::STRING | VariantType::STRING_NAME => write_text(value, out),
-        VariantType::VECTOR3 => write_position(value.to(), out)?,
-        VariantType::VECTOR2 => {
-            let Vector2 { x, y } = value.to();
-            write_position(Vector3::new(x, 0.0, y), out)?;
-        }
-        VariantType::ARRAY => write_list(value.to::<AnyArray>().iter_shared(), depth, out)?,
+        VariantType::VECTOR3 => write_position(value, space.point(value.to::<Vector3>()), out)?,
+        VariantType::VECTOR2 => write_position(value, space.point(value.to::<Vector2>()), out)?,
+        VariantType::ARRAY => write_list(space, value.to::<AnyArray>().iter_shared(), depth, out)?,
         VariantType::PACKED_VECTOR2_ARRAY => packed!(PackedVector2Array),
         VariantType::PACKED_VECTOR3_ARRAY => packed!(PackedVector3Array),
         VariantType::PACKED_STRING_ARRAY => packed!(PackedStringArray),
@@ -106,7 +98,7 @@ fn write(value: &Variant, depth: usize, out: &mut String) -> Result<(), String> 
                 out.push_str(if index > 0 { "," } else { "" });
                 write_text(&key, out);
                 out.push(':');
-                write(&field, depth + 1, out).map_err(|error| format!("{key}: {error}"))?;
+                write(space, &field, depth + 1, out).map_err(|error| format!("{key}: {error}"))?;
             }
             out.push('}');
         }
@@ -122,18 +114,22 @@ fn write_text(value: &Variant, out: &mut String) {
     out.push_str(&Json::String(value.to_string()).to_string());
 }
 
-fn write_position(position: Vector3, out: &mut String) -> Result<(), String> {
-    let point = point(position);
+fn write_position(position: &Variant, point: Point, out: &mut String) -> Result<(), String> {
     point.check().map_err(|refusal| format!("{position}: {refusal}"))?;
     out.push_str(&Json::from(point.metres().as_slice()).to_string());
     Ok(())
 }
 
-fn write_list(items: impl Iterator<Item = Variant>, depth: usize, out: &mut String) -> Result<(), String> {
+fn write_list(
+    space: Space,
+    items: impl Iterator<Item = Variant>,
+    depth: usize,
+    out: &mut String,
+) -> Result<(), String> {
     out.push('[');
     for (index, item) in items.enumerate() {
         out.push_str(if index > 0 { "," } else { "" });
-        write(&item, depth + 1, out)?;
+        write(space, &item, depth + 1, out)?;
     }
     out.push(']');
     Ok(())

@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, fmt::Display, time::Duration};
 
 use farfield::{
     Budget, Command, Id, Refusal, Settings, Tick, World, WorldExt,
-    scenario::{Reader, Scenario, ScenarioError, json, limits},
+    replay::file,
+    scenario::{Reader, Scenario, ScenarioError, json, limits, map},
     stage::{FrameBudget, Stage},
 };
 use godot::{
@@ -16,9 +17,10 @@ use godot::{
 
 use crate::{
     content::{self, FarfieldContent},
-    force::FarfieldForce,
+    force::{FarfieldForce, FarfieldForce2D, ForceNode},
     frame,
     settings::{self, MECHANICS},
+    space::Space,
     variant,
 };
 
@@ -37,8 +39,8 @@ impl Running {
         Ok(Running { stage: Stage::new(&mut world), world, nodes: BTreeMap::new(), backlog: false })
     }
 
-    pub fn node(&self, id: Id) -> Option<Gd<FarfieldForce>> {
-        Gd::try_from_instance_id(self.nodes.get(&id)?.0).ok()
+    pub fn node(&self, id: Id) -> Option<ForceNode> {
+        ForceNode::of(self.nodes.get(&id)?.0)
     }
 }
 
@@ -66,7 +68,11 @@ pub struct FarfieldWorld {
     #[export]
     pub record: bool,
 
-    /// The scene for each kind of force. Unless its root is a [FarfieldForce], it becomes the child of one.
+    /// Above 0 the game is 2D: a `Vector2` is in pixels, and points come back as such.
+    #[export(range = (0.0, 256.0, 0.01, or_greater))]
+    pixels_per_metre: f64,
+
+    /// The scene for each kind of force. Unless its root is a [FarfieldForce] or a [FarfieldForce2D], it becomes the child of one.
     #[export_group(name = "Scenes")]
     #[export]
     force_scenes: Dictionary<GString, Option<Gd<PackedScene>>>,
@@ -103,7 +109,7 @@ pub struct FarfieldWorld {
 
 #[godot_api]
 impl FarfieldWorld {
-    /// The world advances in each drawn frame.
+    /// The world advances in each drawn frame, or in each physics frame if physics interpolation is on.
     #[constant]
     const PROCESS_CALLBACK_IDLE: i32 = 0;
     /// The world advances in each physics frame.
@@ -119,6 +125,12 @@ impl FarfieldWorld {
     /// A force's node is about to be freed, for whatever reason.
     #[signal]
     fn force_despawning(force: Gd<FarfieldForce>);
+    /// A 2D force's node has entered the tree.
+    #[signal]
+    fn force_spawned_2d(force: Gd<FarfieldForce2D>);
+    /// A 2D force's node is about to be freed.
+    #[signal]
+    fn force_despawning_2d(force: Gd<FarfieldForce2D>);
     /// Any fact. Its kind is under `"fact"`, its subject under `"id"` and its time under `"tick"`.
     #[signal]
     fn fact_recorded(fact: VarDictionary);
@@ -152,13 +164,15 @@ impl FarfieldWorld {
     /// Queues a command, as in `{"do": "pin", "id": "gate", "owner": "quest"}`, or all of an array of them.
     #[func]
     fn submit(&mut self, command: Variant) -> Error {
-        self.submit_with(|world| json::read_commands(world, &variant::to_json(&command)?).map_err(unplaced))
+        let command = variant::to_json(self.space(), &command);
+        self.submit_with(|world| json::read_commands(world, &command?).map_err(unplaced))
     }
 
     /// Queues one batch of definitions, as in `{"force": [{"id": "gate", ...}]}`.
     #[func]
     fn define(&mut self, records: Variant) -> Error {
-        self.submit_with(|world| Ok(vec![definition(world, &records)?]))
+        let space = self.space();
+        self.submit_with(|world| Ok(vec![definition(space, world, &records)?]))
     }
 
     /// Calls `handler` with each fact of this kind at the end of the fact's tick, where a signal comes at the end of the
@@ -187,23 +201,25 @@ impl FarfieldWorld {
     /// It is `null` if there is no such record.
     #[func]
     fn query(&mut self, topic: GString, #[opt(default = "")] id: GString) -> Variant {
+        let space = self.space();
         let Some(Running { world, .. }) = self.running() else { return Variant::nil() };
         match json::query(world, &topic.to_string(), (!id.is_empty()).then(|| id.to_string().into())) {
-            Ok(answer) => return variant::from_value(world, &answer),
+            Ok(answer) => return variant::from_value(space, world, &answer),
             Err(refusal) if refusal.code() == "unknown_id" => self.last_error = refusal.message().into(),
             Err(refusal) => drop(self.fail(Error::ERR_INVALID_PARAMETER, refusal)),
         }
         Variant::nil()
     }
 
-    /// Answers a question that has keys: `"near"`, `"in_zone"`, `"way"` or `"nearest_road"`. It is `null` if that is refused.
+    /// Answers a question that has keys, such as `"near"` or `"way"`. It is `null` if that is refused.
     #[func]
     fn ask(&mut self, topic: GString, keys: Variant) -> Variant {
+        let space = self.space();
         let Some(Running { world, .. }) = self.running() else { return Variant::nil() };
-        let answer = variant::to_json(&keys)
+        let answer = variant::to_json(space, &keys)
             .and_then(|keys| json::ask(world, &topic.to_string(), &keys).map_err(text));
         match answer {
-            Ok(answer) => return variant::from_value(world, &answer),
+            Ok(answer) => return variant::from_value(space, world, &answer),
             Err(why) => drop(self.fail(Error::ERR_INVALID_PARAMETER, why)),
         }
         Variant::nil()
@@ -250,6 +266,13 @@ impl FarfieldWorld {
     #[func]
     fn save_to_buffer(&mut self) -> PackedByteArray {
         self.running().map(|running| running.world.save().into()).unwrap_or_default()
+    }
+
+    /// Replaces a file, such as a save, whole or not at all, and returns once it is on disk.
+    #[func]
+    fn write_file(&mut self, path: GString, bytes: PackedByteArray) -> Error {
+        let written = file::write(crate::store::on_disk(&path), bytes.as_slice());
+        written.map_or_else(|error| self.fail(Error::ERR_FILE_CANT_WRITE, error), |()| Error::OK)
     }
 
     /// Goes on from a save. The forces' nodes are freed, and the next frame spawns those that are wanted
@@ -299,7 +322,13 @@ impl FarfieldWorld {
     /// The node of a physical force, or `null`.
     #[func]
     fn get_force_node(&self, id: GString) -> Option<Gd<FarfieldForce>> {
-        self.running.as_ref()?.node(Id::named(&id.to_string()))
+        self.running.as_ref()?.node(Id::named(&id.to_string()))?.node().try_cast().ok()
+    }
+
+    /// The node of a physical force in 2D, or `null`.
+    #[func]
+    fn get_force_node_2d(&self, id: GString) -> Option<Gd<FarfieldForce2D>> {
+        self.running.as_ref()?.node(Id::named(&id.to_string()))?.node().try_cast().ok()
     }
 
     /// The world's time, in milliseconds from its start.
@@ -337,7 +366,17 @@ impl FarfieldWorld {
 impl INode for FarfieldWorld {
     // A script's own `_process` would replace the virtual method, but not the internal notifications.
     fn on_notification(&mut self, what: NodeNotification) {
+        // An interpolated node that is moved between physics frames would jitter.
+        let is_interpolated = |world: &Self| world.base().is_physics_interpolated_and_enabled();
         let delta = match (what, self.process_callback) {
+            (NodeNotification::INTERNAL_PROCESS, Self::PROCESS_CALLBACK_IDLE) if is_interpolated(self) => {
+                return;
+            }
+            (NodeNotification::INTERNAL_PHYSICS_PROCESS, Self::PROCESS_CALLBACK_IDLE)
+                if is_interpolated(self) =>
+            {
+                self.base().get_physics_process_delta_time()
+            }
             (NodeNotification::READY, _) if !Engine::singleton().is_editor_hint() => {
                 self.base_mut().set_process_internal(true);
                 return self.base_mut().set_physics_process_internal(true);
@@ -390,6 +429,10 @@ impl INode for FarfieldWorld {
     }
 }
 
+/// One byte more than any file of a scenario may have, which is enough to refuse it.
+const MOST_BYTES: u64 =
+    1 + if limits::BYTES > map::limits::TEXT_BYTES { limits::BYTES } else { map::limits::TEXT_BYTES } as u64;
+
 fn text(error: impl Display) -> String {
     error.to_string()
 }
@@ -398,19 +441,24 @@ fn unplaced(error: ScenarioError) -> String {
     json::without_places(&error)
 }
 
-/// Godot reads the file, which in an exported game is inside a pack.
+/// Godot reads the files, which in an exported game are inside a pack.
 fn read_scenario(reader: Reader, path: &GString) -> Result<Scenario, String> {
-    let mut file =
+    let read = |path: &str| {
+        let mut file = FileAccess::open(path, ModeFlags::READ).ok_or(std::io::ErrorKind::NotFound)?;
+        let length = file.get_length().min(MOST_BYTES);
+        Ok(file.get_buffer(length as i64).to_vec())
+    };
+    let file =
         FileAccess::open(path, ModeFlags::READ).ok_or_else(|| format!("cannot read the scenario {path}"))?;
-    let length = file.get_length().min(limits::BYTES as u64 + 1);
-    let bytes = file.get_buffer(length as i64);
-    let scenario = reader.parse(file.get_path_absolute().to_string(), bytes.as_slice()).map_err(text)?;
+    // The files that it names are beside it, which an id from the editor does not say.
+    let path = if path.begins_with("uid://") { file.get_path_absolute() } else { path.clone() };
+    let scenario = reader.files(read).open(path.to_string()).map_err(text)?;
     scenario.warnings().iter().for_each(|warning| godot_warn!("Farfield: {warning}"));
     Ok(scenario)
 }
 
-fn definition(world: &World, records: &Variant) -> Result<Command, String> {
-    json::read_records(world, &variant::to_json(records)?).map(Command::define).map_err(unplaced)
+fn definition(space: Space, world: &World, records: &Variant) -> Result<Command, String> {
+    json::read_records(world, &variant::to_json(space, records)?).map(Command::define).map_err(unplaced)
 }
 
 impl FarfieldWorld {
@@ -439,7 +487,7 @@ impl FarfieldWorld {
         };
         let records = content::batch(self.content.iter_shared().flatten());
         if !records.is_empty() {
-            let define = definition(&world, &records.to_variant());
+            let define = definition(self.space(), &world, &records.to_variant());
             world.submit(define.map_err(|error| format!("in the content: {error}"))?).map_err(text)?;
         }
         Ok(if self.record { world.recorded() } else { world })
@@ -455,7 +503,7 @@ impl FarfieldWorld {
         let old = this.bind_mut().running.replace(running);
         if let Some(old) = old {
             let nodes: Vec<_> = old.nodes.keys().filter_map(|&id| old.node(id)).collect();
-            nodes.iter().for_each(|node| node.clone().bind_mut().tie = None);
+            nodes.iter().for_each(|node| node.clone().untie());
             nodes.into_iter().for_each(|node| frame::despawn(&mut this, node));
         }
         Error::OK
@@ -474,6 +522,10 @@ impl FarfieldWorld {
         self.last_error = why.to_string().as_str().into();
         godot_error!("Farfield: {why}");
         code
+    }
+
+    pub fn space(&self) -> Space {
+        Space::new(self.pixels_per_metre)
     }
 
     pub fn frame_budget(&self) -> FrameBudget {

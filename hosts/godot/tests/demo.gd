@@ -42,8 +42,9 @@ func test_the_demo_walks_shoots_saves_and_loads() -> void:
 	replays()
 
 	# A save that cannot be written leaves the last one.
-	DirAccess.make_dir_absolute("res://demo.save.new")
+	FileAccess.set_unix_permissions("res://demo.save", FileAccess.UNIX_READ_OWNER)
 	await press(KEY_F5)
+	complained("read-only")
 	await press(KEY_F9)
 	same([stage(), soldiers()], [["watch 3 #2"], 3])
 	await walk("ui_down", 8)

@@ -2,7 +2,7 @@ extends SceneTree
 ## Runs each `test_` method of each suite in a node of its own. `.ci/godot` starts it.
 
 const SUITES: Array[String] = [
-	"api", "scene", "content", "input", "saves", "store", "handlers", "demo"
+	"api", "scene", "content", "input", "saves", "store", "handlers", "demo", "flat", "shipping"
 ]
 
 

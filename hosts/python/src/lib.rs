@@ -1,5 +1,6 @@
 //! `farfield._native`: the engine, with JSON in and out. The package's Python files give it its manners.
 
+mod arrays;
 mod error;
 mod store;
 mod study;

@@ -15,7 +15,10 @@ use farfield::{
 };
 use pyo3::{prelude::*, types::PyByteArray};
 
-use crate::error::{FarfieldError, Outcome, without_places};
+use crate::{
+    arrays::{self, Ids},
+    error::{FarfieldError, Outcome, without_places},
+};
 
 /// The most work between two looks for Ctrl-C.
 pub(crate) const SLICE: u64 = 1 << 16;
@@ -185,6 +188,40 @@ impl Engine {
             let commands = json::read_commands(world, commands).map_err(without_places)?;
             Ok(world.submit_all(commands)?.0)
         })
+    }
+
+    /// Positions, headings and tokens are native doubles. The last two may be empty.
+    fn frame(
+        &self,
+        py: Python<'_>,
+        observers: (Ids, &[u8]),
+        forces: (Ids, &[u8]),
+        headings: &[u8],
+        tokens: &[u8],
+    ) -> Outcome<u64> {
+        self.write(py, |world| {
+            let frame = arrays::frame(world, observers, forces, [headings, tokens]);
+            Ok(world.submit(frame)?.0)
+        })
+    }
+
+    /// The ids, and a row of [`arrays::row`] for each.
+    fn force_table<'py>(
+        &self,
+        py: Python<'py>,
+        physical: bool,
+    ) -> Outcome<(Vec<String>, Bound<'py, PyByteArray>)> {
+        let (ids, rows): (_, Vec<_>) = self.read(py, |world| {
+            Ok(selected(world, physical)
+                .into_iter()
+                .map(|it| (it.name().to_string(), arrays::row(it)))
+                .unzip())
+        })?;
+        Ok((ids, PyByteArray::new(py, rows.as_flattened().as_flattened())))
+    }
+
+    fn numbers(&self, py: Python<'_>, ids: Vec<String>) -> Outcome<Vec<u64>> {
+        self.read(py, |world| Ok(ids.iter().map(|id| json::name_in(world, id).id().0).collect()))
     }
 
     fn define(&self, py: Python<'_>, records: &str) -> Outcome<u64> {

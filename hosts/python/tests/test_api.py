@@ -38,7 +38,7 @@ def outline(body: list[ast.stmt], indent: str = "") -> Iterator[str]:
 
 
 def declarations() -> Iterator[str]:
-    nodes = [node for file in sorted(PACKAGE.glob("*.py")) for node in ast.parse(file.read_text()).body]
+    nodes = [node for file in sorted(PACKAGE.glob("[_e]*.py")) for node in ast.parse(file.read_text()).body]
     yield "# Aliases in the signatures"
     yield from outline([node for node in nodes if isinstance(node, ast.AnnAssign)])
     for name in farfield.__all__:

@@ -19,4 +19,6 @@ mod sharing;
 mod store;
 mod sync;
 mod window;
+#[cfg(all(feature = "store", windows))]
+mod windows;
 mod worlds;

@@ -10,6 +10,7 @@ mod meaning;
 mod names;
 mod packs;
 mod positions;
+mod questions;
 mod troops;
 
 use farfield_core::{Budget, Command, Tick, World};

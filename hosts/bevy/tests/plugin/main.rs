@@ -2,6 +2,7 @@
 
 mod clock;
 mod documented;
+mod every_host;
 mod handlers;
 mod saves;
 mod scene;

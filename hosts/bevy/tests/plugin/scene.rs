@@ -217,3 +217,13 @@ fn an_entity_has_its_units_and_rides_with_its_carrier() {
     assert_eq!(game.force("gate").get::<ForceUnits>().unwrap().carrier, Some("buses".into()));
     assert_eq!(game.force("gate").get::<Transform>().unwrap().translation, Vec3::new(10.0, 0.0, -100.0));
 }
+
+#[test]
+fn an_observer_under_an_ancestor_with_no_transform_still_observes() {
+    let (mut game, player) = Game::at(NOWHERE);
+    let folder = game.ecs().spawn_empty().id();
+    let ship = game.ecs().spawn((Transform::from_translation(-NOWHERE), ChildOf(folder))).id();
+    game.ecs().entity_mut(player).insert(ChildOf(ship));
+    game.play(20);
+    assert_eq!(game.stage(), ["gate 6 #1"]);
+}

@@ -12,7 +12,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from farfield import _native
+from farfield import _arrays, _native
 from farfield._values import (
     File,
     Id,
@@ -29,6 +29,7 @@ from farfield._values import (
     whole_or_none,
 )
 from farfield.errors import InputError, ScenarioWarning
+from farfield.types import Fact
 
 # One byte over the engine's limit, which is enough for it to refuse the file.
 _MOST_SCENARIO_BYTES = (128 << 20) + 1
@@ -186,6 +187,33 @@ class World:
         """Puts an observer at a position. It takes ``velocity``, ``location`` and ``class_`` too."""
         return self.submit("observe", id=id, at=at, **keys)
 
+    def frame(
+        self,
+        observers: Iterable[Id] = (),
+        observer_positions: ArrayLike = (),
+        forces: Iterable[Id] = (),
+        positions: ArrayLike = (),
+        *,
+        headings: ArrayLike | None = None,
+        tokens: ArrayLike | None = None,
+    ) -> int:
+        """Submits where the observers and the driven forces are, a row for each, as one command.
+
+        Forces are quickest as an array of their ``numbers``.
+        """
+        reported = _arrays.placed(forces, positions, "forces")
+        count = len(reported[1]) // 24
+        return self._engine.frame(
+            _arrays.placed(observers, observer_positions, "observers"),
+            reported,
+            _arrays.headings(headings, count),
+            _arrays.tokens(tokens, count),
+        )
+
+    def numbers(self, ids: Iterable[Id]) -> NDArray[np.uint64]:
+        """The numbers that these ids are stored as, which pass wherever ids do."""
+        return np.array(self._engine.numbers(_arrays.names(ids)), dtype=np.uint64)
+
     def on(self, fact: str, handler: Callable[[dict[str, Any]], object]) -> None:
         """Has advancing call ``handler`` with each fact of this kind, at the end of the fact's tick.
 
@@ -242,13 +270,17 @@ class World:
         found = self._engine.skip_until(fact, ticks(limit), self._handle)
         return None if found is None else cast("dict[str, Any]", json.loads(found))
 
-    def drain_facts(self) -> list[dict[str, Any]]:
+    def drain_facts(self) -> list[Fact]:
         """Takes the facts since the last call, in order, as rows for a data frame."""
-        return cast("list[dict[str, Any]]", json.loads(self._engine.drain_facts()))
+        return cast("list[Fact]", json.loads(self._engine.drain_facts()))
 
     def force_ids(self, *, physical: bool = False) -> list[str]:
         """Every force, live or eliminated, or only those on stage, in the order of ``positions``."""
         return self._engine.force_ids(physical)
+
+    def force_table(self, *, physical: bool = False) -> dict[str, NDArray[Any]]:
+        """An array for each column, in the order of ``force_ids``, as a data frame takes them."""
+        return _arrays.table(*self._engine.force_table(physical))
 
     def positions(self, ids: Iterable[Id] | None = None, *, physical: bool = False) -> NDArray[np.float64]:
         """A row of x, y and z in metres for each of these forces, or else for each of ``force_ids``."""
@@ -262,7 +294,7 @@ class World:
         return json.loads(self._engine.query(topic, None if id is None else id_text(id)))
 
     def ask(self, topic: str, /, **keys: object) -> Any:
-        """Answers a question that has keys: ``"near"``, ``"in_zone"``, ``"way"`` or ``"nearest_road"``.
+        """Answers a question that has keys, such as ``"near"`` or ``"way"``.
 
         Write ``from_`` for the key that is a word of Python's.
         """
@@ -273,7 +305,7 @@ class World:
         return cast("dict[str, Any]", self.query("status"))
 
     def forces(self) -> list[dict[str, Any]]:
-        """Every force, as rows for a data frame."""
+        """All that there is to say of every force. ``force_table`` is far quicker."""
         return cast("list[dict[str, Any]]", self.query("forces"))
 
     def force(self, id: Id) -> dict[str, Any]:
