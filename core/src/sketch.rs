@@ -65,22 +65,12 @@ pub struct ForceSketch {
     pub motion: Motion,
     /// When that changes though no job says so, if it keeps a timetable or comes to a road of another speed.
     pub until: Option<Tick>,
-    /// Its dwell, from its profile or the settings.
-    pub dwell: Span,
     /// The agents of the budget that it takes while it is physical.
     pub cost: u32,
     /// Whether height counts in its distances.
     pub spherical: bool,
-    /// Whether its profile is standby.
-    pub standby: bool,
     /// Whether the host says that it is in combat.
     pub in_combat: bool,
-    /// Whether the host says that it holds a player.
-    pub has_player: bool,
-    /// Whether its last spawn failed.
-    pub failed: bool,
-    /// Whether `standby_clear` keeps it physical.
-    pub cleared: bool,
 }
 
 /// A force, live or eliminated.
@@ -104,14 +94,9 @@ pub fn force(state: &State, id: Id) -> Option<ForceSketch> {
     Some(ForceSketch {
         motion,
         until,
-        dwell: profile.dwell,
         cost: staging.cost(state, row.agents(id, state)),
         spherical: profile.spherical,
-        standby: profile.is_standby(),
         in_combat: staging.in_combat_until(state, id, state.now()).is_some(),
-        has_player: staging.has_player,
-        failed: staging.failed,
-        cleared: staging.cleared,
     })
 }
 

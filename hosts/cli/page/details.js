@@ -1,43 +1,45 @@
-// The panel for the selected record, or for the stage when there is none.
+// The panel for the selected record, or for the whole world when there is none.
 
 import { element, link } from "./elements.js";
 import { firstThat } from "./geometry.js";
-import { allAt, stockOf } from "./recording.js";
+import { MOST_LISTED, amounts, badge, fields, forceList, meterRow, polityLinks } from "./panel.js";
+import { polityDetails, realms, settlementDetails } from "./realm.js";
+import { allAt } from "./recording.js";
 import { icon, marksOf } from "./symbols.js";
-import { grouped, showPoint, showTime } from "./text.js";
-import { Review } from "./verdict.js";
+import { grouped, noun, showPoint, showTime } from "./text.js";
 
 /**
- * @typedef {import("./elements.js").Child} Child
- * @typedef {import("./verdict.js").Force} ListedForce
+ * @typedef {import("./panel.js").Child} Child
+ * @typedef {import("./panel.js").Recording} Recording
+ * @typedef {import("./panel.js").ListedForce} ListedForce
  */
 
-const MOST_LISTED = 24;
 const MOST_NEAR = 4;
 
-/** @param {import("./recording.js").Recording} recording @param {number} tick @param {import("./elements.js").Choice | undefined} selected @param {boolean} following @returns {Child[]} */
+/** @param {Recording} recording @param {number} tick @param {import("./elements.js").Choice | undefined} selected @param {boolean} following @returns {Child[]} */
 export function details(recording, tick, selected, following) {
-  if (!selected) return stageDetails(new Review(recording, tick));
+  if (!selected) return worldDetails(recording, tick);
   const { family, name } = selected;
-  const force = family === "force" ? recording.forces.find((it) => it.name === name) : undefined;
-  const phase = force?.at(tick);
-  const body =
-    family === "observer"
-      ? observerDetails(recording, tick, name)
-      : family === "settlement"
-        ? settlementDetails(recording, tick, name)
-        : force && forceDetails(recording, tick, force);
-  const marks = family === "force" ? (phase ? marksOf(phase.look) : []) : [family];
+  const body = {
+    force: forceDetails,
+    observer: observerDetails,
+    settlement: settlementDetails,
+    polity: polityDetails,
+    zone: groundDetails,
+    closure: groundDetails,
+  }[family](recording, tick, selected);
+  const force = family === "force" ? recording.named.force.get(name)?.at(tick) : undefined;
+  const marks =
+    family === "polity"
+      ? [badge(recording, name)]
+      : (family === "force" ? (force ? marksOf(force.look) : []) : [family]).map(icon);
+  const follow = { "data-act": "follow", "aria-pressed": String(following), title: "Keep it in the middle (F)" };
   return [
     element(
       "header",
       {},
-      element("h2", {}, ...marks.map(icon), name),
-      element(
-        "button",
-        { "data-act": "follow", "aria-pressed": String(following), title: "Keep it in the middle (F)" },
-        "Follow",
-      ),
+      element("h2", {}, ...marks, name),
+      (family === "force" || family === "observer") && element("button", follow, "Follow"),
       family !== "observer" && element("button", { "data-act": "its-facts", title: "List only its facts" }, "Facts"),
       element("button", { "data-act": "deselect", "aria-label": "Close", title: "Close (Esc)" }, "×"),
     ),
@@ -45,51 +47,9 @@ export function details(recording, tick, selected, following) {
   ];
 }
 
-/** @param {[string, Child | number][]} rows */
-function fields(rows) {
-  const given = rows.filter(([, value]) => value !== undefined && value !== false && value !== "");
-  const row = (/** @type {[string, Child | number]} */ [key, value]) =>
-    element(
-      "div",
-      {},
-      element("dt", {}, key),
-      element("dd", { "data-key": key }, typeof value === "number" ? grouped(value) : value),
-    );
-  return element("dl", {}, ...given.map(row));
-}
-
-/** @param {[string, number][]} goods */
-function amounts(goods) {
-  return goods
-    .filter(([, units]) => units > 0)
-    .map(([good, units]) => `${grouped(units)} ${good}`)
-    .join(", ");
-}
-
-/** @param {string} title @param {ListedForce[]} forces @param {(force: ListedForce) => string} note @returns {Child[]} */
-function forceList(title, forces, note = (force) => grouped(force.look.strength)) {
-  const entry = (/** @type {ListedForce} */ force) =>
-    element(
-      "li",
-      {},
-      link(
-        { family: "force", name: force.name },
-        ...marksOf(force.look).map(icon),
-        force.name,
-        element("small", {}, note(force)),
-      ),
-    );
-  const more = forces.length > MOST_LISTED && element("li", {}, `and ${grouped(forces.length - MOST_LISTED)} more`);
-  if (forces.length === 0) return [];
-  return [
-    element("h3", {}, `${title} · ${grouped(forces.length)}`),
-    element("ul", { class: "chips" }, ...forces.slice(0, MOST_LISTED).map(entry), more),
-  ];
-}
-
-/** The dormant forces that are likeliest to be next. @param {Review} review @returns {Child[]} */
-function nearestDormant({ recording, tick, observers, forces }) {
-  const eyes = observers
+/** The dormant forces that are likeliest to be next. @param {Recording} recording @param {number} tick @param {ListedForce[]} forces @returns {Child[]} */
+function nearestDormant(recording, tick, forces) {
+  const eyes = allAt(recording.observers, tick)
     .slice(0, MOST_LISTED)
     .map((it) => ({ location: it.look.location, at: recording.position(it, tick) }));
   /** @type {{ force: ListedForce, mm: number }[]} */
@@ -114,46 +74,75 @@ function nearestDormant({ recording, tick, observers, forces }) {
   );
 }
 
-/** @param {Review} review @returns {Child[]} */
-function stageDetails(review) {
+/** @param {Recording} recording @param {number} tick @returns {Child[]} */
+function worldDetails(recording, tick) {
+  const [observers, forces] = [allAt(recording.observers, tick), allAt(recording.forces, tick)];
   const observer = (/** @type {{ name: string }} */ { name }) =>
     element("li", {}, link({ family: "observer", name }, icon("observer"), name));
   return [
-    element("header", {}, element("h2", {}, "The stage")),
-    element("p", { class: "hint" }, "Click a force to see why it is or is not on stage."),
-    review.observers.length > 0 &&
-      element("ul", { class: "chips" }, ...review.observers.slice(0, MOST_LISTED).map(observer)),
+    element("header", {}, element("h2", {}, "The world")),
+    element(
+      "p",
+      { class: "hint" },
+      recording.settlements.length > 0
+        ? "Click a force or a settlement for its story."
+        : "Click a force to see why it is or is not on stage.",
+    ),
+    ...realms(recording, tick, forces),
+    observers.length > 0 && element("ul", { class: "chips" }, ...observers.slice(0, MOST_LISTED).map(observer)),
     ...forceList(
       "On stage",
-      review.forces.filter((it) => it.look.physical),
+      forces.filter((it) => it.look.physical),
     ),
     ...forceList(
       "Refused, and waiting",
-      review.forces.filter((it) => it.look.waiting),
+      forces.filter((it) => it.look.waiting),
     ),
     ...forceList(
       "Fighting",
-      review.forces.filter((it) => it.look.fighting),
+      forces.filter((it) => it.look.fighting),
     ),
-    ...nearestDormant(review),
+    ...nearestDormant(recording, tick, forces),
   ];
 }
 
-/** @param {import("./recording.js").Recording} recording @param {number} tick @param {import("./recording.js").Timeline<ListedForce["look"]>} timeline */
-function forceDetails(recording, tick, timeline) {
-  const force = timeline.at(tick);
-  if (!force) return undefined;
-  const [{ look, motion }, review] = [force, new Review(recording, tick)];
-  const [state, ...reason] = review.why(force).split(": ");
+/** For a force that is far from all: the nearest observer that it has a band about. @param {Recording} recording @param {number} tick @param {ListedForce} force */
+function nearestObserver(recording, tick, force) {
+  const { bands } = recording.rulesAt(tick);
+  const sights = allAt(recording.observers, tick).flatMap((observer) => {
+    const band = bands.find((it) => it[0] === (force.look.profile ?? null) && it[1] === (observer.look.class ?? null));
+    if (!band || observer.look.location !== force.look.location) return [];
+    return { name: observer.name, mm: recording.distance(force, observer, tick), band: band[2] };
+  });
+  const [nearest] = sights.sort((a, b) => a.mm - b.mm);
+  return nearest
+    ? `${nearest.name}, ${nearest.mm / 1000} m away, with a band of ${nearest.band / 1000} m`
+    : "none that it reacts to is in its location";
+}
+
+/** @param {ListedForce["look"]} look @returns {Child[]} */
+function plan({ steps, label }) {
+  const row = (/** @type {[number, string]} */ [index, step]) => element("li", { value: String(index + 1) }, step);
+  return steps
+    ? [element("h3", {}, label ? `Plan · ${label}` : "Plan"), element("ol", { id: "plan" }, ...steps.map(row))]
+    : [];
+}
+
+/** @param {Recording} recording @param {number} tick @param {import("./elements.js").Choice} choice */
+function forceDetails(recording, tick, choice) {
+  const timeline = recording.named.force.get(choice.name);
+  const force = timeline?.at(tick);
+  if (!timeline || !force) return undefined;
+  const [{ look, motion }, verdict, forces] = [force, recording.why(choice.name, tick), allAt(recording.forces, tick)];
+  const [state, ...reason] = (verdict?.text ?? "dormant: it is in no observer's spawn band").split(": ");
   const speed = Array.isArray(motion) ? 0 : Math.floor((motion.mm * 1000) / motion.ms) / 1000;
-  const mark = marksOf(look)[0];
-  const change = timeline.phases.findIndex(
-    (it, index) =>
-      index >= firstThat(0, timeline.ticks.length, (at) => timeline.ticks[at] > tick) &&
-      (!it || marksOf(it.look)[0] !== mark),
-  );
+  const [mark, later] = [marksOf(look)[0], firstThat(0, timeline.ticks.length, (at) => timeline.ticks[at] > tick)];
+  const change = timeline.phases.findIndex((it, index) => index >= later && (!it || marksOf(it.look)[0] !== mark));
   const next = timeline.phases[change];
   const nextWords = `${next ? marksOf(next.look)[0] : "removed"} at ${showTime(timeline.ticks[change])}`;
+  const holders = forces
+    .filter((it) => look.waiting && it.look.physical && it.look.cost > 0)
+    .sort((a, b) => b.look.cost - a.look.cost);
   return [
     element(
       "p",
@@ -162,13 +151,17 @@ function forceDetails(recording, tick, timeline) {
       reason.length > 0 && `: ${reason.join(": ")}`,
     ),
     fields([
+      ["as of", verdict?.observer !== undefined && verdict.judged < tick && showTime(verdict.judged)],
+      ["observer", !verdict && recording.observers.length > 0 && nearestObserver(recording, tick, force)],
       ["kind", look.kind],
       ["strength", look.strength],
       ["duty", look.duty],
       ["casualties", look.casualties],
       ["speed", speed > 0 && `${speed} m/s`],
       ["importance", look.importance !== 0 && look.importance],
-      ["polity", look.polity],
+      ["blocked", look.blocked?.replace("_", " ")],
+      ["held up by", look.interrupted],
+      ["polity", polityLinks(recording, look.polity)],
       ["fighting", look.inCombat && "says the host"],
       ["moved by", look.driven && "the host"],
       ["profile", look.profile],
@@ -176,7 +169,11 @@ function forceDetails(recording, tick, timeline) {
       ["pins", look.pins?.join(", ")],
       ["location", look.location !== "default" && look.location],
       ["at", showPoint(recording.position(force, tick))],
+      ["units", amounts(look.units ?? [])],
+      ["members", look.members?.join(", ")],
+      ["rides in", look.carrier && link({ family: "force", name: look.carrier })],
       ["cargo", amounts(look.cargo ?? [])],
+      meterRow(recording, choice, tick),
       [
         "bound for",
         look.voyage &&
@@ -187,21 +184,25 @@ function forceDetails(recording, tick, timeline) {
         change >= 0 && element("button", { class: "link", "data-tick": String(timeline.ticks[change]) }, nextWords),
       ],
     ]),
+    ...plan(look),
+    ...forceList(
+      "Passengers",
+      forces.filter((it) => it.look.carrier === choice.name),
+    ),
     ...forceList(
       "In its fight",
-      review.forces.filter((it) => look.fighting && it.look.fighting === look.fighting),
+      forces.filter((it) => look.fighting && it.look.fighting === look.fighting),
     ),
-    ...(look.waiting ? forceList("Holding the budget", review.holders()) : []),
+    ...forceList("Holding the budget", holders, (it) => `${grouped(it.look.cost)} ${noun(it.look.cost, "agent")}`),
   ];
 }
 
-/** @param {import("./recording.js").Recording} recording @param {number} tick @param {string} name */
-function observerDetails(recording, tick, name) {
-  const observer = allAt(recording.observers, tick).find((it) => it.name === name);
+/** @param {Recording} recording @param {number} tick @param {import("./elements.js").Choice} choice */
+function observerDetails(recording, tick, { name }) {
+  const observer = recording.named.observer.get(name)?.at(tick);
   if (!observer) return undefined;
-  const review = new Review(recording, tick);
-  const near = review.forces.filter(
-    (it) => (it.look.physical || it.look.waiting) && review.sight([it])?.observer === name,
+  const near = allAt(recording.forces, tick).filter(
+    (it) => it.look.physical && recording.why(it.name, tick)?.observer === name,
   );
   return [
     fields([
@@ -209,35 +210,26 @@ function observerDetails(recording, tick, name) {
       ["location", observer.look.location !== "default" && observer.look.location],
       ["at", showPoint(recording.position(observer, tick))],
     ]),
-    ...forceList(
-      "On stage",
-      near.filter((it) => it.look.physical),
-    ),
-    ...forceList(
-      "Refused, and waiting",
-      near.filter((it) => it.look.waiting),
-    ),
+    ...forceList("On stage for it", near),
   ];
 }
 
-/** @param {import("./recording.js").Recording} recording @param {number} tick @param {string} name */
-function settlementDetails(recording, tick, name) {
-  const settlement = allAt(recording.settlements, tick).find((it) => it.name === name);
-  if (!settlement) return undefined;
-  const { look } = settlement;
+/** A zone or a closure. @param {Recording} recording @param {number} tick @param {import("./elements.js").Choice} choice */
+function groundDetails(recording, tick, choice) {
+  const ground = recording.named[choice.family === "zone" ? "zone" : "closure"].get(choice.name)?.at(tick);
+  if (!ground) return undefined;
+  const { radius, watches, blocks } = ground.look;
+  const blocked = allAt(recording.forces, tick).filter(
+    (it) => choice.family === "closure" && it.look.blocked === "closed",
+  );
   return [
     fields([
-      ["population", look.population],
-      ["polity", look.polity],
-      ["tier", look.tier],
-      ["besieger", look.besieger],
-      ["location", look.location !== "default" && look.location],
-      ["at", showPoint(recording.position(settlement, tick))],
-      ["stock", amounts((look.flows ?? []).map((flow) => [flow[0], stockOf(flow, tick)]))],
+      ["since", showTime(ground.tick)],
+      ["radius", radius !== undefined && `${grouped(radius / 1000)} m`],
+      ["watches", watches?.join(", ")],
+      ["blocks", blocks?.join(", ")],
+      meterRow(recording, choice, tick),
     ]),
-    ...forceList(
-      "On their way here",
-      allAt(recording.forces, tick).filter((it) => it.look.voyage?.[0] === name),
-    ),
+    ...forceList("Waiting for a road to open", blocked),
   ];
 }

@@ -1,10 +1,12 @@
 // Building the page's elements. Text only ever becomes a text node, so no name can be markup.
 
 /**
- * @typedef {"force" | "observer" | "settlement"} Family
+ * @typedef {(typeof FAMILIES)[number]} Family
  * @typedef {{ family: Family, name: string }} Choice A record, as the selection names it.
  * @typedef {Node | string | false | undefined} Child
  */
+
+export const FAMILIES = /** @type {const} */ (["force", "settlement", "polity", "observer", "zone", "closure"]);
 
 /** @template {Element} T @param {string} id @param {new () => T} type */
 export function byId(id, type) {

@@ -2,10 +2,10 @@
 
 import { byId, freshContext, ink } from "./elements.js";
 import { newPose } from "./geometry.js";
+import { MOST_ROUTES, drawGround, drawRealms } from "./ground.js";
 import { allAt } from "./recording.js";
-import { POLITY_COLOURS, drawMark, marksOf } from "./symbols.js";
-import { grouped, roundNumber } from "./text.js";
-import { Review } from "./verdict.js";
+import { drawMark, marksOf } from "./symbols.js";
+import { grouped } from "./text.js";
 
 /**
  * @typedef {import("./elements.js").Choice} Choice
@@ -15,15 +15,15 @@ import { Review } from "./verdict.js";
  * @typedef {Spot & { force: ForcePhase, angle: number }} ForceSpot
  * @typedef {ForceSpot & { tick: number, east: number, north: number, speed: number }} Fix
  *   Where a force was last worked out to be, in millimetres, and the most that it moves in a tick.
+ * @typedef {{ text: string, x: number, y: number, colour: string }} Caption
  */
 
 /** With more forces in view than this, the dormant ones are dots. */
 const MOST_MARKS = 900;
 const MOST_LABELS = 90;
-/** With more routes than this, only the selected force's is drawn. */
-const MOST_ROUTES = 800;
 /** While the page plays, a dot may lag by this much. Most forces then need no work in a frame. */
 const DOT_LAG_PIXELS = 0.7;
+const MOST_WAYS = 4;
 const PICK_PIXELS = 14;
 
 export class MapView {
@@ -47,6 +47,10 @@ export class MapView {
     this.crowded = false;
     /** What the ground was last drawn for. */
     this.drawn = "";
+    /** What the rings of the last frame would say, and the box of each label that it wrote. @type {Caption[]} */
+    this.captions = [];
+    /** @type {number[][]} */
+    this.labels = [];
   }
 
   /** @param {number} x */
@@ -87,7 +91,12 @@ export class MapView {
     const paths = this.here(routes, tick)
       .slice(0, MOST_ROUTES)
       .map((it) => lines.paths[it.look.path].runs);
-    for (const runs of [...this.here(roads, tick).map((it) => it.look.runs ?? []), ...paths]) {
+    for (const runs of [
+      ...this.here(roads, tick)
+        .flatMap((it) => it.look.classes ?? [])
+        .map((it) => it[1]),
+      ...paths,
+    ]) {
       this.eachPoint(runs, take);
     }
     for (const timeline of [...forces, ...settlements, ...observers]) {
@@ -145,55 +154,15 @@ export class MapView {
     });
   }
 
-  /** @param {number} tick */
-  drawGround(tick) {
-    const { lines, roads, routes } = this.recording;
-    const shown = this.hidden.has("routes") || routes.length > MOST_ROUTES ? [] : this.here(routes, tick);
-    const network = this.here(roads, tick);
-    const state = JSON.stringify([
-      this.camera,
-      this.width,
-      this.height,
-      ink("road"),
-      network.map((it) => it.name),
-      shown.map((it) => it.name),
-    ]);
-    if (state === this.drawn) return;
-    this.drawn = state;
-
-    const context = freshContext(this.ground);
-    const cell = roundNumber(90 / this.camera.scale);
-    const pixels = cell * this.camera.scale;
-    context.fillStyle = ink("grid");
-    for (let x = this.screenX(Math.round(this.camera.x / cell) * cell) % pixels; x < this.width; x += pixels)
-      context.fillRect(Math.round(x), 0, 1, this.height);
-    for (let y = this.screenY(Math.round(this.camera.z / cell) * cell) % pixels; y < this.height; y += pixels)
-      context.fillRect(0, Math.round(y), this.width, 1);
-    const scale = byId("scale", HTMLElement);
-    scale.style.width = `${pixels}px`;
-    scale.textContent = cell >= 1e6 ? `${grouped(cell / 1e6)} km` : `${cell / 1000} m`;
-
-    // A line of one pixel is drawn many times faster than any wider one.
-    context.lineWidth = this.camera.scale > 1.2e-4 ? 2 : 1 / devicePixelRatio;
-    context.strokeStyle = ink("road");
-    context.beginPath();
-    for (const { look } of network) this.trace(context, look.runs ?? []);
-    context.stroke();
-    context.strokeStyle = ink("route");
-    context.beginPath();
-    for (const { look } of shown) this.trace(context, lines.paths[look.path].runs);
-    context.stroke();
-  }
-
   /** @param {number} tick @param {Choice | undefined} selected @param {boolean} playing */
   draw(tick, selected, playing) {
     this.width = this.canvas.clientWidth;
     this.height = this.canvas.clientHeight;
-    this.drawGround(tick);
+    drawGround(this, tick);
     const context = freshContext(this.canvas);
     const forces = this.forcesInView(tick, playing && this.crowded ? DOT_LAG_PIXELS : 0);
     this.crowded = forces.length > MOST_MARKS;
-    /** @param {"observer" | "settlement"} family @param {{ name: string, motion: import("./geometry.js").Motion }[]} phases */
+    /** @param {"observer" | "settlement" | "zone" | "closure"} family @param {{ name: string, motion: import("./geometry.js").Motion }[]} phases */
     const placed = (family, phases) =>
       (this.hidden.has(family) ? [] : phases).map((phase) => {
         const [x, , z] = this.recording.position(phase, tick);
@@ -202,14 +171,20 @@ export class MapView {
           name: phase.name,
           x: this.screenX(x),
           y: this.screenY(z),
-          rank: family === "observer" ? 4 : 3,
+          rank: { observer: 4, settlement: 3, closure: 2, zone: 0.5 }[family],
         };
       });
     const towns = placed("settlement", this.here(this.recording.settlements, tick));
     const observers = placed("observer", this.here(this.recording.observers, tick));
-    this.spots = [...observers, ...towns, ...forces];
+    const closures = placed("closure", this.here(this.recording.closures, tick));
+    const zones = placed("zone", this.here(this.recording.zones, tick));
+    const inView = (/** @type {Spot} */ { x, y }) => x > -20 && y > -20 && x < this.width + 20 && y < this.height + 20;
+    this.spots = [...[...observers, ...towns, ...closures, ...zones].filter(inView), ...forces];
+    this.captions = [];
 
+    drawRealms(this, context, tick, selected);
     this.drawBands(context, tick);
+    this.drawFights(context, forces);
     if (selected?.family === "force") this.drawWay(context, tick, selected.name);
     // Caravans at rest would hide the town that they are in.
     this.drawForces(
@@ -223,6 +198,7 @@ export class MapView {
       forces.filter((it) => it.rank > 0),
       forces.length,
     );
+    for (const { x, y } of closures) drawMark(context, "closure", x, y);
     for (const { x, y } of observers) drawMark(context, "observer", x, y);
 
     const chosen = this.spots.find((it) => it.family === selected?.family && it.name === selected.name);
@@ -235,6 +211,7 @@ export class MapView {
       context.arc(chosen.x, chosen.y, 13, 0, 2 * Math.PI);
       context.stroke();
     }
+    this.labels = [];
     if (!this.hidden.has("names")) this.drawLabels(context, forces.length <= 60 ? 0 : 1);
   }
 
@@ -274,12 +251,6 @@ export class MapView {
     return Math.max(-fix.x, -fix.y, fix.x - this.width, fix.y - this.height) - 20;
   }
 
-  /** The theme's colour for a polity, if there is one to spare. @param {string | undefined} polity */
-  colourOf(polity) {
-    const index = polity ? this.recording.polities.indexOf(polity) : -1;
-    return index >= 0 && index < POLITY_COLOURS ? `series-${index}` : undefined;
-  }
-
   /**
    * @param {CanvasRenderingContext2D} context @param {Spot[]} spots
    * @param {{ look: import("./recording.js").SettlementLook }[]} towns One for each spot.
@@ -293,7 +264,7 @@ export class MapView {
       if (x < -20 || y < -20 || x > this.width + 20 || y > this.height + 20) continue;
       const { polity, besieger } = towns[index].look;
       if (besieger && !this.hidden.has("fighting")) drawMark(context, "fighting", x, y, 2.2);
-      drawMark(context, "settlement", x, y, 1.45, this.colourOf(polity));
+      drawMark(context, "settlement", x, y, 1.45, this.recording.colourOf(polity));
       if (polity) context.fillText(this.recording.initial(polity), x, y + 5.5);
     }
     context.restore();
@@ -313,7 +284,7 @@ export class MapView {
       .sort((a, b) => a.rank - b.rank)) {
       const marks = marksOf(force.look);
       if (marks.includes("fighting")) drawMark(context, "fighting", x, y, 1.5 * size);
-      const colour = (marks[0] === "dormant" && this.colourOf(force.look.polity)) || marks[0];
+      const colour = (marks[0] === "dormant" && this.recording.colourOf(force.look.polity)) || marks[0];
       if (!Number.isNaN(angle) && !crowded) {
         context.strokeStyle = ink(colour);
         context.beginPath();
@@ -343,10 +314,9 @@ export class MapView {
       context.globalAlpha = 0.045;
       context.fill();
       context.globalAlpha = 1;
-      if (pixels > 55) context.fillText(label, x, y + side * (pixels - 9) + 4);
+      if (pixels > 55) this.captions.push({ text: label, x, y: y + side * (pixels - 9), colour });
     };
     context.save();
-    context.textAlign = "center";
     context.lineWidth = 1.2;
     const rules = this.recording.rulesAt(tick);
     const profiles = new Set(
@@ -375,55 +345,98 @@ export class MapView {
     context.restore();
   }
 
-  /** The selected force's path, and a line to the observer that decides its presence. @param {CanvasRenderingContext2D} context @param {number} tick @param {string} name */
-  drawWay(context, tick, name) {
-    const force = this.recording.forces.find((it) => it.name === name)?.at(tick);
-    if (force?.look.location !== this.location || force.look.eliminated) return;
-    context.strokeStyle = ink("chosen");
-    context.lineWidth = 2.5;
+  /** A line from each force in a fight to the first of that fight. @param {CanvasRenderingContext2D} context @param {ForceSpot[]} forces */
+  drawFights(context, forces) {
+    /** @type {Map<string, Spot>} */
+    const firsts = new Map();
+    context.strokeStyle = ink("fighting");
+    context.lineWidth = 1.5;
     context.beginPath();
-    if (!Array.isArray(force.motion)) this.trace(context, force.motion.path.runs);
+    for (const spot of this.hidden.has("fighting") ? [] : forces) {
+      const fight = spot.force.look.fighting;
+      if (!fight) continue;
+      const first = firsts.get(fight) ?? spot;
+      firsts.set(fight, first);
+      context.moveTo(first.x, first.y);
+      context.lineTo(spot.x, spot.y);
+    }
     context.stroke();
-    const review = new Review(this.recording, tick);
-    const sight = review.sight(review.unit(force));
-    if (!sight) return;
-    const from = this.recording.position(sight.member, tick);
+  }
+
+  /** The selected force's way, those that it takes next, and a line to the observer that decides its presence.
+   * @param {CanvasRenderingContext2D} context @param {number} tick @param {string} name */
+  drawWay(context, tick, name) {
+    const timeline = this.recording.named.force.get(name);
+    const force = timeline?.at(tick);
+    if (!timeline || force?.look.location !== this.location || force.look.eliminated) return;
+    const coming = timeline.phases
+      .slice(timeline.cursor, timeline.cursor + 200)
+      .filter((it) => it?.look.location === this.location);
+    const ways = new Set(coming.flatMap((it) => (!it || Array.isArray(it.motion) ? [] : it.motion.path)));
+    context.strokeStyle = ink("chosen");
+    for (const way of [...ways].slice(0, MOST_WAYS)) {
+      const isPresent = !Array.isArray(force.motion) && force.motion.path === way;
+      context.lineWidth = isPresent ? 2.5 : 1.2;
+      context.setLineDash(isPresent ? [] : [3, 4]);
+      context.beginPath();
+      this.trace(context, way.runs);
+      context.stroke();
+    }
+    context.setLineDash([]);
+    const observer = this.recording.named.observer.get(this.recording.why(name, tick)?.observer ?? "")?.at(tick);
+    if (!observer) return;
     context.strokeStyle = ink("faint");
     context.lineWidth = 1;
     context.beginPath();
-    context.moveTo(this.screenX(from[0]), this.screenY(from[2]));
-    context.lineTo(this.screenX(sight.eye[0]), this.screenY(sight.eye[2]));
+    for (const [x, , z] of [force, observer].map((it) => this.recording.position(it, tick)))
+      context.lineTo(this.screenX(x), this.screenY(z));
     context.stroke();
   }
 
   /** The names that fit, the most telling first. @param {CanvasRenderingContext2D} context @param {number} leastRank */
   drawLabels(context, leastRank) {
     const named = this.spots
-      .filter((it) => it.rank >= leastRank)
+      .filter((it) => it.rank >= leastRank || (it.family === "zone" && this.recording.zones.length <= 20))
       .sort((a, b) => b.rank - a.rank)
       .slice(0, MOST_LABELS);
-    const taken = named.map(({ x, y }) => [x - 6, y - 6, x + 6, y + 6]);
+    const { left: x0, top: y0 } = this.canvas.getBoundingClientRect();
+    const controls = ["seek", "zoom", "scale"].map((id) => byId(id, HTMLElement).getBoundingClientRect());
+    const taken = [
+      ...controls.map((it) => [it.left - x0, it.top - y0, it.right - x0, it.bottom - y0]),
+      ...named.filter((it) => it.family !== "zone").map(({ x, y }) => [x - 6, y - 6, x + 6, y + 6]),
+    ];
     context.strokeStyle = ink("paper");
     context.lineWidth = 3;
-    for (const { name, x, y, rank } of named) {
-      const text = name.length > 28 ? `${name.slice(0, 27)}…` : name;
+    /** Writes at the first of some corners that has room. @param {string} text @param {string} colour @param {(width: number) => number[][]} corners */
+    const write = (text, colour, corners) => {
+      const { width } = context.measureText(text);
+      const box = corners(width)
+        .map(([left, top]) => [left, top, left + width, top + 14])
+        .filter(([left, top, right, bottom]) => left >= 0 && top >= 0 && right <= this.width && bottom <= this.height)
+        .find((own) => taken.every((it) => own[0] > it[2] || own[2] < it[0] || own[1] > it[3] || own[3] < it[1]));
+      if (!box) return;
+      taken.push(box);
+      this.labels.push(box);
+      context.fillStyle = ink(colour);
+      context.strokeText(text, box[0], box[1] + 11);
+      context.fillText(text, box[0], box[1] + 11);
+    };
+    for (const { name, family, x, y, rank } of named) {
+      const gap = rank === 5 ? 17 : 12;
       context.font = `${rank >= 3 ? "600 12px" : "11px"} system-ui, sans-serif`;
-      const [width, gap] = [context.measureText(text).width, rank === 5 ? 17 : 12];
-      const corners = [
-        [x + gap, y - 7],
-        [x - gap - width, y - 7],
-        [x - width / 2, y + gap - 2],
-        [x - width / 2, y - gap - 14],
-      ];
-      const isFree = (/** @type {number[]} */ [left, top]) =>
-        taken.every((it) => left > it[2] || left + width < it[0] || top > it[3] || top + 14 < it[1]);
-      const corner = corners.find(isFree) ?? (rank >= 4 ? corners[0] : undefined);
-      if (!corner) continue;
-      taken.push([corner[0], corner[1], corner[0] + width, corner[1] + 14]);
-      context.fillStyle = ink(rank > 0 ? "text" : "faint");
-      context.strokeText(text, corner[0], corner[1] + 11);
-      context.fillText(text, corner[0], corner[1] + 11);
+      write(
+        name.length > 28 ? `${name.slice(0, 27)}…` : name,
+        family === "zone" ? "zone" : rank > 0 ? "text" : "faint",
+        (width) => [
+          [x + gap, y - 7],
+          [x - gap - width, y - 7],
+          [x - width / 2, y + gap - 2],
+          [x - width / 2, y - gap - 14],
+        ],
+      );
     }
+    context.font = "11px system-ui, sans-serif";
+    for (const { text, x, y, colour } of this.captions) write(text, colour, (width) => [[x - width / 2, y - 7]]);
   }
 
   /** The records about a pixel, the likeliest first. @param {number} x @param {number} y */

@@ -1,13 +1,13 @@
 // The page's state: its clock and its selection, and what each button does to them.
 
+import { Address } from "./address.js";
 import { details } from "./details.js";
-import { byId, element, forgetInks, patch } from "./elements.js";
+import { FAMILIES, byId, element, forgetInks, patch } from "./elements.js";
 import { FactList } from "./facts.js";
 import { MapView } from "./map.js";
 import { Plots } from "./plots.js";
 import { allAt, stockOf } from "./recording.js";
-import { grouped, readTime, roundInterval, showTime } from "./text.js";
-import { Review } from "./verdict.js";
+import { grouped, noun, roundInterval, showTime } from "./text.js";
 
 /** @typedef {import("./elements.js").Choice} Selected */
 
@@ -24,6 +24,7 @@ export class Page {
     this.map = new MapView(recording, this.locations[0] ?? "default");
     this.plots = new Plots(recording);
     this.facts = new FactList(recording.facts);
+    this.address = new Address(this);
     /** Not whole while it plays slowly. */
     this.time = recording.from;
     /** @type {Selected | undefined} */
@@ -47,16 +48,28 @@ export class Page {
     return Math.floor(this.time);
   }
 
-  /** @param {Selected["family"]} family @param {string} name */
-  timelineOf(family, name) {
-    const { forces, observers, settlements } = this.recording;
-    return [...{ force: forces, observer: observers, settlement: settlements }[family]].find((it) => it.name === name);
-  }
-
   /** @param {string} name @returns {Selected | undefined} */
   named(name) {
-    const families = /** @type {const} */ (["force", "settlement", "observer"]);
-    return families.map((family) => ({ family, name })).find((it) => this.timelineOf(it.family, name));
+    return FAMILIES.map((family) => ({ family, name })).find((it) => this.recording.named[it.family].has(name));
+  }
+
+  /** Goes to a fact's tick, and selects its subject. @param {number} fact @param {boolean} isOpen Whether to show its causes. */
+  goTo(fact, isOpen) {
+    this.facts.go(fact, isOpen);
+    this.visit(fact);
+  }
+
+  /** The same, but the list of facts stays as it is. @param {number} fact */
+  visit(fact) {
+    const { tick, kind, subject } = this.recording.facts.get(fact);
+    this.play(false);
+    this.seek(tick);
+    // A fight is shown by a force that is in it, or has just been.
+    const fighter = [tick, tick - 1]
+      .flatMap((it) => allAt(this.recording.forces, it))
+      .find((it) => it.look.fighting === subject);
+    const closure = kind.startsWith("road_") ? /** @type {const} */ ({ family: "closure", name: subject }) : undefined;
+    this.select(closure ?? this.named(fighter?.name ?? subject), true);
   }
 
   /** @param {number | undefined} tick */
@@ -80,14 +93,16 @@ export class Page {
     this.selected = choice && { family: choice.family, name: choice.name };
     this.following &&= choice !== undefined;
     if (reveal) this.centre(false);
-    this.plots.settlement = choice?.family === "settlement" ? choice.name : undefined;
-    this.plots.draw();
+    this.plots.follow(this.selected);
     this.redraw();
   }
 
   /** @param {boolean} always Whether to move even if the selection is well in view. */
   centre(always) {
-    const phase = this.selected && this.timelineOf(this.selected.family, this.selected.name)?.at(this.tick);
+    if (!this.selected || this.selected.family === "polity") return;
+    const timeline = this.recording.named[this.selected.family].get(this.selected.name);
+    // What has just been removed is shown where it was.
+    const phase = timeline?.at(this.tick) ?? timeline?.at(this.tick - 1);
     if (!phase) return;
     const [{ map }, [x, , z]] = [this, this.recording.position(phase, this.tick)];
     const inView =
@@ -99,7 +114,7 @@ export class Page {
   /** Selects the next record in view: those that matter most first, and then by name. @param {number} step */
   cycle(step) {
     const rank = (/** @type {import("./map.js").Spot & Partial<import("./map.js").ForceSpot>} */ it) =>
-      it.force ? (it.force.look.physical ? 1 : 2) : 0;
+      it.force ? (it.force.look.physical ? 1 : 2) : it.rank < 3 ? 3 : 0;
     const { compare } = new Intl.Collator("en", { numeric: true });
     const spots = this.map.spots
       .map((spot) => ({ spot, rank: rank(spot) }))
@@ -146,14 +161,14 @@ export class Page {
     this.timeline.setAttribute("aria-valuetext", showTime(tick));
     /** @type {[string, string][]} */
     const counts = [
-      [grouped(stage.forces[row]), "forces"],
+      [grouped(stage.forces[row]), noun(stage.forces[row], "force")],
       [grouped(stage.physical[row]), "on stage"],
       [
         `${grouped(stage.agents[row])} / ${grouped(stage.budget[row])}`,
         stage.agents[row] > stage.budget[row] ? "agents, over budget" : "agents",
       ],
       [grouped(stage.peak[row]), "peak"],
-      [grouped(stage.refusals[row]), "refusals"],
+      [grouped(stage.refusals[row]), noun(stage.refusals[row], "refusal")],
       [grouped(stage.late[row]), "late"],
     ];
     patch(
@@ -168,19 +183,7 @@ export class Page {
     this.plots.showKeys(tick);
     this.facts.show(tick, this.scrollFacts);
     this.scrollFacts = true;
-    const hash = `#${new URLSearchParams({ t: showTime(tick), ...(selected && { [selected.family]: selected.name }) })}`;
-    // Browsers limit how often the address may change.
-    clearTimeout(this.hashTimer);
-    if (!this.playing) this.hashTimer = setTimeout(() => history.replaceState(null, "", hash), 300);
-  }
-
-  /** The address keeps the tick and the selection, so that a link leads to a moment. */
-  readHash() {
-    const given = new URLSearchParams(location.hash.slice(1));
-    const family = /** @type {const} */ (["force", "settlement", "observer"]).find((it) => given.has(it));
-    this.seek(readTime(given.get("t") ?? ""));
-    this.select(family && { family, name: given.get(family) ?? "" }, true);
-    return given.has("t");
+    this.address.write();
   }
 
   /** What each button and key does. @type {Record<string, () => void>} */
@@ -208,7 +211,8 @@ export class Page {
     "next-record": () => this.cycle(1),
     "previous-record": () => this.cycle(-1),
     deselect: () => this.select(undefined, false),
-    "its-facts": () => this.facts.search((this.search.value = `"${this.selected?.name}"`)),
+    "its-facts": () => this.facts.search(`"${this.selected?.name}"`),
+    "more-kin": () => this.facts.more(),
     search: () => this.search.focus(),
     find: () => byId("find", HTMLInputElement).focus(),
     earlier: () => this.facts.page(-1),
@@ -219,15 +223,16 @@ export class Page {
       const dark = root.dataset.theme
         ? root.dataset.theme === "dark"
         : matchMedia("(prefers-color-scheme: dark)").matches;
-      root.dataset.theme = dark ? "light" : "dark";
+      this.address.keepTheme((root.dataset.theme = dark ? "light" : "dark"));
       this.repaint();
     },
   };
 
   /** @param {boolean} later */
   stepFact(later) {
-    this.play(false);
-    this.seek(this.facts.neighbour(this.tick, later));
+    const fact = this.facts.neighbour(this.tick, later);
+    if (fact === undefined) this.play(false);
+    else this.goTo(fact, false);
   }
 
   repaint() {
@@ -238,19 +243,19 @@ export class Page {
 
   /** What the page shows at a tick, in the form of `farfield inspect --json`. @param {number} tick */
   inspect(tick) {
-    const [{ recording }, review] = [this, new Review(this.recording, tick)];
+    const { recording } = this;
     const metres = (/** @type {{ motion: import("./geometry.js").Motion }} */ phase) =>
       recording.position(phase, tick).map((mm) => mm / 1000);
     const row = recording.stageRow(tick);
     return {
       status: Object.fromEntries(Object.entries(recording.stage).map(([count, column]) => [count, column[row]])),
-      forces: review.forces.map((it) => ({
+      forces: allAt(recording.forces, tick).map((it) => ({
         ...it.look,
         id: it.name,
         at: metres(it),
         cargo: Object.fromEntries(it.look.cargo ?? []),
       })),
-      observers: review.observers.map((it) => ({ id: it.name, at: metres(it) })),
+      observers: allAt(recording.observers, tick).map((it) => ({ id: it.name, at: metres(it) })),
       settlements: allAt(recording.settlements, tick).map((it) => {
         const stock = (it.look.flows ?? [])
           .map((flow) => [flow[0], stockOf(flow, tick)])

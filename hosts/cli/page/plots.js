@@ -1,10 +1,13 @@
-// The plots under the map: agents against the budget, and stocks. Each is drawn once, and a cursor moves over it.
+// The plot under the map: agents against the budget, owners and wars, stocks or meters. It is drawn once, and a cursor moves over it.
 
 import { byId, element, freshContext, ink, patch } from "./elements.js";
+import { drawOwners, holdings } from "./owners.js";
 import { allAt, stockOf } from "./recording.js";
 import { grouped, roundInterval, roundNumber, showTime } from "./text.js";
 
 const DASHES = [[], [7, 3], [1.5, 3], [9, 3, 1.5, 3], [3, 3], [14, 4]];
+/** @type {Record<string, string>} */
+const TABS = { agents: "Agents", owners: "Owners and wars", stocks: "Stocks", meters: "Meters" };
 /** The room below a plot for its times. */
 const AXIS = 16;
 
@@ -14,16 +17,42 @@ export class Plots {
     this.recording = recording;
     /** The ticks that the plots span. */
     this.window = [recording.from, recording.until];
-    /** The settlement whose stocks are plotted, or else all together. @type {string | undefined} */
-    this.settlement = undefined;
-    /** @type {string[]} */
-    this.goods = [];
-    /** The one good that is plotted, on a scale of its own. @type {string | undefined} */
+    this.canvas = byId("plot", HTMLCanvasElement);
+    /** Whose stocks or meters are plotted. @type {import("./elements.js").Choice | undefined} */
+    this.selected = undefined;
+    /** The goods or meters that are plotted. @type {string[]} */
+    this.series = [];
+    /** The one of them that is plotted, on a scale of its own. @type {string | undefined} */
     this.only = undefined;
-    this.hasStocks = recording.settlements.some((it) => it.phases.some((phase) => phase?.look.flows));
-    this.hasStage = recording.observers.length > 0 || recording.stage.peak.some((it) => it > 0) || !this.hasStocks;
-    byId("stocks-row", HTMLElement).hidden = !this.hasStocks;
-    byId("agents-row", HTMLElement).hidden = !this.hasStage;
+    const hasStocks = recording.settlements.some((it) => it.phases.some((phase) => phase?.look.flows));
+    const hasOwners = recording.polities.length > 0;
+    this.hasStage =
+      recording.observers.length > 0 || recording.stage.peak.some((it) => it > 0) || !(hasStocks || hasOwners);
+    const has = {
+      agents: this.hasStage,
+      owners: hasOwners,
+      stocks: hasStocks,
+      meters: recording.meters.some((it) => it.size > 0),
+    };
+    /** The plots that this run has, and the one that is shown. */
+    this.tabs = Object.entries(has).flatMap(([tab, isThere]) => (isThere ? tab : []));
+    this.tab = this.tabs[0];
+  }
+
+  /** @param {string | null} tab */
+  show(tab) {
+    if (tab && this.tabs.includes(tab)) this.tab = tab;
+    this.draw();
+  }
+
+  /** Turns to the plot that says most of a new selection. @param {import("./elements.js").Choice | undefined} choice */
+  follow(choice) {
+    const isNew = choice?.name !== this.selected?.name || choice?.family !== this.selected?.family;
+    this.selected = choice;
+    if (!isNew) return;
+    const own = choice?.family === "settlement" ? "stocks" : choice?.family === "polity" ? "owners" : "";
+    const meters = this.recording.metersOf(choice) && (this.tab === "meters" || !this.tabs.includes(own));
+    this.show(meters ? "meters" : own);
   }
 
   /** How far across the plots a tick is, from 0 to 1. @param {number} tick */
@@ -45,15 +74,17 @@ export class Plots {
     this.draw();
   }
 
-  /** Plots one good alone, or all again. @param {string} good */
+  /** Plots one good or meter alone, or all again. @param {string} good */
   single(good) {
     this.only = this.only === good ? undefined : good;
     this.draw();
   }
 
   draw() {
-    if (this.hasStage) this.drawAgents();
-    if (this.hasStocks) this.drawStocks();
+    const context = freshContext(this.canvas);
+    if (this.tab === "agents") this.drawAgents(context);
+    else if (this.tab === "owners") drawOwners(this, context);
+    else this.drawSeries(context);
   }
 
   /** Draws the axes, and returns the height at which a value is. @param {CanvasRenderingContext2D} context @param {number} most @param {number} floor */
@@ -73,8 +104,8 @@ export class Plots {
     return y;
   }
 
-  drawAgents() {
-    const context = freshContext(byId("agents", HTMLCanvasElement));
+  /** @param {CanvasRenderingContext2D} context */
+  drawAgents(context) {
     const { clientWidth: width, clientHeight: height } = context.canvas;
     const { stage } = this.recording;
     // A pixel may span many changes. It shows the most, so that no peak is lost.
@@ -122,8 +153,13 @@ export class Plots {
     context.setLineDash([]);
   }
 
-  /** The units of each good in the plotted settlements. @param {number} tick */
-  stocks(tick) {
+  get settlement() {
+    return this.selected?.family === "settlement" ? this.selected.name : undefined;
+  }
+
+  /** The selection's meters, or the units of each good in the plotted settlements. @param {number} tick */
+  values(tick) {
+    if (this.tab === "meters") return new Map(this.recording.metersOf(this.selected)?.at(tick)?.look.meters);
     /** @type {Map<string, number>} */
     const stocks = new Map();
     for (const { name, look } of allAt(this.recording.settlements, tick)) {
@@ -134,30 +170,34 @@ export class Plots {
     return stocks;
   }
 
-  drawStocks() {
-    const context = freshContext(byId("stocks", HTMLCanvasElement));
+  /** @param {CanvasRenderingContext2D} context */
+  drawSeries(context) {
     const { clientWidth: width, clientHeight: height } = context.canvas;
-    const count = Math.max(20, Math.min(width >> 1, Math.floor(40_000 / this.recording.settlements.length)));
-    const samples = Array.from({ length: count + 1 }, (_, index) => this.stocks(this.tickAt(index / count)));
+    const count = Math.max(20, Math.min(width >> 1, Math.floor(40_000 / (this.recording.settlements.length + 1))));
+    const samples = Array.from({ length: count + 1 }, (_, index) => this.values(this.tickAt(index / count)));
     /** @type {Map<string, number>} */
     const peaks = new Map();
     for (const [good, units] of samples.flatMap((it) => [...it]))
-      peaks.set(good, Math.max(units, peaks.get(good) ?? 0));
-    this.goods = [...peaks]
+      peaks.set(good, Math.max(Math.abs(units), peaks.get(good) ?? 0));
+    this.series = [...peaks]
       .sort((a, b) => b[1] - a[1])
       .slice(0, DASHES.length)
       .map(([good]) => good)
       .sort();
-    if (this.only && !this.goods.includes(this.only)) this.only = undefined;
-    const peak = Math.max(1, ...this.goods.map((good) => (good === (this.only ?? good) ? (peaks.get(good) ?? 0) : 0)));
+    if (this.only && !this.series.includes(this.only)) this.only = undefined;
+    const peak = Math.max(1, ...this.series.map((good) => (good === (this.only ?? good) ? (peaks.get(good) ?? 0) : 0)));
     const step = roundNumber(peak / 10);
     const most = Math.ceil(peak / step) * step;
-    const y = this.axes(context, most, height - AXIS);
+    // A meter may be below 0.
+    const least = samples.some((it) => [...it.values()].some((value) => value < 0)) ? -most : 0;
+    const above = this.axes(context, most - least, height - AXIS);
+    const y = (/** @type {number} */ value) => above(value - least);
+    context.fillRect(0, Math.round(y(0)), width, 1);
     context.fillRect(0, Math.round(y(most)), width, 1);
     context.fillStyle = ink("faint");
     context.fillText(grouped(most), 4, y(most) - 3);
     context.lineWidth = 1.5;
-    for (const [series, good] of this.goods.entries()) {
+    for (const [series, good] of this.series.entries()) {
       if (good !== (this.only ?? good)) continue;
       context.strokeStyle = ink(`series-${series}`);
       context.setLineDash(DASHES[series]);
@@ -181,31 +221,41 @@ export class Plots {
         element("span", {}, label),
         element("b", {}, grouped(value)),
       );
-    patch(byId("agents-key", HTMLElement), [
-      entry("agents", "agents", stage.agents[row]),
-      entry("budget", "budget", stage.budget[row]),
-      entry("waiting", "forces waiting", stage.waiting[row]),
-      entry("late", "late spawns", stage.late[row]),
-    ]);
-    if (!this.hasStocks) return;
-    const stocks = this.stocks(tick);
-    patch(byId("stocks-title", HTMLElement), [
-      this.settlement ? `Stock of ${this.settlement}` : "Stock of all settlements",
-    ]);
-    patch(
-      byId("stocks-key", HTMLElement),
-      this.goods.map((good, series) => {
-        const attributes = {
-          "data-good": good,
-          "aria-pressed": String(good === this.only),
-          title: `Plot only ${good}`,
-        };
-        return element(
-          "li",
-          {},
-          element("button", attributes, ...entry(`series-${series}`, good, stocks.get(good) ?? 0).childNodes),
-        );
-      }),
-    );
+    const [title, list] = [byId("plot-title", HTMLElement), byId("plot-key", HTMLElement)];
+    const tab = (/** @type {string} */ name) =>
+      element("button", { "data-plot": name, "aria-pressed": String(name === this.tab) }, TABS[name]);
+    patch(byId("tabs", HTMLElement), this.tabs.length > 1 ? this.tabs.map(tab) : []);
+    list.className = this.tab;
+    if (this.tab === "agents") {
+      patch(title, ["Agents and budget"]);
+      return patch(list, [
+        entry("agents", "agents", stage.agents[row]),
+        entry("budget", "budget", stage.budget[row]),
+        entry("waiting", "forces waiting", stage.waiting[row]),
+        entry("late", "late spawns", stage.late[row]),
+      ]);
+    }
+    if (this.tab === "owners") {
+      const { unit, counts } = holdings(this.recording, tick);
+      patch(title, [`${unit} held; wars below`]);
+      return patch(
+        list,
+        this.recording.polityNames
+          .slice(0, DASHES.length)
+          .map((name, index) => entry(`owner-${index}`, name, counts.get(name) ?? 0)),
+      );
+    }
+    const values = this.values(tick);
+    const ofMeters = this.series.length > 0 ? `Meters of ${this.selected?.name}` : "Select a record with meters";
+    patch(title, [this.tab === "meters" ? ofMeters : `Stock of ${this.settlement ?? "all settlements"}`]);
+    const key = (/** @type {string} */ name, /** @type {number} */ series) => {
+      const attributes = { "data-good": name, "aria-pressed": String(name === this.only), title: `Plot only ${name}` };
+      return element(
+        "li",
+        {},
+        element("button", attributes, ...entry(`series-${series}`, name, values.get(name) ?? 0).childNodes),
+      );
+    };
+    patch(list, this.series.map(key));
   }
 }

@@ -1,31 +1,40 @@
 // The page's data, unpacked: any record, the stage and the facts at any tick.
 
-import { Lines, firstThat, newPose } from "./geometry.js";
+import { Lines, distanceSquared, firstThat, newPose, squareRoot } from "./geometry.js";
+import { Facts } from "./history.js";
 
 /**
  * @typedef {import("./geometry.js").Motion} Motion
  * @typedef {{ kind: string, duty: string, strength: number, casualties: number, importance: number, location: string,
- *   cost: number, dwell: number, cargo?: [string, number][], voyage?: [string, number], fleet?: string, profile?: string,
+ *   cost: number, steps?: [number, string][], label?: string, blocked?: string, interrupted?: string, units?: [string, number][],
+ *   members?: string[], carrier?: string, cargo?: [string, number][], voyage?: [string, number], fleet?: string, profile?: string,
  *   polity?: string, pins?: string[], physical?: true, waiting?: true, parked?: true, driven?: true, eliminated?: true,
- *   fighting?: string, spherical?: true, standby?: true, inCombat?: true, hasPlayer?: true, failed?: true, cleared?: true }} ForceLook
+ *   fighting?: string, spherical?: true, inCombat?: true }} ForceLook
+ * @typedef {{ why: string[], observer?: string, member?: string, ahead?: true }} Verdict
+ * @typedef {{ wars?: string[], truces?: string[], allies?: string[] }} PolityLook
+ * @typedef {{ location: string, radius?: number, rings?: number[][], watches?: string[], blocks?: string[] }} GroundLook
+ * @typedef {{ meters: [string, number][] }} Meters
  * @typedef {{ location: string, class?: string, scouts?: (number | number[])[] }} ObserverLook
  * @typedef {[good: string, level: string, perDay: string, most: string, since: number, until: number]} Flow
  * @typedef {{ location: string, population: number, polity?: string, tier?: string, besieger?: string,
- *   flows?: Flow[] }} SettlementLook
+ *   building?: string, famine?: true, flows?: Flow[] }} SettlementLook
  * @typedef {[profile: string | null, kind: string | null, spawn: number, despawn: number]} Bands
- * @typedef {{ reviewEvery: number, hold?: true, sight: number, bands: Bands[] }} Rules
+ * @typedef {{ reviewEvery: number, sight: number, bands: Bands[] }} Rules
  * @typedef {[name: string, location: string, at: number[], radius: number]} Area
  * @typedef {[string, number[]][]} PackedTimelines
- * @typedef {Record<"forces" | "observers" | "settlements" | "routes" | "roads" | "rules" | "areas", PackedTimelines> & {
- *   from: number, until: number, seed: string, looks: unknown[], stage: number[], lines: import("./geometry.js").PackedLines,
- *   facts: { leftOut: [string, number][], texts: string[], columns: number[][] } }} Packed
+ * @typedef {"forces" | "verdicts" | "observers" | "settlements" | "polities" | "zones" | "closures" | "meters" | "zoneMeters"
+ *   | "routes" | "roads" | "rules" | "areas"} List
+ * @typedef {Record<List, PackedTimelines> & { from: number, until: number, seed: string, judgedEvery: number, looks: unknown[],
+ *   stage: number[], lines: import("./geometry.js").PackedLines, facts: import("./history.js").PackedFacts }} Packed
  */
 
 /**
  * @template Look
- * @typedef {{ tick: number, look: Look, flipped: number, motion: Motion, name: string }} Phase What a record is from a tick on.
+ * @typedef {{ tick: number, look: Look, motion: Motion, name: string }} Phase What a record is from a tick on.
  */
 
+/** How many polities the theme has colours for. */
+const POLITY_COLOURS = 6;
 const DAY = 86_400_000n;
 const STAGE_COUNTS = /** @type {const} */ ([
   "agents",
@@ -50,20 +59,16 @@ export class Timeline {
     /** @type {Motion} */
     let motion = [0, 0, 0];
     let [stood, tick] = [motion, 0];
-    for (let at = 0; at < numbers.length; at += 4 + numbers[at + 3]) {
-      const [look, flipped, count] = [numbers[at + 1], numbers[at + 2], numbers[at + 3]];
+    for (let at = 0; at < numbers.length; at += 3 + numbers[at + 2]) {
+      const [look, count] = [numbers[at + 1], numbers[at + 2]];
       tick += numbers[at];
-      if (count === 3) motion = stood = stood.map((axis, index) => axis + numbers[at + 4 + index]);
+      if (count === 3) motion = stood = stood.map((axis, index) => axis + numbers[at + 3 + index]);
       if (count > 3) {
-        const [path, offset, ago, mm, ms, ...lead] = numbers.slice(at + 4, at + 4 + count);
+        const [path, offset, ago, mm, ms, ...lead] = numbers.slice(at + 3, at + 3 + count);
         motion = { path: lines.paths[path], offset, since: tick - ago, mm, ms, lead };
       }
       this.ticks.push(tick);
-      this.phases.push(
-        look < 0
-          ? undefined
-          : { tick, look: /** @type {Look} */ (looks[look]), flipped: flipped < 0 ? -1 : tick - flipped, motion, name },
-      );
+      this.phases.push(look < 0 ? undefined : { tick, look: /** @type {Look} */ (looks[look]), motion, name });
     }
     this.cursor = 0;
   }
@@ -98,75 +103,6 @@ export function stockOf([, level, perDay, most, since, until], tick) {
   return Number((millionths < 0n ? 0n : millionths > BigInt(most) ? BigInt(most) : millionths) / 1_000_000n);
 }
 
-/** Every fact, by its place in the order of events. */
-export class Facts {
-  /** @param {Packed["facts"]} packed */
-  constructor({ leftOut, texts, columns: [steps, numbers, kinds, subjects, fields, causes] }) {
-    this.leftOut = leftOut;
-    this.texts = texts;
-    this.kinds = kinds;
-    this.subjects = subjects;
-    this.fields = fields;
-    this.count = steps.length;
-    this.ticks = new Float64Array(this.count);
-    /** Twice its number, and 1 more in the presence layer; and the same for its cause, or 0. */
-    this.codes = new Float64Array(this.count);
-    this.causes = new Float64Array(this.count);
-    /** The facts of each layer. @type {number[][]} */
-    this.layers = [[], []];
-    const last = [0, 1];
-    for (let fact = 0, tick = 0; fact < this.count; fact++) {
-      const [layer, causeLayer] = [numbers[fact] % 2, causes[fact] % 2];
-      this.ticks[fact] = tick += steps[fact];
-      this.codes[fact] = last[layer] += numbers[fact] - layer;
-      if (causes[fact] >= 0) this.causes[fact] = last[causeLayer] - (causes[fact] - causeLayer);
-      this.layers[layer].push(fact);
-    }
-  }
-
-  /** As in `w17`. @param {number} code */
-  static numberOf(code) {
-    return "wp"[code % 2] + Math.floor(code / 2);
-  }
-
-  /** The fact with this code, if the page has it. @param {number} code */
-  find(code) {
-    const layer = this.layers[code % 2];
-    const fact = layer[firstThat(0, layer.length, (it) => this.codes[layer[it]] >= code)];
-    return this.codes[fact] === code ? fact : undefined;
-  }
-
-  /** @param {number} fact */
-  get(fact) {
-    const [kind, subject, fields] = [this.kinds, this.subjects, this.fields].map((column) => this.texts[column[fact]]);
-    const cause = this.causes[fact] > 0 ? Facts.numberOf(this.causes[fact]) : undefined;
-    return { tick: this.ticks[fact], n: Facts.numberOf(this.codes[fact]), kind, subject, fields, cause };
-  }
-
-  /**
-   * The facts that have every word in their kind, subject or fields, or as their number. A word in
-   * double quotes must be the whole subject or kind.
-   * @param {string} query
-   */
-  search(query) {
-    let found = Array.from({ length: this.count }, (_, fact) => fact);
-    for (const [, whole, part] of query.toLowerCase().matchAll(/"((?:[^"]|"\S)+)"(?!\S)|(\S+)/g)) {
-      const hits = Uint8Array.from(this.texts, (text) =>
-        Number(whole ? text.toLowerCase() === whole : text.toLowerCase().includes(part)),
-      );
-      const code = /^[wp]\d+$/.test(part) ? 2 * Number(part.slice(1)) + Number(part[0] === "p") : -1;
-      found = found.filter(
-        (it) =>
-          hits[this.kinds[it]] ||
-          hits[this.subjects[it]] ||
-          (!whole && hits[this.fields[it]]) ||
-          this.codes[it] === code,
-      );
-    }
-    return found;
-  }
-}
-
 export class Recording {
   /** @param {Packed} packed */
   constructor(packed) {
@@ -176,7 +112,7 @@ export class Recording {
     this.lines = new Lines(packed.lines);
     /** @template Look @param {PackedTimelines} list @returns {Timeline<Look>[]} */
     const unpack = (list) => list.map((it) => new Timeline(it, packed.looks, this.lines));
-    /** In order of id, as the rules break ties. @type {Timeline<ForceLook>[]} */
+    /** @type {Timeline<ForceLook>[]} */
     this.forces = unpack(packed.forces);
     /** @type {Timeline<ObserverLook>[]} */
     this.observers = unpack(packed.observers);
@@ -184,15 +120,36 @@ export class Recording {
     this.settlements = unpack(packed.settlements);
     /** @type {Timeline<{ location: string, path: number }>[]} */
     this.routes = unpack(packed.routes);
-    /** @type {Timeline<{ location: string, runs?: number[] }>[]} */
+    /** @type {Timeline<{ location: string, classes?: [string, number[]][] }>[]} */
     this.roads = unpack(packed.roads);
     /** @type {Timeline<Rules>[]} */
     this.rules = unpack(packed.rules);
     /** @type {Timeline<{ areas: Area[] }>[]} */
     this.areas = unpack(packed.areas);
     this.facts = new Facts(packed.facts);
-    const looks = /** @type {{ polity?: string }[]} */ (packed.looks);
-    this.polities = [...new Set(looks.flatMap((look) => look.polity ?? []))].sort();
+    /** @type {Timeline<PolityLook>[]} */
+    this.polities = unpack(packed.polities);
+    this.polityNames = this.polities.map((it) => it.name).sort();
+    /** @type {Timeline<GroundLook>[]} */
+    this.zones = unpack(packed.zones);
+    /** @type {Timeline<GroundLook>[]} */
+    this.closures = unpack(packed.closures);
+    /** @template Look @param {Timeline<Look>[]} list */
+    const byName = (list) => new Map(list.map((it) => [it.name, it]));
+    /** @type {Map<string, Timeline<Verdict>>} */
+    this.verdicts = byName(unpack(packed.verdicts));
+    this.judgedEvery = packed.judgedEvery;
+    /** Those of records, and those of zones. @type {Map<string, Timeline<Meters>>[]} */
+    this.meters = [byName(unpack(packed.meters)), byName(unpack(packed.zoneMeters))];
+    /** Each record that can be selected, by its family and name. Of two with one name, the earlier family is meant. */
+    this.named = {
+      force: byName(this.forces),
+      settlement: byName(this.settlements),
+      polity: byName(this.polities),
+      observer: byName(this.observers),
+      zone: byName(this.zones),
+      closure: byName(this.closures),
+    };
 
     const width = 1 + STAGE_COUNTS.length;
     const column = (/** @type {number} */ index) => {
@@ -229,11 +186,51 @@ export class Recording {
     return this.lines.locate(phase.motion, tick, newPose()).at;
   }
 
+  /** @param {import("./elements.js").Choice | undefined} choice */
+  metersOf(choice) {
+    if (!choice || choice.family === "observer" || choice.family === "closure") return undefined;
+    return this.meters[Number(choice.family === "zone")].get(choice.name);
+  }
+
+  /** The millimetres from a force to an observer, or to the nearest place at which that will be.
+   * @param {Phase<ForceLook>} force @param {Phase<ObserverLook>} observer @param {number} tick */
+  distance(force, observer, tick, ahead = false) {
+    const at = this.position(force, tick);
+    const eyes = (ahead ? (observer.look.scouts ?? []) : [0]).map((it) =>
+      Array.isArray(it) ? it : this.position(observer, tick + it),
+    );
+    return Math.min(...eyes.map((eye) => squareRoot(distanceSquared(at, eye, force.look.spherical === true))));
+  }
+
+  /** Why a force is or is not on stage in the engine's own words, and the tick at which the engine last said so.
+   * @param {string} name @param {number} tick */
+  why(name, tick) {
+    const phase = this.verdicts.get(name)?.at(tick);
+    if (!phase) return undefined;
+    const { why, observer, member, ahead } = phase.look;
+    const judged = Math.max(phase.tick, tick - (tick % this.judgedEvery));
+    const [from, to] = [
+      this.named.force.get(member ?? name)?.at(judged),
+      this.named.observer.get(observer ?? "")?.at(judged),
+    ];
+    return {
+      judged,
+      observer,
+      text: why.join(from && to ? String(this.distance(from, to, judged, ahead) / 1000) : "?"),
+    };
+  }
+
+  /** The theme's colour for a polity, if there is one to spare. @param {string | undefined} polity */
+  colourOf(polity) {
+    const index = polity ? this.polityNames.indexOf(polity) : -1;
+    return index >= 0 && index < POLITY_COLOURS ? `series-${index}` : undefined;
+  }
+
   /** What tells a polity from the others without colour: its first letter, or its number. @param {string} polity */
   initial(polity) {
     const letter = (/** @type {string} */ name) => [...name][0].toUpperCase();
-    const shared = this.polities.some((other) => other !== polity && letter(other) === letter(polity));
-    return shared ? String(this.polities.indexOf(polity) + 1) : letter(polity);
+    const shared = this.polityNames.some((other) => other !== polity && letter(other) === letter(polity));
+    return shared ? String(this.polityNames.indexOf(polity) + 1) : letter(polity);
   }
 
   /** Every location that anything is ever in, the busiest first. */

@@ -4,9 +4,6 @@ import { element, ink } from "./elements.js";
 
 /** @typedef {keyof typeof SYMBOLS} Mark */
 
-/** How many polities the theme has colours for. */
-export const POLITY_COLOURS = 6;
-
 /** Outlines about the origin, in pixels. A hollow one is filled with the paper's colour. */
 export const SYMBOLS = {
   dormant: { hollow: true, outline: "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0" },
@@ -20,6 +17,8 @@ export const SYMBOLS = {
   parked: { hollow: true, outline: "M-2.2-4v8M2.2-4v8" },
   eliminated: { hollow: true, outline: "M-3.5-3.5l7 7M3.5-3.5l-7 7" },
   observer: { hollow: false, outline: "M0-8 8 0 0 8-8 0z" },
+  closure: { hollow: true, outline: "M-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0M-3.2 0h6.4" },
+  zone: { hollow: true, outline: "M-6-4-1-7 6-3 5 5-4 6z" },
   settlement: { hollow: false, outline: "M-6 6V-1L0-7l6 6v7z" },
 };
 

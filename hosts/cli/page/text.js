@@ -49,11 +49,6 @@ export function roundNumber(least) {
   return [1, 2, 5].map((it) => it * power).find((it) => it >= least) ?? 10 * power;
 }
 
-/** @param {string} name */
-export function quoted(name) {
-  return /^\d+$/.test(name) ? name : JSON.stringify(name);
-}
-
 /** @param {number} count */
 export function grouped(count) {
   return count.toLocaleString("en");
@@ -62,4 +57,9 @@ export function grouped(count) {
 /** @param {number[]} at in millimetres */
 export function showPoint(at) {
   return `[${at.map((mm) => mm / 1000).join(", ")}]`;
+}
+
+/** A noun as it stands after a count. @param {number} count @param {string} one @param {string} many */
+export function noun(count, one, many = `${one}s`) {
+  return count === 1 ? one : many;
 }

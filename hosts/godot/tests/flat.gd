@@ -31,7 +31,7 @@ func test_pixels_and_rotations_go_both_ways() -> void:
 	var scouts: FarfieldForce2D = field()
 	same([scouts.position, roundi(scouts.rotation_degrees)], [Vector2(160, -320), -90])
 	same(scouts.remaining_route, PackedVector2Array([Vector2(160, -16000)]))
-	same([world.get_force_node_2d("scouts"), world.get_force_node("scouts")], [scouts, null])
+	same(world.get_force_node_2d("scouts") == scouts and not world.get_force_node("scouts"), true)
 	same(world.query("observers")[0].at, Vector2(-32, 48))
 	same(world.ask("near", {"at": [10, 20], "radius_m": 1}), ["scouts"])
 	scouts.host_driven = true
@@ -61,7 +61,7 @@ func test_with_interpolation_forces_move_in_physics_frames_and_a_jump_is_not_sme
 	var before: int = watcher.resets
 	world.submit({"do": "place", "id": "scouts", "at": Vector2(800, 0)})
 	await frames(12)
-	same([watcher.resets - before, scouts.position.x], [1, 800.0])
+	same([watcher.resets - before, roundi(scouts.position.x)], [1, 800])
 	get_tree().physics_interpolation = false
 	Engine.physics_ticks_per_second = 60
 
@@ -81,5 +81,5 @@ func test_the_2d_demo_walks_and_shoots() -> void:
 	Input.action_press("ui_up")
 	await frames(8 * 60)
 	Input.action_release("ui_up")
-	same([world.get_force_node_2d("gate"), world.get_force_node_2d("watch").agents], [null, 3])
+	same([not world.get_force_node_2d("gate"), world.get_force_node_2d("watch").agents], [true, 3])
 	replays()

@@ -12,7 +12,7 @@ func test_a_bad_command_is_an_error() -> void:
 		'"count"': [good, {"do": "casualties", "id": "gate", "count": -1}],
 		"type Color": {"do": "place", "id": "gate", "at": Color.RED},
 		"type Object": self,
-		"at: (NaN": {"do": "place", "id": "gate", "at": Vector3(NAN, 0, 0)},
+		"at: (nan": {"do": "place", "id": "gate", "at": Vector3(NAN, 0, 0)},
 		"not a finite": {"do": "update", "id": "gate", "speed": INF},
 		"16 deep": endless,
 	}

@@ -38,7 +38,9 @@ def test_the_table_says_what_the_rows_do_and_its_numbers_drive_a_frame(fixtures:
 
     before = world.force_table(physical=True)
     positions = world.positions(physical=True) + np.array([1, 2, 3])
-    world.frame(forces=before["number"], positions=positions, headings=[45] * len(positions), tokens=before["token"])
+    world.frame(
+        forces=before["number"], positions=positions, headings=[45] * len(positions), tokens=before["token"]
+    )
     world.run_commands()
     after = world.force_table(physical=True)
     assert len(positions) > 1

@@ -1,6 +1,9 @@
 //! What a run was like for a player: the figures that settings are tuned by.
 
-use std::{collections::BTreeMap, ops::ControlFlow};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::ControlFlow,
+};
 
 use farfield_core::{
     Fact, Id, Name, Tick, World,
@@ -48,6 +51,7 @@ pub const METRICS: &[Metric] = &[
     metric("peak_agents", "peak agents", |it| it.peak_agents as f64),
     metric("mean_agents", "mean agents", |it| (it.agent_ms * 100 / u128::from(it.ms.max(1))) as f64 / 100.0),
     metric("rejected", "rejected commands", |it| it.rejected as f64),
+    metric("never_shown", "forces that never appear", |it| it.never_shown().count() as f64),
 ];
 
 /// The counts behind [`METRICS`].
@@ -69,9 +73,15 @@ pub struct Tally {
     /// The longest wait in milliseconds, and whose it was.
     pub longest: Option<(u64, Name)>,
     waiting_since: BTreeMap<Id, Tick>,
+    shown: BTreeSet<Id>,
 }
 
 impl Tally {
+    /// The forces that were refused, and were not on stage at any time of the run.
+    pub fn never_shown(&self) -> impl Iterator<Item = Id> {
+        self.waited.keys().copied().filter(|id| !self.shown.contains(id))
+    }
+
     /// Runs a script to its end, unless `progress` cancels it.
     pub fn of(
         script: &mut Script,
@@ -81,6 +91,7 @@ impl Tally {
         let waiting = script.world().forces().filter(|force| force.is_waiting());
         let mut tally =
             Tally { waiting_since: waiting.map(|force| (force.id(), start)).collect(), ..Tally::default() };
+        tally.shown.extend(script.world().physical_forces().map(|force| force.id()));
         let (mut last, mut agents, mut more) = (start, before.active_agents, true);
         while more {
             more = script.step(end, |world, fact| tally.note(world, &fact))?;
@@ -113,10 +124,13 @@ impl Tally {
             self.waiting_since.insert(fact.subject(), fact.tick());
         } else if let Some(spawn) = fact.get::<Materialised>() {
             self.spawns += 1;
+            self.shown.insert(fact.subject());
             self.late += u64::from(spawn.late);
             self.end_wait(world, fact.subject());
         } else if let Some(despawn) = fact.get::<Dematerialised>() {
             self.despawns += 1;
+            // One that began in standby has had no `materialised`.
+            self.shown.insert(fact.subject());
             self.evictions += u64::from(despawn.reason == DormancyReason::Evicted);
         } else if let Some(end) = fact.get::<Eliminated>() {
             self.reached += u64::from(end.reason == EliminationReason::Reached);

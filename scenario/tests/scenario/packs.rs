@@ -237,6 +237,7 @@ fn the_schema_knows_a_users_keys() {
     let schema: serde_json::Value = serde_json::from_str(&schema(&plague())).unwrap();
     let keys = &schema["definitions"]["list-of-disease"]["items"]["properties"];
     assert_eq!(keys["lasts"]["allOf"][0]["$ref"], "#/definitions/time");
-    assert_eq!(keys["spread"]["anyOf"][0]["enum"], serde_json::json!(["air", "touch"]));
+    assert_eq!(keys["spread"]["anyOf"][0]["enum"], serde_json::json!(["air"]));
+    assert!(keys["spread"]["anyOf"][1]["properties"]["touch"].is_object());
     assert!(schema["properties"]["command"].to_string().contains("\"infect\""));
 }

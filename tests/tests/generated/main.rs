@@ -1,4 +1,4 @@
-//! Each host's types, written from the declarations of commands, records, facts and questions.
+//! Each host's types and the reference, written from the declarations of commands, records, facts and questions.
 //!
 //! A test fails when a file has fallen behind. `FARFIELD_BLESS=1` writes them anew.
 
@@ -8,6 +8,7 @@ mod csharp;
 mod game;
 mod model;
 mod python;
+mod reference;
 mod typescript;
 
 use std::{env, fs, path::PathBuf};
@@ -28,6 +29,7 @@ fn root() -> PathBuf {
 fn no_generated_file_has_fallen_behind() {
     let model = Model::read();
     for (path, text) in [
+        ("docs/reference.md", reference::write(&model)),
         ("hosts/c/include/farfield_types.hpp", cpp::write(&model)),
         ("hosts/csharp/Farfield/Types.g.cs", csharp::write(&model)),
         ("hosts/js/src/types.ts", typescript::write(&model)),

@@ -38,7 +38,7 @@ fn particulars(state: &State, fact: &Fact) -> String {
         .iter()
         .filter(|(key, value)| !matches!(*key, "remaining_route" | "looped") && *value != Value::None);
     let each = shown.map(|(key, value)| match (*key, value) {
-        ("assault" | "arrives" | "ready" | "rallies", &Value::Integer(tick)) => {
+        ("assault" | "arrives" | "ready" | "rallies" | "due", &Value::Integer(tick)) => {
             format!("{key} {}", when(Tick(tick as u64)))
         }
         _ => {

@@ -1,5 +1,6 @@
 //! `farfield sweep`: one session under a grid of settings and seeds.
 
+mod advice;
 mod grid;
 mod page;
 
@@ -33,6 +34,8 @@ enum Source {
 struct Outcome {
     seed: u64,
     figures: Vec<f64>,
+    /// The forces that were refused and never appeared.
+    never_shown: Vec<String>,
     longest_waiter: String,
     world_checksum: String,
 }
@@ -74,6 +77,9 @@ pub(crate) fn run(options: &Sweep, mechanics: Mechanics) -> Result<(), Failure> 
         )),
         _ => {}
     }
+    advice::of(&grid, &rows)
+        .iter()
+        .for_each(|line| terminal::tell(format_args!("warning: {}", terminal::one_line(line))));
     // The page comes first, so that a closed pipe cannot cost it.
     options
         .output
@@ -96,6 +102,11 @@ fn one(options: &Sweep, source: &Source, settings: &Settings, seed: Option<u64>)
     Ok(Outcome {
         seed: script.world().seed(),
         figures: METRICS.iter().map(|metric| (metric.of)(&tally)).collect(),
+        never_shown: tally
+            .never_shown()
+            .take(advice::MOST_NAMED + 1)
+            .map(|id| script.world().name(id).to_string())
+            .collect(),
         longest_waiter: tally.longest.map(|(_, name)| name.to_string()).unwrap_or_default(),
         world_checksum: script.world().world_checksum().to_string(),
     })

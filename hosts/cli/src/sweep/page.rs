@@ -12,7 +12,8 @@ use crate::output::html;
 
 const STYLE: &str = concat!(include_str!("../../page/theme.css"), include_str!("../../page/sweep.css"));
 /// The figures that are plotted, by their keys. The table has all.
-const PLOTTED: [&str; 6] = ["refusals", "wait_s", "longest_wait_s", "late", "flips", "peak_agents"];
+const PLOTTED: [&str; 7] =
+    ["never_shown", "refusals", "wait_s", "longest_wait_s", "late", "flips", "peak_agents"];
 /// Lines differ in their marks and dashes as well as in colour.
 const MARKS: [&str; 6] = [
     "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
@@ -22,6 +23,7 @@ const MARKS: [&str; 6] = [
     "m0 4.5 4.2-7.5h-8.4z",
     "m-1.3-4h2.6v2.7h2.7v2.6h-2.7v2.7h-2.6v-2.7h-2.7v-2.6h2.7z",
 ];
+const CROSS: &str = "m-4-4 8 8m0-8-8 8";
 const MOST_TABLE_ROWS: usize = 2_000;
 /// The plot's edges within its picture of 360 by 220.
 const LEFT: f64 = 52.0;
@@ -36,6 +38,8 @@ struct Spread {
     most: f64,
     sum: f64,
     runs: f64,
+    /// Whether a force never appeared in one of them, which makes their other figures look better than they are.
+    starves: bool,
 }
 
 /// What a group of plots has along its x axis, and what tells its lines apart.
@@ -61,6 +65,13 @@ pub(super) fn write(file: &Path, grid: &Grid, rows: &[Row]) -> String {
         0 => String::new(),
         count => format!(", of which {count} could not be made and are not plotted; the table says why"),
     };
+    let mut advice: String = super::advice::of(grid, rows)
+        .iter()
+        .map(|line| format!("<p class=\"starves\">{}.</p>\n", html(line)))
+        .collect();
+    if !advice.is_empty() {
+        advice += "<p>Such runs are crosses, apart from the lines. However low their other figures are, none is the best.</p>\n";
+    }
     let sections: String = groups.iter().map(|group| group.section(rows)).collect();
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
@@ -68,7 +79,7 @@ pub(super) fn write(file: &Path, grid: &Grid, rows: &[Row]) -> String {
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <title>Sweep of {title}</title>\n<style>{STYLE}</style>\n<main>\n<h1>Sweep of {title}</h1>\n\
          <p>{} runs{failures}. A mark is the mean of the runs that share its settings, and its bar goes from their least to their most.</p>\n\
-         {sections}{}</main>\n</html>\n",
+         {advice}{sections}{}</main>\n</html>\n",
         rows.len(),
         table(grid, rows),
     )
@@ -134,7 +145,7 @@ impl Group<'_> {
             };
             format!("<ul>{}</ul>\n", (0..axis.values.len()).map(entry).collect::<String>())
         };
-        let plots = (0..METRICS.len()).filter(|&metric| PLOTTED.contains(&METRICS[metric].key));
+        let plots = PLOTTED.iter().filter_map(|&key| METRICS.iter().position(|metric| metric.key == key));
         let plots: String = plots.map(|metric| self.plot(metric, rows)).collect();
         format!(
             "<h2>By {}</h2>\n{}<div class=\"plots\">\n{plots}</div>\n",
@@ -158,12 +169,14 @@ impl Group<'_> {
                 most: value,
                 sum: 0.0,
                 runs: 0.0,
+                starves: false,
             });
             *at = Spread {
                 least: at.least.min(value),
                 most: at.most.max(value),
                 sum: at.sum + value,
                 runs: at.runs + 1.0,
+                starves: at.starves || !outcome.never_shown.is_empty(),
             };
         }
         let top = round_up(lines.iter().flatten().flatten().map(|spread| spread.most).fold(0.0, f64::max));
@@ -197,20 +210,20 @@ impl Group<'_> {
         for (line, spreads) in lines.iter().enumerate() {
             let (mut path, mut marks) = (String::new(), String::new());
             for ((x, label), spread) in stops.iter().zip(spreads) {
-                let Some(Spread { least, most, sum, runs }) = *spread else { continue };
+                let Some(Spread { least, most, sum, runs, starves }) = *spread else { continue };
                 // Side by side, so that lines that coincide can still be told apart.
                 let (x, mean) = (x + (line as f64 - (lines.len() - 1) as f64 / 2.0) * 4.0, sum / runs);
-                path += &format!(
-                    "{}{x:.1} {:.1}",
-                    if path.is_empty() || self.across.is_none() { 'M' } else { 'L' },
-                    y(mean)
-                );
+                if !starves {
+                    let pen = if path.is_empty() || self.across.is_none() { 'M' } else { 'L' };
+                    path += &format!("{pen}{x:.1} {:.1}", y(mean));
+                }
+                let (class, mark) = if starves { ("starves", CROSS) } else { ("mark", MARKS[line]) };
                 marks += &format!(
-                    "<path class=\"spread\" d=\"M{x:.1} {:.1}V{:.1}\"/><path class=\"mark\" d=\"M{x:.1} {:.1}{}\"><title>{label}: {} ({least} to {most})</title></path>",
+                    "<path class=\"spread\" d=\"M{x:.1} {:.1}V{:.1}\"/><path class=\"{class}\" d=\"M{x:.1} {:.1}{}\"><title>{label}: {} ({least} to {most})</title></path>",
                     y(least),
                     y(most),
                     y(mean),
-                    MARKS[line],
+                    mark,
                     (mean * 100.0).round() / 100.0,
                 );
             }
@@ -245,7 +258,8 @@ fn table(grid: &Grid, rows: &[Row]) -> String {
             }
             Err(why) => format!("<td class=\"text\" colspan=\"{}\">{}", METRICS.len() + 2, html(why)),
         };
-        format!("<tr>{settings}{rest}\n")
+        let starves = row.as_ref().is_ok_and(|outcome| !outcome.never_shown.is_empty());
+        format!("<tr{}>{settings}{rest}\n", if starves { " class=\"starves\"" } else { "" })
     };
     let body: String = rows.iter().enumerate().take(MOST_TABLE_ROWS).map(row).collect();
     let title = if rows.len() > MOST_TABLE_ROWS {

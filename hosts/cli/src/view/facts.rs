@@ -1,8 +1,8 @@
 //! The facts of a page, in columns.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use farfield_core::{Fact, FactId, Layer, State, Tick, Value};
+use farfield_core::{Fact, FactId, Layer, Mechanics, State, Tick, Value};
 use serde_json::json;
 
 use super::timeline::Pool;
@@ -12,18 +12,37 @@ const MOST_OF_A_KIND: u64 = 200_000;
 /// Longer lists are given as their length.
 const MOST_ITEMS: usize = 8;
 
+/// The facts that say a good has run short, which is the word that people search for.
+const SHORTAGES: [&str; 3] = ["stock_empty", "famine", "went_hungry"];
+
 #[derive(Default)]
 pub(super) struct Facts {
+    /// The keys that are times or hold one, by kind of fact.
+    times: BTreeMap<&'static str, BTreeSet<String>>,
     texts: Pool,
     counts: BTreeMap<&'static str, u64>,
     last_tick: Tick,
     last_numbers: [u64; 2],
     /// The ticks since the fact before; its layer, and twice the step from that layer's last number; the
-    /// texts of its kind, subject and fields; its cause's layer and twice the step back to it, or -1.
-    columns: [Vec<i64>; 6],
+    /// texts of its kind, subject and fields; its cause's layer and twice the step back to it, or -1;
+    /// and the text of the record that it goes to or comes from, or -1.
+    columns: [Vec<i64>; 7],
 }
 
 impl Facts {
+    pub fn new(mechanics: &Mechanics) -> Facts {
+        let schema: serde_json::Value =
+            serde_json::from_str(&farfield_scenario::fact_schema(mechanics)).unwrap_or_default();
+        let is_time =
+            |form: &serde_json::Value| ["/tick\"", "/time\""].iter().any(|it| form.to_string().contains(it));
+        let times = |kind| {
+            let keys =
+                schema["definitions"][format!("fact-{kind}")]["properties"].as_object().into_iter().flatten();
+            (kind, keys.filter(|it| is_time(it.1)).map(|it| it.0.clone()).collect())
+        };
+        Facts { times: mechanics.facts().map(times).collect(), ..Facts::default() }
+    }
+
     pub fn note(&mut self, state: &State, fact: &Fact) {
         let count = self.counts.entry(fact.name()).or_default();
         *count += 1;
@@ -39,11 +58,30 @@ impl Facts {
                 .map(|back| back * 2 + layer(cause) as u64)
         };
         let cause = fact.cause().and_then(back).map_or(-1, |back| back as i64);
+        let other = ["to", "from", "with", "zone"].into_iter().find_map(|key| match fields.field(key) {
+            Some(&Value::Id(other)) => Some(self.texts.number(state.name(other).to_string()) as i64),
+            _ => None,
+        });
         state.name_ids(&mut fields);
-        let texts = [fact.name().into(), state.subject_of(fact).to_string(), words(&fields)];
+        if let (Value::Fields(all), Some(times)) = (&mut fields, self.times.get(fact.name())) {
+            all.iter_mut().filter(|it| times.contains(it.0)).for_each(|it| as_times(&mut it.1));
+        }
+        let phrase = match SHORTAGES.contains(&fact.name()) {
+            true => format!("shortage {}", words(&fields).replacen("good ", "of ", 1)),
+            false => words(&fields),
+        };
+        let texts = [fact.name().into(), state.subject_of(fact).to_string(), phrase];
         let [kind, subject, fields] = texts.map(|text| self.texts.number(text) as i64);
         let ticks = (fact.tick() - std::mem::replace(&mut self.last_tick, fact.tick())).0;
-        let row = [ticks as i64, (step * 2) as i64 + layer(id) as i64, kind, subject, fields, cause];
+        let row = [
+            ticks as i64,
+            (step * 2) as i64 + layer(id) as i64,
+            kind,
+            subject,
+            fields,
+            cause,
+            other.unwrap_or(-1),
+        ];
         self.columns.iter_mut().zip(row).for_each(|(column, number)| column.push(number));
     }
 
@@ -55,7 +93,7 @@ impl Facts {
     }
 
     pub fn bytes(&self) -> usize {
-        self.texts.bytes + self.columns[0].len() * 24
+        self.texts.bytes + self.columns[0].len() * 27
     }
 
     /// As JSON.
@@ -63,6 +101,15 @@ impl Facts {
         let left_out = json!(self.left_out().collect::<Vec<_>>());
         let columns = serde_json::to_string(&self.columns).unwrap_or_default();
         format!("{{\"leftOut\":{left_out},\"texts\":{},\"columns\":{columns}}}", json!(self.texts.finish()))
+    }
+}
+
+fn as_times(value: &mut Value) {
+    match value {
+        Value::Integer(tick) => *value = Value::Text(Tick(*tick as u64).to_string()),
+        Value::Fields(held) => held.iter_mut().for_each(|it| as_times(&mut it.1)),
+        Value::List(held) => held.iter_mut().for_each(as_times),
+        _ => {}
     }
 }
 

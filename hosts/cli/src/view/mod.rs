@@ -5,8 +5,10 @@
 
 mod facts;
 mod lines;
+mod looks;
 mod timeline;
 mod trace;
+mod verdicts;
 
 use std::{io::Write, path::Path};
 
@@ -23,20 +25,30 @@ use crate::{args::View, failure::Failure, open_scenario, output, progress::Bar, 
 const MOST_BYTES: usize = 200 << 20;
 
 /// Each after those that it imports.
-const MODULES: [&str; 12] = [
+const MODULES: [&str; 18] = [
     include_str!("../../page/text.js"),
     include_str!("../../page/geometry.js"),
+    include_str!("../../page/history.js"),
     include_str!("../../page/recording.js"),
-    include_str!("../../page/verdict.js"),
     include_str!("../../page/elements.js"),
     include_str!("../../page/symbols.js"),
+    include_str!("../../page/ground.js"),
     include_str!("../../page/map.js"),
+    include_str!("../../page/owners.js"),
     include_str!("../../page/plots.js"),
-    include_str!("../../page/details.js"),
     include_str!("../../page/facts.js"),
+    include_str!("../../page/panel.js"),
+    include_str!("../../page/realm.js"),
+    include_str!("../../page/details.js"),
+    include_str!("../../page/address.js"),
     include_str!("../../page/page.js"),
+    include_str!("../../page/pointers.js"),
     include_str!("../../page/main.js"),
 ];
+
+fn setting(world: &World, key: &str) -> u64 {
+    world.mechanics().find_setting(key).map_or(0, |setting| world.setting(setting))
+}
 
 pub(crate) fn run(options: &View, mechanics: Mechanics) -> Result<(), Failure> {
     let file = &options.file;
@@ -53,7 +65,7 @@ pub(crate) fn run(options: &View, mechanics: Mechanics) -> Result<(), Failure> {
         )));
     }
     let mut bar = Bar::new(start, until);
-    let mut trace = Trace::new(from, until);
+    let mut trace = Trace::new(script.world(), from, until);
     if from == start {
         script
             .world()

@@ -37,12 +37,11 @@ impl Pool {
 pub(super) struct Phase {
     /// The number of its other fields, as JSON.
     pub look: usize,
-    pub flipped: Option<Tick>,
     pub motion: Option<Motion>,
 }
 
 /// A flat list of numbers. Each state is the ticks since the one before, its look or -1 if the
-/// record is gone, the ticks since it flipped or -1, and a count of numbers with its new motion.
+/// record is gone, and a count of numbers with its new motion.
 #[derive(Default)]
 pub(super) struct Timeline {
     pub name: String,
@@ -54,6 +53,10 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
+    pub fn is_there(&self) -> bool {
+        self.last.is_some()
+    }
+
     /// Adds a state unless it is the same as the last, and returns how many bytes that took.
     pub fn add(&mut self, now: Tick, phase: Option<Phase>, lines: &mut Lines) -> usize {
         if phase == self.last {
@@ -70,11 +73,8 @@ impl Timeline {
                 Some(Motion::Along(course)) => numbers(course, now, lines),
             };
         let look = phase.as_ref().map_or(-1, |phase| phase.look as i64);
-        let flipped = phase.as_ref().and_then(|phase| phase.flipped).map_or(-1, |tick| (now - tick).0 as i64);
         let before = self.numbers.len();
-        for number in
-            [(now - self.tick).0 as i64, look, flipped, motion.len() as i64].into_iter().chain(motion)
-        {
+        for number in [(now - self.tick).0 as i64, look, motion.len() as i64].into_iter().chain(motion) {
             let comma = if self.numbers.is_empty() { "" } else { "," };
             // Writing to a string cannot fail.
             let _ = write!(self.numbers, "{comma}{number}");

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use farfield_campaign::Campaign;
 use farfield_core::{
-    Fact, Id, State, Tick, World,
+    Fact, Id, Span, Tick, World,
+    fact::{Defined, Related, Removed, Revised, RoadClosed, RoadOpened},
     sketch::{self, Changes, Motion},
 };
 use serde_json::{Value, json};
@@ -12,53 +13,56 @@ use serde_json::{Value, json};
 use super::{
     facts::Facts,
     lines::Lines,
+    looks,
     timeline::{Phase, Pool, Timeline},
+    verdicts::Verdicts,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Family {
-    Force,
-    Observer,
-    Settlement,
-    Route,
-    Roads,
-    Rules,
-    Areas,
-}
-
 /// The name of each list in the page's data.
-const LISTS: [(Family, &str); 7] = [
-    (Family::Force, "forces"),
-    (Family::Observer, "observers"),
-    (Family::Settlement, "settlements"),
-    (Family::Route, "routes"),
-    (Family::Roads, "roads"),
-    (Family::Rules, "rules"),
-    (Family::Areas, "areas"),
+const LISTS: [&str; 13] = [
+    "forces",
+    "verdicts",
+    "observers",
+    "settlements",
+    "polities",
+    "zones",
+    "closures",
+    "meters",
+    "zoneMeters",
+    "routes",
+    "roads",
+    "rules",
+    "areas",
 ];
+
+/// Meters are read at least and at most so many times in a run, and about [`READINGS`] are kept.
+const ROUNDS_OF_METERS: [u64; 2] = [20, 500];
+const READINGS: u64 = 200_000;
+
+/// One of [`LISTS`], and a record of it.
+type Key = (&'static str, Id);
 
 pub(super) struct Trace {
     from: Tick,
     until: Tick,
     pub facts: Facts,
+    verdicts: Verdicts,
     lines: Lines,
     looks: Pool,
-    /// In order of id, as the rules break ties.
-    timelines: BTreeMap<(Family, Id), Timeline>,
+    timelines: BTreeMap<Key, Timeline>,
     /// The ticks since the last row, and then the counts of the stage.
     stage: Vec<u64>,
     last_stage: Option<(Tick, [u64; 8])>,
-    /// The campaign's records are not among the changes. Its facts name those who begin to fight or are
-    /// besieged, and those are asked again until it is over.
-    subjects: Vec<Id>,
+    /// The campaign's records and the ground are not among the changes, so facts say when to look at those.
+    news: Vec<Fact>,
+    /// Those that fight or are besieged, and so are asked again until it is over.
     fighting: BTreeSet<Id>,
     /// When each force that keeps a timetable comes to its next step, which no job marks.
     steps: BTreeSet<(Tick, Id)>,
+    next_reading: Tick,
+    /// The points and the length of each location's roads, as they were last noted.
+    networks: BTreeMap<Id, (usize, u64)>,
     bytes: usize,
-}
-
-fn amounts(state: &State, goods: impl Iterator<Item = (Id, u64)>) -> Vec<(String, u64)> {
-    goods.map(|(good, units)| (state.name(good).to_string(), units)).collect()
 }
 
 /// Leaves out the fields that are null, false or empty, which are most.
@@ -70,19 +74,22 @@ fn sparse(mut look: Value) -> Value {
 }
 
 impl Trace {
-    pub fn new(from: Tick, until: Tick) -> Trace {
+    pub fn new(world: &World, from: Tick, until: Tick) -> Trace {
         Trace {
             from,
             until,
-            facts: Facts::default(),
+            facts: Facts::new(world.mechanics()),
+            verdicts: Verdicts::new(world, until - from),
             lines: Lines::default(),
             looks: Pool::default(),
             timelines: BTreeMap::new(),
             stage: Vec::new(),
             last_stage: None,
-            subjects: Vec::new(),
+            news: Vec::new(),
             fighting: BTreeSet::new(),
             steps: BTreeSet::new(),
+            next_reading: from,
+            networks: BTreeMap::new(),
             bytes: 0,
         }
     }
@@ -90,13 +97,14 @@ impl Trace {
     pub fn note(&mut self, world: &World, fact: &Fact) {
         if fact.tick() >= self.from {
             self.facts.note(world, fact);
-            self.subjects.push(fact.subject());
+            self.news.push(fact.clone());
         }
     }
 
     /// The next tick that it must see, whether that has work or not.
     pub fn next_step(&self) -> Option<Tick> {
-        self.steps.first().map(|(tick, _)| *tick)
+        let reading = self.last_stage.map(|_| self.next_reading);
+        self.steps.first().map(|it| it.0).into_iter().chain(self.verdicts.next_round()).chain(reading).min()
     }
 
     /// Call it at the end of each tick that has had work.
@@ -104,19 +112,39 @@ impl Trace {
         if world.now() < self.from {
             return;
         }
-        let mut ids = std::mem::take(&mut self.subjects);
-        match Changes::in_this_tick(world).filter(|_| self.last_stage.is_some()) {
-            Some(changed) => ids.extend(changed.iter().chain(&self.fighting)),
-            None => {
-                self.rules(world);
-                ids.extend(self.timelines.keys().map(|(_, id)| id));
-                ids.extend(world.routes().map(|route| route.id).chain(world.settlements().map(|it| it.id())));
-                ids.extend(
-                    world.forces().map(|force| force.id()).chain(world.observers().map(|it| it.name.id())),
-                );
-            }
+        let (news, changed) = (
+            std::mem::take(&mut self.news),
+            Changes::in_this_tick(world).filter(|_| self.last_stage.is_some()),
+        );
+        let mut ids = Vec::from_iter(news.iter().map(Fact::subject).chain(self.fighting.iter().copied()));
+        ids.extend(changed.unwrap_or_default());
+        if changed.is_none() {
+            self.rules(world);
+            ids.extend(self.timelines.keys().map(|(_, id)| id));
+            ids.extend(world.routes().map(|route| route.id).chain(world.settlements().map(|it| it.id())));
+            ids.extend(
+                world.forces().map(|force| force.id()).chain(world.observers().map(|it| it.name.id())),
+            );
         }
-        while self.next_step().is_some_and(|tick| tick <= world.now()) {
+        let is_new = |fact: &Fact| fact.is::<Defined>() || fact.is::<Removed>() || fact.is::<Revised>();
+        if changed.is_none() || news.iter().any(is_new) {
+            self.zones(world, news.iter().any(Fact::is::<Revised>));
+        }
+        if changed.is_none()
+            || news
+                .iter()
+                .any(|it| is_new(it) || it.is::<Related>() || it.is::<RoadClosed>() || it.is::<RoadOpened>())
+        {
+            let polities = world.polities().map(|id| (id, (looks::polity(world, id), None)));
+            self.replace_all(world, "polities", polities.collect());
+            let closures = world.closures().map(|(id, it)| (id, looks::closure(world, it)));
+            self.replace_all(
+                world,
+                "closures",
+                closures.map(|(id, (look, at))| (id, (look, Some(at)))).collect(),
+            );
+        }
+        while self.steps.first().is_some_and(|step| step.0 <= world.now()) {
             ids.extend(self.steps.pop_first().map(|(_, id)| id));
         }
         // A passenger's course is its carrier's.
@@ -127,30 +155,29 @@ impl Trace {
         }
         ids.sort_unstable();
         ids.dedup();
-        for id in ids {
-            self.force(world, id);
-            self.observer(world, id);
-            self.settlement(world, id);
-            self.route(world, id);
+        ids.iter().for_each(|&id| self.record(world, id));
+        self.meters(world, news.iter().map(Fact::subject));
+        self.add(world, ("areas", Id::WORLD), looks::areas(world), None);
+
+        let has_stage_changed =
+            self.stage(world) || news.iter().any(|it| it.id().layer() == farfield_core::Layer::Presence);
+        for (id, look) in self.verdicts.judge(world, &ids, has_stage_changed) {
+            self.add(world, ("verdicts", id), look, None);
         }
-        self.areas(world);
-        self.stage(world);
     }
 
+    /// With no look, the record is gone.
     fn add(
         &mut self,
         world: &World,
-        key: (Family, Id),
-        now: Option<(Value, Option<Tick>, Option<Motion>)>,
+        key: Key,
+        look: Option<Value>,
+        motion: Option<Motion>,
     ) -> Option<&mut Timeline> {
-        if now.is_none() && !self.timelines.contains_key(&key) {
+        if look.is_none() && !self.timelines.contains_key(&key) {
             return None;
         }
-        let phase = now.map(|(look, flipped, motion)| Phase {
-            look: self.looks.number(sparse(look).to_string()),
-            flipped,
-            motion,
-        });
+        let phase = look.map(|look| Phase { look: self.looks.number(sparse(look).to_string()), motion });
         let timeline = self.timelines.entry(key).or_default();
         if timeline.name.is_empty() {
             timeline.name = world.name(key.1).to_string();
@@ -159,150 +186,105 @@ impl Trace {
         Some(timeline)
     }
 
-    fn force(&mut self, world: &World, id: Id) {
+    fn known(&self, list: &'static str) -> impl Iterator<Item = Id> {
+        self.timelines.range((list, Id(0))..=(list, Id(u64::MAX))).map(|(key, _)| key.1)
+    }
+
+    fn replace_all(
+        &mut self,
+        world: &World,
+        list: &'static str,
+        mut all: BTreeMap<Id, (Value, Option<Motion>)>,
+    ) {
+        for id in BTreeSet::from_iter(self.known(list).chain(all.keys().copied())) {
+            let (look, motion) = all.remove(&id).unzip();
+            self.add(world, (list, id), look, motion.flatten());
+        }
+    }
+
+    /// Whichever of a force, an observer, a settlement and a route have this id.
+    fn record(&mut self, world: &World, id: Id) {
         let campaign = Campaign::of(world);
-        let fight = campaign.fight_of(id);
-        let fighting = fight.is_some() || campaign.siege(id).is_some();
-        if fighting {
+        if campaign.fight_of(id).is_some() || campaign.siege(id).is_some() {
             self.fighting.insert(id)
         } else {
             self.fighting.remove(&id)
         };
-        let name = |id: Id| world.name(id).to_string();
-        let now = world.force(id).zip(sketch::force(world, id)).map(|(force, sketch)| {
-            self.steps.extend(sketch.until.map(|until| (until, id)));
-            let look = json!({
-                "kind": force.kind(),
-                "duty": force.duty().name(),
-                "strength": force.strength(),
-                "casualties": force.casualties(),
-                "importance": force.importance(),
-                "location": name(force.address().location),
-                "cargo": amounts(world, force.cargo().iter()),
-                "voyage": force.voyage().filter(|_| !force.is_parked()).map(|it| (name(it.to), it.arrives)),
-                "fleet": force.fleet().map(name),
-                "profile": force.profile().map(ToString::to_string),
-                "pins": force.pins(),
-                "physical": force.is_physical(),
-                "waiting": force.is_waiting(),
-                "parked": force.is_parked(),
-                "driven": force.is_driven(),
-                "eliminated": force.is_eliminated(),
-                "fighting": fight.as_ref().map(|fight| name(fight.id)),
-                "polity": campaign.allegiance(id).map(name),
-                "cost": sketch.cost,
-                "dwell": sketch.dwell,
-                "spherical": sketch.spherical,
-                "standby": sketch.standby,
-                "inCombat": sketch.in_combat,
-                "hasPlayer": sketch.has_player,
-                "failed": sketch.failed,
-                "cleared": sketch.cleared,
-            });
-            (look, force.flipped_at(), Some(sketch.motion))
-        });
-        self.add(world, (Family::Force, id), now);
-    }
+        let force = world.force(id).zip(sketch::force(world, id));
+        self.steps.extend(force.as_ref().and_then(|it| it.1.until).map(|until| (until, id)));
+        let (look, motion) =
+            force.map(|(force, sketch)| (looks::force(world, force, &sketch), sketch.motion)).unzip();
+        self.add(world, ("forces", id), look, motion);
 
-    fn observer(&mut self, world: &World, id: Id) {
-        let Some(observer) = sketch::observer(world, id) else {
-            self.add(world, (Family::Observer, id), None);
-            return;
-        };
-        // A scout of an observer on a route is that observer at a later tick.
-        let scout = |(motion, later): &(Motion, _)| match motion {
-            Motion::Still(at) => json!(at.mm()),
-            Motion::Along(_) => json!(later),
-        };
-        let look = json!({
-            "location": observer.location.to_string(),
-            "class": observer.class.map(|class| class.to_string()),
-            "scouts": observer.scouts.iter().map(scout).collect::<Vec<_>>(),
-        });
+        let observer = sketch::observer(world, id);
+        let (look, motion) = observer.as_ref().map(|it| (looks::observer(it), it.motion.clone())).unzip();
         // The world keeps no observer's name but in its record.
-        if let Some(timeline) =
-            self.add(world, (Family::Observer, id), Some((look, None, Some(observer.motion))))
-        {
+        if let Some((timeline, observer)) = self.add(world, ("observers", id), look, motion).zip(observer) {
             timeline.name = observer.name.to_string();
+        }
+
+        let (look, motion) = world
+            .settlement(id)
+            .map(|it| (looks::settlement(world, it), Motion::Still(it.position())))
+            .unzip();
+        self.add(world, ("settlements", id), look, motion);
+
+        // A route never changes, so one that is known is only checked for having gone.
+        let (key, route) = (("routes", id), world.route(id));
+        if route.is_none() || !self.timelines.contains_key(&key) {
+            let look = route.map(|it| json!({"location": world.name(it.location).to_string(), "path": self.lines.path(&it.path)}));
+            self.add(world, key, look, None);
         }
     }
 
-    fn settlement(&mut self, world: &World, id: Id) {
-        let name = |id: Id| world.name(id).to_string();
-        // Millionths of a unit pass what a JavaScript number holds.
-        let flow = |it: &sketch::Flow| {
-            json!([
-                name(it.good),
-                it.level.to_string(),
-                it.per_day.to_string(),
-                it.most.to_string(),
-                it.since,
-                it.until
-            ])
-        };
-        let now = world.settlement(id).map(|settlement| {
-            let look = json!({
-                "location": name(settlement.address().location),
-                "population": settlement.population(),
-                "polity": settlement.polity().map(name),
-                "besieger": Campaign::of(world).siege(id).map(|siege| name(siege.polity)),
-                "tier": settlement.tier().map(name),
-                "flows": sketch::stock(world, id).iter().map(flow).collect::<Vec<_>>(),
-            });
-            (look, None, Some(Motion::Still(settlement.position())))
-        });
-        self.add(world, (Family::Settlement, id), now);
+    /// A coast may have many points, so a zone that is known is read again only after a revision.
+    fn zones(&mut self, world: &World, is_revised: bool) {
+        for id in BTreeSet::from_iter(self.known("zones").chain(world.zones().map(|it| it.id()))) {
+            let (zone, is_known) =
+                (world.zone(id), self.timelines.get(&("zones", id)).is_some_and(Timeline::is_there));
+            if is_revised || !is_known || zone.is_none() {
+                let (look, at) = zone.map(|zone| looks::zone(world, zone, &mut self.lines)).unzip();
+                self.add(world, ("zones", id), look, at);
+            }
+        }
     }
 
-    /// A route never changes, so one that is known is only checked for having gone.
-    fn route(&mut self, world: &World, id: Id) {
-        let (key, route) = ((Family::Route, id), world.route(id));
-        if route.is_none() || !self.timelines.contains_key(&key) {
-            let look = route.map(|it| json!({"location": world.name(it.location).to_string(), "path": self.lines.path(&it.path)}));
-            self.add(world, key, look.map(|look| (look, None, None)));
+    /// Those of the subjects of facts, and now and then all.
+    fn meters(&mut self, world: &World, subjects: impl Iterator<Item = Id>) {
+        let (mut ids, is_round) =
+            (Vec::from_iter(subjects), world.now() >= self.next_reading.min(self.until));
+        if is_round {
+            ids.extend(
+                ["forces", "settlements", "polities", "zones"].into_iter().flat_map(|list| self.known(list)),
+            );
+        }
+        let mut count = 0;
+        for id in ids {
+            for (list, meters) in [("meters", world.meters(id)), ("zoneMeters", world.zone_meters(id))] {
+                count += u64::from(self.add(world, (list, id), looks::meters(world, meters), None).is_some());
+            }
+        }
+        if is_round {
+            let rounds = (READINGS / count.max(1)).clamp(ROUNDS_OF_METERS[0], ROUNDS_OF_METERS[1]);
+            self.next_reading = world.now() + Span(((self.until - self.from).0 / rounds).max(1));
         }
     }
 
     /// The roads come first, so that routes find their legs in the pool.
     fn rules(&mut self, world: &World) {
-        for location in sketch::road_locations(world) {
-            if let Some(roads) =
-                world.roads(location).filter(|_| !self.timelines.contains_key(&(Family::Roads, location)))
-            {
-                let runs: Vec<i64> = roads.lines().flat_map(|(points, _)| self.lines.runs(points)).collect();
-                let look = json!({"location": world.name(location).to_string(), "runs": runs});
-                self.add(world, (Family::Roads, location), Some((look, None, None)));
+        for location in BTreeSet::from_iter(self.known("roads").chain(sketch::road_locations(world))) {
+            let size = world.roads(location).map(|it| (it.points(), it.length())).unwrap_or_default();
+            if self.networks.insert(location, size) != Some(size) {
+                let look = looks::roads(world, location, &mut self.lines);
+                self.add(world, ("roads", location), look, None);
             }
         }
-        let setting =
-            |key| world.mechanics().settings().find(|it| it.key() == key).map(|it| world.setting(it));
-        let bands = sketch::bands(world).into_iter().map(|(profile, class, bands)| {
-            json!([
-                profile.map(ToString::to_string),
-                class.map(ToString::to_string),
-                bands.spawn.0,
-                bands.despawn.0
-            ])
-        });
-        let look = json!({
-            "reviewEvery": setting("review_every"),
-            "hold": setting("hold_reviews") == Some(1),
-            "sight": setting("sight_m"),
-            "bands": bands.collect::<Vec<_>>(),
-        });
-        self.add(world, (Family::Rules, Id::WORLD), Some((look, None, None)));
+        self.add(world, ("rules", Id::WORLD), Some(looks::rules(world)), None);
+        self.verdicts.rules_changed(world);
     }
 
-    fn areas(&mut self, world: &World) {
-        let area = |it: sketch::Area| {
-            json!([it.name.to_string(), world.name(it.location).to_string(), it.at.mm(), it.radius.0])
-        };
-        let areas: Vec<_> = sketch::areas(world).map(area).collect();
-        let now = (!areas.is_empty()).then(|| (json!({ "areas": areas }), None, None));
-        self.add(world, (Family::Areas, Id::WORLD), now);
-    }
-
-    fn stage(&mut self, world: &World) {
+    /// Whether any count is new.
+    fn stage(&mut self, world: &World) -> bool {
         let it = world.status();
         let counts = [
             it.active_agents,
@@ -314,7 +296,8 @@ impl Trace {
             it.late,
             it.peak_agents,
         ];
-        if self.last_stage.is_none_or(|(_, last)| last != counts) {
+        let is_new = self.last_stage.is_none_or(|(_, last)| last != counts);
+        if is_new {
             let (tick, last) = self.last_stage.replace((world.now(), counts)).unwrap_or_default();
             self.stage.push((world.now() - tick).0);
             // Steps pack far better than totals. An odd number is a step down.
@@ -322,10 +305,11 @@ impl Trace {
                 counts.iter().zip(last).map(|(&now, last)| now.abs_diff(last) * 2 + u64::from(now < last)),
             );
         }
+        is_new
     }
 
     pub fn forces(&self) -> usize {
-        self.timelines.keys().filter(|(family, _)| *family == Family::Force).count()
+        self.known("forces").count()
     }
 
     /// About what it will take as JSON.
@@ -335,12 +319,12 @@ impl Trace {
 
     /// As JSON.
     pub fn finish(self, world: &World) -> String {
+        let (from, until, seed, every) = (self.from.0, self.until.0, world.seed(), self.verdicts.every.0);
         let mut text =
-            format!("{{\"from\":{},\"until\":{},\"seed\":\"{}\"", self.from.0, self.until.0, world.seed());
-        for (family, list) in LISTS {
-            let timelines = self.timelines.iter().filter(|((other, _), _)| *other == family);
-            let each: Vec<_> =
-                timelines.map(|(_, it)| format!("[{},[{}]]", json!(it.name), it.numbers)).collect();
+            format!("{{\"from\":{from},\"until\":{until},\"seed\":\"{seed}\",\"judgedEvery\":{every}");
+        for list in LISTS {
+            let timelines = self.known(list).map(|id| &self.timelines[&(list, id)]);
+            let each = Vec::from_iter(timelines.map(|it| format!("[{},[{}]]", json!(it.name), it.numbers)));
             text += &format!(",\"{list}\":[{}]", each.join(","));
         }
         let (looks, stage) =

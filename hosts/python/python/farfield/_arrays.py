@@ -42,7 +42,9 @@ def placed(ids: Iterable[Id], positions: ArrayLike, noun: str) -> tuple[bytes | 
     if points.shape == (count, 2):
         points = np.insert(points, 1, 0, axis=1)
     if points.shape != (count, 3) and (count or points.size):
-        raise InputError(f"{count} {noun} need positions of shape ({count}, 3) or ({count}, 2), not {points.shape}")
+        raise InputError(
+            f"{count} {noun} need positions of shape ({count}, 3) or ({count}, 2), not {points.shape}"
+        )
     return given, points.tobytes()
 
 
