@@ -166,7 +166,10 @@ impl Reader {
     /// Takes every file from `read` in place of the disk, as from a game's own archive. Its paths have `/` between their
     /// parts.
     #[must_use]
-    pub fn files(self, read: impl Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Reader {
+    pub fn read_files_with(
+        self,
+        read: impl Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static,
+    ) -> Reader {
         Reader { files: Files(Some(Arc::new(read))), ..self }
     }
 

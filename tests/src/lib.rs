@@ -14,6 +14,7 @@
 
 mod audit;
 mod conduct;
+mod contents;
 mod coverage;
 mod dice;
 mod generate;
@@ -29,6 +30,7 @@ mod shrink;
 
 use std::fmt;
 
+pub use contents::contents;
 pub use coverage::Coverage;
 pub use promises::{Breach, check, check_game, check_only, check_troops, trials};
 pub use scenario::Scenario;

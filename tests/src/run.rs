@@ -66,6 +66,15 @@ struct Run<'a> {
     trace: Trace,
 }
 
+impl Scenario {
+    /// A recorded world with all its commands waiting, and its last tick.
+    pub fn world(&self) -> Option<(World, Tick)> {
+        let mut run = Run::new(self, Habits::default()).ok()?;
+        run.trace.world = farfield::WorldExt::recorded(run.trace.world);
+        run.submit_through(u64::MAX).ok().map(|()| (run.trace.world, Tick(self.until)))
+    }
+}
+
 /// The last tick up to which a scenario takes no more than so much work.
 pub(crate) fn reach(scenario: &Scenario, work: u64) -> Outcome<u64> {
     let mut run = Run::new(scenario, Habits::default())?;

@@ -140,7 +140,7 @@ facts! {
         due: Tick,
     }
 
-    /// That is so no longer.
+    /// A capture has stopped, since the enemies have gone or a defender has come.
     CaptureStopped "ff_capture_stopped" {
         /// The polity that was capturing it.
         polity: Id,

@@ -177,7 +177,7 @@ pub struct Eliminated {
     pub reason: EliminationReason,
     /// The people whom it still had, and who are lost with it.
     pub people: u32,
-    /// The same for its units.
+    /// The units that it still had.
     #[serde(default, skip_serializing_if = "Units::is_empty", deserialize_with = "codec::trailing")]
     pub units: Units,
 }

@@ -281,7 +281,8 @@ pub(crate) static MAX_RECORDS: Setting =
 pub(crate) static MAX_JOBS: Setting =
     cap("max_jobs", 1 << 25, "Pending world jobs, past which timers and custom jobs are refused");
 pub(crate) static MAX_PRESENCE_JOBS: Setting =
-    cap("max_presence_jobs", 1 << 22, "The same for presence jobs").of_presence();
+    cap("max_presence_jobs", 1 << 22, "Pending jobs of presence, past which custom ones are refused")
+        .of_presence();
 pub(crate) static MAX_JOBS_PER_RECORD: Setting =
     cap("max_jobs_per_record", 256, "Timers on one record, and its jobs of each custom mechanic");
 pub(crate) static MAX_JOBS_PER_TICK: Setting =

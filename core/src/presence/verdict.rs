@@ -350,6 +350,7 @@ impl fmt::Display for Verdict {
             }
             None => f.write_str("no observer that it reacts to is in its location"),
         };
+        let agents = |count: u64| if count == 1 { "agent" } else { "agents" };
         if self.reason != Reason::Eliminated {
             write!(f, "{state}: ")?;
         }
@@ -376,10 +377,15 @@ impl fmt::Display for Verdict {
                 f.write_str("reviews are on hold; ").and_then(|()| nearest(f))
             }
             Reason::Refused { limit: None, needed, budget, .. } if needed > budget => {
-                write!(f, "needs {needed} agents, and the whole budget is {budget}")
+                write!(f, "needs {needed} {}, and the whole budget is {budget}", agents(*needed))
             }
             Reason::Refused { limit, needed, free, budget, holders, other_holders, behind } => {
-                write!(f, "needs {needed} agents, {free} {} free", if *free == 1 { "is" } else { "are" })?;
+                write!(
+                    f,
+                    "needs {needed} {}, {free} {} free",
+                    agents(*needed),
+                    if *free == 1 { "is" } else { "are" }
+                )?;
                 match limit {
                     Some(Limit::Reserve) => write!(f, " outside the agent_reserve of {budget}"),
                     Some(Limit::Share(observer)) => {

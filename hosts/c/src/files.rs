@@ -32,7 +32,7 @@ impl Files {
 
     pub(crate) fn serve(self, reader: Reader) -> Reader {
         let Files(Some(read), context) = self else { return reader };
-        reader.files(move |path| {
+        reader.read_files_with(move |path| {
             let (path, mut data, mut length) = (CString::new(path)?, ptr::null(), 0);
             // SAFETY: the terms of `FarfieldReadFile`.
             let bytes = unsafe {

@@ -121,8 +121,9 @@ function nearestObserver(recording, tick, force) {
 }
 
 /** @param {ListedForce["look"]} look @returns {Child[]} */
-function plan({ steps, label }) {
-  const row = (/** @type {[number, string]} */ [index, step]) => element("li", { value: String(index + 1) }, step);
+function plan({ steps, step, label }) {
+  const row = (/** @type {[number, string]} */ [index, words]) =>
+    element("li", { value: String(index + 1), ...(index === step && { "aria-current": "step" }) }, words);
   return steps
     ? [element("h3", {}, label ? `Plan · ${label}` : "Plan"), element("ol", { id: "plan" }, ...steps.map(row))]
     : [];

@@ -6,7 +6,7 @@ import { Facts } from "./history.js";
 /**
  * @typedef {import("./geometry.js").Motion} Motion
  * @typedef {{ kind: string, duty: string, strength: number, casualties: number, importance: number, location: string,
- *   cost: number, steps?: [number, string][], label?: string, blocked?: string, interrupted?: string, units?: [string, number][],
+ *   cost: number, steps?: [number, string][], step?: number, label?: string, blocked?: string, interrupted?: string, units?: [string, number][],
  *   members?: string[], carrier?: string, cargo?: [string, number][], voyage?: [string, number], fleet?: string, profile?: string,
  *   polity?: string, pins?: string[], physical?: true, waiting?: true, parked?: true, driven?: true, eliminated?: true,
  *   fighting?: string, spherical?: true, inCombat?: true }} ForceLook

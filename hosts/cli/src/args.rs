@@ -168,11 +168,11 @@ pub(crate) enum Verb {
         /// A TOML or JSON file
         scenario: PathBuf,
     },
-    /// Print the JSON Schema of scenarios, for an editor
+    /// Print the JSON Schema of scenarios, for an editor, or of facts
     #[command(after_help = "Example:\n  \
         farfield schema > farfield.schema.json")]
     Schema {
-        /// Print that of facts, as `run --facts` writes them
+        /// Print the schema of facts, as `run --facts` writes them
         #[arg(long)]
         facts: bool,
     },

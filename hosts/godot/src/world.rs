@@ -452,7 +452,7 @@ fn read_scenario(reader: Reader, path: &GString) -> Result<Scenario, String> {
         FileAccess::open(path, ModeFlags::READ).ok_or_else(|| format!("cannot read the scenario {path}"))?;
     // The files that it names are beside it, which an id from the editor does not say.
     let path = if path.begins_with("uid://") { file.get_path_absolute() } else { path.clone() };
-    let scenario = reader.files(read).open(path.to_string()).map_err(text)?;
+    let scenario = reader.read_files_with(read).open(path.to_string()).map_err(text)?;
     scenario.warnings().iter().for_each(|warning| godot_warn!("Farfield: {warning}"));
     Ok(scenario)
 }

@@ -309,7 +309,7 @@ fn pruning_keeps_the_file_from_growing() {
 #[test]
 fn other_files_are_refused_and_left_alone() {
     let folder = Folder::new("others");
-    let odd = folder.file("a b?mode=memory#%41");
+    let odd = folder.file(if cfg!(windows) { "a b&mode=memory#%41" } else { "a b?mode=memory#%41" });
     drop(Store::open(&odd).unwrap());
     assert!(is_store(&odd) && !is_envelope(&fs::read(&odd).unwrap()) && !is_store(&folder.0));
 

@@ -233,7 +233,7 @@ const PROFILE: Keys = &[
     ("freeze", "flag", "Whether motion and timers stop while dormant"),
     ("agents_per_force", "count", "The most agents that each force shows; 0 for all"),
     ("reacts_to", "ids", "Classes of observer that it reacts to, even if they are opt-in"),
-    ("reacts_within", "bands", "The same, with [spawn_m, despawn_m] for each class"),
+    ("reacts_within", "bands", "Classes of observer that it reacts to, each with [spawn_m, despawn_m]"),
     ("ignores", "ids", "Classes of observer that it takes no notice of"),
 ];
 

@@ -70,7 +70,7 @@ fn every_topic_refuses_a_record_that_is_not_there_and_every_question_names_the_k
 
 #[test]
 fn a_hosts_files_keep_their_scheme_and_a_pack_is_read_once_by_any_path() {
-    let reader = Reader::new().files(|path| match path {
+    let reader = Reader::new().read_files_with(|path| match path {
         "res://game.toml" => Ok("packs = ['base.toml', 'mod/hard.toml', './base.toml']".into()),
         "res://mod/hard.toml" => Ok("packs = ['../base.toml']\nseed = 2".into()),
         "res://base.toml" => Ok("seed = 1".into()),

@@ -120,8 +120,8 @@ impl Reader<'_> {
             }
             (Some("object"), _) if schema["properties"].is_object() => {
                 assert!(self.is_input, "no host reads a table inside a fact yet");
-                if self.model.parts.iter().all(|part| part.word != name) {
-                    let part = self.table(name, &pascal(name), schema, &[]);
+                if self.model.parts.iter().all(|part| part.word != name.to_lowercase()) {
+                    let part = self.table(&name.to_lowercase(), &pascal(name), schema, &[]);
                     self.model.parts.push(part);
                 }
                 Type::Part(pascal(name))

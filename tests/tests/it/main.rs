@@ -30,4 +30,5 @@ mod stuck;
 mod together;
 mod troops;
 mod version_1;
+mod version_2;
 mod versions;

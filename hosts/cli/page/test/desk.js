@@ -1,7 +1,7 @@
 // A folder in which to run the binary that FARFIELD names, and a browser in which to open its pages.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -28,6 +28,16 @@ export async function openDesk() {
     run,
     /** @param {string[]} args */
     json: (...args) => JSON.parse(run(...args, "--json")),
+    /** Runs a scenario, writes its page, and gives its facts. @param {string} name @param {string} scenario @param {string[]} more
+     * @returns {({ tick: number, fact: string, id: string, n: string, cause?: string } & Record<string, any>)[]} */
+    record(name, scenario, ...more) {
+      run("run", scenario, "--save", `${name}.farfield`, "--facts", `${name}.jsonl`, ...more);
+      run("view", `${name}.farfield`, "-o", `${name}.html`);
+      return readFileSync(join(folder, `${name}.jsonl`), "utf8")
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line));
+    },
     /** @param {string} file @param {string} hash @param {import("playwright-core").BrowserContextOptions} options */
     async open(file, hash = "", options = {}) {
       const page = await browser.newPage({ viewport: { width: 1360, height: 820 }, offline: true, ...options });
@@ -50,4 +60,16 @@ export async function openDesk() {
 /** Waits until the page has drawn what it was asked to. @param {import("playwright-core").Page} page */
 export function settle(page) {
   return page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+}
+
+/** @param {import("playwright-core").Page} page @param {Record<string, string>} state */
+export async function goTo(page, state) {
+  await page.evaluate(`location.hash = ${JSON.stringify(String(new URLSearchParams(state)))}; farfield.address.read()`);
+  await settle(page);
+}
+
+/** @param {import("playwright-core").Page} page @param {string} key */
+export async function press(page, key) {
+  await page.keyboard.press(key);
+  await settle(page);
 }

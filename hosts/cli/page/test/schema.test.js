@@ -38,3 +38,15 @@ test("mistakes do not", () => {
     assert.ok(!validate(parse(text)), text);
   }
 });
+
+test("the facts of the fixtures fit their schema, and a misspelt one does not", () => {
+  const output = (/** @type {string[]} */ ...args) =>
+    execFileSync(BINARY, args, { encoding: "utf8", maxBuffer: 1 << 28, stdio: "pipe" });
+  const isFact = new Ajv({ strictTypes: false }).compile(JSON.parse(output("schema", "--facts")));
+  for (const name of ["living-island", "outpost", "war"]) {
+    const lines = output("run", join(ROOT, `fixtures/${name}.toml`), "--facts", "-").match(/^\{.*/gm) ?? [];
+    assert.ok(lines.length > 20);
+    for (const line of lines) assert.ok(isFact(JSON.parse(line)), line);
+  }
+  assert.ok(!isFact({ tick: 0, fact: "arrived", id: "a", n: "w1", att: [0, 0, 0] }));
+});

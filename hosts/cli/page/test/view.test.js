@@ -5,7 +5,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
 
-import { ROOT, openDesk, settle } from "./desk.js";
+import { ROOT, goTo, openDesk, press, settle } from "./desk.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -13,19 +13,7 @@ const desk = await openDesk();
 after(() => desk.close());
 afterEach(() => assert.deepEqual(desk.faults.splice(0), []));
 
-/** @param {string} name @param {string} scenario @param {string[]} more */
-function record(name, scenario, ...more) {
-  desk.run("run", scenario, "--save", `${name}.farfield`, "--facts", `${name}.jsonl`, ...more);
-  desk.run("view", `${name}.farfield`, "-o", `${name}.html`);
-  /** @type {{ tick: number, fact: string, id: string, n: string, cause?: string }[]} */
-  const facts = readFileSync(join(desk.folder, `${name}.jsonl`), "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  return facts;
-}
-
-const everything = record("everything", join(import.meta.dirname, "everything.toml"));
+const everything = desk.record("everything", join(import.meta.dirname, "everything.toml"));
 
 /** Ticks spread over a run, and those on both sides of some of its facts. @param {{ tick: number }[]} facts @param {number} count */
 function ticksOf(facts, count) {
@@ -89,25 +77,13 @@ async function equalsInspect(page, save, tick) {
   return expected;
 }
 
-/** @param {Page} page @param {Record<string, string>} state */
-async function goTo(page, state) {
-  await page.evaluate(`location.hash = ${JSON.stringify(String(new URLSearchParams(state)))}; farfield.readHash()`);
-  await settle(page);
-}
-
-/** @param {Page} page @param {string} key */
-async function press(page, key) {
-  await page.keyboard.press(key);
-  await settle(page);
-}
-
 test("what it shows at a tick is what inspect gives", async () => {
   const runs = {
     everything,
-    island: record("island", join(ROOT, "fixtures/island.toml")),
-    standby: record("standby", join(ROOT, "fixtures/standby.toml")),
-    town: record("town", join(ROOT, "fixtures/town.toml")),
-    trade: record("trade", join(ROOT, "fixtures/trade.toml"), "--until", "40d"),
+    island: desk.record("island", join(ROOT, "fixtures/island.toml")),
+    standby: desk.record("standby", join(ROOT, "fixtures/standby.toml")),
+    town: desk.record("town", join(ROOT, "fixtures/town.toml")),
+    trade: desk.record("trade", join(ROOT, "fixtures/trade.toml"), "--until", "40d"),
   };
   for (const [name, facts] of Object.entries(runs)) {
     const page = await desk.open(`${name}.html`, "#t=0s");
@@ -148,11 +124,30 @@ test("it says why a force is or is not on stage as explain does", async () => {
     1_150_000,
   ]) {
     for (const { id } of desk.json("inspect", "everything.farfield", "--at", `${tick}ms`).forces) {
-      const { why, presence, at } = desk.json("explain", "everything.farfield", id, "--at", `${tick}ms`);
-      const shown =
+      const shown = /** @type {(string | undefined)[]} */ (
         await page.evaluate(`farfield.time = ${tick}; farfield.selected = { family: "force", name: ${JSON.stringify(id)} };
-        farfield.writeText(); ["#why", "[data-key=at]"].map((it) => document.querySelector(it).textContent)`);
-      assert.deepEqual(shown, [why, `[${at.join(", ")}]`], `${id} at ${tick}`);
+        farfield.writeText(); ["#why", "[data-key=at]", "[data-key=observer]"].map((it) => document.querySelector(it)?.textContent)`)
+      );
+      const explain = (/** @type {number} */ at) => desk.json("explain", "everything.farfield", id, "--at", `${at}ms`);
+      // Between two reviews the page has the engine's word from the first, or from the force's last change.
+      const judged = Number(
+        await page.evaluate(`farfield.recording.why(${JSON.stringify(id)}, ${tick})?.judged ?? ${tick}`),
+      );
+      const now = explain(tick);
+      const { why, presence } = judged === tick ? now : explain(judged);
+      assert.ok(tick - judged < 2000);
+      assert.equal(shown[1], `[${now.at.join(", ")}]`);
+      if (shown[2] === undefined) assert.equal(shown[0], why, `${id} at ${tick}`);
+      else {
+        assert.ok(
+          [now, explain(tick - (tick % 2000))].some((it) => it.presence.reason === "out_of_band"),
+          `${id} at ${tick}`,
+        );
+        assert.equal(shown[0], "dormant: it is in no observer's spawn band");
+        if (!presence.nearest) assert.match(shown[2], /^none/);
+        else if (!presence.nearest.ahead && !presence.nearest.member)
+          assert.ok(shown[2].startsWith(`${presence.nearest.observer}, ${presence.nearest.distance} m`), shown[2]);
+      }
       reasons.add(typeof presence.reason === "string" ? presence.reason : Object.keys(presence.reason)[0]);
     }
   }
@@ -173,7 +168,9 @@ test("a name that looks like markup stays text", async () => {
   await page.click("[data-act=its-facts]");
   await settle(page);
   assert.equal(await page.locator("#facts .fact").count(), everything.filter((it) => it.id === "</script><b>").length);
-  assert.match((await page.textContent("#stocks-key")) ?? "", /<i>bread/);
+  await page.click("[data-plot=stocks]");
+  await settle(page);
+  assert.match((await page.textContent("#plot-key")) ?? "", /<i>bread/);
 
   const camp = {
     until: "1m",
@@ -183,7 +180,7 @@ test("a name that looks like markup stays text", async () => {
   writeFileSync(join(desk.folder, "camp.json"), JSON.stringify(camp));
   desk.run("sweep", "camp.json", "--set", "agent_budget=6,11", "--set", "dwell=5s,1m", "-o", "sweep.html");
   const sweep = await desk.open("sweep.html");
-  assert.deepEqual([await sweep.locator("b, script").count(), await sweep.locator("figure").count()], [0, 12]);
+  assert.deepEqual([await sweep.locator("b, script").count(), await sweep.locator("figure").count()], [0, 14]);
   assert.ok((await sweep.locator("td.text").allTextContents()).some((name) => name.trim() === "</script><b>"));
   await Promise.all([page.close(), sweep.close()]);
 });
@@ -198,10 +195,7 @@ test("a pointer selects, pans, zooms and scrubs", async () => {
   const before = await spot("bridge-checkpoint");
   await page.mouse.click(map.x + before.x, map.y + before.y);
   await settle(page);
-  assert.equal(
-    await page.textContent("#why"),
-    desk.json("explain", "island.farfield", "bridge-checkpoint", "--at", "12m").why,
-  );
+  assert.equal(await page.textContent("#details h2"), "bridge-checkpoint");
 
   await page.mouse.down();
   await page.mouse.move(map.x + before.x - 100, map.y + before.y + 30, { steps: 2 });
@@ -223,11 +217,12 @@ test("the keyboard does it all", async () => {
   const page = await desk.open("island.html", "#t=0s");
   await press(page, "/");
   await page.keyboard.type("refused");
-  await press(page, "Escape");
+  await press(page, "Enter");
   const refusal = desk.json("inspect", "island.farfield").status.refusals;
   assert.match((await page.textContent("#fact-count")) ?? "", new RegExp(`^${refusal} of `));
   await press(page, ".");
   assert.notEqual(await page.inputValue("#clock"), "0s");
+  await press(page, "Escape");
   await press(page, "n");
   assert.equal(await page.textContent("#details h2"), "player");
   await press(page, "n");
@@ -350,7 +345,7 @@ test("a day of ten thousand forces on roads is under 20 MB", async () => {
 });
 
 test("fights and sieges show from their first fact to their last", async () => {
-  const facts = record("campaign", join(ROOT, "fixtures/campaign.toml"), "--until", "3y");
+  const facts = desk.record("campaign", join(ROOT, "fixtures/campaign.toml"), "--until", "3y");
   const page = await desk.open("campaign.html", "#t=0s");
   const met = facts.find((it) => it.fact === "met");
   const ended = facts.find((it) => it.fact === "fight_ended");

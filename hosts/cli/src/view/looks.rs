@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{lines::Lines, setting};
 
-/// The most steps ahead, and named members, that a force lists.
+/// The most steps, and named members, that a force lists.
 const MOST_LISTED: usize = 24;
 
 fn names(state: &State, ids: impl IntoIterator<Item = Id>) -> Vec<String> {
@@ -22,11 +22,17 @@ fn amounts(state: &State, goods: impl Iterator<Item = (Id, u64)>) -> Vec<(String
 
 pub(super) fn force(world: &World, force: Force, sketch: &ForceSketch) -> Value {
     let (campaign, name) = (Campaign::of(world), |id: Id| world.name(id).to_string());
-    let steps = force.steps().take(MOST_LISTED).map(|(index, step)| (index, step.to_string()));
+    let first = force.step().unwrap_or(0).saturating_sub(MOST_LISTED as u32 / 2);
+    let steps = force
+        .steps()
+        .skip_while(|step| step.0 < first)
+        .take(MOST_LISTED)
+        .map(|(index, step)| (index, step.to_string()));
     json!({
         "kind": force.kind(),
         "duty": force.duty().name(),
         "steps": Vec::from_iter(steps),
+        "step": force.step(),
         "label": force.label(),
         "blocked": force.obstacle(),
         "interrupted": force.interruption(),

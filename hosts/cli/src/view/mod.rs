@@ -104,7 +104,7 @@ pub(crate) fn run(options: &View, mechanics: Mechanics) -> Result<(), Failure> {
             "note: the page leaves out the last {count} {kind} facts; --from shows later ones"
         ));
     });
-    let forces = trace.forces();
+    let forces = format!("{} force{}", trace.forces(), if trace.forces() == 1 { "" } else { "s" });
     let text = assemble(file, &trace.finish(script.world()))
         .map_err(|error| Failure::writing(page.display(), &error))?;
     output::write(&page, &text)?;
@@ -113,7 +113,7 @@ pub(crate) fn run(options: &View, mechanics: Mechanics) -> Result<(), Failure> {
     }
     let (page, size) = (terminal::one_line(page.display()), text.len() as f64 / 1e6);
     terminal::print(&format!(
-        "wrote {page} ({size:.1} MB): {forces} forces from {from} to {until}. Open it in a browser\n"
+        "wrote {page} ({size:.1} MB): {forces} from {from} to {until}. Open it in a browser\n"
     ))
 }
 

@@ -22,14 +22,12 @@ fn three_commands_lead_from_roads_to_a_page() {
     let degrees =
         "[[[1.50, 42.50], [1.52, 42.50], [1.52, 42.52], [1.50, 42.50]], [[1.56, 42.5], [1.561, 42.5]]]";
     let metres = "[[[0, 0], [2000, 0], [2000, 2000], [0, 0]], [[7000, 0], [7100, 0]]]";
+    let roads = if cfg!(windows) { "my 'roads'.geojson" } else { "my \"roads\".geojson" };
     for lines in [degrees, metres] {
         let desk = Desk::new();
         std::fs::create_dir(desk.path("game")).unwrap();
-        desk.write(
-            "my \"roads\".geojson",
-            format!("{{\"type\": \"MultiLineString\", \"coordinates\": {lines}}}"),
-        );
-        desk.text(&["new", "game/p.toml", "--roads", "my \"roads\".geojson"]);
+        desk.write(roads, format!("{{\"type\": \"MultiLineString\", \"coordinates\": {lines}}}"));
+        desk.text(&["new", "game/p.toml", "--roads", roads]);
         let run = desk.json(&["run", "game/p.toml", "--save", "p.farfield", "--facts", "f"]);
         assert!(
             run["status"]["peak_agents"].as_u64() > Some(0)
