@@ -33,24 +33,30 @@ jobs:
         with:
           python-version: "3.12"
       - run: rustup update stable --no-self-update
-      - name: The command line, which must replay the golden recordings, and the C and C++ package
+      - name: The C and C++ package, whose static library takes the game's own C runtime
+        run: |
+          cmake -S hosts/c -B build -DCMAKE_INSTALL_LIBDIR=lib -DFARFIELD_TARGET_DIR="$PWD/target"
+          cmake --build build --config Release
+          cmake --install build --config Release --prefix farfield
+      - name: The command line, which must replay the golden recordings, and the shared libraries
+        env:
+          # So that players need no Visual C++ redistributable.
+          CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
         run: |
           cargo build --locked --release
           for recording in fixtures/golden/*.farfield; do
             target/release/farfield replay "$recording"
           done
-          cmake -S hosts/c -B build -DCMAKE_INSTALL_LIBDIR=lib -DFARFIELD_TARGET_DIR="$PWD/target"
-          cmake --build build --config Release
-          cmake --install build --config Release --prefix farfield
-          mkdir -p farfield/bin packages "libraries/$PLATFORM"
-          find target/release -maxdepth 1 \( -name farfield -o -name farfield.exe \) -exec cp {} farfield/bin \;
-          cp LICENSE-* farfield
-          tar -czf "packages/farfield-$PLATFORM.tar.gz" farfield
-      - name: The Godot library and the wheel
-        run: |
+          cargo build --locked --release --package farfield-c
           cargo build --locked --release --manifest-path hosts/godot/Cargo.toml --target-dir target
+          mkdir -p farfield/bin packages "libraries/$PLATFORM"
           find target/release -maxdepth 1 \( -name '*farfield_*.so' -o -name '*farfield_*.dll' -o -name '*farfield_*.dylib' \) \
             -exec cp {} "libraries/$PLATFORM" \;
+          find target/release -maxdepth 1 \( -name farfield -o -name farfield.exe -o -name farfield_c.dll \) -exec cp {} farfield/bin \;
+          cp LICENSE-* farfield
+          tar -czf "packages/farfield-$PLATFORM.tar.gz" farfield
+      - name: The wheel
+        run: |
           pip install maturin
           maturin build --locked --release --manifest-path hosts/python/Cargo.toml --out packages
       - uses: actions/upload-artifact@v4

@@ -117,6 +117,10 @@ fn main() -> Outcome {
     // A server's: a frame every 100 ms, only the last minute kept, three generations, archived history and a journal.
     let (mut world, _) = fixture("living-island")?;
     world.keep_last(Some(Span::from_mins(1)), None);
+    // Only whole segments of history are dropped, so there must be much of it.
+    for post in 1..=30 {
+        world.submit(Timer::every(format!("west-post-{post}"), "pulse", Span::from_secs(1)))?;
+    }
     for step in 1..=3000 {
         let mut frame = Frame::new();
         frame.observe(Observe::at("player", [2000.0 + step as f64, 5000.0]));

@@ -5,8 +5,8 @@ use bevy_math::{Quat, Vec3};
 use bevy_time::Time;
 use bevy_transform::prelude::*;
 use farfield::{
-    Command, Heading, Id, Layer, Point, State,
-    fact::{Materialised, Rejected},
+    Command, Heading, Id, Point, State,
+    fact::Materialised,
     stage::{Actor, Cue, FrameBudget, right_handed},
 };
 
@@ -133,9 +133,8 @@ pub(crate) fn apply_facts(
             }
             _ => {}
         }
-        // Those of presence are routine: a report may cross with a release.
-        if let Some(rejected) = fact.get::<Rejected>().filter(|_| fact.id().layer() == Layer::World) {
-            log::warn!("Farfield rejected a command: {}", rejected.message);
+        if let Some(message) = stage.complaint(&fact) {
+            log::warn!("Farfield rejected a command: {message}");
         }
         messages.write(FarfieldFact { fact, entity });
     }

@@ -28,11 +28,13 @@ template <class T = Done> class [[nodiscard]] Result {
 
     explicit operator bool() const { return value_.has_value(); }
     const Error &error() const { return error_; }
-    T &value() & {
+    const T &value() const & {
         if (!value_) std::fprintf(stderr, "farfield: %s\n", error_.message.c_str()), std::abort();
         return *value_;
     }
+    T &value() & { return const_cast<T &>(std::as_const(*this).value()); }
     T value() && { return std::move(value()); }
+    const T *operator->() const { return &value(); }
     T *operator->() { return &value(); }
 
   private:

@@ -196,7 +196,7 @@ struct Settings : Table {
     Settings &max_person_pins(const Whole &value) { return put("max_person_pins", value), *this; }
     /// Owners that may pin one force. Default: 64.
     Settings &max_pins(const Whole &value) { return put("max_pins", value), *this; }
-    /// The same for presence jobs. Default: 4194304.
+    /// Pending jobs of presence, past which custom ones are refused. Default: 4194304.
     Settings &max_presence_jobs(const Whole &value) { return put("max_presence_jobs", value), *this; }
     /// Presence profiles. Default: 32.
     Settings &max_profiles(const Whole &value) { return put("max_profiles", value), *this; }
@@ -543,7 +543,7 @@ struct Profile : Table {
     Profile &ignores(const std::vector<Id> &value) { return put("ignores", value), *this; }
     /// Classes of observer that it reacts to, even if they are opt-in.
     Profile &reacts_to(const std::vector<Id> &value) { return put("reacts_to", value), *this; }
-    /// The same, with [spawn_m, despawn_m] for each class.
+    /// Classes of observer that it reacts to, each with [spawn_m, despawn_m].
     Profile &reacts_within(const std::map<std::string, std::vector<double>> &value) { return put("reacts_within", value), *this; }
     /// Its spawn radius.
     Profile &spawn_m(const double &value) { return put("spawn_m", value), *this; }
@@ -1578,7 +1578,7 @@ struct CaptureBegan {
     }
 };
 
-/// That is so no longer.
+/// A capture has stopped, since the enemies have gone or a defender has come.
 struct CaptureStopped {
     static constexpr const char *fact_name = "capture_stopped";
     /// The polity that was capturing it.
@@ -1826,7 +1826,7 @@ struct Eliminated {
     std::int64_t people{};
     /// Why.
     ::farfield::EliminationReason reason{};
-    /// The same for its units.
+    /// The units that it still had.
     std::map<std::string, std::int64_t> units{};
 
     void read([[maybe_unused]] const Value &fields) {

@@ -101,6 +101,7 @@ inline std::string json(const Whole &whole) { return whole.digits; }
 inline std::string json(const Id &id) { return json(id.name()); }
 inline std::string json(Flag flag) { return flag.value ? "true" : "false"; }
 inline std::string json(bool flag) { return json(Flag(flag)); }
+inline std::string json(const Point &at) { return '[' + json(at.x) + ',' + json(at.y) + ',' + json(at.z) + ']'; }
 inline std::string json(const Table &table);
 template <class T, IfWhole<T> = 0> std::string json(T whole) { return std::to_string(whole); }
 template <class T, std::enable_if_t<std::is_enum_v<T>, int> = 0> std::string json(T choice) {
@@ -202,6 +203,17 @@ class Value {
             if (Value item = at(index); item.key() == name) return item;
         return {};
     }
+
+    /// For a range-for over its items.
+    struct Cursor {
+        const Value *all;
+        std::size_t index;
+        Value operator*() const { return all->at(index); }
+        void operator++() { index++; }
+        bool operator!=(const Cursor &other) const { return index != other.index; }
+    };
+    Cursor begin() const { return {this, 0}; }
+    Cursor end() const { return {this, size()}; }
 
     /// Reads it as any type that a fact's field has, such as std::vector<Id>.
     template <class T> T as() const {

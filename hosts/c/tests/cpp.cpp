@@ -96,8 +96,10 @@ static void commands_and_facts_are_typed() {
     world.forces(forces).value();
     EXPECT(forces.size() == 1 && world.id(forces[0].id).name() == "sc\"outs é");
     EXPECT(world.as_materialised(forces[0].id).value().strength == 3);
-    auto found = world.ask(topic::near_, Table().put("at", Position(0, 0)).put("radius_m", 5)).value();
-    EXPECT(found.as<std::vector<Id>>() == std::vector<Id>{"sc\"outs é"});
+    const auto found = world.ask(topic::near_, Table().put("at", Point{}).put("radius_m", 5));
+    EXPECT(found->as<std::vector<Id>>() == std::vector<Id>{"sc\"outs é"});
+    for (Value force : world.query(topic::forces).value()) seen += force["strength"].whole();
+    EXPECT(seen == 6);
     EXPECT(world.query(topic::members, forces[0].id).value()["unnamed"].whole() == 1);
     EXPECT(world.query(topic::status).value()["no such key"].at(3).is_null());
 }

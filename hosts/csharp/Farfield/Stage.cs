@@ -30,7 +30,7 @@ public sealed class Stage
     readonly Dictionary<Id, (IActor Actor, long Token)> actors = new();
     readonly List<Id> gone = new();
     readonly HashSet<Id> unannounced = new();
-    HashSet<Id> told = new(), telling = new();
+    Dictionary<Id, Point> told = new(), telling = new();
     Report[] reports = Array.Empty<Report>();
     Force[] forces = Array.Empty<Force>();
     ExceptionDispatchInfo? thrown;
@@ -68,11 +68,9 @@ public sealed class Stage
         Progress progress = default;
         try
         {
-            if (!isPaused)
-            {
-                Tell(observers);
-                remainder = ticks % 1;
-            }
+            if (!isPaused) remainder = ticks % 1;
+            // Each frame that a paused game submits would cost it a tick.
+            if (!isPaused || HasMoved(observers)) Tell(observers);
         }
         catch (FarfieldException error)
         {
@@ -103,13 +101,25 @@ public sealed class Stage
 
     void Note(Exception error) => thrown ??= ExceptionDispatchInfo.Capture(error);
 
+    bool HasMoved(ReadOnlySpan<Observer> observers)
+    {
+        foreach (ref readonly Observer observer in observers)
+        {
+            if (!told.TryGetValue(observer.Id, out Point at) || !at.Equals(observer.At)) return true;
+        }
+        return told.Count != observers.Length;
+    }
+
     void Tell(ReadOnlySpan<Observer> observers)
     {
         telling.Clear();
-        foreach (ref readonly Observer observer in observers) telling.Add(observer.Id);
-        foreach (Id id in told)
+        foreach (ref readonly Observer observer in observers)
         {
-            if (!telling.Contains(id)) World.Submit(new Commands.Unobserve { Id = id });
+            if (!telling.TryAdd(observer.Id, observer.At)) Note(Interop.Invalid($"two observers have the id \"{observer.Id}\""));
+        }
+        foreach (var (id, _) in told)
+        {
+            if (!telling.ContainsKey(id)) World.Submit(new Commands.Unobserve { Id = id });
         }
         (told, telling) = (telling, told);
 
@@ -130,7 +140,13 @@ public sealed class Stage
         }
         if (observers.Length + count == 0 || TryFrame(observers, reports.AsSpan(0, count))) return;
         for (int index = 0; index < observers.Length; index++) TryFrame(observers.Slice(index, 1), default);
-        for (int index = 0; index < count; index++) TryFrame(default, reports.AsSpan(index, 1));
+        for (int index = 0; index < count; index++)
+        {
+            if (TryFrame(default, reports.AsSpan(index, 1))) continue;
+            // Its flags are said only once.
+            (reports[index].At, reports[index].Heading) = (null, null);
+            TryFrame(default, reports.AsSpan(index, 1));
+        }
     }
 
     bool TryFrame(ReadOnlySpan<Observer> observers, ReadOnlySpan<Report> news)
@@ -152,17 +168,16 @@ public sealed class Stage
         if (fact.Is(out Facts.Materialised spawned)) Spawn(fact.Subject, spawned);
         IActor? actor = ActorOf(fact.Subject);
         bool leaves = (fact.Is<Facts.Dematerialised>() || fact.Is<Facts.Eliminated>() || fact.Is<Facts.Removed>()) && actors.Remove(fact.Subject);
+        Guard(fact, actor, static (it, hearer) => hearer?.Hear(it));
+        if (leaves) Guard(fact, actor, static (_, leaver) => leaver!.Despawn());
+        Guard(fact, FactRecorded, static (it, listeners) => listeners?.Invoke(it));
+    }
+
+    void Guard<T>(in Fact fact, T target, Action<Fact, T> call)
+    {
         try
         {
-            try
-            {
-                actor?.Hear(fact);
-            }
-            finally
-            {
-                if (leaves) actor!.Despawn();
-            }
-            FactRecorded?.Invoke(fact);
+            call(fact, target);
         }
         catch (Exception error)
         {
@@ -172,6 +187,8 @@ public sealed class Stage
 
     void Spawn(Id id, Facts.Materialised spawned)
     {
+        // A handler may have removed it in the same frame.
+        if (!World.HasForce(id)) return;
         (IActor? actor, long token) = (null, spawned.Token);
         try
         {
@@ -181,7 +198,8 @@ public sealed class Stage
         {
             Note(error);
         }
-        if (actor is null) World.SpawnFailed(id, token);
+        if (isOver) actor?.Despawn();
+        else if (actor is null) World.SpawnFailed(id, token);
         else actors[id] = (actor, token);
     }
 

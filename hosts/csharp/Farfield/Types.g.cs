@@ -145,7 +145,7 @@ internal static class Words
     internal static readonly string[] Facts = { "abandoned", "area_pinned", "area_unpinned", "arrived", "blocked", "boarded", "born", "broke", "capture_began", "capture_stopped", "cargo_deposited", "cargo_loaded", "casualties", "ceded", "changed_hands", "consumed", "declared", "deferred", "defined", "dematerialised", "demoted", "departed", "died", "disbanded", "disengaged", "dismounted", "eliminated", "enlisted", "famine", "famine_ended", "fight_ended", "fight_handed_over", "fight_staged", "fight_taken_back", "heir_named", "help_called", "interrupted", "job_failed", "journey_abandoned", "ledger_full", "marched", "materialised", "merged", "met", "meter_crossed", "mustered", "ordered", "perished", "person_pinned", "pinned", "placed", "plan_done", "plan_failed", "produced", "project_began", "project_finished", "promoted", "raised", "reassigned", "recalled", "recounted", "reinforced", "rejected", "related", "removed", "rerouted", "resumed", "revised", "road_closed", "road_opened", "siege_began", "siege_ended", "spawn_refused", "split", "step_began", "step_done", "stock_empty", "stock_full", "stormed", "succeeded", "surrendered", "tier_changed", "timer_fired", "transferred", "turned_back", "unpinned", "vacated", "waypoint_reached", "went_hungry", "zone_entered", "zone_left" };
 }
 
-/// <summary>The keys of <c>Line</c>.</summary>
+/// <summary>The keys of <c>line</c>.</summary>
 public sealed class Line : Table
 {
     /// <summary>Who is in line, in order.</summary>
@@ -296,7 +296,7 @@ public sealed class Settings : Table
     public long? MaxPersonPins { get => (long?)this["max_person_pins"]; set => this["max_person_pins"] = value; }
     /// <summary>Owners that may pin one force. Default: 64.</summary>
     public long? MaxPins { get => (long?)this["max_pins"]; set => this["max_pins"] = value; }
-    /// <summary>The same for presence jobs. Default: 4194304.</summary>
+    /// <summary>Pending jobs of presence, past which custom ones are refused. Default: 4194304.</summary>
     public long? MaxPresenceJobs { get => (long?)this["max_presence_jobs"]; set => this["max_presence_jobs"] = value; }
     /// <summary>Presence profiles. Default: 32.</summary>
     public long? MaxProfiles { get => (long?)this["max_profiles"]; set => this["max_profiles"] = value; }
@@ -662,7 +662,7 @@ public static class Specs
         public Id[]? Ignores { get => (Id[]?)this["ignores"]; set => this["ignores"] = value; }
         /// <summary>Classes of observer that it reacts to, even if they are opt-in.</summary>
         public Id[]? ReactsTo { get => (Id[]?)this["reacts_to"]; set => this["reacts_to"] = value; }
-        /// <summary>The same, with [spawn_m, despawn_m] for each class.</summary>
+        /// <summary>Classes of observer that it reacts to, each with [spawn_m, despawn_m].</summary>
         public Dictionary<string, double[]>? ReactsWithin { get => (Dictionary<string, double[]>?)this["reacts_within"]; set => this["reacts_within"] = value; }
         /// <summary>Its spawn radius.</summary>
         public double? SpawnM { get => (double?)this["spawn_m"]; set => this["spawn_m"] = value; }
@@ -1781,7 +1781,7 @@ public static class Facts
         public Id Polity => fields["polity"].Id;
     }
 
-    /// <summary>That is so no longer.</summary>
+    /// <summary>A capture has stopped, since the enemies have gone or a defender has come.</summary>
     public readonly struct CaptureStopped : IFact<CaptureStopped>
     {
         readonly Value fields;
@@ -2015,7 +2015,7 @@ public static class Facts
         public long People => fields["people"].Whole;
         /// <summary>Why.</summary>
         public global::Farfield.EliminationReason Reason => (global::Farfield.EliminationReason)fields["reason"].Among(Words.EliminationReason);
-        /// <summary>The same for its units.</summary>
+        /// <summary>The units that it still had.</summary>
         public Entries<long> Units => new Entries<long>(fields["units"], item15 => item15.Whole);
     }
 

@@ -59,6 +59,12 @@ public sealed unsafe partial class World
         return Text(hex);
     }
 
+    internal bool HasForce(Id id)
+    {
+        Native.Force force;
+        return Native.farfield_force(Handle, id.Number, &force, sizeof(Native.Force)) == 0;
+    }
+
     internal string? NameOf(ulong id)
     {
         byte* name = stackalloc byte[Native.NameSize];

@@ -84,6 +84,43 @@ static class UnityTests
         Same((Stage(), world.World.Clock.Now), ("scouts:3", 125L));
     }
 
+    public static void ALoadInAPausedGameSpawnsAfreshAndADestroyedWorldCannotBeSaved()
+    {
+        Valley();
+        Play(2);
+        world.TimeScale = 0;
+        world.Load(world.World.Save());
+        Play(10);
+        Same((Stage(), world.World.Clock.Now < 2010), ("scouts:3", true));
+        MonoBehaviour.Destroy(world.gameObject);
+        Fails<ObjectDisposedException>(() => world.World.Save(), "");
+    }
+
+    public static void AListenerThatThrowsLeavesOneSpawnAndAMisspeltClassIsToldOnce()
+    {
+        Valley();
+        world.gameObject.components.OfType<FarfieldSpawner>().Single().Spawned += _ => throw new InvalidOperationException("oops");
+        Fails<InvalidOperationException>(() => Play(1), "oops");
+        new GameObject().AddComponent<FarfieldObserver>().Class = "snipr";
+        Play(10);
+        Same((Stage(), Debug.Warnings.Count), ("scouts:3", 1));
+    }
+
+    public static void AFlagOutlivesABadPositionAndAForceThatIsGoneIsNotSpawned()
+    {
+        Valley();
+        Play(2);
+        FarfieldForce scouts = world.ForceOf("scouts")!;
+        (scouts.HostDriven, scouts.InCombat, scouts.transform.position.y) = (true, true, float.NaN);
+        Fails<FarfieldException>(() => Play(1), "");
+        (scouts.transform.position.y, player.transform.position.x) = (0, -9000);
+        world.World.On<Facts.Materialised>((fact, _) => world.World.Submit(new Commands.Remove { Id = fact.Subject }));
+        world.World.Submit(new Commands.Define { Force = new[] { new Specs.Force { Id = "a", Kind = "garrison", Strength = 1, At = (-9000, 0) } } });
+        world.TimeScale = 9;
+        Play(2);
+        Same(Stage(), "scouts:3");
+    }
+
     public static void AScenarioStartsItAndForcesInStandbyAreSpawned()
     {
         Valley();

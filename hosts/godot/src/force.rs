@@ -184,6 +184,7 @@ pub struct Spawn<'a> {
 
 /// A force as the world has it at the end of a frame, with its makeup if that is new.
 pub struct Ledger {
+    pub space: Space,
     pub at: Point,
     pub heading: Heading,
     pub agents: u32,
@@ -288,12 +289,13 @@ impl ForceNode {
         self.node().reset_physics_interpolation();
     }
 
-    pub fn follow(&mut self, Ledger { at, heading, agents, strength, makeup }: Ledger) {
+    pub fn follow(&mut self, Ledger { space, at, heading, agents, strength, makeup }: Ledger) {
         let is_changed = makeup.is_some();
         let (driven, agents_before) = either!(self, node => {
             let force = &mut *node.bind_mut();
             let rode = force.makeup.1.is_some();
             force.reserve = strength - agents;
+            force.tie.iter_mut().for_each(|tie| tie.space = space);
             if let Some(makeup) = makeup {
                 Makeup(force.makeup, force.units, force.carrier) = makeup;
             }

@@ -4,8 +4,8 @@
 //! So the node is never bound across such a call, and facts are taken one at a time.
 
 use farfield::{
-    Budget, Command, Fact, Id, Layer, Progress, Span, Value,
-    fact::{Materialised, Rejected},
+    Budget, Command, Fact, Id, Progress, Span, Value,
+    fact::Materialised,
     scenario::json,
     stage::Cue,
 };
@@ -91,6 +91,7 @@ struct News {
     fact: Fact,
     fields: Variant,
     cue: Option<Cue>,
+    complaint: Option<String>,
     node: Option<ForceNode>,
 }
 
@@ -102,10 +103,11 @@ fn next(world: &mut Gd<FarfieldWorld>) -> Option<News> {
     if cue == Some(Cue::Despawn) {
         running.nodes.remove(&fact.subject());
     }
-    Some(News { fields: variant::from_value(space, world, &json::fact(world, &fact)), fact, cue, node })
+    let complaint = running.stage.complaint(&fact);
+    Some(News { complaint, fields: variant::from_value(space, world, &json::fact(world, &fact)), fact, cue, node })
 }
 
-fn act_on(world: &mut Gd<FarfieldWorld>, News { fact, fields, cue, mut node }: News) {
+fn act_on(world: &mut Gd<FarfieldWorld>, News { fact, fields, cue, complaint, mut node }: News) {
     match (&cue, &mut node) {
         (Some(Cue::Spawn(materialised)), _) => node = spawn(world, fact.subject(), materialised),
         (Some(Cue::Steer { duty, remaining_route, looped, .. }), Some(node)) => {
@@ -126,11 +128,8 @@ fn act_on(world: &mut Gd<FarfieldWorld>, News { fact, fields, cue, mut node }: N
     if world.has_signal(fact.name()) {
         emit(world, fact.name(), &fields);
     }
-    // Those of presence are routine: a report may cross with a release.
-    if let Some(rejected) = fact.get::<Rejected>().filter(|_| fact.id().layer() == Layer::World)
-        && !world.has_connections("rejected")
-    {
-        godot_warn!("Farfield rejected a command: {}", rejected.message);
+    if let Some(message) = complaint.filter(|_| !world.has_connections("rejected")) {
+        godot_warn!("Farfield rejected a command: {message}");
     }
 }
 
@@ -190,6 +189,7 @@ fn spawn_unannounced(world: &mut Gd<FarfieldWorld>) {
 fn follow_ledger(world: &mut Gd<FarfieldWorld>) {
     let ledger: Vec<_> = {
         let mut world = world.bind_mut();
+        let space = world.space();
         let Some(running) = world.running() else { return };
         let entry = |&id| {
             let force = running.world.force(id).filter(|force| force.is_physical())?;
@@ -197,7 +197,7 @@ fn follow_ledger(world: &mut Gd<FarfieldWorld>) {
             let makeup = (!node.is_made_of(&makeup)).then(|| Makeup::new(&running.world, makeup));
             let (at, heading, agents, strength) =
                 (force.position(), force.heading(), force.shown(), force.strength());
-            Some((node, Ledger { at, heading, agents, strength, makeup }))
+            Some((node, Ledger { space, at, heading, agents, strength, makeup }))
         };
         running.nodes.keys().filter_map(entry).collect()
     };

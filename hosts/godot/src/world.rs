@@ -156,8 +156,8 @@ impl FarfieldWorld {
     /// A timer has run out.
     #[signal]
     fn timer_fired(fact: VarDictionary);
-    /// A command was refused when it ran. Unless this is connected, one that would have changed the world
-    /// pushes a warning.
+    /// A command was refused when it ran. Unless this is connected, it pushes a warning, but for a
+    /// report that has crossed with its force's release.
     #[signal]
     fn rejected(fact: VarDictionary);
 

@@ -46,6 +46,17 @@ func test_pixels_and_rotations_go_both_ways() -> void:
 	replays()
 
 
+func test_a_new_scale_moves_the_nodes_and_a_misspelt_class_is_told_once() -> void:
+	var scouts: FarfieldForce2D = field()
+	world.pixels_per_metre = 32
+	var eye: FarfieldObserver2D = FarfieldObserver2D.new()
+	eye.observer_class = "snipr"
+	add_child(eye)
+	play(5)
+	complained("class")
+	same(scouts.position, Vector2(320, -960))
+
+
 func test_with_interpolation_forces_move_in_physics_frames_and_a_jump_is_not_smeared() -> void:
 	var watcher: Watcher = Watcher.new()
 	var scouts: FarfieldForce2D = field()

@@ -52,14 +52,16 @@ export class Game {
     /** @type {{ tick: number, text: string }[]} */
     this.news = [];
     this.closed = 0;
+    this.isRestaged = false;
   }
 
   /** @param {number} milliseconds Of the world. With 0 it only runs commands. @param {number} now Real time. */
   step(milliseconds, now) {
-    if (milliseconds > 0) {
-      this.world.frame([{ id: "player", at: this.player }]);
-      this.world.advanceBy(milliseconds, { milliseconds: 8 });
-    } else this.world.runCommands();
+    // A restage takes the player away too.
+    if (milliseconds > 0  || this.isRestaged) this.world.frame([{ id: "player", at: this.player }]);
+    this.isRestaged = false;
+    if (milliseconds > 0) this.world.advanceBy(milliseconds, { milliseconds: 8 });
+    else this.world.runCommands();
     for (const fact of this.world.drainFacts()) {
       if (fact.fact === "materialised" || fact.fact === "dematerialised") this.flips.set(fact.id, now);
       if (fact.fact === "spawn_refused") this.refused.add(fact.id);
@@ -83,6 +85,13 @@ export class Game {
     return this.world
       .ask("near", { at, radius_m: metres })
       .sort((/** @type {string} */ a, /** @type {string} */ b) => far(a) - far(b))[0];
+  }
+
+  /** A lower budget takes nobody from a player's sight, so the stage is set anew if it holds too many. @param {number} agents */
+  setBudget(agents) {
+    this.world.submit({ do: "set", settings: { agent_budget: agents } });
+    this.isRestaged ||= this.world.query("status").active_agents > agents;
+    if (this.isRestaged) this.world.submit({ do: "restage" });
   }
 
   /** @param {Spot} to */

@@ -32,6 +32,7 @@ function take(tool) {
 /** @param {Game} game */
 function tell({ world, selected, news }) {
   const { forces, physical, active_agents, agent_budget, waiting } = world.query("status");
+  say("pause", isOn("pause") ? "Resume" : "Pause");
   say("clock", clock(world.clock.now));
   say(
     "counts",
@@ -83,7 +84,7 @@ async function main() {
     control(tool).addEventListener("click", () => take(isOn(tool) ? "drag" : tool));
   control("pause").addEventListener("click", () => (control("pause").ariaPressed = String(!isOn("pause"))));
   control("budget").addEventListener("input", () =>
-    state.game.world.submit({ do: "set", settings: { agent_budget: control("budget").valueAsNumber } }),
+    state.game.setBudget(control("budget").valueAsNumber),
   );
   control("restart").addEventListener("click", () => {
     state.game.world.free();

@@ -94,6 +94,8 @@ export class Engine {
 
   /** A copy with a NUL after it, until the present `call` ends. */
   lend(content: Uint8Array | string): number {
+    if (typeof content !== "string" && !(content instanceof Uint8Array))
+      throw new FarfieldError("invalid", `a path or a name is a string, not ${content}`);
     if (typeof content === "string" && content.includes("\0"))
       throw new FarfieldError("invalid", `${JSON.stringify(content)} holds a NUL`);
     const bytes = bytesOf(content);

@@ -183,7 +183,7 @@ export interface Settings {
   max_person_pins?: number;
   /** Owners that may pin one force. Default: 64 */
   max_pins?: number;
-  /** The same for presence jobs. Default: 4194304 */
+  /** Pending jobs of presence, past which custom ones are refused. Default: 4194304 */
   max_presence_jobs?: number;
   /** Presence profiles. Default: 32 */
   max_profiles?: number;
@@ -529,7 +529,7 @@ export interface ProfileSpec {
   ignores?: Id | ReadonlyArray<Id>;
   /** Classes of observer that it reacts to, even if they are opt-in */
   reacts_to?: Id | ReadonlyArray<Id>;
-  /** The same, with [spawn_m, despawn_m] for each class */
+  /** Classes of observer that it reacts to, each with [spawn_m, despawn_m] */
   reacts_within?: Record<string, ReadonlyArray<number>>;
   /** Its spawn radius */
   spawn_m?: number;
@@ -1503,7 +1503,7 @@ export interface CaptureBeganFact extends FactBase {
   polity: string;
 }
 
-/** That is so no longer */
+/** A capture has stopped, since the enemies have gone or a defender has come */
 export interface CaptureStoppedFact extends FactBase {
   fact: "capture_stopped";
   /** The polity that was capturing it */
@@ -1665,7 +1665,7 @@ export interface EliminatedFact extends FactBase {
   people: number;
   /** Why */
   reason: EliminationReason;
-  /** The same for its units */
+  /** The units that it still had */
   units?: Record<string, number>;
 }
 

@@ -103,7 +103,7 @@ export const cases = {
   },
 
   "a patch is read from the world's files, and a copy is its own"({ World }) {
-    const files = { "patch.toml": "kind = [{ id = 'ox', speed = 1 }]" };
+    const files = { "./patch.toml": "kind = [{ id = 'ox', speed = 1 }]" };
     const world = camp(World, { files, record: true, seed: 2n ** 63n });
     world.advance(0);
     const [copy, before] = [world.clone(), world.checksum()];
@@ -122,6 +122,7 @@ export const cases = {
     fails(() => world.frame([{ id: "eye", at: [0, undefined] }]), "invalid", "");
     fails(() => world.frame([{ id: "eye", at: { x: 0, z: 0 } }]), "invalid", "[x, y, z]");
     fails(() => world.frame([], [{ token: 1 }]), "invalid", "undefined");
+    fails(() => World.open(new URL("file:///a.toml")), "invalid", "is a string");
     fails(() => world.advance("1h"), "invalid", "1h");
     fails(() => world.on("arived", () => {}), "invalid", "arived");
     fails(() => world.query("force", "nobody"), "not_found", "nobody");

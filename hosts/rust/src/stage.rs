@@ -29,7 +29,7 @@ use farfield_core::{
     SubmitError, World,
     fact::{
         Boarded, Defined, Dematerialised, Departed, Eliminated, JourneyAbandoned, Materialised, Ordered,
-        Placed, Removed, StepBegan, TurnedBack,
+        Placed, Rejected, Removed, StepBegan, TurnedBack,
     },
     mechanic::Action,
 };
@@ -138,6 +138,8 @@ pub struct Stage {
     nanos: u128,
     observers: BTreeMap<Id, Observe>,
     actors: BTreeMap<Id, Actor>,
+    /// The last rejection of presence that each subject has been warned of.
+    warned: BTreeMap<Id, String>,
 }
 
 impl Stage {
@@ -151,6 +153,7 @@ impl Stage {
             nanos: 0,
             observers: BTreeMap::new(),
             actors: BTreeMap::new(),
+            warned: BTreeMap::new(),
         }
     }
 
@@ -249,6 +252,20 @@ impl Stage {
         } else {
             fact.get().map(Cue::Spawn).or_else(|| fact.get().map(Cue::Place))
         }
+    }
+
+    /// The message of a rejection that a programmer should hear of. A report that crosses with a release is routine, and an
+    /// observer that is refused in every frame is told of once.
+    pub fn complaint(&mut self, fact: &Fact) -> Option<String> {
+        let Rejected { reason, message, .. } = fact.get()?;
+        if fact.id().layer() == farfield_core::Layer::World {
+            return Some(message);
+        }
+        if self.warned.len() > 1000 {
+            self.warned.clear();
+        }
+        let is_routine = ["stale_token", "dormant", "eliminated", "aboard"].contains(&&*reason);
+        (!is_routine && self.warned.insert(fact.subject(), message.clone()).as_ref() != Some(&message)).then_some(message)
     }
 
     /// Forces to spawn that no fact announces, since they were defined in standby. Ask once the facts

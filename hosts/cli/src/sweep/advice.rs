@@ -30,14 +30,10 @@ pub(super) fn of(grid: &Grid, rows: &[Row]) -> Vec<String> {
             }
             labels.join(", ")
         };
-        lines.push(match values(true) {
-            none if none.is_empty() => {
-                format!("no value of {} here shows every force in every run", axis.key)
-            }
-            safe => {
-                format!("{} leaves forces out at {}; every force appears at {safe}", axis.key, values(false))
-            }
-        });
+        // A setting with no safe value may have nothing to do with it.
+        if safe.contains(&Some(true)) {
+            lines.push(format!("{} leaves forces out at {}; every force appears at {}", axis.key, values(false), values(true)));
+        }
     }
     lines
 }

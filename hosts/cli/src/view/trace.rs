@@ -36,7 +36,9 @@ const LISTS: [&str; 13] = [
 ];
 
 /// Meters are read at least and at most so many times in a run, and about [`READINGS`] are kept.
-const ROUNDS_OF_METERS: [u64; 2] = [20, 500];
+const ROUNDS_OF_METERS: [u64; 2] = [20, 20_000];
+/// How many times in a run all records are looked at, for one that has been given its first meter.
+const SEARCHES_FOR_METERS: u64 = 100;
 const READINGS: u64 = 200_000;
 
 /// One of [`LISTS`], and a record of it.
@@ -60,6 +62,7 @@ pub(super) struct Trace {
     /// When each force that keeps a timetable comes to its next step, which no job marks.
     steps: BTreeSet<(Tick, Id)>,
     next_reading: Tick,
+    next_search: Tick,
     /// The points and the length of each location's roads, as they were last noted.
     networks: BTreeMap<Id, (usize, u64)>,
     bytes: usize,
@@ -89,6 +92,7 @@ impl Trace {
             fighting: BTreeSet::new(),
             steps: BTreeSet::new(),
             next_reading: from,
+            next_search: from,
             networks: BTreeMap::new(),
             bytes: 0,
         }
@@ -156,7 +160,7 @@ impl Trace {
         ids.sort_unstable();
         ids.dedup();
         ids.iter().for_each(|&id| self.record(world, id));
-        self.meters(world, news.iter().map(Fact::subject));
+        self.meters(world, ids.clone());
         self.add(world, ("areas", Id::WORLD), looks::areas(world), None);
 
         let has_stage_changed =
@@ -249,14 +253,16 @@ impl Trace {
         }
     }
 
-    /// Those of the subjects of facts, and now and then all.
-    fn meters(&mut self, world: &World, subjects: impl Iterator<Item = Id>) {
-        let (mut ids, is_round) =
-            (Vec::from_iter(subjects), world.now() >= self.next_reading.min(self.until));
+    /// Those of the records that have changed, and now and then all.
+    fn meters(&mut self, world: &World, mut ids: Vec<Id>) {
+        let (now, length) = (world.now(), (self.until - self.from).0);
+        let is_round = now >= self.next_reading.min(self.until);
         if is_round {
-            ids.extend(
-                ["forces", "settlements", "polities", "zones"].into_iter().flat_map(|list| self.known(list)),
-            );
+            let mut lists = &["meters", "zoneMeters"][..];
+            if now >= self.next_search {
+                (lists, self.next_search) = (&["forces", "settlements", "polities", "zones"], now + Span(length / SEARCHES_FOR_METERS));
+            }
+            ids.extend(lists.iter().flat_map(|list| self.known(list)));
         }
         let mut count = 0;
         for id in ids {
@@ -265,8 +271,8 @@ impl Trace {
             }
         }
         if is_round {
-            let rounds = (READINGS / count.max(1)).clamp(ROUNDS_OF_METERS[0], ROUNDS_OF_METERS[1]);
-            self.next_reading = world.now() + Span(((self.until - self.from).0 / rounds).max(1));
+            let rounds = READINGS.checked_div(count).unwrap_or(SEARCHES_FOR_METERS);
+            self.next_reading = now + Span((length / rounds.clamp(ROUNDS_OF_METERS[0], ROUNDS_OF_METERS[1])).max(1));
         }
     }
 

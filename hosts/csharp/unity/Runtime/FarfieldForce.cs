@@ -20,6 +20,7 @@ namespace Farfield.Unity
         readonly List<Point> route = new List<Point>();
         (bool InCombat, bool HasPlayer) told;
         bool isPassenger;
+        Action<FarfieldForce>? announce;
 
         /// <summary>It should have more <see cref="Agents"/> or fewer.</summary>
         public event Action? AgentsChanged;
@@ -64,9 +65,10 @@ namespace Farfield.Unity
         {
             if (!Exists(this)) return;
             if (!HostDriven || isPassenger) MoveTo(force.At, force.Heading);
-            if (Agents == force.Agents) return;
-            Agents = (int)force.Agents;
-            AgentsChanged?.Invoke();
+            (Action<FarfieldForce>? spawned, bool isOther) = (announce, Agents != force.Agents);
+            (announce, Agents) = (null, (int)force.Agents);
+            spawned?.Invoke(this);
+            if (isOther) AgentsChanged?.Invoke();
         }
 
         void IActor.Hear(in Fact fact)
@@ -90,8 +92,9 @@ namespace Farfield.Unity
             if (Exists(this)) Remove();
         }
 
-        internal void Begin(World world, Id id, string kind, Facts.Materialised spawn)
+        internal void Begin(World world, Id id, string kind, Facts.Materialised spawn, Action<FarfieldForce>? spawned)
         {
+            announce = spawned;
             (World, Id, Kind, Data) = (world, id, kind, spawn.Data);
             (Agents, isPassenger) = ((int)world.Force(id).Agents, spawn.Carrier.HasValue);
             Steer(spawn.Duty, spawn.RemainingRoute, spawn.Looped);

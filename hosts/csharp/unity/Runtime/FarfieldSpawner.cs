@@ -31,8 +31,7 @@ namespace Farfield.Unity
                 return null;
             }
             FarfieldForce force = Copy(prefab!, id.ToString(), spawn.At, spawn.Heading);
-            force.Begin(world, id, kind, spawn);
-            Spawned?.Invoke(force);
+            force.Begin(world, id, kind, spawn, Spawned);
             return force;
         }
 

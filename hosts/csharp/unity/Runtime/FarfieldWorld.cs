@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using System.IO;
 
 namespace Farfield.Unity
@@ -19,7 +20,8 @@ namespace Farfield.Unity
         public float TimeScale = 1;
 
         Stage? stage;
-        bool hasTried;
+        bool hasTried, isDestroyed;
+        readonly HashSet<string> warned = new HashSet<string>();
         Observer[] observers = new Observer[4];
 
         /// <summary>A world has been started or loaded. Add handlers here.</summary>
@@ -28,7 +30,7 @@ namespace Farfield.Unity
         /// <summary>Any fact.</summary>
         public event Action<Fact>? FactRecorded;
 
-        /// <summary>The world, which starts when it is first needed.</summary>
+        /// <summary>The world, which starts when it is first needed. Once this is destroyed it throws, so save in <c>OnApplicationQuit</c>.</summary>
         public World World => (stage ?? Begin()).World;
 
         /// <summary>The agents of a physical force, or null.</summary>
@@ -40,9 +42,10 @@ namespace Farfield.Unity
         /// <summary>Goes on with a world that you have made, as from a store, and disposes of the last.</summary>
         public void Use(World world)
         {
-            var next = new Stage(world, (id, spawn) => Sibling<FarfieldSpawner>()?.Spawn(world, id, spawn));
+            if (isDestroyed) throw new ObjectDisposedException(nameof(FarfieldWorld));
+            var next = new Stage(world, (id, spawn) => Spawn(world, id, spawn));
             next.FactRecorded += Pass;
-            OnDestroy();
+            PutAway();
             stage = next;
             Started?.Invoke(world);
         }
@@ -65,6 +68,12 @@ namespace Farfield.Unity
         /// <summary>Despawns its forces, and frees the world.</summary>
         protected virtual void OnDestroy()
         {
+            isDestroyed = true;
+            PutAway();
+        }
+
+        void PutAway()
+        {
             Stage? old = stage;
             (stage, hasTried) = (null, true);
             old?.Clear();
@@ -73,6 +82,7 @@ namespace Farfield.Unity
 
         Stage Begin()
         {
+            if (isDestroyed) throw new ObjectDisposedException(nameof(FarfieldWorld));
             hasTried = true;
             var options = new WorldOptions { Seed = Seed == 0 ? (ulong?)null : Seed, Record = Record };
             World world = Scenario.Length == 0 ? World.Create(options) : World.Open(Path.Combine(AssetsFolder, Scenario), options);
@@ -81,10 +91,27 @@ namespace Farfield.Unity
             return stage!;
         }
 
+        FarfieldForce? Spawn(World world, Id id, Facts.Materialised spawn)
+        {
+            FarfieldSpawner? spawner = Sibling<FarfieldSpawner>();
+            if (spawner is null) WarnOnce("there is no FarfieldSpawner beside the world, so no force can be spawned");
+            return spawner?.Spawn(world, id, spawn);
+        }
+
+        void WarnOnce(string message)
+        {
+            if (warned.Count > 1000) warned.Clear();
+            if (warned.Add(message)) Warn(message);
+        }
+
         void Pass(Fact fact)
         {
-            // Those of presence are routine: a report may cross with a release.
-            if (fact.Is(out Facts.Rejected rejected) && fact.Fields["n"].Text[0] == 'w') Warn("rejected a command: " + rejected.Message);
+            if (fact.Is(out Facts.Rejected rejected))
+            {
+                // A report may cross with its force's release.
+                bool isRoutine = fact.Fields["n"].Text[0] == 'p' && rejected.Reason is "stale_token" or "dormant" or "eliminated" or "aboard";
+                if (!isRoutine) WarnOnce($"rejected a command for \"{fact.Fields["id"].Text}\": {rejected.Message}");
+            }
             FactRecorded?.Invoke(fact);
         }
     }

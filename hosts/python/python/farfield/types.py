@@ -112,7 +112,7 @@ Settings = TypedDict("Settings", {
     "max_observers": NotRequired[int],  # Observers at once. Default: 16384
     "max_person_pins": NotRequired[int],  # Owners that pin one person. Default: 64
     "max_pins": NotRequired[int],  # Owners that may pin one force. Default: 64
-    "max_presence_jobs": NotRequired[int],  # The same for presence jobs. Default: 4194304
+    "max_presence_jobs": NotRequired[int],  # Pending jobs of presence, past which custom ones are refused. Default: 4194304
     "max_profiles": NotRequired[int],  # Presence profiles. Default: 32
     "max_records": NotRequired[int],  # Records in any one family of the world. Default: 33554432
     "max_undrained_facts": NotRequired[int],  # Facts not yet drained, at which advancing waits. Default: 8388608
@@ -321,7 +321,7 @@ ProfileSpec = TypedDict("ProfileSpec", {
     "freeze": NotRequired[bool],  # Whether motion and timers stop while dormant
     "ignores": NotRequired[Id | Sequence[Id]],  # Classes of observer that it takes no notice of
     "reacts_to": NotRequired[Id | Sequence[Id]],  # Classes of observer that it reacts to, even if they are opt-in
-    "reacts_within": NotRequired[Mapping[str, Sequence[float]]],  # The same, with [spawn_m, despawn_m] for each class
+    "reacts_within": NotRequired[Mapping[str, Sequence[float]]],  # Classes of observer that it reacts to, each with [spawn_m, despawn_m]
     "spawn_m": NotRequired[float],  # Its spawn radius
     "spherical": NotRequired[bool],  # Whether height counts in distances
     "standby_m": NotRequired[float],  # Standby with this radius
@@ -1026,7 +1026,7 @@ CaptureStoppedFact = TypedDict("CaptureStoppedFact", {
     "tick": int, "id": str, "n": str, "cause": NotRequired[str], "tag": NotRequired[str],
     "polity": str,  # The polity that was capturing it
 })
-"""That is so no longer."""
+"""A capture has stopped, since the enemies have gone or a defender has come."""
 
 CargoDepositedFact = TypedDict("CargoDepositedFact", {
     "fact": Literal["cargo_deposited"],
@@ -1163,7 +1163,7 @@ EliminatedFact = TypedDict("EliminatedFact", {
     "tick": int, "id": str, "n": str, "cause": NotRequired[str], "tag": NotRequired[str],
     "people": int,  # The people whom it still had, and who are lost with it
     "reason": EliminationReason,  # Why
-    "units": NotRequired[dict[str, int]],  # The same for its units
+    "units": NotRequired[dict[str, int]],  # The units that it still had
 })
 """A force is no more. If it was physical, this is the host's cue: no `dematerialised` follows."""
 
