@@ -16,8 +16,9 @@ import { grouped, noun, showPoint, showTime } from "./text.js";
 
 const MOST_NEAR = 4;
 
-/** @param {Recording} recording @param {number} tick @param {import("./elements.js").Choice | undefined} selected @param {boolean} following @returns {Child[]} */
-export function details(recording, tick, selected, following) {
+/** @param {Recording} recording @param {number} tick @param {import("./elements.js").Choice | undefined} selected @param {boolean} following
+ * @param {import("./panel.js").Telling} telling @returns {Child[]} */
+export function details(recording, tick, selected, following, telling) {
   if (!selected) return worldDetails(recording, tick);
   const { family, name } = selected;
   const body = {
@@ -27,7 +28,7 @@ export function details(recording, tick, selected, following) {
     polity: polityDetails,
     zone: groundDetails,
     closure: groundDetails,
-  }[family](recording, tick, selected);
+  }[family](recording, tick, selected, telling);
   const force = family === "force" ? recording.named.force.get(name)?.at(tick) : undefined;
   const marks =
     family === "polity"
@@ -151,6 +152,11 @@ function forceDetails(recording, tick, choice) {
       element("b", {}, state),
       reason.length > 0 && `: ${reason.join(": ")}`,
     ),
+    ...plan(look),
+    ...forceList(
+      "Passengers",
+      forces.filter((it) => it.look.carrier === choice.name),
+    ),
     fields([
       ["as of", verdict?.observer !== undefined && verdict.judged < tick && showTime(verdict.judged)],
       ["observer", !verdict && recording.observers.length > 0 && nearestObserver(recording, tick, force)],
@@ -185,11 +191,7 @@ function forceDetails(recording, tick, choice) {
         change >= 0 && element("button", { class: "link", "data-tick": String(timeline.ticks[change]) }, nextWords),
       ],
     ]),
-    ...plan(look),
-    ...forceList(
-      "Passengers",
-      forces.filter((it) => it.look.carrier === choice.name),
-    ),
+
     ...forceList(
       "In its fight",
       forces.filter((it) => look.fighting && it.look.fighting === look.fighting),

@@ -7,7 +7,7 @@ import { badge } from "./panel.js";
 import { listenToMap, listenToTimeline } from "./pointers.js";
 import { unpackRecording } from "./recording.js";
 import { icon, marksOf } from "./symbols.js";
-import { readTime, showTime } from "./text.js";
+import { readClock, readTime, showTime } from "./text.js";
 
 /** Simulated seconds in a real one. */
 const SPEEDS = [1, 5, 15, 60, 300, 900, 3600, 21_600, 86_400, 604_800, 2_592_000, 31_536_000];
@@ -56,7 +56,7 @@ function furnish(page) {
   page.place.hidden = page.locations.length < 2;
   page.timeline.setAttribute("aria-valuemin", String(recording.from));
   page.timeline.setAttribute("aria-valuemax", String(recording.until));
-  byId("length", HTMLElement).textContent = `of ${showTime(recording.until)}`;
+
   byId("seed", HTMLElement).textContent = `seed ${recording.seed}`;
 
   const looks = new Set(recording.forces.flatMap((it) => it.phases.flatMap((phase) => phase?.look ?? [])));
@@ -140,11 +140,9 @@ function listenToControls(page) {
     }
     if (fact) {
       page.scrollFacts = false;
-      const selected = page.selected;
-      if (button?.closest(".kin")) page.visit(Number(fact));
+      if (button?.closest("#details")) page.read(Number(fact));
+      else if (button?.closest(".kin")) page.visit(Number(fact));
       else page.goTo(Number(fact), page.facts.open !== Number(fact));
-      // A story stays open while its facts are read.
-      if (button?.closest("#details")) page.select(selected, false);
     }
     page.redraw();
   });
@@ -169,8 +167,9 @@ function listenToControls(page) {
   });
   page.clock.addEventListener("focus", () => page.play(false));
   page.clock.addEventListener("change", () => {
-    const tick = readTime(page.clock.value);
-    page.clock.setCustomValidity(tick === undefined ? "Write a time such as 90s or 1h30m." : "");
+    const tick =
+      readTime(page.clock.value) ?? readClock(page.clock.value, page.tick, page.recording.rulesAt(page.tick));
+    page.clock.setCustomValidity(tick === undefined ? "Write a time such as 90s, 1h30m or 07:30." : "");
     if (page.clock.reportValidity()) page.seek(tick);
   });
   page.place.addEventListener("change", () => {

@@ -421,17 +421,24 @@ export class MapView {
       context.strokeText(text, box[0], box[1] + 11);
       context.fillText(text, box[0], box[1] + 11);
     };
+    const resting = this.crowded ? [] : this.spots.filter((it) => it.family === "force" && it.rank <= 0);
     for (const { name, family, x, y, rank } of named) {
       const gap = rank === 5 ? 17 : 12;
       context.font = `${rank >= 3 ? "600 12px" : "11px"} system-ui, sans-serif`;
+      // A settlement's mark covers the forces that rest in it.
+      const within = family === "settlement" ? resting.filter((it) => Math.hypot(it.x - x, it.y - y) < 6).length : 0;
       write(
-        name.length > 28 ? `${name.slice(0, 27)}…` : name,
+        (name.length > 28 ? `${name.slice(0, 27)}…` : name) + (within > 0 ? ` +${within}` : ""),
         family === "zone" ? "zone" : rank > 0 ? "text" : "faint",
         (width) => [
           [x + gap, y - 7],
           [x - gap - width, y - 7],
           [x - width / 2, y + gap - 2],
           [x - width / 2, y - gap - 14],
+          ...[y + gap - 4, y - gap - 10].flatMap((top) => [
+            [x + gap - 4, top],
+            [x - gap + 4 - width, top],
+          ]),
         ],
       );
     }

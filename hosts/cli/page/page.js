@@ -7,7 +7,7 @@ import { FactList } from "./facts.js";
 import { MapView } from "./map.js";
 import { Plots } from "./plots.js";
 import { allAt, stockOf } from "./recording.js";
-import { grouped, noun, roundInterval, showTime } from "./text.js";
+import { grouped, noun, roundInterval, showClock, showTime } from "./text.js";
 
 /** @typedef {import("./elements.js").Choice} Selected */
 
@@ -29,6 +29,8 @@ export class Page {
     this.time = recording.from;
     /** @type {Selected | undefined} */
     this.selected = undefined;
+    /** How the selection's story is told. @type {import("./panel.js").Telling} */
+    this.telling = { whole: false };
     this.playing = false;
     this.following = false;
     this.scrollFacts = true;
@@ -72,9 +74,19 @@ export class Page {
     this.select(closure ?? this.named(fighter?.name ?? subject), true);
   }
 
+  /** Goes to a fact of the selection's story, which stays as it is so that the next can be read. @param {number} fact */
+  read(fact) {
+    const until = this.telling.until ?? this.tick;
+    this.facts.go(fact, false);
+    this.play(false);
+    this.seek(this.recording.facts.ticks[fact]);
+    this.telling.until = until;
+  }
+
   /** @param {number | undefined} tick */
   seek(tick) {
     if (tick === undefined) return;
+    this.telling.until = undefined;
     this.time = Math.min(this.recording.until, Math.max(this.recording.from, tick));
     this.redraw();
   }
@@ -82,6 +94,7 @@ export class Page {
   /** @param {boolean} playing */
   play(playing) {
     if (playing && this.time >= this.recording.until) this.time = this.recording.from;
+    if (playing) this.telling.until = undefined;
     this.playing = playing;
     this.frameTime = performance.now();
     byId("play", HTMLElement).setAttribute("aria-label", playing ? "Pause" : "Play");
@@ -91,6 +104,7 @@ export class Page {
   /** @param {Selected | undefined} choice @param {boolean} reveal Whether to bring it into view. */
   select(choice, reveal) {
     this.selected = choice && { family: choice.family, name: choice.name };
+    this.telling = { whole: false };
     this.following &&= choice !== undefined;
     if (reveal) this.centre(false);
     this.plots.follow(this.selected);
@@ -157,6 +171,8 @@ export class Page {
     const [stage, row] = [recording.stage, recording.stageRow(tick)];
     const unit = this.playing ? roundInterval(Math.max(1000, Number(this.speed.value) * 15)) : 1;
     if (document.activeElement !== this.clock) this.clock.value = showTime(tick - (tick % unit));
+    const timeOfDay = showClock(tick - (tick % unit), recording.rulesAt(tick));
+    byId("length", HTMLElement).textContent = `of ${showTime(recording.until)} · ${timeOfDay} by the clock`;
     this.timeline.setAttribute("aria-valuenow", String(tick));
     this.timeline.setAttribute("aria-valuetext", showTime(tick));
     /** @type {[string, string][]} */
@@ -179,7 +195,7 @@ export class Page {
     );
     const panel = byId("details", HTMLElement);
     panel.setAttribute("aria-live", this.playing ? "off" : "polite");
-    patch(panel, details(recording, tick, selected, this.following));
+    patch(panel, details(recording, tick, selected, this.following, this.telling));
     this.plots.showKeys(tick);
     this.facts.show(tick, this.scrollFacts);
     this.scrollFacts = true;
@@ -213,6 +229,7 @@ export class Page {
     deselect: () => this.select(undefined, false),
     "its-facts": () => this.facts.search(`"${this.selected?.name}"`),
     "more-kin": () => this.facts.more(),
+    "whole-story": () => (this.telling.whole = true),
     search: () => this.search.focus(),
     find: () => byId("find", HTMLInputElement).focus(),
     earlier: () => this.facts.page(-1),

@@ -8,6 +8,8 @@ import { grouped } from "./text.js";
  * @typedef {import("./elements.js").Child} Child
  * @typedef {import("./recording.js").Recording} Recording
  * @typedef {import("./recording.js").Phase<import("./recording.js").ForceLook>} ListedForce
+ * @typedef {{ whole: boolean, until?: number }} Telling
+ *   Whether a story is told at length, and up to which tick if not the present.
  */
 
 export const MOST_LISTED = 24;
@@ -66,5 +68,5 @@ export function polityLinks(recording, names) {
 /** The row for a record's meters. @param {Recording} recording @param {import("./elements.js").Choice} choice @param {number} tick @returns {[string, string]} */
 export function meterRow(recording, choice, tick) {
   const meters = recording.metersOf(choice)?.at(tick)?.look.meters ?? [];
-  return ["meters", meters.map(([meter, level]) => `${meter} ${grouped(level)}`).join(", ")];
+  return ["meters", meters.map(([meter, level]) => `${meter} about ${grouped(level)}`).join(", ")];
 }

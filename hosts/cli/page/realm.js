@@ -11,9 +11,12 @@ import { grouped, noun, showRoughly } from "./text.js";
 /**
  * @typedef {import("./panel.js").Child} Child
  * @typedef {import("./panel.js").Recording} Recording
+ * @typedef {import("./panel.js").Telling} Telling
  */
 
-const MOST_TOLD = 10;
+/** The facts of a story that are listed at first, and when more are asked for. */
+const [FIRST_TOLD, MOST_TOLD] = [10, 1000];
+const MOST_BESIEGERS = 4;
 /** The facts of every day, which would bury the rest of a story. Caravans have a list of their own. */
 const ROUTINE = new Set(
   "produced consumed born stock_full cargo_loaded cargo_deposited departed timer_fired".split(" "),
@@ -51,11 +54,14 @@ export function realms(recording, tick, forces) {
   ];
 }
 
-/** @param {Recording} recording @param {string} title @param {string} id @param {(number | string)[]} facts @returns {Child[]} */
-function told(recording, title, id, facts) {
-  const rows = facts.slice(0, MOST_TOLD).map((fact) => factRow(recording.facts, fact));
+/** @param {Recording} recording @param {string} title @param {string} id @param {(number | string)[]} facts
+ * @param {Telling} telling @returns {Child[]} */
+function told(recording, title, id, facts, { whole }) {
+  const rows = facts.slice(0, whole ? MOST_TOLD : FIRST_TOLD).map((fact) => factRow(recording.facts, fact));
+  const act = whole ? "its-facts" : "whole-story";
   const more =
-    facts.length > MOST_TOLD && element("p", { class: "hint" }, `and ${grouped(facts.length - MOST_TOLD)} earlier`);
+    facts.length > rows.length &&
+    element("button", { class: "more", "data-act": act }, `${grouped(facts.length - rows.length)} earlier`);
   return facts.length > 0 ? [element("h3", {}, title), element("div", { id }, ...rows, more)] : [];
 }
 
@@ -68,8 +74,9 @@ function storyOf({ facts }, name, tick) {
     past.filter((fact) => isWanted(facts.texts[facts.kinds[fact]]));
 }
 
-/** @param {Recording} recording @param {number} tick @param {import("./elements.js").Choice} choice @returns {Child[] | undefined} */
-export function polityDetails(recording, tick, choice) {
+/** @param {Recording} recording @param {number} tick @param {import("./elements.js").Choice} choice
+ * @param {Telling} telling @returns {Child[] | undefined} */
+export function polityDetails(recording, tick, choice, telling) {
   const { name } = choice;
   const polity = recording.named.polity.get(name)?.at(tick);
   if (!polity) return undefined;
@@ -101,20 +108,43 @@ export function polityDetails(recording, tick, choice) {
       recording,
       "Its story",
       "story",
-      storyOf(recording, name, tick)((kind) => !ROUTINE.has(kind)),
+      storyOf(recording, name, telling.until ?? tick)((kind) => !ROUTINE.has(kind)),
+      telling,
     ),
   ];
 }
 
-/** @param {Recording} recording @param {number} tick @param {import("./elements.js").Choice} choice @returns {Child[] | undefined} */
-export function settlementDetails(recording, tick, choice) {
+/** How a settlement last changed hands, and who stood nearest. @param {Recording} recording @param {string} name
+ * @param {number | undefined} fall @param {Telling} telling @returns {Child[]} */
+function howItFell(recording, name, fall, telling) {
+  if (fall === undefined) return [];
+  const tick = recording.facts.ticks[fall];
+  const town = recording.named.settlement.get(name)?.at(tick);
+  if (!town) return [];
+  const { polity, location } = town.look;
+  const metres = (/** @type {import("./panel.js").ListedForce} */ force) =>
+    recording.distance(force, town, tick) / 1000;
+  const nearest = allAt(recording.forces, tick)
+    .filter(({ look }) => polity && look.polity === polity && look.location === location && !look.eliminated)
+    .sort((a, b) => metres(a) - metres(b))
+    .slice(0, MOST_BESIEGERS);
+  return [
+    ...told(recording, `How it fell to ${polity ?? "nobody"}`, "fall", [fall, ...recording.facts.chain(fall)], telling),
+    ...forceList(`${polity}'s nearest forces then`, nearest, (it) => `${grouped(Math.round(metres(it)))} m`),
+  ];
+}
+
+/** @param {Recording} recording @param {number} tick @param {import("./elements.js").Choice} choice
+ * @param {Telling} telling @returns {Child[] | undefined} */
+export function settlementDetails(recording, tick, choice, telling) {
   const [{ name }, { facts }] = [choice, recording];
   const timeline = recording.named.settlement.get(name);
   const settlement = timeline?.at(tick);
   if (!timeline || !settlement) return undefined;
-  const [{ look }, story] = [settlement, storyOf(recording, name, tick)];
+  const [{ look }, story] = [settlement, storyOf(recording, name, telling.until ?? tick)];
   const [fall] = story((kind) => kind === "changed_hands");
   const deliveries = story((kind) => kind === "cargo_deposited");
+  const caravans = new Set(deliveries.map((fact) => facts.subjects[fact])).size;
   // A good that it has had stays listed when there is none.
   const stock = new Map(
     timeline.phases
@@ -135,17 +165,13 @@ export function settlementDetails(recording, tick, choice) {
       ["stock", amounts([...stock])],
       meterRow(recording, choice, tick),
     ]),
-    ...told(
-      recording,
-      `Why ${look.polity ?? "nobody"} holds it`,
-      "fall",
-      fall === undefined ? [] : [fall, ...facts.chain(fall)],
-    ),
+    ...howItFell(recording, name, fall, telling),
     ...told(
       recording,
       "Its story",
       "story",
       story((kind) => !ROUTINE.has(kind)),
+      telling,
     ),
     ...forceList(
       "On their way here",
@@ -153,9 +179,10 @@ export function settlementDetails(recording, tick, choice) {
     ),
     ...told(
       recording,
-      `Reached by ${grouped(deliveries.length)} ${noun(deliveries.length, "caravan")}`,
+      `${grouped(deliveries.length)} ${noun(deliveries.length, "delivery", "deliveries")} by ${grouped(caravans)} ${noun(caravans, "caravan")}`,
       "caravans",
       deliveries,
+      telling,
     ),
   ];
 }

@@ -19,7 +19,7 @@ import { Facts } from "./history.js";
  * @typedef {{ location: string, population: number, polity?: string, tier?: string, besieger?: string,
  *   building?: string, famine?: true, flows?: Flow[] }} SettlementLook
  * @typedef {[profile: string | null, kind: string | null, spawn: number, despawn: number]} Bands
- * @typedef {{ reviewEvery: number, sight: number, bands: Bands[] }} Rules
+ * @typedef {{ reviewEvery: number, clockStarts: number, dayLength: number, sight: number, bands: Bands[] }} Rules
  * @typedef {[name: string, location: string, at: number[], radius: number]} Area
  * @typedef {[string, number[]][]} PackedTimelines
  * @typedef {"forces" | "verdicts" | "observers" | "settlements" | "polities" | "zones" | "closures" | "meters" | "zoneMeters"

@@ -35,6 +35,25 @@ export function readTime(text) {
   return Math.round(parts.reduce((sum, it) => sum + Number(it[1]) * (lengths.get(it[2]) ?? 0), 0));
 }
 
+/** @typedef {{ clockStarts: number, dayLength: number }} Day */
+
+const DAY = 86_400_000;
+
+/** What the world's clock shows, as in `07:30`. @param {number} tick @param {Day} day */
+export function showClock(tick, { clockStarts, dayLength }) {
+  const minutes = Math.floor(((((tick % dayLength) * DAY) / dayLength + clockStarts) % DAY) / 60_000);
+  return [Math.floor(minutes / 60), minutes % 60].map((it) => String(it).padStart(2, "0")).join(":");
+}
+
+/** The tick at which the clock shows some text such as `07:30`, within the day that a tick is in.
+ * @param {string} text @param {number} tick @param {Day} day */
+export function readClock(text, tick, { clockStarts, dayLength }) {
+  const parts = /^\s*([01]?\d|2[0-3]):([0-5]\d)\s*$/.exec(text);
+  if (!parts) return undefined;
+  const sinceStart = ((Number(parts[1]) * 60 + Number(parts[2])) * 60_000 - clockStarts + DAY) % DAY;
+  return tick - (tick % dayLength) + Math.ceil((sinceStart * dayLength) / DAY);
+}
+
 /** A round interval of at least this many ticks. @param {number} least */
 export function roundInterval(least) {
   const seconds = [1, 2, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200];

@@ -4,10 +4,7 @@
 //! So the node is never bound across such a call, and facts are taken one at a time.
 
 use farfield::{
-    Budget, Command, Fact, Id, Progress, Span, Value,
-    fact::Materialised,
-    scenario::json,
-    stage::Cue,
+    Budget, Command, Fact, Id, Progress, Span, Value, fact::Materialised, scenario::json, stage::Cue,
 };
 use godot::{global::Error, prelude::*};
 
@@ -104,7 +101,13 @@ fn next(world: &mut Gd<FarfieldWorld>) -> Option<News> {
         running.nodes.remove(&fact.subject());
     }
     let complaint = running.stage.complaint(&fact);
-    Some(News { complaint, fields: variant::from_value(space, world, &json::fact(world, &fact)), fact, cue, node })
+    Some(News {
+        complaint,
+        fields: variant::from_value(space, world, &json::fact(world, &fact)),
+        fact,
+        cue,
+        node,
+    })
 }
 
 fn act_on(world: &mut Gd<FarfieldWorld>, News { fact, fields, cue, complaint, mut node }: News) {

@@ -265,7 +265,8 @@ impl Stage {
             self.warned.clear();
         }
         let is_routine = ["stale_token", "dormant", "eliminated", "aboard"].contains(&&*reason);
-        (!is_routine && self.warned.insert(fact.subject(), message.clone()).as_ref() != Some(&message)).then_some(message)
+        (!is_routine && self.warned.insert(fact.subject(), message.clone()).as_ref() != Some(&message))
+            .then_some(message)
     }
 
     /// Forces to spawn that no fact announces, since they were defined in standby. Ask once the facts

@@ -49,8 +49,8 @@ visit(
       [await field(page, "units"), await texts(page, "#details .chips .link")],
       ["1 truck", ["squad4 strong"]],
     );
-    // It has gone 1.5 km, and meters are read every 4.8 s.
-    assert.ok(Math.abs(Number((await field(page, "meters")).replace("fuel ", "")) - 85) < 0.5);
+    // It has gone 1.5 km.
+    assert.ok(Math.abs(Number((await field(page, "meters")).replace("fuel about ", "")) - 85) < 0.5);
     assert.equal(await page.textContent("#plot-title"), "Meters of lorry");
     assert.deepEqual(
       await page.evaluate("[0, 2400000].map((tick) => farfield.plots.values(tick).get('fuel'))"),
@@ -95,9 +95,25 @@ visit("a settlement tells why it fell and which caravans reached it", "#t=34m&se
   assert.deepEqual((await texts(page, "#fall .fact b")).slice(0, 2), ["changed_hands", "capture_began"]);
   assert.deepEqual(await texts(page, "#caravans .what"), ["cargo_deposited carts"]);
   assert.ok((await texts(page, "#story .fact b")).includes("stock_empty"));
-  await page.click("#fall .fact");
+  const titles = await texts(page, "#details h3");
+  assert.deepEqual([titles[0], titles.at(-1)], ["How it fell to red", "1 delivery by 1 caravan"]);
+  assert.match(titles[1], /^red's nearest forces then/);
+  // The chain stays while its causes, which are before the fall, are read.
+  const chain = await texts(page, "#fall .fact");
+  await page.click("#fall .fact >> nth=1");
   await settle(page);
-  assert.deepEqual([await page.textContent("#details h2"), await inSight(page, ".kin .fact")], ["mill", true]);
+  assert.deepEqual(
+    [await page.textContent("#details h2"), await texts(page, "#fall .fact"), await inSight(page, ".current")],
+    ["mill", chain, true],
+  );
+  assert.equal(await field(page, "polity"), "Bblue");
+});
+
+visit("a fact opens with its causes in sight", "#t=0s", async (page) => {
+  await search(page, "changed_hands");
+  await page.click("#facts .fact");
+  await settle(page);
+  assert.ok(await inSight(page, ".kin .fact"));
 });
 
 visit("Esc in the search brings back the whole list", "#t=0s", async (page) => {
@@ -212,6 +228,18 @@ visit(
   },
   "island.html",
   { width: 1024, height: 700 },
+);
+
+visit(
+  "the time of day is shown, and can be typed",
+  "#t=21m",
+  async (page) => {
+    assert.match((await page.textContent("#length")) ?? "", /07:21 by the clock$/);
+    await page.fill("#clock", "07:30");
+    await press(page, "Enter");
+    assert.equal(await page.inputValue("#clock"), "30m");
+  },
+  "island.html",
 );
 
 visit("the theme is kept through a reload", "#t=0s", async (page) => {

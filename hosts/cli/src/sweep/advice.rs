@@ -32,7 +32,12 @@ pub(super) fn of(grid: &Grid, rows: &[Row]) -> Vec<String> {
         };
         // A setting with no safe value may have nothing to do with it.
         if safe.contains(&Some(true)) {
-            lines.push(format!("{} leaves forces out at {}; every force appears at {}", axis.key, values(false), values(true)));
+            lines.push(format!(
+                "{} leaves forces out at {}; every force appears at {}",
+                axis.key,
+                values(false),
+                values(true)
+            ));
         }
     }
     lines

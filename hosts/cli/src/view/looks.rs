@@ -148,7 +148,7 @@ pub(super) fn rules(world: &World) -> Value {
             bands.despawn.0
         ])
     });
-    json!({ "reviewEvery": setting(world, "review_every"), "sight": setting(world, "sight_m"), "bands": Vec::from_iter(bands) })
+    json!({ "reviewEvery": setting(world, "review_every"), "clockStarts": setting(world, "clock_starts"), "dayLength": setting(world, "day_length"), "sight": setting(world, "sight_m"), "bands": Vec::from_iter(bands) })
 }
 
 pub(super) fn areas(world: &World) -> Option<Value> {

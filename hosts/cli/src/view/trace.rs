@@ -260,7 +260,10 @@ impl Trace {
         if is_round {
             let mut lists = &["meters", "zoneMeters"][..];
             if now >= self.next_search {
-                (lists, self.next_search) = (&["forces", "settlements", "polities", "zones"], now + Span(length / SEARCHES_FOR_METERS));
+                (lists, self.next_search) = (
+                    &["forces", "settlements", "polities", "zones"],
+                    now + Span(length / SEARCHES_FOR_METERS),
+                );
             }
             ids.extend(lists.iter().flat_map(|list| self.known(list)));
         }
@@ -272,7 +275,8 @@ impl Trace {
         }
         if is_round {
             let rounds = READINGS.checked_div(count).unwrap_or(SEARCHES_FOR_METERS);
-            self.next_reading = now + Span((length / rounds.clamp(ROUNDS_OF_METERS[0], ROUNDS_OF_METERS[1])).max(1));
+            self.next_reading =
+                now + Span((length / rounds.clamp(ROUNDS_OF_METERS[0], ROUNDS_OF_METERS[1])).max(1));
         }
     }
 
