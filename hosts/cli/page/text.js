@@ -37,11 +37,11 @@ export function readTime(text) {
 
 /** @typedef {{ clockStarts: number, dayLength: number }} Day */
 
-const DAY = 86_400_000;
+const DAY_MS = 86_400_000;
 
 /** What the world's clock shows, as in `07:30`. @param {number} tick @param {Day} day */
 export function showClock(tick, { clockStarts, dayLength }) {
-  const minutes = Math.floor(((((tick % dayLength) * DAY) / dayLength + clockStarts) % DAY) / 60_000);
+  const minutes = Math.floor(((((tick % dayLength) * DAY_MS) / dayLength + clockStarts) % DAY_MS) / 60_000);
   return [Math.floor(minutes / 60), minutes % 60].map((it) => String(it).padStart(2, "0")).join(":");
 }
 
@@ -50,8 +50,8 @@ export function showClock(tick, { clockStarts, dayLength }) {
 export function readClock(text, tick, { clockStarts, dayLength }) {
   const parts = /^\s*([01]?\d|2[0-3]):([0-5]\d)\s*$/.exec(text);
   if (!parts) return undefined;
-  const sinceStart = ((Number(parts[1]) * 60 + Number(parts[2])) * 60_000 - clockStarts + DAY) % DAY;
-  return tick - (tick % dayLength) + Math.ceil((sinceStart * dayLength) / DAY);
+  const sinceStart = ((Number(parts[1]) * 60 + Number(parts[2])) * 60_000 - clockStarts + DAY_MS) % DAY_MS;
+  return tick - (tick % dayLength) + Math.ceil((sinceStart * dayLength) / DAY_MS);
 }
 
 /** A round interval of at least this many ticks. @param {number} least */

@@ -29,6 +29,9 @@ internal static unsafe class Interop
 
     internal static string Text(byte* text) => Marshal.PtrToStringUTF8((IntPtr)text) ?? "";
 
+    /// <summary>Mono 6 cannot index or pin a read-only span in code that was built for .NET Standard.</summary>
+    internal static Span<T> Plain<T>(this ReadOnlySpan<T> span) => MemoryMarshal.CreateSpan(ref MemoryMarshal.GetReference(span), span.Length);
+
     internal static ReadOnlySpan<byte> Span(in Native.Buffer buffer) => new(buffer.Data, checked((int)buffer.Length));
 
     internal static byte[] Bytes(Fill fill)

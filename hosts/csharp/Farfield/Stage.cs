@@ -103,7 +103,7 @@ public sealed class Stage
 
     bool HasMoved(ReadOnlySpan<Observer> observers)
     {
-        foreach (ref readonly Observer observer in observers)
+        foreach (ref readonly Observer observer in observers.Plain())
         {
             if (!told.TryGetValue(observer.Id, out Point at) || !at.Equals(observer.At)) return true;
         }
@@ -113,7 +113,7 @@ public sealed class Stage
     void Tell(ReadOnlySpan<Observer> observers)
     {
         telling.Clear();
-        foreach (ref readonly Observer observer in observers)
+        foreach (ref readonly Observer observer in observers.Plain())
         {
             if (!telling.TryAdd(observer.Id, observer.At)) Note(Interop.Invalid($"two observers have the id \"{observer.Id}\""));
         }

@@ -43,7 +43,7 @@ internal sealed unsafe class Tape
         if (bytes.Length > 16 * Usual) bytes = new byte[Usual];
     }
 
-    internal ReadOnlySpan<byte> From(int offset, int version) => version == Version
+    internal Span<byte> From(int offset, int version) => version == Version
         ? bytes.AsSpan(offset, length - offset)
         : throw new InvalidOperationException("the world has advanced since this fact was taken; use Fact.Keep to hold one for longer");
 
@@ -82,7 +82,7 @@ public readonly unsafe struct Value : IReadOnlyList<Value>
     internal Value(Tape tape, int root, int size, int offset) =>
         (this.tape, version, this.root, this.size, this.offset) = (tape, tape.Version, root, size, offset);
 
-    ReadOnlySpan<byte> Tree => tape!.From(root, version);
+    Span<byte> Tree => tape!.From(root, version);
 
     Native.Node Node => tape is null ? default : MemoryMarshal.Read<Native.Node>(Tree.Slice(offset));
 

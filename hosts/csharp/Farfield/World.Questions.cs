@@ -38,10 +38,10 @@ public sealed unsafe partial class World
     }
 
     /// <summary>The forces on stage, in order of id. The span lasts until this or <see cref="Forces"/> is next called.</summary>
-    public ReadOnlySpan<Force> PhysicalForces() => Select(1);
+    public Span<Force> PhysicalForces() => Select(1);
 
     /// <summary>The same for every force, live or eliminated.</summary>
-    public ReadOnlySpan<Force> Forces() => Select(0);
+    public Span<Force> Forces() => Select(0);
 
     /// <summary>Of everything, in hex.</summary>
     public string Checksum()
@@ -73,7 +73,7 @@ public sealed unsafe partial class World
 
     static T As<T>(Value fields) where T : struct, IFact<T> => default(T).Of(fields);
 
-    ReadOnlySpan<Force> Select(uint selection)
+    Span<Force> Select(uint selection)
     {
         int result;
         nint count = 0;

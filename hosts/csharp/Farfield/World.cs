@@ -43,7 +43,7 @@ public sealed unsafe partial class World : IDisposable
     /// <summary>From a save, which has its own seed and settings.</summary>
     public static World Load(ReadOnlySpan<byte> save, WorldOptions? options = null)
     {
-        fixed (byte* start = save)
+        fixed (byte* start = save.Plain())
         {
             (IntPtr data, int length) = ((IntPtr)start, save.Length);
             return (options ?? new()).World((Native.Options* given, nint size, out WorldHandle world) =>
@@ -54,7 +54,7 @@ public sealed unsafe partial class World : IDisposable
     /// <summary>Replaces a file, such as a save, whole or not at all, and returns once it is on disk.</summary>
     public static void WriteFile(string path, ReadOnlySpan<byte> bytes)
     {
-        fixed (byte* data = bytes) Check(Native.farfield_write_file(Utf8(path), data, bytes.Length));
+        fixed (byte* data = bytes.Plain()) Check(Native.farfield_write_file(Utf8(path), data, bytes.Length));
     }
 
     /// <summary>A cheap snapshot that is a world of its own, with no handlers.</summary>
@@ -110,12 +110,12 @@ public sealed unsafe partial class World : IDisposable
         {
             for (int index = 0; index < observers.Length; index++)
             {
-                eyes[index] = observers[index].ToNative();
-                if (observers[index].Id.GivenName is not string name) continue;
+                eyes[index] = observers.Plain()[index].ToNative();
+                if (observers.Plain()[index].Id.GivenName is not string name) continue;
                 byte* text = eyes[index].Name = names + index * Native.NameSize;
                 text[Encoding.UTF8.GetBytes(name, new Span<byte>(text, Native.NameSize - 1))] = 0;
             }
-            for (int index = 0; index < reports.Length; index++) words[index] = reports[index].ToNative();
+            for (int index = 0; index < reports.Length; index++) words[index] = reports.Plain()[index].ToNative();
             Check(Native.farfield_frame(Handle, eyes, observers.Length, sizeof(Native.Observer), words, reports.Length, sizeof(Native.Report)));
         }
     }

@@ -58,7 +58,7 @@ export class Game {
   /** @param {number} milliseconds Of the world. With 0 it only runs commands. @param {number} now Real time. */
   step(milliseconds, now) {
     // A restage takes the player away too.
-    if (milliseconds > 0  || this.isRestaged) this.world.frame([{ id: "player", at: this.player }]);
+    if (milliseconds > 0 || this.isRestaged) this.world.frame([{ id: "player", at: this.player }]);
     this.isRestaged = false;
     if (milliseconds > 0) this.world.advanceBy(milliseconds, { milliseconds: 8 });
     else this.world.runCommands();

@@ -83,9 +83,7 @@ async function main() {
   for (const tool of /** @type {const} */ (["order", "close"]))
     control(tool).addEventListener("click", () => take(isOn(tool) ? "drag" : tool));
   control("pause").addEventListener("click", () => (control("pause").ariaPressed = String(!isOn("pause"))));
-  control("budget").addEventListener("input", () =>
-    state.game.setBudget(control("budget").valueAsNumber),
-  );
+  control("budget").addEventListener("input", () => state.game.setBudget(control("budget").valueAsNumber));
   control("restart").addEventListener("click", () => {
     state.game.world.free();
     state.game = fresh();

@@ -39,7 +39,7 @@ test("a visitor drags the player, moves the budget, orders a force and closes a 
   await page.mouse.up();
   await reads("#log", /miner-\d+ becomes physical/);
   await page.fill("#budget", "0");
-  
+
   await reads("#counts", /^0 of \d+ forces are physical, with 0 of 0 agents/);
 
   await page.click("#pause");

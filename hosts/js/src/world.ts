@@ -129,7 +129,9 @@ export class World {
     this.#engine.onFile = (path) => {
       try {
         const content =
-          typeof files === "function" ? files(path) : Object.entries(files).find(([key]) => key.replace(/^(\.\/)+/, "") === path)?.[1];
+          typeof files === "function"
+            ? files(path)
+            : Object.entries(files).find(([key]) => key.replace(/^(\.\/)+/, "") === path)?.[1];
         if (content == null || typeof content === "string" || content instanceof Uint8Array) return content;
         throw new FarfieldError("invalid", `the file ${path} must be given as a string or a Uint8Array`);
       } catch (error) {

@@ -60,6 +60,7 @@ def test_the_table_says_what_the_rows_do_and_its_numbers_drive_a_frame(fixtures:
 )
 def test_a_malformed_frame_is_refused_whole(keys: dict[str, list[object]], words: str) -> None:
     world = farfield.World()
+    before = world.save()
     with pytest.raises(farfield.InputError, match=words):
         world.frame(**keys)
-    assert world.next_due is None
+    assert world.save() == before

@@ -175,13 +175,15 @@ impl Stage {
         if self.owes_restage {
             commands.push(Command::restage());
         }
-        let left = self.observers.iter().filter(|(id, _)| !observers.contains_key(id));
+        // The game may have restaged, or defined an observer's class after it was first refused.
+        let known: BTreeSet<Id> = world.observers().map(|observer| observer.name.id()).collect();
+        let may_have = |id| known.contains(id) || world.pending_commands().next().is_some();
+        let left = self.observers.iter().filter(|(id, _)| !observers.contains_key(id) && may_have(id));
         let left = left.filter_map(|(_, observe)| observe.subject()).filter(|name| name.check().is_ok());
         commands.extend(left.map(Command::unobserve));
 
         let (mut frame, mut parts) = (Frame::new(), 0);
-        // The game may have restaged, or defined an observer's class after it was first refused.
-        let known: BTreeSet<Id> = world.observers().map(|observer| observer.name.id()).collect();
+
         for (id, observe) in &observers {
             let changed = self.observers.get(id) != Some(observe);
             match observe.check(world.mechanics()) {
