@@ -163,6 +163,7 @@ pub mod mechanic {
             version::OldRecord,
         },
         roster::KindChanged,
+        route::Straight,
     };
 
     /// What a handler returns. A refusal rolls back all that it did.

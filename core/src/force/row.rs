@@ -19,7 +19,7 @@ use crate::{
     kernel::prefetch::prefetch,
     mechanic::{OldRecord, Record, Role},
     require,
-    route::{Lead, Leg, Pace, Rate, RouteRow, Track},
+    route::{Lead, Leg, Pace, Rate, RouteRow, Straight, Track},
 };
 
 /// What a force is doing.
@@ -322,14 +322,14 @@ impl ForceRow {
         self.schedule(state).map_or(Cow::Borrowed(self), |schedule| Cow::Owned(schedule.unrolled(self)))
     }
 
-    /// See [`Force::straight_until`](crate::Force::straight_until).
-    pub(crate) fn straight_until(&self, state: &State, tick: Tick) -> Option<Tick> {
+    pub(crate) fn straight(&self, state: &State, tick: Tick) -> Straight {
         let Some(schedule) = self.schedule(state) else {
-            return self.track(state).ok().and_then(|track| track.pace.leaves(track.leg(tick), tick));
+            return self
+                .track(state)
+                .map_or_else(Straight::still, |it| Straight::new(it.leg(tick), it.pace, tick));
         };
-        let stage = schedule.stage(tick)?;
-        let last = Tick(stage.ends.0 - 1).min(Tick::MAX);
-        Some(stage.pace().leaves(stage.leg(tick), tick).map_or(last, |leaves| leaves.min(last)))
+        let Some(stage) = schedule.stage(tick) else { return Straight::still(self.position(state, tick)) };
+        Straight::new(stage.leg(tick), stage.pace(), tick).up_to(Tick(stage.ends.0 - 1).min(Tick::MAX))
     }
 
     /// The track of its one course, or else the point at which it is.

@@ -78,11 +78,9 @@ impl<'a> Force<'a> {
         self.row.position(self.state, tick)
     }
 
-    /// The last tick of the straight stretch that its present course has it on at `tick`, or `None` if
-    /// it stands still from then on. Up to that tick, each coordinate only rises or only falls, and is
-    /// within 2 mm of moving evenly.
-    pub fn straight_until(self, tick: Tick) -> Option<Tick> {
-        self.row.straight_until(self.state, tick)
+    /// The straight stretch that its present course has it on at `tick`.
+    pub fn straight_at(self, tick: Tick) -> crate::mechanic::Straight {
+        self.row.straight(self.state, tick)
     }
 
     /// More millimetres a second than its present course ever moves it, but for a few millimetres of rounding in all.

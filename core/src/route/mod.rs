@@ -3,12 +3,14 @@
 mod path;
 mod progress;
 mod scan;
+mod straight;
 mod track;
 
 pub(crate) use path::Node;
 pub use path::Path;
 pub(crate) use scan::Sighting;
 use serde::{Deserialize, Serialize};
+pub use straight::Straight;
 pub(crate) use track::{Lead, Leg, Pace, Rate, Track};
 pub use track::{covered, time_to_cover};
 

@@ -4,7 +4,7 @@
 //! be ruled out from its two ends. One that cannot is halved, down to the very tick. Two that are far apart
 //! pass over all the corners that they could turn before their top speeds close the gap.
 
-use farfield_core::{Force, Millimetres, Point, Span, Tick};
+use farfield_core::{Force, Millimetres, Point, Span, Tick, mechanic::Straight};
 
 use crate::spatial::{Segment, keeps_clear};
 
@@ -33,15 +33,28 @@ struct Moment {
     at: [Point; 2],
 }
 
+/// A force, and the stretch that it is on.
+#[derive(Clone, Copy)]
+pub(super) struct Mover<'a> {
+    force: Force<'a>,
+    straight: Straight,
+}
+
+impl<'a> Mover<'a> {
+    pub(super) fn at(force: Force<'a>, tick: Tick) -> Mover<'a> {
+        Mover { force, straight: force.straight_at(tick) }
+    }
+}
+
 struct Approach<'a> {
-    forces: [Force<'a>; 2],
+    movers: [Mover<'a>; 2],
     range: Millimetres,
     halvings: u32,
 }
 
 impl Approach<'_> {
     fn moment(&self, tick: Tick) -> Moment {
-        Moment { tick, at: self.forces.map(|force| force.position_at(tick)) }
+        Moment { tick, at: self.movers.each_ref().map(|mover| mover.straight.position_at(tick)) }
     }
 
     fn touches(&self, Moment { tick, at }: Moment) -> Option<Contact> {
@@ -77,21 +90,30 @@ impl Approach<'_> {
 
 /// The first tick from `from` to `until` at which two forces may be within `range`. One at `from` is certain.
 pub(super) fn first_contact(
-    forces: [Force<'_>; 2],
+    movers: [Mover<'_>; 2],
     range: Millimetres,
     from: Tick,
     until: Tick,
 ) -> Option<Contact> {
-    let (mut approach, mut tick) = (Approach { forces, range, halvings: HALVINGS }, from);
+    let (mut approach, mut tick) = (Approach { movers, range, halvings: HALVINGS }, from);
     let mut closing = None;
     for _ in 0..STRETCHES {
-        let start = (tick <= until).then(|| approach.moment(tick))?;
+        if tick > until {
+            return None;
+        }
+        for mover in
+            approach.movers.iter_mut().filter(|it| it.straight.until().is_some_and(|last| last < tick))
+        {
+            *mover = Mover::at(mover.force, tick);
+        }
+        let start = approach.moment(tick);
         if let Some(contact) = approach.touches(start) {
             return Some(contact);
         }
-        let turns = forces.iter().filter_map(|force| force.straight_until(tick)).min()?.min(until);
+        let turns = approach.movers.iter().filter_map(|mover| mover.straight.until()).min()?.min(until);
         if turns < until {
-            let closing = closing.get_or_insert_with(|| forces[0].top_speed_mm() + forces[1].top_speed_mm());
+            let closing =
+                closing.get_or_insert_with(|| approach.movers.iter().map(|it| it.force.top_speed_mm()).sum());
             tick = approach.apart_until(start, *closing);
             if tick > turns {
                 continue;

@@ -13,7 +13,7 @@ use alloc::vec::Vec;
 use farfield_core::{Budget, Force, Id, Millimetres, Path, Span, State, Tick};
 
 use super::{
-    contact::{Contact, first_contact, with_slack},
+    contact::{Contact, Mover, first_contact, with_slack},
     sweep::{self, LASTING, Sweep, any_leg},
     tracker::{Group, Status, Tracked, Tracker},
 };
@@ -192,7 +192,7 @@ impl<'a> Look<'a> {
 
     /// Marks the meetings of this tick with the forces that were gathered, and gives the first later contact.
     fn predict(&mut self, force: Force<'_>, us: &mut Tracked, until: Tick) -> Option<Contact> {
-        let mut first: Option<Contact> = None;
+        let (mut first, mut ours) = (None::<Contact>, None);
         for at in 0..self.near.len() {
             let Near { status, entry, range, .. } = self.near[at];
             let Some(enemy) = self.state.force(Id(entry.key)).filter(|_| status != Status::Asleep) else {
@@ -200,7 +200,9 @@ impl<'a> Look<'a> {
             };
             let last = first.map_or(until, |first| Tick(first.tick.0 - 1)).min(entry.value);
             let last = if us.status == Status::Meeting { last.min(self.now) } else { last };
-            match first_contact([force, enemy], range, self.now, last) {
+            let movers =
+                [*ours.get_or_insert_with(|| Mover::at(force, self.now)), Mover::at(enemy, self.now)];
+            match first_contact(movers, range, self.now, last) {
                 Some(contact) if contact.tick == self.now => {
                     if us.status == Status::Free {
                         self.meeting.push(force.id());
@@ -285,7 +287,14 @@ impl Look<'_> {
             let (enemy, soon) =
                 (self.state.force(Id(near.entry.key)), (self.now + Span(4 << SHORT_LEVEL)).min(Tick::MAX));
             enemy
-                .and_then(|enemy| first_contact([force, enemy], near.range, self.now, soon))
+                .and_then(|enemy| {
+                    first_contact(
+                        [force, enemy].map(|it| Mover::at(it, self.now)),
+                        near.range,
+                        self.now,
+                        soon,
+                    )
+                })
                 .is_some_and(|it| it.certain)
         };
         let floor = if self.near.iter().take(4).any(meets_soon) { 0 } else { SHORT_LEVEL };

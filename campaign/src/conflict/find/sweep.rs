@@ -29,21 +29,22 @@ pub(super) fn is_short(circuit: &Path) -> bool {
 fn legs(force: Force<'_>, now: Tick, until: Tick) -> impl Iterator<Item = (Segment, Tick)> {
     let mut next = Some(now).filter(|&now| now <= until);
     core::iter::from_fn(move || {
-        let (tick, from) = next.map(|tick| (tick, force.position_at(tick)))?;
-        let turns = force.straight_until(tick).map(|turns| turns.min(until));
+        let (tick, straight) = next.map(|tick| (tick, force.straight_at(tick)))?;
+        let turns = straight.until().map(|turns| turns.min(until));
         next = turns.filter(|&turns| turns < until).map(Tick::next);
-        Some((
-            Segment([from, turns.map_or(from, |turns| force.position_at(turns))]),
-            turns.unwrap_or(Tick::MAX),
-        ))
+        let leg = Segment([tick, turns.unwrap_or(tick)].map(|tick| straight.position_at(tick)));
+        Some((leg, turns.unwrap_or(Tick::MAX)))
     })
 }
 
 impl Sweep {
     /// Where a force is at this tick, which lasts for ever if it stands.
     pub(super) fn point(force: Force<'_>, now: Tick) -> Sweep {
-        let until = if force.straight_until(now).is_none() { Tick::MAX } else { now };
-        Sweep { bounds: Bounds::at(force.position_at(now)), until }
+        let straight = force.straight_at(now);
+        Sweep {
+            bounds: Bounds::at(straight.position_at(now)),
+            until: straight.until().map_or(Tick::MAX, |_| now),
+        }
     }
 
     /// For so long at most, unless the force has stopped by then.

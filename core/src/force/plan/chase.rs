@@ -46,7 +46,7 @@ fn first_within(
             return Ok(from);
         }
         let safe = Span(((gap - 8).max(0) * 1000 / i128::from(closing.max(1))).min(1 << 60) as u64);
-        let to = quarry.straight_until(state, from).unwrap_or(until).min(until);
+        let to = quarry.straight(state, from).until().unwrap_or(until).min(until);
         if from + safe <= to {
             let (mut low, mut high) = (from.0, to.0);
             while high - low > 2 && short(Tick(high)) > 0 {
@@ -165,7 +165,7 @@ pub(super) fn aim(tx: &mut Transaction<'_>, id: Id, name: &Name, within: u64) ->
         way => way,
     };
     let meets = match way.as_ref().or(kept.map(|((course, _), _)| &course.way)) {
-        Some(Way::Barred(_)) if quarry.straight_until(tx, now).is_none() => Tick::MAX,
+        Some(Way::Barred(_)) if quarry.straight(tx, now).until().is_none() => Tick::MAX,
         Some(Way::Barred(_)) => now + BARRED,
         Some(Way::Own(path))
             if path.count() <= 2 || kept.is_some_and(|(_, (it, clock))| is_straight(it, clock)) =>

@@ -234,7 +234,9 @@ pub(super) fn keep_up(tx: &mut Transaction<'_>, id: Id, name: &Name, gap: u64) -
     skip_lap(&mut way, gap);
     let way = match trail_ground::cleared(tx, &row, (way, progress.tracking.is_none()))? {
         Ok(way) => way,
-        Err(barred) => return wait(tx, id, (&row, cause), barred, leader.straight_until(tx, now).is_some()),
+        Err(barred) => {
+            return wait(tx, id, (&row, cause), barred, leader.straight(tx, now).until().is_some());
+        }
     };
     let stint = Stint::of(tx, &row, &leader);
     let (mut trail, way) = draw(way, &leader, stint, tx)?;

@@ -334,9 +334,9 @@ impl Candidates {
         (seen.time, seen.error) = (time, metres(blur) + 0.02 + 4e-6 * (self.widest + self.slack));
     }
 
-    /// Lists the fours that `wakes` picks, and follows those of their candidates that have come to a corner.
+    /// Lists the fours that `wakes` picks, and those of their candidates that have come to a corner.
     #[inline(always)]
-    fn wake(&mut self, state: &State, now: Tick, picks: &mut Picks, wakes: impl Fn(&Sleep) -> BVec4A) {
+    fn wake(&mut self, picks: &mut Picks, wakes: impl Fn(&Sleep) -> BVec4A) {
         let time = Vec4::splat(self.seen.time);
         picks.fours.clear();
         picks.candidates.clear();
@@ -348,10 +348,17 @@ impl Candidates {
             let at_corners = self.fours[four as usize].corners.cmple(time).bitmask();
             ones(at_corners.into(), |bit| picks.candidates.push(4 * four + bit));
         }
+    }
+
+    /// Follows some of those round their corners, and says whether any are left.
+    #[inline]
+    pub(super) fn turn_some(&mut self, state: &State, now: Tick, picks: &mut Picks) -> bool {
+        let left = picks.candidates.len().saturating_sub(BATCH);
         if !picks.candidates.is_empty() {
-            self.turn_all(&picks.candidates, (state, now), &mut picks.stages);
-            picks.candidates.clear();
+            self.turn_all(&picks.candidates[left..], (state, now), &mut picks.stages);
+            picks.candidates.truncate(left);
         }
+        left > 0
     }
 
     fn turn_all(&mut self, all: &[u32], (state, now): (&State, Tick), stages: &mut Stages) {
@@ -367,10 +374,8 @@ impl Candidates {
                 .filter_map(|(leg, lane)| lane.0.nodes().get(leg as usize + 1..)?.first_chunk::<2>())
                 .for_each(prefetch);
         }
-        for some in all.chunks(BATCH) {
-            self.fetch(some, (state, now), stages);
-            some.iter().for_each(|&at| self.turn(at as usize, (state, now), stages));
-        }
+        self.fetch(all, (state, now), stages);
+        all.iter().for_each(|&at| self.turn(at as usize, (state, now), stages));
     }
 
     /// Follows a candidate along the leg that it is on now. One that is nowhere is put far off.
@@ -417,11 +422,16 @@ impl Candidates {
         (squared, error + four.top_speed * (4e-6 * time))
     }
 
-    /// Lists those that may have left their rings, and says how many fours it measured.
-    pub(super) fn scan(&mut self, eyes: &Eyes, state: &State, now: Tick, picks: &mut Picks) -> usize {
+    pub(super) fn begin_scan(&mut self, eyes: &Eyes, now: Tick, picks: &mut Picks) {
         self.see(eyes, now);
+        let time = Vec4::splat(self.seen.time);
+        self.wake(picks, |sleep| sleep.until.cmple(time));
+    }
+
+    /// Once all have [turned](Candidates::turn_some), lists those that may have left their rings. It says how many fours it
+    /// measured.
+    pub(super) fn end_scan(&mut self, state: &State, now: Tick, picks: &mut Picks) -> usize {
         let (time, widest, allowed) = (self.seen.time, self.widest, self.seen.allowed.max(1e-20));
-        self.wake(state, now, picks, |sleep| sleep.until.cmple(Vec4::splat(time)));
         for &at in &picks.fours {
             let four = &self.fours[at as usize];
             let (squared, error) = self.measure(four);
@@ -464,7 +474,8 @@ impl Candidates {
         mut each: impl FnMut(Id, Millimetres),
     ) {
         let (time, radius) = (self.seen.time, metres(radius));
-        self.wake(state, now, picks, |sleep| (sleep.apart - sleep.closing * time).cmple(Vec4::splat(radius)));
+        self.wake(picks, |sleep| (sleep.apart - sleep.closing * time).cmple(Vec4::splat(radius)));
+        while self.turn_some(state, now, picks) {}
         for at in picks.fours.iter().map(|&at| at as usize) {
             let four = &self.fours[at];
             let ((squared, error), closing) =

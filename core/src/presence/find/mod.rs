@@ -239,15 +239,18 @@ impl Finder {
         self.moved.iter_mut().for_each(IdSet::clear);
     }
 
-    /// Scans the next watch that is due, if there is one, and says how much work that was.
+    /// Goes on with the scan of the next watch that is due, if there is one, and says how much work that was.
     #[inline]
     pub(super) fn scan_next(&mut self, state: &State, now: Tick) -> Option<u64> {
-        let at = self.due.pop()?;
-
-        Some(self.scan(at, state, now))
+        /// What a batch of corners costs.
+        const TURNS: u64 = 4;
+        let work = self.scan(*self.due.last()?, state, now);
+        self.due.pop_if(|_| work.is_some());
+        Some(work.unwrap_or(TURNS))
     }
 
-    fn scan(&mut self, at: usize, state: &State, now: Tick) -> u64 {
+    /// It gives `None` if it has paused.
+    fn scan(&mut self, at: usize, state: &State, now: Tick) -> Option<u64> {
         let watch = &mut self.watches.all[at];
         if watch.is_stale(now) {
             let all = || state.index::<Forces>().map(|index| &index.ground);
@@ -256,7 +259,7 @@ impl Finder {
             self.any_idle |= watch.expires.is_none();
             self.horizon = self.horizon.max(watch.expires.unwrap_or(now));
         }
-        1 + watch.scan((state, now), &mut self.buffers, &mut self.found) as u64 / 32
+        watch.scan((state, now), &mut self.buffers, &mut self.found).map(|work| 1 + work as u64 / 32)
     }
 
     /// The first tick at which a scan could find something.
@@ -282,7 +285,7 @@ impl Finder {
             let watch = &self.watches.all[at];
             if watch.eyes.len() > 0 && !matches!(watch.outlook.source, Source::Area(_)) {
                 if watch.scanned != now || watch.wake <= now {
-                    self.scan(at, state, now);
+                    while self.scan(at, state, now).is_none() {}
                 }
                 self.watches.all[at].within((radius, &wanted), (state, now), &mut self.buffers, &mut each);
             }

@@ -74,6 +74,8 @@ pub(super) struct Buffers {
     zones: Lookup<Id, u8>,
     search: ground::Lists,
     pub(super) picks: Picks,
+    /// A scan has paused among the corners of its picks.
+    is_turning: bool,
     cuts: Cuts,
 }
 
@@ -242,17 +244,24 @@ impl Watch {
             || (self.eyes.is_crowd() && self.lists.belts.len() > 0)
     }
 
-    /// Finds the candidates that have crossed a radius, and says how many it had to look at.
+    /// Finds the candidates that have crossed a radius, and says how many it had to look at. If many have corners to turn
+    /// first, it gives `None`, and the next scan must be this watch's again.
     pub(super) fn scan(
         &mut self,
         (state, now): (&State, Tick),
-
         buffers: &mut Buffers,
         found: &mut Vec<Found>,
-    ) -> usize {
-        self.eyes.place(now);
-        let (Lists { candidates, belts }, Buffers { picks, cuts, .. }) =
+    ) -> Option<usize> {
+        let (Lists { candidates, belts }, Buffers { picks, cuts, is_turning, .. }) =
             (Arc::make_mut(&mut self.lists), buffers);
+        if !*is_turning {
+            self.eyes.place(now);
+            candidates.begin_scan(&self.eyes, now, picks);
+        }
+        *is_turning = candidates.turn_some(state, now, picks);
+        if *is_turning {
+            return None;
+        }
         let mut new_zone = |(id, old): (Id, u8), at: Option<Point>| {
             let distance = at.map_or(Distance::NO_OBSERVER, |at| self.eyes.nearest(at, self.radii.spherical));
             let zone = Some(self.radii.zone_of(distance, old)).filter(|&zone| zone != old)?;
@@ -263,7 +272,7 @@ impl Watch {
             });
             Some(zone)
         };
-        let mut work = candidates.scan(&self.eyes, state, now, picks) + 4 * picks.candidates.len();
+        let mut work = candidates.end_scan(state, now, picks) + 4 * picks.candidates.len();
         for at in picks.candidates.iter().map(|&at| at as usize) {
             let point = candidates.leg(at, (state, now), &mut picks.stages).map(|(leg, _)| leg.position());
             if let Some(zone) = new_zone((candidates.id(at), candidates.zones[at]), point) {
@@ -283,7 +292,7 @@ impl Watch {
         }
         (self.scanned, self.wake) =
             (now, Tick(now.0 + quiet.0 + 1).min(self.expires.unwrap_or(Tick(u64::MAX))));
-        work
+        Some(work)
     }
 
     /// Shows `each` the `wanted` forces that may be within a radius, each with a distance that it is no nearer than.

@@ -61,7 +61,7 @@ fn a_host_that_steers_by_its_facts_alone_is_given_the_whole_of_a_long_way() {
             assert!(ahead.len() > 60 || ahead.last() == zigzag.last());
             match drives {
                 true => story.at(story.now() + Span::from_secs(1), Report::new(IT).at(ahead[0])),
-                false => story.until(story.the(IT).straight_until(story.now()).unwrap().next()),
+                false => story.until(story.the(IT).straight_at(story.now()).until().unwrap().next()),
             };
             let told = story.facts[seen..].iter().find_map(Fact::get::<Ordered>);
             (ahead, passed) = (told.map_or(ahead[1..].into(), |it| it.remaining_route), passed + 1);

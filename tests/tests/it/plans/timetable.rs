@@ -109,3 +109,22 @@ fn a_timetable_is_where_the_same_plan_run_by_jobs_is_whatever_disturbs_it() {
     }
     assert!(rolled > 3_000, "{rolled}");
 }
+
+#[test]
+fn a_straight_has_a_force_where_its_course_does() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/living-island.toml");
+    let (mut world, mut corners) = (scenario::Scenario::open(file).unwrap().world().unwrap(), 0);
+    world.advance(Tick::from_mins(25), Budget::UNLIMITED);
+    for force in world.forces() {
+        let mut from = world.now();
+        for _ in 0..40 {
+            let straight = force.straight_at(from);
+            let until = straight.until().unwrap_or(from + Span::from_days(3));
+            for tick in [from, Tick(from.0.midpoint(until.0)), until] {
+                assert_eq!(straight.position_at(tick), force.position_at(tick), "{force:?} at {tick}");
+            }
+            (from, corners) = (until.next(), corners + usize::from(straight.until().is_some()));
+        }
+    }
+    assert!(corners > 2_000);
+}
