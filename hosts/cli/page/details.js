@@ -121,6 +121,12 @@ function nearestObserver(recording, tick, force) {
     : "none that it reacts to is in its location";
 }
 
+/** Whether a verdict may have changed since it was given: by its distance, or in a review that was left out.
+ * @param {Recording} recording @param {{ judged: number, observer?: string }} verdict @param {number} tick */
+function isDated(recording, { judged, observer }, tick) {
+  return tick - judged >= (observer === undefined ? recording.rulesAt(tick).reviewEvery : 1);
+}
+
 /** @param {ListedForce["look"]} look @returns {Child[]} */
 function plan({ steps, step, label }) {
   const row = (/** @type {[number, string]} */ [index, words]) =>
@@ -158,7 +164,7 @@ function forceDetails(recording, tick, choice) {
       forces.filter((it) => it.look.carrier === choice.name),
     ),
     fields([
-      ["as of", verdict?.observer !== undefined && verdict.judged < tick && showTime(verdict.judged)],
+      ["as of", verdict && isDated(recording, verdict, tick) && showTime(verdict.judged)],
       ["observer", !verdict && recording.observers.length > 0 && nearestObserver(recording, tick, force)],
       ["kind", look.kind],
       ["strength", look.strength],

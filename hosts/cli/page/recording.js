@@ -24,7 +24,7 @@ import { Facts } from "./history.js";
  * @typedef {[string, number[]][]} PackedTimelines
  * @typedef {"forces" | "verdicts" | "observers" | "settlements" | "polities" | "zones" | "closures" | "meters" | "zoneMeters"
  *   | "routes" | "roads" | "rules" | "areas"} List
- * @typedef {Record<List, PackedTimelines> & { from: number, until: number, seed: string, judgedEvery: number, looks: unknown[],
+ * @typedef {Record<List, PackedTimelines> & { from: number, until: number, seed: string, rounds: number[], looks: unknown[],
  *   stage: number[], lines: import("./geometry.js").PackedLines, facts: import("./history.js").PackedFacts }} Packed
  */
 
@@ -138,7 +138,9 @@ export class Recording {
     const byName = (list) => new Map(list.map((it) => [it.name, it]));
     /** @type {Map<string, Timeline<Verdict>>} */
     this.verdicts = byName(unpack(packed.verdicts));
-    this.judgedEvery = packed.judgedEvery;
+    let round = 0;
+    /** The ticks at which the engine judged all forces about the observers. */
+    this.rounds = packed.rounds.map((step) => (round += step));
     /** Those of records, and those of zones. @type {Map<string, Timeline<Meters>>[]} */
     this.meters = [byName(unpack(packed.meters)), byName(unpack(packed.zoneMeters))];
     /** Each record that can be selected, by its family and name. Of two with one name, the earlier family is meant. */
@@ -208,7 +210,8 @@ export class Recording {
     const phase = this.verdicts.get(name)?.at(tick);
     if (!phase) return undefined;
     const { why, observer, member, ahead } = phase.look;
-    const judged = Math.max(phase.tick, tick - (tick % this.judgedEvery));
+    const later = firstThat(0, this.rounds.length, (at) => this.rounds[at] > tick);
+    const judged = Math.max(phase.tick, this.rounds[later - 1] ?? 0);
     const [from, to] = [
       this.named.force.get(member ?? name)?.at(judged),
       this.named.observer.get(observer ?? "")?.at(judged),

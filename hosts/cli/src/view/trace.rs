@@ -329,9 +329,9 @@ impl Trace {
 
     /// As JSON.
     pub fn finish(self, world: &World) -> String {
-        let (from, until, seed, every) = (self.from.0, self.until.0, world.seed(), self.verdicts.every.0);
-        let mut text =
-            format!("{{\"from\":{from},\"until\":{until},\"seed\":\"{seed}\",\"judgedEvery\":{every}");
+        let (from, until, seed, rounds) =
+            (self.from.0, self.until.0, world.seed(), json!(self.verdicts.rounds()));
+        let mut text = format!("{{\"from\":{from},\"until\":{until},\"seed\":\"{seed}\",\"rounds\":{rounds}");
         for list in LISTS {
             let timelines = self.known(list).map(|id| &self.timelines[&(list, id)]);
             let each = Vec::from_iter(timelines.map(|it| format!("[{},[{}]]", json!(it.name), it.numbers)));

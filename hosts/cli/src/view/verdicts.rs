@@ -5,23 +5,44 @@ use std::collections::BTreeMap;
 use farfield_core::{Id, Millimetres, Span, Tick, World, explanation::Reason, sketch};
 use serde_json::{Value, json};
 
-/// The most times in a run that the forces about the observers are judged. A day has fewer reviews.
-const MOST_ROUNDS: u64 = 50_000;
+/// About the most verdicts that rounds may take in a run, each of which is some microseconds. Rounds are left out to keep to it.
+const ALLOWANCE: u64 = 2_000_000;
+/// What a search about one observer counts for, besides the forces that it finds.
+const SEARCH: u64 = 8;
 
 pub(super) struct Verdicts {
-    /// The time between two rounds, which is a whole number of reviews.
-    pub every: Span,
+    review: Span,
+    length: Span,
+    /// The ticks at which all forces about the observers were judged.
+    rounds: Vec<Tick>,
     /// The forces that are anything but dormant and out of band, and whether each was refused.
     watched: BTreeMap<Id, bool>,
+    /// Whether the stage has changed since the refused were judged.
+    are_stale: bool,
+    /// The tick up to which the allowance is spent.
+    spent_until: Tick,
     widest_band: Millimetres,
     next_round: Option<Tick>,
 }
 
 impl Verdicts {
     pub fn new(world: &World, length: Span) -> Verdicts {
-        let review = super::setting(world, "review_every").max(1);
-        let every = Span(review * (length.0 / review).div_ceil(MOST_ROUNDS).max(1));
-        Verdicts { every, watched: BTreeMap::new(), widest_band: Millimetres(0), next_round: None }
+        Verdicts {
+            review: Span(super::setting(world, "review_every").max(1)),
+            length,
+            rounds: Vec::new(),
+            watched: BTreeMap::new(),
+            are_stale: false,
+            spent_until: Tick::ZERO,
+            widest_band: Millimetres(0),
+            next_round: None,
+        }
+    }
+
+    /// The ticks from each round to the next, and to the first from tick 0.
+    pub fn rounds(&self) -> Vec<u64> {
+        let before = [Tick::ZERO].into_iter().chain(self.rounds.iter().copied());
+        self.rounds.iter().zip(before).map(|(&round, before)| (round - before).0).collect()
     }
 
     pub fn next_round(&self) -> Option<Tick> {
@@ -40,19 +61,31 @@ impl Verdicts {
         has_stage_changed: bool,
     ) -> Vec<(Id, Option<Value>)> {
         let (now, mut ids) = (world.now(), changed.to_vec());
-        let is_round = now.0.is_multiple_of(self.every.0);
+        self.are_stale |= has_stage_changed;
+        // A hundredth of the allowance may be spent ahead, so that a short crowd costs no round.
+        let may_spend = self.spent_until <= now + Span(self.length.0 / 100);
+        let is_round = may_spend && now.0.is_multiple_of(self.review.0) && self.rounds.last() != Some(&now);
         // A refusal names no distance, and is slow to work out.
-        let is_due = |is_refused: bool| if is_refused { has_stage_changed } else { is_round };
-        ids.extend(self.watched.iter().filter(|it| is_due(*it.1)).map(|it| it.0));
-        for observer in world.observers().filter(|_| is_round) {
-            let near =
-                world.forces_near(world.address(observer.location.id()), observer.at, self.widest_band);
-            ids.extend(near.into_iter().filter(|id| !self.watched.contains_key(id)));
+        let has_refused = may_spend && std::mem::take(&mut self.are_stale);
+        if is_round || has_refused {
+            let is_due = |is_refused: bool| if is_refused { has_refused } else { is_round };
+            ids.extend(self.watched.iter().filter(|it| is_due(*it.1)).map(|it| it.0));
+            let mut work = (ids.len() - changed.len() + self.watched.len() / 64) as u64;
+            for observer in world.observers().filter(|_| is_round) {
+                let near =
+                    world.forces_near(world.address(observer.location.id()), observer.at, self.widest_band);
+                work += SEARCH + near.len() as u64;
+                ids.extend(near.into_iter().filter(|id| !self.watched.contains_key(id)));
+            }
+            let time = u128::from(work) * u128::from(self.length.0) / u128::from(ALLOWANCE);
+            self.spent_until = self.spent_until.max(now) + Span(time as u64);
+            self.rounds.extend(is_round.then_some(now));
         }
         ids.sort_unstable();
         ids.dedup();
+        let earliest = now.0.max(self.spent_until.0.saturating_sub(self.length.0 / 100 + 1));
         let has_rounds = world.observers().next().is_some();
-        self.next_round = has_rounds.then(|| Tick((now.0 / self.every.0 + 1) * self.every.0));
+        self.next_round = has_rounds.then(|| Tick((earliest / self.review.0 + 1) * self.review.0));
         ids.into_iter().map(|id| (id, self.look(world, id))).collect()
     }
 
