@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 /// About the most verdicts that rounds may take in a run, each of which is some microseconds. Rounds are left out to keep to it.
 const ALLOWANCE: u64 = 2_000_000;
-/// What a search about one observer counts for, besides the forces that it finds.
-const SEARCH: u64 = 8;
+/// What a round counts for besides its forces, and likewise the search about each observer.
+const OVERHEAD: u64 = 8;
 
 pub(super) struct Verdicts {
     review: Span,
@@ -70,11 +70,11 @@ impl Verdicts {
         if is_round || has_refused {
             let is_due = |is_refused: bool| if is_refused { has_refused } else { is_round };
             ids.extend(self.watched.iter().filter(|it| is_due(*it.1)).map(|it| it.0));
-            let mut work = (ids.len() - changed.len() + self.watched.len() / 64) as u64;
+            let mut work = OVERHEAD + (ids.len() - changed.len() + self.watched.len() / 64) as u64;
             for observer in world.observers().filter(|_| is_round) {
                 let near =
                     world.forces_near(world.address(observer.location.id()), observer.at, self.widest_band);
-                work += SEARCH + near.len() as u64;
+                work += OVERHEAD + near.len() as u64;
                 ids.extend(near.into_iter().filter(|id| !self.watched.contains_key(id)));
             }
             let time = u128::from(work) * u128::from(self.length.0) / u128::from(ALLOWANCE);
@@ -84,8 +84,7 @@ impl Verdicts {
         ids.sort_unstable();
         ids.dedup();
         let earliest = now.0.max(self.spent_until.0.saturating_sub(self.length.0 / 100 + 1));
-        let has_rounds = world.observers().next().is_some();
-        self.next_round = has_rounds.then(|| Tick((earliest / self.review.0 + 1) * self.review.0));
+        self.next_round = Some(Tick((earliest / self.review.0 + 1) * self.review.0));
         ids.into_iter().map(|id| (id, self.look(world, id))).collect()
     }
 

@@ -89,6 +89,7 @@ fn runs_a_day(map: &Map) {
 }
 
 #[test]
+#[ignore = "its roads are so crowded that it takes minutes; .ci/slow runs it"]
 fn ten_thousand_forces_run_a_day_on_the_roads_of_andorra() {
     let known = ("Andorra la Vella", "Ordino", 8_042.0);
     runs_a_day(&Map { folder: "andorra", places: "places.csv", crs: (Crs::LonLat, "lonlat"), known });
