@@ -134,6 +134,9 @@ fn main() -> Outcome {
         world.submit(frame)?;
         world.advance(Tick(100 * step), Budget::UNLIMITED);
         world.drain_facts();
+        if step == 710 {
+            write("handover", &world)?;
+        }
         if step % 1000 == 0 {
             store.commit("server", &world)?;
             world.drop_history_before(FactId::new(Layer::World, world.history().count(Layer::World)));
