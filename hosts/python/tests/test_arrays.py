@@ -55,12 +55,12 @@ def test_the_table_says_what_the_rows_do_and_its_numbers_drive_a_frame(fixtures:
         ({"positions": [[0, 0, 0]]}, "0 forces"),
         ({"forces": [1], "positions": [[0, 0]], "headings": [1, 2]}, "headings"),
         ({"forces": [1], "positions": [[0, 0]], "tokens": [-1]}, "token"),
-        ({"observers": [1], "observer_positions": [[np.nan, 0]]}, "."),
+        ({"observers": [1], "observer_positions": [[np.nan, 0]]}, "coordinate"),
     ],
 )
 def test_a_malformed_frame_is_refused_whole(keys: dict[str, list[object]], words: str) -> None:
     world = farfield.World()
-    before = world.save()
+    before = world.to_bytes()
     with pytest.raises(farfield.InputError, match=words):
         world.frame(**keys)
-    assert world.save() == before
+    assert world.to_bytes() == before
