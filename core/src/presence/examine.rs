@@ -56,6 +56,9 @@ pub(super) struct Examined {
     pub(super) any_lingered: bool,
 }
 
+/// The first review takes up every near force. A review's lists give back their room for more than so many.
+pub(super) const KEPT_ROOM: usize = 2048;
+
 impl Examined {
     pub(super) fn clear(&mut self) {
         self.any_lingered = self.groups.iter().any(|it| it.standing == Standing::Lingering);
@@ -63,7 +66,9 @@ impl Examined {
         self.ids.shrink_to(4 * self.ids.len());
         self.ids.clear();
         self.members.clear();
+        self.members.shrink_to(KEPT_ROOM);
         self.groups.clear();
+        self.groups.shrink_to(KEPT_ROOM);
         self.gone.clear();
         (self.has_reminded, self.has_looked_in_sight, self.any_special) = (false, false, false);
     }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{
     DormancyReason,
     decide::{Decision, Group, Room, Standing, decide},
-    examine::{Examined, Examiner, Reminders},
+    examine::{Examined, Examiner, KEPT_ROOM, Reminders},
     find::{Finder, Found},
     flip::{ENDS_A_JOB, Job, REFUSALS_A_JOB, Refused},
     observer::ObserverRow,
@@ -420,6 +420,7 @@ impl Reviewer {
         }
         self.is_plain = !self.examined.any_special;
         self.examined.clear();
+        self.finder.found.shrink_to(KEPT_ROOM);
         self.line.reset();
     }
 }
