@@ -102,46 +102,51 @@ fn mix(state: &mut [u32; 16], [a, b, c, d]: [usize; 4], x: u32, y: u32) {
     state[b] = (state[b] ^ state[c]).rotate_right(7);
 }
 
+/// One of the seven rounds, which leaves the words in the order of the next.
+#[inline(always)]
+fn round(state: &mut [u32; 16], words: &mut [u32; 16]) {
+    let old = *words;
+    mix(state, [0, 4, 8, 12], old[0], old[1]);
+    mix(state, [1, 5, 9, 13], old[2], old[3]);
+    mix(state, [2, 6, 10, 14], old[4], old[5]);
+    mix(state, [3, 7, 11, 15], old[6], old[7]);
+    mix(state, [0, 5, 10, 15], old[8], old[9]);
+    mix(state, [1, 6, 11, 12], old[10], old[11]);
+    mix(state, [2, 7, 8, 13], old[12], old[13]);
+    mix(state, [3, 4, 9, 14], old[14], old[15]);
+    for (word, from) in words.iter_mut().zip(PERMUTATION) {
+        *word = old[from];
+    }
+}
+
 /// Each word of the hash of each block, which holds an input of that length and then zeros.
 #[inline(never)]
 fn hash_lanes(blocks: &[[u8; BLOCK]; LANES], lengths: &[u32; LANES]) -> [[u32; LANES]; 8] {
-    let (mut words, mut states) = ([[0; LANES]; 16], [[0; LANES]; 16]);
+    let (mut inputs, mut hashes) = ([[0; LANES]; 16], [[0; LANES]; 8]);
     for (lane, block) in blocks.iter().enumerate() {
-        for (word, bytes) in words.iter_mut().zip(block.as_chunks().0) {
+        for (word, bytes) in inputs.iter_mut().zip(block.as_chunks().0) {
             word[lane] = u32::from_le_bytes(*bytes);
         }
     }
-    for (word, state) in states[..12].iter_mut().enumerate() {
-        *state = [IV[word % 8]; LANES];
-    }
-    (states[14], states[15]) = (*lengths, [WHOLE_INPUT; LANES]);
-    let mut order = words.each_ref();
-    for _ in 0..7 {
-        round(&mut states, &order);
-        order = PERMUTATION.map(|from| order[from]);
-    }
-    core::array::from_fn(|word| core::array::from_fn(|lane| states[word][lane] ^ states[word + 8][lane]))
-}
-
-#[inline(never)]
-fn round(states: &mut [[u32; LANES]; 16], words: &[&[u32; LANES]; 16]) {
     for lane in 0..LANES {
-        let mut state = [0; 16];
-        for (word, lanes) in state.iter_mut().zip(&*states) {
-            *word = lanes[lane];
+        let (state, words) = (&mut [0; 16], &mut [0; 16]);
+        for at in 0..16 {
+            (state[at], words[at]) = (IV[at % 8], inputs[at][lane]);
         }
-        mix(&mut state, [0, 4, 8, 12], words[0][lane], words[1][lane]);
-        mix(&mut state, [1, 5, 9, 13], words[2][lane], words[3][lane]);
-        mix(&mut state, [2, 6, 10, 14], words[4][lane], words[5][lane]);
-        mix(&mut state, [3, 7, 11, 15], words[6][lane], words[7][lane]);
-        mix(&mut state, [0, 5, 10, 15], words[8][lane], words[9][lane]);
-        mix(&mut state, [1, 6, 11, 12], words[10][lane], words[11][lane]);
-        mix(&mut state, [2, 7, 8, 13], words[12][lane], words[13][lane]);
-        mix(&mut state, [3, 4, 9, 14], words[14][lane], words[15][lane]);
-        for (word, lanes) in state.into_iter().zip(&mut *states) {
-            lanes[lane] = word;
+        (state[12], state[13], state[14], state[15]) = (0, 0, lengths[lane], WHOLE_INPUT);
+        // Only an innermost loop becomes vector instructions, so the rounds are written out.
+        round(state, words);
+        round(state, words);
+        round(state, words);
+        round(state, words);
+        round(state, words);
+        round(state, words);
+        round(state, words);
+        for (at, hash) in hashes.iter_mut().enumerate() {
+            hash[lane] = state[at] ^ state[at + 8];
         }
     }
+    hashes
 }
 
 #[cfg(test)]
