@@ -15,6 +15,8 @@ use super::{
 use crate::{Speed, kernel::searches::spend};
 
 pub(super) const UNREACHED: u64 = u64::MAX;
+/// So many weights are copied in about the time of one job.
+const LINKS_AT_ONCE: usize = 256;
 
 /// The times of a network's roads, in a unit of its own.
 #[derive(Default)]
@@ -127,7 +129,7 @@ impl Tolls {
             if weighing.weights.times[0].len() < hierarchy.links.len() {
                 weighing.weights.grow(hierarchy.links.len(), uncut);
                 // Fresh memory is slow to come by.
-                spend(work, 2048);
+                spend(work, 2 * LINKS_AT_ONCE);
                 continue;
             }
             let stale = weighing.stale.get_or_insert_with(|| self.stale(graph, hierarchy));
@@ -152,7 +154,7 @@ impl Tolls {
 impl Weights {
     /// Adds some of so many links, as they are in other weights.
     fn grow(&mut self, links: usize, other: Option<&Weights>) {
-        let more = self.times[0].len()..links.min(self.times[0].len() + 2048);
+        let more = self.times[0].len()..links.min(self.times[0].len() + LINKS_AT_ONCE);
         for way in 0..2 {
             self.times[way].reserve_exact(links - more.start);
             self.vias[way].reserve_exact(links - more.start);
