@@ -115,7 +115,8 @@ fn queue_rows() {
 
 fn main() {
     let groups: [(&str, fn()); _] = [
-        ("island", island::living_island),
+        ("island", || island::living_island(100_000)),
+        ("large-island", || island::living_island(1_000_000)),
         ("island-variants", island::variants),
         ("server", server::recording),
         ("soak", server::soak),

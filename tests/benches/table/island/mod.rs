@@ -123,10 +123,10 @@ fn race(name: &str, island: &Island, world: World) {
     faster(name, times[0], ("hecs game", times[1]), [5.0, 20.0].map(Aim::AtLeast));
 }
 
-pub fn living_island() {
+pub fn living_island(forces: usize) {
     let (map, roads) = map();
-    let island = Island::new(&roads, 100_000);
-    race(&format!("living island, on {map}"), &island, island.world());
+    let island = Island::new(&roads, forces);
+    race(&format!("living island, {forces} forces on {map}"), &island, island.world());
 }
 
 /// The same named by strings, and with a budget in time.
