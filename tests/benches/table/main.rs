@@ -115,8 +115,8 @@ fn queue_rows() {
 
 fn main() {
     let groups: [(&str, fn()); _] = [
-        ("island", || island::living_island(100_000)),
-        ("large-island", || island::living_island(1_000_000)),
+        ("island", island::living_island),
+        ("large-island", island::large_island),
         ("island-variants", island::variants),
         ("server", server::recording),
         ("soak", server::soak),

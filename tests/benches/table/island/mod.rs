@@ -25,11 +25,15 @@ const FRAME: Span = Span(100);
 fn map() -> (&'static str, PathBuf) {
     match std::env::var_os("FARFIELD_MAPS") {
         Some(maps) => ("Altis", Path::new(&maps).join("altis/roads.geojson").canonicalize().unwrap()),
-        None => (
-            "the fixture's map",
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/living-island/roads.geojson"),
-        ),
+        None => fixture_map(),
     }
+}
+
+fn fixture_map() -> (&'static str, PathBuf) {
+    (
+        "the fixture's map",
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/living-island/roads.geojson"),
+    )
 }
 
 struct Host<'a> {
@@ -123,8 +127,16 @@ fn race(name: &str, island: &Island, world: World) {
     faster(name, times[0], ("hecs game", times[1]), [5.0, 20.0].map(Aim::AtLeast));
 }
 
-pub fn living_island(forces: usize) {
-    let (map, roads) = map();
+pub fn living_island() {
+    race_on(map(), 100_000);
+}
+
+/// So many copies of Altis would have more points than a road network holds.
+pub fn large_island() {
+    race_on(fixture_map(), 1_000_000);
+}
+
+fn race_on((map, roads): (&str, PathBuf), forces: usize) {
     let island = Island::new(&roads, forces);
     race(&format!("living island, {forces} forces on {map}"), &island, island.world());
 }
