@@ -29,11 +29,13 @@ impl Point {
     }
 
     /// Whether every coordinate is within the limit.
+    #[inline]
     pub fn in_range(self) -> bool {
         self.mm().iter().all(|axis| axis.unsigned_abs() <= Point::LIMIT_MM as u64)
     }
 
     /// Refuses a point that is not in range.
+    #[inline]
     pub fn check(self) -> Result<(), Refusal> {
         if self.in_range() {
             return Ok(());

@@ -69,6 +69,10 @@ pub(crate) fn trailing<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'
 /// Reads a varint in its shortest form from the front of `bytes`.
 #[inline]
 pub(crate) fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
+    if let [byte @ ..0x80, rest @ ..] = *bytes {
+        *bytes = rest;
+        return Some((*byte).into());
+    }
     let mut value = 0;
     for shift in (0..64).step_by(7) {
         let (&byte, rest) = bytes.split_first()?;

@@ -356,17 +356,35 @@ fn guess(key: u64, floors: &[impl Into<u64> + Copy], at: usize, count: usize) ->
     ((along / ((width >> shift) as u32).max(1)) as usize).min(count - 1)
 }
 
-/// How many of these are `below`, by a walk from a good guess.
+/// How many of these are `below`. It looks about a guess first.
 #[inline(always)]
-fn walk<K: Copy>(sorted: &[K], guess: usize, below: impl Fn(K) -> bool) -> usize {
-    let mut at = guess.min(sorted.len());
-    while sorted.get(at).is_some_and(|&key| below(key)) {
-        at += 1;
+fn count_near<K: Copy>(sorted: &[K], guess: usize, below: impl Fn(K) -> bool) -> usize {
+    let from = guess.saturating_sub(3).min(sorted.len().saturating_sub(8));
+    if let Some(near) = sorted[from..].first_chunk::<8>() {
+        let count = near.iter().filter(|&&key| below(key)).count();
+        if (count > 0 || from == 0) && (count < 8 || from + 8 == sorted.len()) {
+            return from + count;
+        }
     }
-    while sorted.get(at.wrapping_sub(1)).is_some_and(|&key| !below(key)) {
-        at -= 1;
+    sorted.partition_point(|&key| below(key))
+}
+
+impl<K: Ord + Copy, V: Clone> Pages<K, V> {
+    /// As [`fetch`](Pages::fetch), for keys that are spread too unevenly to guess where one is.
+    pub(crate) fn fetch_uneven<'a>(&'a self, keys: &[K], mut found: impl FnMut(usize, Place, Option<&'a V>)) {
+        let (Row { items, .. }, true) = (&self.shelves, self.len >= LARGE) else { return };
+        let mut batch = [([0; 3], &items[0].items[0]); BATCH];
+        let batch = &mut batch[..keys.len().min(BATCH)];
+        for (entry, &key) in batch.iter_mut().zip(keys) {
+            let [shelf, page] = self.page_of(key);
+            *entry = ([shelf, page, 0], &items[shelf].items[page]);
+        }
+        batch.iter_mut().zip(keys).for_each(|((place, page), &key)| place[2] = page.position(key));
+        batch.iter().for_each(|(place, page)| prefetch_start(page.slot(place[2])));
+        for (at, (&(place, page), &key)) in batch.iter().zip(keys).enumerate() {
+            found(at, Place::new(place), page.get(place[2], key));
+        }
     }
-    at
 }
 
 impl<K: Ord + Copy + Into<u64>, V: Clone> Pages<K, V> {
@@ -389,14 +407,14 @@ impl<K: Ord + Copy + Into<u64>, V: Clone> Pages<K, V> {
             prefetch_start(&shelf.items[place[1]]);
         }
         for ((place, shelf, page), &key) in batch.iter_mut().zip(keys) {
-            place[1] = walk(&shelf.floors[1..], place[1], |floor| floor <= key);
+            place[1] = count_near(&shelf.floors[1..], place[1], |floor| floor <= key);
             *page = &shelf.items[place[1]];
             place[2] = guess(key.into(), &shelf.floors, place[1], page.room());
         }
         batch.iter().for_each(|(place, _, page)| page.prefetch_about(place[2]));
         let mut slots = [items[0].items[0].slot(0); BATCH];
         for (((place, _, page), &key), slot) in batch.iter_mut().zip(keys).zip(&mut slots) {
-            place[2] = walk(page.keys(), place[2], |other| other < key);
+            place[2] = count_near(page.keys(), place[2], |other| other < key);
             *slot = page.slot(place[2]);
         }
         slots[..batch.len()].iter().for_each(|&slot| prefetch(slot));

@@ -1,7 +1,11 @@
 //! The mechanics of a world, with their types erased so that [`World`](crate::World) can dispatch.
 
 use alloc::{boxed::Box, string::String, sync::Arc, vec::Vec};
-use core::{any::Any, fmt, marker::PhantomData};
+use core::{
+    any::{Any, TypeId},
+    fmt,
+    marker::PhantomData,
+};
 
 use farfield_scheduler::{Budget, Phase, Tick};
 
@@ -111,8 +115,8 @@ pub(crate) struct Registry {
     pub(crate) events: Vec<EventEntry>,
     pub(crate) actions: Vec<ActionEntry>,
     pub(crate) lookouts: Vec<LookoutEntry>,
-    /// Each is a mechanic, and its [`Hearer`] of some type of signal.
-    pub(crate) hearers: Vec<(usize, Arc<dyn Any + Send + Sync>)>,
+    /// Each is a type of signal, a mechanic, and its [`Hearer`] of that.
+    pub(crate) hearers: Vec<(TypeId, usize, Arc<dyn Any + Send + Sync>)>,
     /// In the order in which a batch publishes them.
     pub(crate) definitions: Vec<DefinitionKind>,
     /// Each with the position of the family whose records it sees.
@@ -391,7 +395,7 @@ impl<M: Mechanic> Registrar<'_, M> {
     /// Calls `listener` with each [`Signal`] of this type and the record that it is about, inside the
     /// transaction that sends it. A refusal fails the transaction.
     pub fn hear<S: Signal>(&mut self, listener: Hearer<S>) -> &mut Self {
-        self.registry.hearers.push((self.position, Arc::new(listener)));
+        self.registry.hearers.push((TypeId::of::<S>(), self.position, Arc::new(listener)));
         self
     }
 

@@ -50,6 +50,25 @@ impl Tables {
     }
 }
 
+/// The families that have ever had a record, as a bit for each code. It seems to hold a few others too.
+///
+/// Most of a job's questions are about families that its world does not use, and this answers those in one test.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Filled([u64; 16]);
+
+impl Filled {
+    #[inline]
+    pub(crate) fn insert(&mut self, code: u32) {
+        self.0[code as usize / 64 % 16] |= 1 << (code % 64);
+    }
+
+    #[inline(always)]
+    fn may_hold<R: Record>(&self) -> bool {
+        let code = const { code(R::FAMILY) };
+        self.0[code as usize / 64 % 16] & 1 << (code % 64) != 0
+    }
+}
+
 fn undefined(noun: &str, name: &Name) -> Refusal {
     Refusal::unknown(name.id(), format_args!("no {noun} {} is defined", name.quoted()))
 }
@@ -95,6 +114,7 @@ pub struct State {
     pub(crate) seed: u64,
     pub(crate) cursor: Cursor,
     pub(crate) tables: Tables,
+    pub(crate) filled: Filled,
     /// An index is taken out while it is being changed.
     pub(crate) indexes: Vec<Option<Box<dyn AnyIndex>>>,
     pub(crate) queue: JobQueue,
@@ -141,6 +161,7 @@ impl State {
     pub(crate) fn empty(mechanics: Mechanics, seed: u64) -> State {
         State {
             tables: Tables(mechanics.0.families.iter().map(|family| family.empty.duplicate()).collect()),
+            filled: Filled::default(),
             indexes: mechanics.0.mechanics.iter().map(|_| None).collect(),
             mechanics,
             seed,
@@ -198,8 +219,13 @@ impl State {
     }
 
     /// A record.
-    #[inline]
+    #[inline(always)]
     pub fn get<R: Record>(&self, id: Id) -> Option<&R> {
+        if self.filled.may_hold::<R>() { self.search(id) } else { None }
+    }
+
+    #[inline(never)]
+    fn search<R: Record>(&self, id: Id) -> Option<&R> {
         self.table::<R>()?.get(id, self.subject)
     }
 
@@ -220,7 +246,7 @@ impl State {
     /// How many records a family has.
     #[inline]
     pub fn count<R: Record>(&self) -> usize {
-        self.table::<R>().map_or(0, |table| table.records.len())
+        if self.filled.may_hold::<R>() { self.table::<R>().map_or(0, |table| table.records.len()) } else { 0 }
     }
 
     /// For a watcher: a record of a watched family as it was before the transaction that has just succeeded.
@@ -231,7 +257,7 @@ impl State {
     /// For a watcher: whether that transaction may have changed any record of the family.
     #[inline]
     pub(crate) fn has_changed<R: Record>(&self) -> bool {
-        self.table::<R>().is_some_and(|table| table.writes() > 0)
+        self.filled.may_hold::<R>() && self.table::<R>().is_some_and(|table| table.writes() > 0)
     }
 
     /// A mechanic's index. A watcher or a lookout has its own in hand, and gets `None` for it here.

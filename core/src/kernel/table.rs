@@ -240,10 +240,11 @@ impl<R: Record> Table<R> {
     #[inline]
     fn hint(&self, id: Id) -> Hint<'_> {
         let hash = id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        Hint(&self.hints[(hash >> 49) as usize & (self.hints.len() - 1)], (hash >> 17) as u32)
+        // Only the highest bits spread ids that are counted evenly.
+        Hint(&self.hints[(((hash >> 32) * self.hints.len() as u64) >> 32) as usize], (hash >> 17) as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, id: Id) -> Option<(Place, &R)> {
         let hint = self.hint(id);
         let (place, record) = self.records.look_up(hint.get(), id);
@@ -257,14 +258,7 @@ impl<R: Record> Table<R> {
     /// `subject` is the record that the running job is for. With none, threads may be reading, so no hint is kept.
     #[inline]
     pub(crate) fn get(&self, id: Id, subject: Option<Id>) -> Option<&R> {
-        match subject {
-            _ if self.records.is_empty() => None,
-            None => self.records.get(id),
-            Some(subject) => self.get_for(id, subject),
-        }
-    }
-
-    fn get_for(&self, id: Id, subject: Id) -> Option<&R> {
+        let Some(subject) = subject else { return self.records.get(id) };
         if id == subject {
             count_one(&self.uses);
         }
@@ -618,6 +612,7 @@ impl<R: Record> AnyTable for Table<R> {
             return Err(LoadError::damaged(format_args!("the chunks of {} are out of order", R::FAMILY)));
         }
         self.records.extend_sorted(records);
+        self.hints.resize_with(self.room_for_hints().max(HINTS[0]), AtomicU32::default);
         Ok(())
     }
 

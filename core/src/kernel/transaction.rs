@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 use core::{
-    any::Any,
+    any::{Any, TypeId},
     ops::{Deref, Range},
 };
 
@@ -34,8 +34,8 @@ use crate::{
 const MAX_DEPTH: u8 = 32;
 
 /// A change this large to a family rebuilds the indexes that watch it, which is quicker.
-fn is_bulk(writes: usize, records: usize) -> bool {
-    writes > 4096 && writes > records / 4
+fn is_bulk(writes: usize, records: impl FnOnce() -> usize) -> bool {
+    writes > 4096 && writes > records() / 4
 }
 
 /// A point to roll back to.
@@ -118,7 +118,8 @@ impl<'a> Transaction<'a> {
 
     #[inline]
     fn touch_table(&mut self, position: usize) {
-        if !self.state.scratch.touched.contains(&position)
+        #[allow(clippy::manual_contains, reason = "`contains` is made for long lists")]
+        if !self.state.scratch.touched.iter().any(|&other| other == position)
             && let Some(family) = self.mechanics.0.families.get(position)
         {
             self.state.scratch.touched.push(position);
@@ -128,14 +129,16 @@ impl<'a> Transaction<'a> {
 
     #[inline]
     fn table_mut<R: Record>(&mut self) -> Option<&mut Table<R>> {
-        self.touch_table(Tables::position::<R>(self.mechanics));
-        self.state.tables.of_mut(self.mechanics)
+        let position = Tables::position::<R>(self.mechanics);
+        self.touch_table(position);
+        (&mut **self.state.tables.0.get_mut(position)? as &mut dyn Any).downcast_mut()
     }
 
     /// Adds or replaces a record.
     #[inline]
     pub fn put<R: Record>(&mut self, id: Id, record: R) -> Result<(), Refusal> {
         let cap = self.caps.records;
+        self.state.filled.insert(const { code(R::FAMILY) });
         let table = self.table_mut::<R>().ok_or_else(|| unregistered("family", R::FAMILY))?;
         let count = table.records.len() as u64;
         if R::LAYER == Layer::World && count >= cap && table.records.get(id).is_none() {
@@ -238,7 +241,7 @@ impl<'a> Transaction<'a> {
 
     /// Tells the mechanics that [hear](super::registry::Registrar::hear) this type of signal.
     pub fn signal<S: Signal>(&mut self, subject: Id, signal: &S) -> Result<(), Refusal> {
-        for (mechanic, listener) in &self.mechanics.0.hearers {
+        for (_, mechanic, listener) in self.mechanics.0.hearers.iter().filter(|it| it.0 == TypeId::of::<S>()) {
             if let Some(listener) = listener.downcast_ref::<Hearer<S>>() {
                 self.tell(*mechanic, |tx| listener(tx, subject, signal))?;
             }
@@ -402,18 +405,22 @@ impl<'a> Transaction<'a> {
     pub(crate) fn commit(mut self) {
         let (touched, mut rebuilt) = self.begin_commit();
         let (state, families) = (self.state, &self.mechanics.0.families);
-        for &position in touched.iter().filter(|&&position| !families[position].watchers.is_empty()) {
-            let table = &mut state.tables.0[position];
-            if is_bulk(table.gather(), table.len()) {
-                families[position].watchers.iter().for_each(|(mechanic, _)| rebuilt |= 1 << mechanic);
+        let mut has_set = false;
+        for &position in &touched {
+            let (table, watchers) = (&mut state.tables.0[position], &families[position].watchers);
+            has_set |= position < base::SETTING_FAMILIES;
+            if !watchers.is_empty() && is_bulk(table.gather(), || table.len()) {
+                watchers.iter().for_each(|(mechanic, _)| rebuilt |= 1 << mechanic);
             }
         }
-        if rebuilt != 0 || touched.iter().any(|&position| position < base::SETTING_FAMILIES) {
+        if rebuilt != 0 || has_set {
             state.reindex(rebuilt);
         }
-        for (mechanic, watcher) in touched.iter().flat_map(|&position| &families[position].watchers) {
-            if rebuilt >> mechanic & 1 == 0 {
-                state.show_to(*mechanic, watcher);
+        for &position in &touched {
+            for (mechanic, watcher) in &families[position].watchers {
+                if rebuilt == 0 || rebuilt >> mechanic & 1 == 0 {
+                    state.show_to(*mechanic, watcher);
+                }
             }
         }
         state.end_commit(touched);

@@ -252,10 +252,12 @@ impl Reviewer {
                 );
                 0
             } else if self.decide(state, now) {
+                budget.spend(self.examined.groups.len() as u64 / 4);
                 self.give_jobs(now, add);
                 break;
             } else {
-                self.examined.groups.len() as u64 / 16
+                // It has looked about every watch for more.
+                (self.examined.groups.len() / 16 + 2 * self.finder.watches()) as u64
             };
             budget.spend(work);
             if work > 0 && budget.is_spent() {
@@ -304,7 +306,7 @@ impl Reviewer {
         state.fetch::<ForceRow>(&ids);
 
         some.iter().for_each(|&found| examiner.examine(found));
-        some.len() as u64 / 2 + seen_off / 8
+        some.len() as u64 + seen_off / 4
     }
 
     /// Decides for the groups that have been examined, and says whether those decisions stand. They do not if a

@@ -50,7 +50,7 @@ impl Path {
         let (mut last, mut along) = (points[0], 0);
         let node = |at: usize| {
             let point = *points.get(at).unwrap_or(&points[0]);
-            along += core::mem::replace(&mut last, point).leg_length(point);
+            along += if at == 0 { 0 } else { core::mem::replace(&mut last, point).leg_length(point) };
             Node { point, along }
         };
         let nodes: Arc<[Node]> =

@@ -195,6 +195,7 @@ impl Loader {
     pub fn add(&mut self, Decoded { family, records, old }: Decoded) -> Result<(), LoadError> {
         let position = self.state.mechanics.saved_family(family)?;
         self.old.extend(old.map(|old| (position, old)));
+        self.state.filled.insert(codec::code(family));
         self.state.tables.0[position].load(records)
     }
 
@@ -266,11 +267,14 @@ impl Loader {
         );
         head.plan.iter().try_for_each(|job| job.payload.validate(&state))?;
 
+        // Each force looks for its route, so it pays to remember where those are.
+        state.subject = Some(Id::WORLD);
         state.validate_records(crew)?;
         state.requeue::<false>()?;
         state.requeue::<true>()?;
         state.reindex(u128::MAX);
         state.mechanics.0.mechanics.iter().try_for_each(|mechanic| (mechanic.validate)(&state))?;
+        state.subject = None;
 
         let mut world = World::around(state);
         (world.horizon, world.jobs_run) = (head.horizon, head.jobs_run);

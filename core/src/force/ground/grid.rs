@@ -32,12 +32,6 @@ fn line(unit: i64, level: u32) -> u64 {
     ((unit + (1 << 30)).clamp(0, i32::MAX.into()) as u64) >> (CELL_BITS + 2 * level)
 }
 
-impl From<Cell> for u64 {
-    fn from(cell: Cell) -> u64 {
-        cell.0
-    }
-}
-
 impl Cell {
     fn first(level: u32, column: u64, row: u64) -> Cell {
         Cell(u64::from(level) << 56 | column << 32 | row << 8)
@@ -156,7 +150,7 @@ impl Grid {
         for some in filings.chunks(BATCH) {
             let cells: SmallVec<[_; BATCH]> = some.iter().map(|it| Cell::of(&it.1)).collect();
             let (mut hints, mut crowds) = ([Place::default(); BATCH], SmallVec::<[&Crowd; BATCH]>::new());
-            self.cells.fetch(&cells, |at, place, contents| {
+            self.cells.fetch_uneven(&cells, |at, place, contents| {
                 hints[at] = place;
                 if let Some(Contents::Many(crowd)) = contents {
                     crowds.push(crowd);

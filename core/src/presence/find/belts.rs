@@ -126,6 +126,10 @@ impl Belts {
         self.ids.len()
     }
 
+    pub(super) fn lanes(&self) -> usize {
+        self.lanes.len()
+    }
+
     /// Takes the candidates of one route, lane after lane, unless they are no crowd. `zone` gives each one's.
     pub(super) fn take(
         &mut self,

@@ -80,6 +80,14 @@ struct Four {
     kept: u8,
 }
 
+impl Four {
+    /// All that follows from where each is going.
+    fn course(&mut self) -> [&mut Vec4; 10] {
+        let Four { axes: [[x, dx], [y, dy], [z, dz]], corners, top_speed, range, steps, .. } = self;
+        [x, dx, y, dy, z, dz, corners, top_speed, range, steps]
+    }
+}
+
 const NOBODY: Four = Four {
     axes: [[Vec4::splat(1e15), Vec4::ZERO], [Vec4::ZERO; 2], [Vec4::ZERO; 2]],
     corners: Vec4::INFINITY,
@@ -211,7 +219,10 @@ impl Candidates {
     pub(super) fn swap_remove(&mut self, at: usize, zone: impl Fn(u8) -> Zone) {
         let last = self.all.len() - 1;
         self.set_zone(at, zone(self.zones[last]));
-        self.fours[at / 4].corners[at % 4] = f32::NEG_INFINITY;
+        let mut moved = self.fours[last / 4];
+        for (to, from) in self.fours[at / 4].course().into_iter().zip(moved.course()) {
+            to[at % 4] = from[last % 4];
+        }
         self.set_zone(last, Zone { number: 0, ring: Ring::new(None, None), kept: true });
         self.fours[last / 4].corners[last % 4] = f32::INFINITY;
         self.fours[last / 4].steps[last % 4] = f32::INFINITY;

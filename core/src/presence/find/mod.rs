@@ -242,24 +242,30 @@ impl Finder {
     /// Goes on with the scan of the next watch that is due, if there is one, and says how much work that was.
     #[inline]
     pub(super) fn scan_next(&mut self, state: &State, now: Tick) -> Option<u64> {
-        /// What a batch of corners costs.
-        const TURNS: u64 = 4;
-        let work = self.scan(*self.due.last()?, state, now);
-        self.due.pop_if(|_| work.is_some());
-        Some(work.unwrap_or(TURNS))
+        let (work, is_done) = self.scan(*self.due.last()?, state, now);
+        self.due.pop_if(|_| is_done);
+        Some(work)
     }
 
-    /// It gives `None` if it has paused.
-    fn scan(&mut self, at: usize, state: &State, now: Tick) -> Option<u64> {
+    /// Says how much work it has done, and whether that is all.
+    fn scan(&mut self, at: usize, state: &State, now: Tick) -> (u64, bool) {
+        /// What a batch of corners costs, where a unit of budget is 32.
+        const TURNS: usize = 96;
         let watch = &mut self.watches.all[at];
+        let mut renewal = 0;
         if watch.is_stale(now) {
             let all = || state.index::<Forces>().map(|index| &index.ground);
             let ground = watch.outlook.profile.map_or_else(all, |profile| self.grounds.get(&profile));
-            watch.renew(state, ground.unwrap_or(&Ground::default()), now, &mut self.buffers);
+            renewal = watch.renew(state, ground.unwrap_or(&Ground::default()), now, &mut self.buffers);
             self.any_idle |= watch.expires.is_none();
             self.horizon = self.horizon.max(watch.expires.unwrap_or(now));
         }
-        watch.scan((state, now), &mut self.buffers, &mut self.found).map(|work| 1 + work as u64 / 32)
+        let work = watch.scan((state, now), &mut self.buffers, &mut self.found);
+        (1 + (renewal + work.unwrap_or(TURNS)) as u64 / 32, work.is_some())
+    }
+
+    pub(super) fn watches(&self) -> usize {
+        self.watches.all.len()
     }
 
     /// The first tick at which a scan could find something.
@@ -285,7 +291,7 @@ impl Finder {
             let watch = &self.watches.all[at];
             if watch.eyes.len() > 0 && !matches!(watch.outlook.source, Source::Area(_)) {
                 if watch.scanned != now || watch.wake <= now {
-                    while self.scan(at, state, now).is_none() {}
+                    while !self.scan(at, state, now).1 {}
                 }
                 self.watches.all[at].within((radius, &wanted), (state, now), &mut self.buffers, &mut each);
             }

@@ -93,6 +93,8 @@ pub(super) struct Watch {
     pub(super) eyes: Eyes,
     pub(super) centre: Point,
     scale: u64,
+    /// How many forces have come with a new course since it last moved. Each costs more than a candidate that keeps its own.
+    newcomers: usize,
     /// How far its eyes may be from its centre.
     pub(super) slack: u64,
     /// When its candidates must be found again. Where nothing moves, never.
@@ -118,6 +120,7 @@ impl Watch {
             eyes: Eyes::default(),
             centre,
             scale: 1,
+            newcomers: 0,
             slack,
             expires,
             wake,
@@ -134,7 +137,8 @@ impl Watch {
 
     /// Moves it to a lone eye, or ahead of one that has come from its centre.
     pub(super) fn recentre(&mut self, eye: Point, has_strayed: bool) {
-        self.scale = match self.lists.candidates.ids().len() + self.lists.belts.len() / 16 {
+        let newcomers = core::mem::take(&mut self.newcomers);
+        self.scale = match self.lists.candidates.ids().len() + self.lists.belts.len() / 16 + 4 * newcomers {
             0..96 => (self.scale * 2).min(MOST_SCALE),
             96..PLENTY => self.scale,
             _ => (self.scale / 2).max(1),
@@ -154,8 +158,8 @@ impl Watch {
         belts.within_radii(each);
     }
 
-    /// Finds its candidates anew. Each keeps the zone that it had.
-    pub(super) fn renew(&mut self, state: &State, ground: &Ground, now: Tick, buffers: &mut Buffers) {
+    /// Finds its candidates anew, and says how much work that was. Each keeps the zone that it had.
+    pub(super) fn renew(&mut self, state: &State, ground: &Ground, now: Tick, buffers: &mut Buffers) -> usize {
         let Buffers { zones, search, picks, .. } = buffers;
         self.within_radii(|(id, zone)| *zones.entry(id).or_default() |= zone);
         if !self.lists.is_unique() {
@@ -198,6 +202,7 @@ impl Watch {
         });
         self.expires = (traffic || !zones.is_empty()).then_some(until);
         zones.drain().for_each(|(id, old)| candidates.push(id, zone(Some(old)), None));
+        4 * candidates.ids().len() + belts.len()
     }
 
     /// Drops the candidates that have changed. Those that were within a radius must be examined.
@@ -222,6 +227,7 @@ impl Watch {
     /// Adds a force that is no candidate.
     pub(super) fn add(&mut self, id: Id, moves: bool, now: Tick) {
         Arc::make_mut(&mut self.lists).candidates.push(id, self.zones[0], None);
+        self.newcomers += 1;
         (self.expires, self.wake) = (self.expires.or(moves.then_some(now)), Tick::ZERO);
     }
 
@@ -288,7 +294,7 @@ impl Watch {
                 new_zone(belts.get(at), Some(belts.position(at, now)))
                     .inspect(|&zone| belts.set_zone(at, zone));
             }
-            work += 32 + 4 * picks.candidates.len();
+            work += 8 * belts.lanes() + 8 * picks.candidates.len();
         }
         (self.scanned, self.wake) =
             (now, Tick(now.0 + quiet.0 + 1).min(self.expires.unwrap_or(Tick(u64::MAX))));
