@@ -12,6 +12,7 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+mod amounts;
 mod boxes;
 mod caravan;
 mod codec;
@@ -41,12 +42,12 @@ mod unit;
 mod value;
 mod zone;
 
-pub use caravan::Depart;
+pub use caravan::{Depart, RouteSpec};
 pub use economy::{GoodSpec, RecipeSpec, Works};
 pub use farfield_scheduler::{Budget, ParseTimeError, Phase, Span, Tick};
+pub use force::{Duty, Interruption, KindSpec, Order, plan::Step, pool::PoolSpec};
 #[doc(hidden)]
-pub use force::standard_kinds;
-pub use force::{Duty, Interruption, KindSpec, Order, plan::Step};
+pub use force::{pool::check_pools, standard_kinds};
 pub use id::{Id, Name};
 #[doc(hidden)]
 pub use kernel::settings::time_of_day;
@@ -69,12 +70,12 @@ pub use meter::{DetailsSpec, Level, MeterChange, MeterSpec};
 pub use people::{CohortSpec, Losses, Muster, PersonSpec, Reinforcements, Split, Transfer};
 pub use place::{Address, LocationSpec, PlaceSpec, PolitySpec, Relation, RelationSpec, Spot, Stance};
 pub use point::{Heading, Millimetres, Point, Speed};
-pub use presence::{ClassSpec, Frame, Observe, Observer, PinArea, PoolSpec, ProfileSpec, Report};
+pub use presence::{ClassSpec, Frame, Observe, Observer, PinArea, ProfileSpec, Report};
 pub use refusal::Refusal;
 pub use road::{Road, RoadError, RoadNetwork};
 pub use roster::{
-    Cohort, Force, ForceSpec, Itinerary, Person, Place, Route, RouteSpec, Settlement, SettlementSpec, Status,
-    Update, Voyage,
+    Cohort, Force, ForceSpec, Itinerary, Person, Place, Route, Settlement, SettlementSpec, Status, Update,
+    Voyage,
 };
 #[doc(hidden)]
 pub use roster::{Field, Setter};
@@ -142,8 +143,8 @@ pub mod mechanic {
     pub use farfield_scheduler::{Exponential, Gauge, Linear, Periodic, ProcessError, Random, Wave};
 
     pub use crate::{
+        amounts::Amounts,
         codec::Stored,
-        economy::content::Amounts,
         force::{
             Detour, OrderGiven,
             fitting::{Offshoot, UnitsChanged},

@@ -79,7 +79,7 @@ pub fn force(state: &State, id: Id) -> Option<ForceSketch> {
     let profile = Profile::of(state, staging.profile);
     let (now, present) = (state.now(), row.mover(state)?.unrolled(state));
     let mut motion = present.track(state).map_or_else(Motion::Still, Motion::along);
-    let mut until = row.schedule(state).and_then(|schedule| schedule.stage(now)).map(|stage| stage.ends);
+    let mut until = row.schedule(state).and_then(|schedule| schedule.step_at(now)).map(|step| step.ends);
     let run = present.course().and_then(|course| course.run_at(state, now)).zip(present.track(state).ok());
     if let (Some(((last, speed), track)), Motion::Along(course)) = (run, &mut motion) {
         (course.offset, course.since, course.rate) =

@@ -9,7 +9,7 @@ use std::{
 
 use farfield_core::{
     Force, Mechanics, World,
-    save::{Crew, RULES_VERSION},
+    save::{RULES_VERSION, Workers},
 };
 
 use crate::{
@@ -119,7 +119,7 @@ impl Threads {
     }
 }
 
-impl Crew for Threads {
+impl Workers for Threads {
     fn size_for(&self, records: usize) -> usize {
         (records / RECORDS_A_THREAD).clamp(1, self.0)
     }

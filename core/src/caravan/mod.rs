@@ -1,23 +1,27 @@
 //! Journeys between settlements: departure and arrival, each one transaction.
 
 mod handling;
+mod route_spec;
 mod trader;
 mod turn;
 
 use alloc::{boxed::Box, vec::Vec};
 
 use farfield_scheduler::{Phase, Span, Tick};
+pub use route_spec::RouteSpec;
 use serde::{Deserialize, Serialize};
 pub(crate) use trader::Trader;
 pub use turn::{JourneyAbandoned, TurnedBack};
 
 use crate::{
-    Duty, FactId, Goods, Id, Mechanics, Millimetres, Name, Path, Refusal, State, Totals, codec,
-    economy::{self, Hold, content::Amounts},
-    force::fitting::UnitsChanged,
+    Duty, FactId, Goods, Id, Mechanics, Millimetres, Name, Path, Refusal, State, Totals,
+    amounts::Amounts,
+    codec,
+    economy::{self, Hold},
     force::{
         Arrived, Eliminated, GATE, Interruption, Ordered, Placed, RETRY_AFTER, duty,
         errand::{self, Errand},
+        fitting::UnitsChanged,
         interruption::Aside,
         kind,
         motion::{self, Rescheduled},
@@ -29,7 +33,7 @@ use crate::{
     },
     mechanic::{Action, Event, Mechanic, OldRecord, Pages, Record, Registrar, Transaction},
     people::Abandoned,
-    place::SettlementRow,
+    place::{Places, SettlementRow},
     require,
     route::{RouteRow, time_to_cover},
 };
@@ -101,7 +105,7 @@ impl Mechanic for Caravans {
         mechanic.command::<Depart>().fact::<CargoLoaded>().fact::<Departed>().fact::<CargoDeposited>();
         mechanic.fact::<TurnedBack>().fact::<JourneyAbandoned>();
         mechanic.on_revise::<Journey>(|tx, revision, id| {
-            if tx.get::<Journey>(id).is_some_and(|it| revision.changes::<crate::RouteSpec>(it.route)) {
+            if tx.get::<Journey>(id).is_some_and(|it| revision.changes::<RouteSpec>(it.route)) {
                 revision.afterwards(move |tx| {
                     tx.get::<Journey>(id).map_or(Ok(()), |it| it.validate(id, tx))?;
                     // Its stretch may have become the last, or have ceased to be.
@@ -344,7 +348,7 @@ fn distance_if_at(state: &State, row: &ForceRow, settlement: Id) -> Option<u128>
 /// The nearest settlement that a force counts as being at.
 fn settlement_at(state: &State, row: &ForceRow) -> Option<Id> {
     let (at, gate) = (row.position(state, state.now()), Millimetres(state.setting(&GATE)));
-    let near = state.settlements_near(state.address(row.location), at, gate).into_iter();
+    let near = Places::settlements_near(state, row.location, at, gate);
     near.filter_map(|settlement| Some((distance_if_at(state, row, settlement)?, settlement)))
         .min()
         .map(|it| it.1)

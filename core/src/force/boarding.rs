@@ -13,8 +13,9 @@ use super::{
     row::{ForceRow, Motion},
 };
 use crate::{
-    Command, FactId, Force, Id, Mechanics, Millimetres, Name, Stance, State,
+    Command, FactId, Id, Mechanics, Millimetres, Name, Stance, State,
     mechanic::{Action, Outcome, Transaction},
+    place::RelationRow,
     require,
 };
 
@@ -37,8 +38,9 @@ pub(crate) fn check_near(state: &State, [a, b]: [&Name; 2]) -> Outcome {
 
 /// Refuses two forces that are at war, unless one is abandoned.
 pub(crate) fn check_peace(state: &State, pair: [Id; 2]) -> Outcome {
-    let [a, b] = pair.map(|id| state.force(id).filter(|force| force.strength() > 0).and_then(Force::polity));
-    let at_war = a.zip(b).is_some_and(|(a, b)| a != b && state.stance(a, b).0 == Stance::War);
+    let [a, b] = pair
+        .map(|id| state.get::<ForceRow>(id).filter(|row| row.strength > 0).and_then(|_| state.polity_of(id)));
+    let at_war = a.zip(b).is_some_and(|(a, b)| a != b && RelationRow::stance(state, a, b).0 == Stance::War);
     require!(!at_war, "hostile", "{} and {} are at war", state.quoted(pair[0]), state.quoted(pair[1]));
     Ok(())
 }
@@ -49,6 +51,11 @@ fn seating(state: &State, id: Id) -> (u64, u64) {
         .get::<ForceRow>(id)
         .and_then(|row| Some(row.makeup(id, state)?.spare_seats(state, row.strength)));
     (seats.unwrap_or(0), ride::people(state, &ride::aboard(state, id)))
+}
+
+pub(crate) fn free_seats(state: &State, id: Id) -> u64 {
+    let (seats, taken) = seating(state, id);
+    seats.saturating_sub(taken)
 }
 
 /// Refuses a change that has left anyone in a force, or in a carrier of it, without a seat.

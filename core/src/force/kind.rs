@@ -4,11 +4,13 @@ use alloc::{borrow::Cow, collections::BTreeMap, string::String};
 
 use serde::{Deserialize, Serialize};
 
-use super::row::WhenReached;
+use super::{
+    pool::{PoolRow, Pooled},
+    row::WhenReached,
+};
 use crate::{
     FactId, Id, Name, Refusal, Speed, State,
     mechanic::{Definition, OldRecord, Record, Role, Transaction},
-    presence::pool::{PoolRow, Pooled},
     require,
     terrain::{self, Gait, Moves, Traveller},
 };

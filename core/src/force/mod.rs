@@ -15,6 +15,7 @@ pub(crate) mod odometer;
 pub(crate) mod order;
 pub(crate) mod pause;
 pub(crate) mod plan;
+pub(crate) mod pool;
 pub(crate) mod ride;
 pub(crate) mod road_way;
 pub(crate) mod row;
@@ -175,7 +176,11 @@ impl Mechanic for Forces {
         let sound = live == ledger.map_or(0, |ledger| ledger.live.into())
             && state.count::<Ledger>() == ledger.iter().len();
         require!(sound, "malformed", "the ledger miscounts its forces");
-        Ok(())
+        crate::unit::made_up(state).try_for_each(|id| {
+            let has_units = state.get::<ForceRow>(id).is_some_and(|row| row.traits.has(Traits::UNITS));
+            require!(has_units, "malformed", "{} has no use for a make-up", state.quoted(id));
+            Ok(())
+        })
     }
 
     fn names(state: &State, id: Id) -> Option<Id> {
@@ -202,14 +207,23 @@ impl Mechanic for Forces {
     }
 
     fn explain(state: &State, id: Id, notes: &mut Vec<String>) {
-        let Some(force) = state.force(id).filter(|force| force.has_units()) else { return };
+        let Some(row) = state.get::<ForceRow>(id).filter(|row| row.traits.has(Traits::UNITS)) else { return };
+        let (typed, untyped) = (
+            row.troops(id, state).units(),
+            row.makeup(id, state).map_or(row.strength, |it| it.plain(row.strength)),
+        );
         let mut units: Vec<_> =
-            force.units().iter().map(|(unit, count)| format!("{count} {}", state.name(unit))).collect();
-        units.extend((force.untyped() > 0).then(|| format!("{} of no type", force.untyped())));
+            typed.iter().map(|(unit, count)| format!("{count} {}", state.name(unit))).collect();
+        units.extend((untyped > 0).then(|| format!("{untyped} of no type")));
         notes.push(format!("it is made of {}", units.join(", ")));
-        let riders: Vec<_> = force.passengers().iter().map(|&passenger| state.quoted(passenger)).collect();
+        let riders: Vec<_> =
+            ride::passengers(state, id).iter().map(|&passenger| state.quoted(passenger)).collect();
         if !riders.is_empty() {
-            notes.push(format!("it carries {}, with {} seats free", riders.join(", "), force.free_seats()));
+            notes.push(format!(
+                "it carries {}, with {} seats free",
+                riders.join(", "),
+                boarding::free_seats(state, id)
+            ));
         }
     }
 

@@ -65,7 +65,7 @@ pub(crate) fn book(tx: &mut Transaction<'_>, id: Id, more: u64) -> Outcome {
 /// The next tick at which a force that keeps its course goes at another speed.
 pub(crate) fn next_pace(state: &State, row: &ForceRow) -> Option<Tick> {
     let (now, present) = (state.now(), row.unrolled(state));
-    let step_ends = row.schedule(state).and_then(|schedule| schedule.stage(now)).map(|stage| stage.ends);
+    let step_ends = row.schedule(state).and_then(|schedule| schedule.step_at(now)).map(|timed| timed.ends);
     let run_ends = present.course().and_then(|course| {
         let track = course.track(state, present.speed).filter(|track| !track.path.is_loop())?;
         let last = course.run_at(state, now).map_or(track.path.count() - 1, |(last, _)| last);

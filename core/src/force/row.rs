@@ -328,8 +328,8 @@ impl ForceRow {
                 .track(state)
                 .map_or_else(Straight::still, |it| Straight::new(it.leg(tick), it.pace, tick));
         };
-        let Some(stage) = schedule.stage(tick) else { return Straight::still(self.position(state, tick)) };
-        Straight::new(stage.leg(tick), stage.pace(), tick).up_to(Tick(stage.ends.0 - 1).min(Tick::MAX))
+        let Some(timed) = schedule.step_at(tick) else { return Straight::still(self.position(state, tick)) };
+        Straight::new(timed.leg(tick), timed.pace(), tick).up_to(Tick(timed.ends.0 - 1).min(Tick::MAX))
     }
 
     /// The track of its one course, or else the point at which it is.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     define::{Define, Defined},
     failure::{JobFailed, Rejected},
+    ids::{Label, Retired},
     revise::{Revise, Revised},
 };
 use crate::{
@@ -16,13 +17,9 @@ use crate::{
         registry::unregistered,
         settings::{Chosen, KERNEL_SETTINGS},
     },
-    mechanic::{Action, Event, Mechanic, OldRecord, Record, Registrar, Role, Setting, Transaction},
+    mechanic::{Action, Event, Mechanic, Record, Registrar, Role, Setting, Transaction},
     require,
 };
-
-/// The families of settings are registered first, and then those of jobs.
-pub(crate) const SETTING_FAMILIES: usize = 2;
-pub(crate) const KERNEL_FAMILIES: usize = 4;
 
 pub(crate) struct Base;
 
@@ -32,6 +29,7 @@ impl Mechanic for Base {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
+        // A transaction knows these four by their positions.
         mechanic
             .family::<Chosen<false>>()
             .family::<Chosen<true>>()
@@ -41,65 +39,6 @@ impl Mechanic for Base {
         mechanic.family::<Played<false>>().family::<Played<true>>().command::<Revise>().fact::<Revised>();
         mechanic.command::<Define>().command::<Remove>().command::<Set>();
         mechanic.fact::<Defined>().fact::<Removed>().fact::<Rejected>().fact::<JobFailed>();
-    }
-}
-
-/// The text of a name. It outlives its record, since history still speaks of it.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Label(pub(crate) Arc<str>);
-
-impl Record for Label {
-    const FAMILY: &'static str = "world.name";
-    const ROLE: Role = Role::Apart;
-
-    fn validate(&self, id: Id, _: &State) -> Result<(), Refusal> {
-        let sound = self.0.len() <= Name::MAX_BYTES && id > Id::MAX_NUMBER && Id::named(&self.0) == id;
-        require!(sound, "malformed", "the name of {id} is not its own");
-        Ok(())
-    }
-}
-
-/// An id that a host has used and removed, and how many of those just below it are such too. A host that numbers its
-/// records as they come then leaves one of these for each that is still there, however many have been.
-#[derive(Clone, Serialize, Deserialize)]
-struct Retired {
-    below: u64,
-}
-
-impl Record for Retired {
-    const FAMILY: &'static str = "world.retired";
-    const VERSION: u32 = 2;
-    const ROLE: Role = Role::Apart;
-
-    fn upgrade(_: u32, _: &mut OldRecord<'_>) -> Option<Retired> {
-        Some(Retired { below: 0 })
-    }
-
-    fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
-        let first = Id(id.0.saturating_sub(self.below));
-        let mut owners = state.mechanics.0.owners.iter().map(|&position| &state.tables.0[position]);
-        let used = owners.find_map(|table| table.ids_from(first).next().filter(|&used| used <= id));
-        require!(
-            used.is_none(),
-            "duplicate_id",
-            "{} is both in use and retired",
-            state.quoted(used.unwrap_or(id))
-        );
-        require!(self.below <= id.0, "malformed", "more ids are retired than there are");
-        Ok(())
-    }
-}
-
-impl State {
-    /// The first and the last of the run of retired ids that holds this one.
-    fn retired_run(&self, id: Id) -> Option<(Id, Id)> {
-        let (last, run) = self.table::<Retired>()?.records.iter_from(id).next()?;
-        Some((Id(last.0.saturating_sub(run.below)), last)).filter(|(first, _)| *first <= id)
-    }
-
-    /// Whether a record has this id, or had it and has been removed.
-    pub fn has_had(&self, id: Id) -> bool {
-        self.exists(id) || self.retired_run(id).is_some()
     }
 }
 
@@ -147,7 +86,7 @@ impl Transaction<'_> {
         let (id, shown) = (name.id(), || name.quoted());
         require!(!self.exists(id), "duplicate_id", "the id {} is in use", shown());
         require!(
-            self.retired_run(id).is_none(),
+            Retired::run_of(self, id).is_none(),
             "duplicate_id",
             "the id {} has been used and removed",
             shown()
@@ -162,7 +101,7 @@ impl Transaction<'_> {
         // The engine's own ids come from a counter, so need no mark against reuse.
         if id <= Id::MAX_NUMBER || self.get::<Label>(id).is_some() {
             let [before, after] =
-                [id.0.checked_sub(1), id.0.checked_add(1)].map(|next| self.retired_run(Id(next?)));
+                [id.0.checked_sub(1), id.0.checked_add(1)].map(|next| Retired::run_of(self, Id(next?)));
             before.into_iter().for_each(|(_, last)| _ = self.remove::<Retired>(last));
             let (first, last) = (before.map_or(id, |run| run.0), after.map_or(id, |run| run.1));
             self.put(last, Retired { below: last.0 - first.0 })?;

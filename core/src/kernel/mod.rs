@@ -11,6 +11,7 @@ pub(crate) mod failure;
 pub(crate) mod family;
 pub(crate) mod handlers;
 pub(crate) mod history;
+mod ids;
 pub(crate) mod inbox;
 pub(crate) mod load_error;
 pub(crate) mod mechanic;

@@ -1,6 +1,6 @@
 //! A run of one layer's facts, as the bytes that are hashed and saved.
 
-use alloc::{borrow::Cow, collections::BTreeSet, vec::Vec};
+use alloc::{borrow::Cow, vec::Vec};
 use core::ops::RangeInclusive;
 
 use farfield_scheduler::Tick;
@@ -122,11 +122,6 @@ impl Segment {
     /// The ticks of its first and last facts.
     pub fn ticks(&self) -> RangeInclusive<Tick> {
         self.ticks.0..=self.ticks.1
-    }
-
-    /// The subjects of its facts, each once, in order.
-    pub fn subjects(&self) -> Vec<Id> {
-        self.entries().map(|(_, entry)| entry.subject).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// Its facts, in order.

@@ -26,7 +26,10 @@ use super::{
 use crate::{
     Fact, FactId, Id, Name, Refusal, Totals, Value,
     codec::code,
-    kernel::{base::Label, failure::Rejected},
+    kernel::{
+        failure::Rejected,
+        ids::{Label, Retired},
+    },
 };
 
 /// One table for each registered family.
@@ -280,6 +283,17 @@ impl State {
     /// Whether a record owns this id.
     pub fn exists(&self, id: Id) -> bool {
         self.family_of(id).is_some()
+    }
+
+    /// Whether a record has this id, or had it and has been removed.
+    pub fn has_had(&self, id: Id) -> bool {
+        self.exists(id) || Retired::run_of(self, id).is_some()
+    }
+
+    /// The polity that a force serves.
+    pub fn polity_of(&self, force: impl Into<Id>) -> Option<Id> {
+        let force = force.into();
+        self.mechanics.0.mechanics.iter().find_map(|mechanic| (mechanic.polity)(self, force))
     }
 
     /// The record that owns this id and all that adds to it, each with the name of its family.

@@ -26,9 +26,13 @@ use super::{
 use crate::{
     Id, Refusal, Totals,
     codec::{self, code},
-    kernel::{base, failure},
+    kernel::failure,
     require,
 };
+
+/// The families of settings are registered first, and then those of jobs.
+const SETTING_FAMILIES: usize = 2;
+const KERNEL_FAMILIES: usize = 4;
 
 /// How deep facts may cause facts, and commands issue commands.
 const MAX_DEPTH: u8 = 32;
@@ -241,7 +245,8 @@ impl<'a> Transaction<'a> {
 
     /// Tells the mechanics that [hear](super::registry::Registrar::hear) this type of signal.
     pub fn signal<S: Signal>(&mut self, subject: Id, signal: &S) -> Result<(), Refusal> {
-        for (_, mechanic, listener) in self.mechanics.0.hearers.iter().filter(|it| it.0 == TypeId::of::<S>()) {
+        for (_, mechanic, listener) in self.mechanics.0.hearers.iter().filter(|it| it.0 == TypeId::of::<S>())
+        {
             if let Some(listener) = listener.downcast_ref::<Hearer<S>>() {
                 self.tell(*mechanic, |tx| listener(tx, subject, signal))?;
             }
@@ -390,7 +395,7 @@ impl<'a> Transaction<'a> {
         for order in 0..self.scratch.touched.len() {
             let (position, start) =
                 (self.scratch.touched[order], since.writes.get(order).copied().unwrap_or(0));
-            if position >= base::KERNEL_FAMILIES {
+            if position >= KERNEL_FAMILIES {
                 self.state.tables.0[position].gather_from(start);
                 for writes in strides(start..self.tables.0[position].writes()) {
                     self.tables.0[position].audit(writes, self, &mut held)?;
@@ -408,7 +413,7 @@ impl<'a> Transaction<'a> {
         let mut has_set = false;
         for &position in &touched {
             let (table, watchers) = (&mut state.tables.0[position], &families[position].watchers);
-            has_set |= position < base::SETTING_FAMILIES;
+            has_set |= position < SETTING_FAMILIES;
             if !watchers.is_empty() && is_bulk(table.gather(), || table.len()) {
                 watchers.iter().for_each(|(mechanic, _)| rebuilt |= 1 << mechanic);
             }
@@ -419,11 +424,11 @@ impl<'a> Transaction<'a> {
         for &position in &touched {
             for (mechanic, watcher) in &families[position].watchers {
                 if rebuilt == 0 || rebuilt >> mechanic & 1 == 0 {
-                    state.show_to(*mechanic, watcher);
+                    show_to(state, *mechanic, watcher);
                 }
             }
         }
-        state.end_commit(touched);
+        end_commit(state, touched);
     }
 
     /// The same with pauses, so watchers see even a bulk of changes one by one. With `hashes`, every digest was up to date
@@ -444,7 +449,7 @@ impl<'a> Transaction<'a> {
             for (mechanic, watcher) in &mechanics.families[position].watchers {
                 for window in strides(0..state.tables.0[position].writes()) {
                     state.scratch.window = Some(window);
-                    state.show_to(*mechanic, watcher);
+                    show_to(state, *mechanic, watcher);
                     pause().await;
                 }
             }
@@ -456,7 +461,7 @@ impl<'a> Transaction<'a> {
                 pause().await;
             }
         }
-        state.end_commit(touched);
+        end_commit(state, touched);
     }
 
     /// Brings the queue up to date. It gives the families that have changed, and the mechanics whose indexes are of no use.
@@ -480,21 +485,19 @@ fn strides(all: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     all.clone().step_by(STRIDE).map(move |start| start..all.end.min(start + STRIDE))
 }
 
-impl State {
-    #[inline]
-    fn show_to(&mut self, mechanic: usize, watcher: &Watcher) {
-        if let Some(mut index) = self.indexes[mechanic].take() {
-            watcher(&mut *index as &mut dyn Any, self);
-            self.indexes[mechanic] = Some(index);
-        }
+#[inline]
+fn show_to(state: &mut State, mechanic: usize, watcher: &Watcher) {
+    if let Some(mut index) = state.indexes[mechanic].take() {
+        watcher(&mut *index as &mut dyn Any, state);
+        state.indexes[mechanic] = Some(index);
     }
+}
 
-    #[inline]
-    fn end_commit(&mut self, mut touched: Vec<usize>) {
-        touched.drain(..).for_each(|position| self.tables.0[position].commit());
-        self.scratch.touched = touched;
-        for log in self.logs.iter_mut().filter(|log| log.is_full()) {
-            log.seal(self.caps.history_bytes);
-        }
+#[inline]
+fn end_commit(state: &mut State, mut touched: Vec<usize>) {
+    touched.drain(..).for_each(|position| state.tables.0[position].commit());
+    state.scratch.touched = touched;
+    for log in state.logs.iter_mut().filter(|log| log.is_full()) {
+        log.seal(state.caps.history_bytes);
     }
 }

@@ -8,6 +8,7 @@ use crate::{
     mechanic::{Definition, Event, Transaction},
     place::SettlementRow,
     require,
+    unit::UnitRow,
 };
 
 /// A settlement gained people by birth.
@@ -115,7 +116,7 @@ impl Transaction<'_> {
             force.publish(tx, fact)?;
             let [_, held] = crate::kernel::draft::at_once(tx.audit(&start))?;
             let has_vehicles =
-                held.units.iter().any(|(unit, _)| tx.unit(unit).is_some_and(|it| it.is_vehicle()));
+                held.units.iter().any(|(unit, _)| UnitRow::of(tx, unit).is_some_and(|it| it.is_vehicle()));
             let is_bare = held.goods.is_empty() && !has_vehicles;
             require!(is_bare, "not_conserved", "a force is mustered without cargo or vehicles");
             let people = tx.find::<crate::force::row::ForceRow>("force", force.name())?.strength;

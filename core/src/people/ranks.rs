@@ -23,7 +23,7 @@ use crate::{
     mechanic::{Event, Outcome, Transaction},
     presence::flip,
     require,
-    unit::{Makeup, Troops},
+    unit::{Makeup, Troops, UnitRow},
 };
 
 /// Vehicles have nobody left to work them, and stand as a force of strength 0.
@@ -162,7 +162,8 @@ pub(super) fn enrol(
     cause: Option<FactId>,
 ) -> Outcome {
     if let Some((row, makeup)) = tx.get::<ForceRow>(id).and_then(|row| Some((row, row.makeup(id, tx)?))) {
-        let is_on_foot = |&unit: &Id| tx.unit(unit).is_some_and(|it| !it.is_vehicle() && it.crew() == 1);
+        let is_on_foot =
+            |&unit: &Id| UnitRow::of(tx, unit).is_some_and(|it| !it.is_vehicle() && it.crew() == 1);
         let trade = tx.get::<Trade>(who).map(|trade| trade.0).filter(is_on_foot);
         let mut troops = makeup.troops(row.strength);
         let heads = heads.min(troops.plain);

@@ -5,7 +5,7 @@ use alloc::{collections::BTreeSet, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Known, cohorts_in, draw_from_cohorts, known, move_named, persons_in,
+    Known, PersonRow, cohorts_in, draw_from_cohorts, known, move_named, persons_in,
     ranks::{self, Draft},
     residents::last_persons,
 };
@@ -117,7 +117,7 @@ impl Action for Split {
         let mut who: Vec<_> = self.who.iter().map(Name::id).collect();
         let named = move_named(tx, [id, into], &self.who, fact)?;
 
-        let persons = who.iter().copied().filter(|&it| tx.person(it).is_some()).collect::<Vec<_>>();
+        let persons = who.iter().copied().filter(|&it| tx.get::<PersonRow>(it).is_some()).collect::<Vec<_>>();
         let (given, cohorts) = (persons.len(), named - persons.len() as u32);
         let mut draft = Draft { people: count, units, who: persons, cohorts, ..Draft::default() };
         let taken = draft.take(tx, id)?;

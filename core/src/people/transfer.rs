@@ -11,7 +11,9 @@ use super::{
 };
 use crate::{
     Goods, Id, Mechanics, Name, Units,
-    economy::{self, content::Amounts},
+    amounts::Amounts,
+    economy,
+    force::row::ForceRow,
     mechanic::{Action, Event, Outcome, Transaction},
     presence::flip::tell_count,
     require,
@@ -131,7 +133,7 @@ impl Action for Transfer {
             self.who.iter().map(Name::id).filter(|&id| tx.get::<PersonRow>(id).is_some()).collect();
         let mut draft = Draft { people, cohorts: named - who.len() as u32, who, ..Draft::default() };
         let troops = if is_typed && people > 0 { draft.take(tx, from)? } else { Troops::plain(people) };
-        if tx.force(to).is_some_and(|force| people > 0 && (force.has_units() || !troops.parts.is_empty())) {
+        if people > 0 && tx.get::<ForceRow>(to).is_some() && (has_units(tx, to) || !troops.parts.is_empty()) {
             changes[1] = ranks::induct(tx, to, &troops)?;
         } else {
             change_headcount(tx, to, people.into(), Some(fact))?;

@@ -8,23 +8,44 @@ mod settlement;
 pub use change::{ChangedHands, TierChanged};
 pub(crate) use named::PlaceRow;
 pub use named::PlaceSpec;
-pub(crate) use polity::{PolityRow, Relate, RelationRow, key_of};
+pub(crate) use polity::{PolityRow, Relate, RelationRow};
 pub use polity::{PolitySpec, Related, Relation, RelationSpec, Stance};
 use serde::{Deserialize, Serialize};
 pub(crate) use settlement::SettlementRow;
 pub use settlement::Spot;
 
 use crate::{
-    FactId, Id, Name, Refusal, State, Totals,
+    FactId, Id, Millimetres, Name, Point, Refusal, State, Totals,
     mechanic::{Definition, Mechanic, Pages, Record, Registrar, Role, Transaction},
 };
 
 pub(crate) struct Places;
 
+impl Places {
+    /// The settlements within `radius` of a point, by ground distance, from west to east.
+    pub(crate) fn settlements_near(
+        state: &State,
+        location: Id,
+        centre: Point,
+        radius: Millimetres,
+    ) -> impl Iterator<Item = Id> {
+        let reach = radius.0.min(1 << 60) as i64;
+        let [west, east] = [-reach, reach].map(|step| (location, centre.mm()[0] + step));
+        let from_west = state
+            .index::<Places>()
+            .into_iter()
+            .flat_map(move |index| index.settlements.iter_from((west, Id(0))));
+        let is_near = move |row: &SettlementRow| row.at.ground_distance_squared(centre) <= radius.squared();
+        from_west
+            .map_while(move |((site, id), ())| (site <= east).then_some(id))
+            .filter(move |&id| state.get(id).is_some_and(is_near))
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct PlaceIndex {
     /// Settlements by location and then from west to east.
-    pub(crate) settlements: Pages<((Id, i64), Id), ()>,
+    settlements: Pages<((Id, i64), Id), ()>,
     /// Settlements by the polity that holds them, and by the group that founded them.
     pub(crate) held: Pages<(Id, Id), ()>,
     founded: Pages<(Id, Id), ()>,

@@ -73,7 +73,7 @@ pub(crate) struct RelationRow {
     pub(crate) cause: FactId,
 }
 
-pub(crate) fn key_of(a: Id, b: Id) -> Id {
+fn key_of(a: Id, b: Id) -> Id {
     Id::named(&alloc::format!("{} and {}", a.min(b).0, a.max(b).0))
 }
 
@@ -213,6 +213,12 @@ pub struct Relation {
 }
 
 impl RelationRow {
+    /// How two polities stand, and the fact that made it so.
+    pub(crate) fn stance(state: &State, a: Id, b: Id) -> (Stance, Option<FactId>) {
+        let row = state.get::<RelationRow>(key_of(a, b));
+        (row.map_or(Stance::Neutral, |row| row.stance), row.map(|row| row.cause))
+    }
+
     pub(crate) fn view(&self) -> Relation {
         Relation { between: self.between, stance: self.stance, cause: self.cause }
     }

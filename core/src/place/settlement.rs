@@ -95,7 +95,7 @@ impl Spot {
             SpotForm::Settlement(id) => {
                 let settlement = state.get::<SettlementRow>(id.id()).map(|row| (row.location, row.at));
                 let (there, at) = settlement
-                    .or_else(|| state.place(id))
+                    .or_else(|| state.get::<super::PlaceRow>(id.id()).map(|row| (row.location, row.at)))
                     .ok_or_else(|| state.not_a("settlement or place", id))?;
                 require!(
                     location.is_none_or(|location| location == there),

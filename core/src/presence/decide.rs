@@ -1,4 +1,4 @@
-//! Deciding: what a review does with the forces that it has found. These are the rules, and there are no others.
+//! Deciding: what a review does with the forces that it has found. Its four rules are release, evict, admit and reach.
 
 use alloc::{collections::BinaryHeap, vec::Vec};
 use core::{cmp::Reverse, ops::Range};
@@ -6,7 +6,7 @@ use core::{cmp::Reverse, ops::Range};
 use super::{
     DormancyReason,
     rules::{Score, within_budget, within_spawn_cap},
-    shares::{Claim, Shares},
+    shares::{Account, Claim, Shares},
 };
 use crate::Id;
 
@@ -56,106 +56,143 @@ pub(super) enum Decision {
     },
 }
 
-/// The groups of a review, and the agents that are in use as it goes.
-pub(super) struct Room<'a> {
-    pub(super) groups: &'a mut [Group],
-    /// What each group holds and needs of the shares. Any group past its end has no claim.
-    pub(super) claims: &'a [[Claim; 2]],
-    pub(super) shares: &'a mut Shares,
+/// Decides for each group, by the first three rules.
+pub(super) fn decide(groups: &mut [Group], limits: Limits<'_>) {
+    let mut room = Room { groups, limits, evictable: Vec::new(), spare: 0, turns: Turns::default() };
+    room.release_those_leaving();
+    room.evict(0, &Claim::default());
+    room.admit_best_first();
+}
+
+/// The fourth rule: whether a member is eliminated, given whether it is expendable and an observer has reached it.
+pub(super) fn is_eliminated(group: &Group, is_reached: bool) -> bool {
+    is_reached && matches!(group.decision, Decision::Refuse { .. }) && !group.score.is_pinned()
+}
+
+/// The agents that are in use, and how many may be.
+pub(super) struct Limits<'a> {
     pub(super) active: u64,
     pub(super) budget: u64,
+    pub(super) spawns_per_review: u64,
+    pub(super) shares: &'a mut Shares,
+    /// What each group holds and needs of the shares. Any group past its end has no claim.
+    pub(super) claims: &'a [[Claim; 2]],
 }
 
-/// Decides for each group.
-pub(super) fn decide(mut room: Room<'_>, spawns_per_review: u64) {
-    // Release.
-    let (mut evictable, mut asking) = (Vec::new(), Vec::with_capacity(room.groups.len()));
-    for at in 0..room.groups.len() {
-        let Group { standing, held, score, .. } = room.groups[at];
-        room.groups[at].decision = Decision::Keep;
-        match standing {
-            Standing::Leaving => _ = room.release(at, DormancyReason::Left),
-            Standing::Lingering if held > 0 => evictable.push(at),
-            Standing::Asking => asking.push(Reverse((score, at))),
-            _ => {}
-        }
-    }
-
-    // Evict, worst first, from whatever is over its cap.
-    evictable.sort_unstable_by_key(|&at| room.groups[at].score);
-    let (budget, none) = (room.budget, Claim::default());
-    let mut spare = evictable.iter().map(|&at| room.groups[at].held).sum::<u64>();
-    spare -= room.evict(&mut evictable, 0, &none);
-
-    // Admit, best first.
-    let least = asking.iter().map(|it| room.groups[it.0.1].needed).min().unwrap_or(0);
-    let (mut asking, mut pinned_one_waits, mut kept_pools) = (BinaryHeap::from(asking), false, Vec::new());
-    let mut spawns = 0;
-    while least == 0 || within_budget(room.active - spare, least, budget) {
-        let Some(Reverse((score, at))) = asking.pop() else { return };
-        let Group { urgent, dormant, needed, .. } = room.groups[at];
-        let claim = room.claims.get(at).map_or(&none, |[_, needed]| needed);
-        let is_behind = pinned_one_waits || claim.pools().any(|(pool, _)| kept_pools.contains(&pool));
-        let has_turn = score.is_pinned() || !is_behind;
-        let could_fit =
-            || within_budget(room.active - spare, needed, budget) && room.could_fit(&evictable, claim);
-        if urgent && has_turn && needed > 0 && could_fit() {
-            spare -= room.evict(&mut evictable, needed, claim);
-        }
-        let (free, lack) = (room.free(urgent), room.shares.lacks(claim, urgent));
-        room.groups[at].decision = if needed == 0 || (has_turn && needed <= free && lack.is_none()) {
-            let enters = within_spawn_cap(spawns, dormant, spawns_per_review);
-            (room.active, spawns) = (room.active + needed, spawns + dormant);
-            room.shares.take(claim);
-            if enters { Decision::Admit { free } } else { Decision::Postpone { free } }
-        } else {
-            // A pinned force that can ever fit keeps the unpinned from the room that it waits for.
-            if score.is_pinned() && needed <= budget && claim.pools().all(|it| it.1 <= room.shares.cap(it.0))
-            {
-                kept_pools.extend(lack.map(|(pool, _)| pool));
-                pinned_one_waits |= needed > free;
-            }
-            Decision::Refuse { free: lack.filter(|_| needed <= free).map_or(free, |(_, room)| room) }
-        };
-    }
-    // None of the rest could fit, whatever its turn.
-    for Reverse((_, at)) in asking.drain() {
-        room.groups[at].decision = Decision::Refuse { free: room.free(room.groups[at].urgent) };
-    }
+/// What the groups that have had their turn mean for the rest.
+#[derive(Default)]
+struct Turns {
+    spawns: u64,
+    /// A pinned force that can ever fit keeps the unpinned from the room that it waits for: the budget's, or a pool's.
+    budget_is_kept: bool,
+    kept_pools: Vec<Account>,
 }
 
-impl Room<'_> {
-    fn free(&self, urgent: bool) -> u64 {
-        self.budget.saturating_sub(self.active + if urgent { 0 } else { self.shares.reserve })
-    }
+struct Room<'a, 'b> {
+    groups: &'a mut [Group],
+    limits: Limits<'b>,
+    /// The groups that could be evicted, worst last, and the agents that they hold.
+    evictable: Vec<usize>,
+    spare: u64,
+    turns: Turns,
+}
 
-    fn release(&mut self, at: usize, reason: DormancyReason) -> u64 {
-        self.groups[at].decision = Decision::Release(reason);
-        self.claims.get(at).into_iter().for_each(|[held, _]| self.shares.give_back(held));
-        self.active -= self.groups[at].held;
-        self.groups[at].held
-    }
-
-    /// Whether every pool of a need would have room for it without these groups.
-    fn could_fit(&self, without: &[usize], needed: &Claim) -> bool {
-        let spare = |pool| without.iter().map(|&at| self.claims[at][0].of(pool)).sum();
-        needed.pools().all(|(pool, agents)| self.shares.excess(pool, agents) <= spare(pool))
-    }
-
-    /// Evicts until the pools and then the budget have room for a need, and says how many agents that has freed.
-    fn evict(&mut self, evictable: &mut Vec<usize>, needed: u64, claim: &Claim) -> u64 {
-        let mut freed = 0;
-        for rank in (0..if self.claims.is_empty() { 0 } else { evictable.len() }).rev() {
-            let mut pools = self.claims[evictable[rank]][0].pools();
-            if pools.any(|(pool, _)| self.shares.excess(pool, claim.of(pool)) > 0) {
-                freed += self.release(evictable.remove(rank), DormancyReason::Evicted);
+impl Room<'_, '_> {
+    fn release_those_leaving(&mut self) {
+        for at in 0..self.groups.len() {
+            let Group { standing, held, .. } = self.groups[at];
+            self.groups[at].decision = Decision::Keep;
+            match standing {
+                Standing::Leaving => self.release(at, DormancyReason::Left),
+                Standing::Lingering if held > 0 => {
+                    self.evictable.push(at);
+                    self.spare += held;
+                }
+                _ => {}
             }
         }
-        while !within_budget(self.active, needed, self.budget)
-            && let Some(worst) = evictable.pop()
+        self.evictable.sort_unstable_by_key(|&at| self.groups[at].score);
+    }
+
+    /// Evicts, worst first, until the pools and then the budget have room for a need.
+    fn evict(&mut self, needed: u64, claim: &Claim) {
+        let (claims, before) = (self.limits.claims, self.limits.active);
+        for rank in (0..if claims.is_empty() { 0 } else { self.evictable.len() }).rev() {
+            let mut pools = claims[self.evictable[rank]][0].pools();
+            if pools.any(|(pool, _)| self.limits.shares.excess(pool, claim.of(pool)) > 0) {
+                let worst = self.evictable.remove(rank);
+                self.release(worst, DormancyReason::Evicted);
+            }
+        }
+        while !within_budget(self.limits.active, needed, self.limits.budget)
+            && let Some(worst) = self.evictable.pop()
         {
-            freed += self.release(worst, DormancyReason::Evicted);
+            self.release(worst, DormancyReason::Evicted);
         }
-        freed
+        self.spare -= before - self.limits.active;
+    }
+
+    fn admit_best_first(&mut self) {
+        let asking = || self.groups.iter().zip(0..).filter(|(group, _)| group.standing == Standing::Asking);
+        let least = asking().map(|(group, _)| group.needed).min().unwrap_or(0);
+        let mut asking: BinaryHeap<Reverse<(Score, usize)>> =
+            asking().map(|(group, at)| Reverse((group.score, at))).collect();
+        while (least == 0 || self.could_fit(least, &Claim::default()))
+            && let Some(Reverse((_, at))) = asking.pop()
+        {
+            self.groups[at].decision = self.admit(at);
+        }
+        // None of the rest could fit, whatever its turn.
+        for Reverse((_, at)) in asking.drain() {
+            self.groups[at].decision = Decision::Refuse { free: self.free(self.groups[at].urgent) };
+        }
+    }
+
+    /// Admits a group whole, or refuses it. An urgent one evicts if that makes room for it.
+    fn admit(&mut self, at: usize) -> Decision {
+        let (Group { score, urgent, dormant, needed, .. }, none) =
+            (self.groups[at].clone(), Claim::default());
+        let claim = self.limits.claims.get(at).map_or(&none, |[_, needed]| needed);
+        let is_behind =
+            self.turns.budget_is_kept || claim.pools().any(|(pool, _)| self.turns.kept_pools.contains(&pool));
+        let has_turn = score.is_pinned() || !is_behind;
+        if urgent && has_turn && needed > 0 && self.could_fit(needed, claim) {
+            self.evict(needed, claim);
+        }
+        let (free, Room { limits, turns, .. }) = (self.free(urgent), self);
+        let lack = limits.shares.lacks(claim, urgent);
+        if needed == 0 || (has_turn && needed <= free && lack.is_none()) {
+            let enters = within_spawn_cap(turns.spawns, dormant, limits.spawns_per_review);
+            (limits.active, turns.spawns) = (limits.active + needed, turns.spawns + dormant);
+            limits.shares.take(claim);
+            return if enters { Decision::Admit { free } } else { Decision::Postpone { free } };
+        }
+        if score.is_pinned()
+            && needed <= limits.budget
+            && claim.pools().all(|it| it.1 <= limits.shares.cap(it.0))
+        {
+            turns.kept_pools.extend(lack.map(|(pool, _)| pool));
+            turns.budget_is_kept |= needed > free;
+        }
+        Decision::Refuse { free: lack.filter(|_| needed <= free).map_or(free, |(_, room)| room) }
+    }
+
+    fn free(&self, urgent: bool) -> u64 {
+        let Limits { budget, active, shares, .. } = &self.limits;
+        budget.saturating_sub(active + if urgent { 0 } else { shares.reserve })
+    }
+
+    fn release(&mut self, at: usize, reason: DormancyReason) {
+        self.groups[at].decision = Decision::Release(reason);
+        self.limits.claims.get(at).into_iter().for_each(|[held, _]| self.limits.shares.give_back(held));
+        self.limits.active -= self.groups[at].held;
+    }
+
+    /// Whether the budget and every pool would have room for a need once all that can be were evicted.
+    fn could_fit(&self, needed: u64, claim: &Claim) -> bool {
+        let Limits { active, budget, shares, claims, .. } = &self.limits;
+        let spare = |pool| self.evictable.iter().map(|&at| claims[at][0].of(pool)).sum();
+        within_budget(active - self.spare, needed, *budget)
+            && claim.pools().all(|(pool, agents)| shares.excess(pool, agents) <= spare(pool))
     }
 }

@@ -45,7 +45,7 @@ pub(super) struct Examined {
     pub(super) groups: Vec<Group>,
     /// Forces that were waiting, and no longer want to be physical.
     pub(super) gone: Vec<Id>,
-    /// The same, for those that were only [seen off](Examiner::see_off). That stands unless they are examined too.
+    /// The same, for those whose wait was [ended unexamined](Examiner::end_wait). That stands unless they are examined too.
     pub(super) left: Vec<(Id, u32)>,
     /// Whether it has taken in the forces that are [always](Reminders::always) examined, and those in sight.
     pub(super) has_reminded: bool,
@@ -98,7 +98,7 @@ impl Examiner<'_> {
     /// Deals with a force that has left a spawn band, if that needs no look at its row, which is far off in memory.
     /// One that is not waiting has nothing to end, and most that are have nothing else that could keep them waiting.
     #[inline]
-    pub(super) fn see_off(&mut self, Found { id, seen, has_left }: Found) -> bool {
+    pub(super) fn end_wait(&mut self, Found { id, seen, has_left }: Found) -> bool {
         let Some((location, at)) = seen.filter(|_| has_left) else { return false };
         let Some(agents) = self.waiting.need_of(id) else { return true };
         let plain = self.finder.grounds.is_empty() && fleet::of(self.state, id).is_none();

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{
     Dematerialised, DormancyReason, Materialised, Recounted, SpawnRefused,
     profile::{Profile, ProfileRow, ProfileSpec},
-    records::{LastReport, Pins, Stage, Staging, Wait},
+    records::{Counts, LastReport, Pins, Staging, Wait},
     rules::within_budget,
     settings::AGENT_BUDGET,
 };
@@ -114,7 +114,7 @@ pub(crate) fn run(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
 }
 
 fn has_room(state: &State, agents: u32) -> bool {
-    within_budget(Stage::of(state).active_agents, agents.into(), state.setting(&AGENT_BUDGET))
+    within_budget(Counts::of(state).active_agents, agents.into(), state.setting(&AGENT_BUDGET))
 }
 
 /// A new force has the profile of the one that it came from, and keeps the agents that it had there.
@@ -142,7 +142,7 @@ fn refuse(tx: &mut Transaction<'_>, refused: &[Refused]) -> Outcome {
             count += 1;
         }
     }
-    tx.modify(Id::WORLD, |stage: &mut Stage| stage.refusals += count)
+    tx.modify(Id::WORLD, |counts: &mut Counts| counts.refusals += count)
 }
 
 /// Has the next review take up the forces of a job that failed.
@@ -160,10 +160,10 @@ fn write(tx: &mut Transaction<'_>, id: Id, old: Staging, mut new: Staging, agent
     let held = |staging: Staging| if staging.physical { (1, u64::from(staging.agents)) } else { (0, 0) };
     let (before, after) = (held(old), held(new));
     if before != after {
-        tx.modify(Id::WORLD, |stage: &mut Stage| {
-            stage.physical = stage.physical + after.0 - before.0;
-            stage.active_agents = stage.active_agents + after.1 - before.1;
-            stage.peak_agents = stage.peak_agents.max(stage.active_agents);
+        tx.modify(Id::WORLD, |counts: &mut Counts| {
+            counts.physical = counts.physical + after.0 - before.0;
+            counts.active_agents = counts.active_agents + after.1 - before.1;
+            counts.peak_agents = counts.peak_agents.max(counts.active_agents);
         })?;
     }
     if old.in_combat && !new.in_combat {
@@ -258,7 +258,7 @@ pub(crate) fn materialise(
     let (agents, fact) = (row.agents(id, tx), Materialised { late, ..describe(tx, id, row, new) });
     write(tx, id, old, new, agents)?;
     if late {
-        tx.modify(Id::WORLD, |stage: &mut Stage| stage.late += 1)?;
+        tx.modify(Id::WORLD, |counts: &mut Counts| counts.late += 1)?;
     }
     let refusal = tx.get::<Wait>(id).map(|wait| wait.cause);
     if refusal.is_some() {
@@ -370,5 +370,5 @@ pub(crate) fn let_go(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 pub(crate) fn call_review(tx: &mut Transaction<'_>) -> Outcome {
     let over = !tx.cursor.is_before(tx.now(), Phase::REVIEW, Id(u64::MAX));
     let tick = if over { tx.now().next() } else { tx.now() };
-    tx.modify(Id::WORLD, |stage: &mut Stage| stage.review_at = Some(tick))
+    tx.modify(Id::WORLD, |counts: &mut Counts| counts.review_at = Some(tick))
 }

@@ -9,7 +9,6 @@ mod find;
 pub(crate) mod flip;
 mod host;
 pub(crate) mod observer;
-pub(crate) mod pool;
 pub(crate) mod profile;
 pub(crate) mod records;
 mod review;
@@ -28,10 +27,9 @@ use farfield_scheduler::{Budget, Phase, Tick};
 pub use host::{EntryKey, Frame, Report};
 use observer::ObserverRow;
 pub use observer::{Observe, Observer};
-pub use pool::PoolSpec;
 use profile::ProfileRow;
 pub use profile::ProfileSpec;
-use records::{Pins, Stage, Staging};
+use records::{Counts, Pins, Staging};
 use review::Reviewer;
 use settings::{DESPAWN, SPAWN};
 pub use verdict::{Holder, Limit, Nearest, Reason, Verdict};
@@ -39,8 +37,12 @@ pub use verdict::{Holder, Limit, Nearest, Reason, Verdict};
 use crate::{
     Id, Refusal, State, Totals,
     force::{
-        Boarded, Casualties, Dismounted, Eliminated, Ordered, Reinforced, ahead, fitting::Offshoot, fleet,
-        kind::KindRow, ride::Cabin,
+        Boarded, Casualties, Dismounted, Eliminated, Ordered, Reinforced, ahead,
+        fitting::Offshoot,
+        fleet,
+        kind::KindRow,
+        pool::{self, PoolSpec},
+        ride::Cabin,
     },
     kernel::settings::{Chosen, OF_POOL},
     mechanic::{Lookout, Mechanic, Plan, Registrar, Setting, Transaction},
@@ -64,7 +66,7 @@ impl Mechanic for Presences {
             .family::<records::Wait>()
             .family::<Pins>()
             .family::<records::LastReport>()
-            .family::<Stage>()
+            .family::<Counts>()
             .family::<ObserverRow>()
             .family::<class::ClassRow>()
             .family::<area::AreaRow>()
@@ -98,7 +100,7 @@ impl Mechanic for Presences {
             .watch(Reviewer::force_changed)
             .watch(Reviewer::staging_changed)
             .watch(Reviewer::wait_changed)
-            .watch(Reviewer::stage_changed);
+            .watch(Reviewer::counts_changed);
         mechanic.watch::<ObserverRow>(|reviewer, state, change| reviewer.observer_changed(state, change.id));
         mechanic.watch::<fleet::Member>(|reviewer, _, change| reviewer.look_at(change.id));
         mechanic.watch::<fleet::Fleet>(|reviewer, _, change| {
@@ -134,9 +136,9 @@ impl Mechanic for Presences {
         let physical = state.all::<Staging>().filter(|(_, staging)| staging.physical);
         let counted = physical
             .fold((0, 0), |(forces, agents), (_, staging)| (forces + 1, agents + u64::from(staging.agents)));
-        let stage = Stage::of(state);
+        let counts = Counts::of(state);
         let mut paused = state.all::<crate::force::row::Paused>();
-        let sound = counted == (stage.physical, stage.active_agents)
+        let sound = counted == (counts.physical, counts.active_agents)
             && paused.all(|(id, _)| state.get::<Staging>(id).is_some());
         require!(sound, "malformed", "the stage miscounts its forces");
         check_bands(state)
@@ -155,7 +157,7 @@ impl Mechanic for Presences {
             flip::recount_all(tx)?;
         }
         if changed.contains(&&OF_POOL) && tx.history().count(crate::Layer::World) > 0 {
-            tx.check_pools()?;
+            pool::check_pools(tx)?;
         }
         if changed.iter().any(|setting| settings::REVIEWED.contains(setting) || *setting == &OF_POOL) {
             flip::call_review(tx)

@@ -149,7 +149,7 @@ impl Record for Pins {
 
 /// The counts of the whole stage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stage {
+pub(crate) struct Counts {
     pub(crate) physical: u64,
     pub(crate) active_agents: u64,
     pub(crate) peak_agents: u64,
@@ -159,14 +159,14 @@ pub(crate) struct Stage {
     pub(crate) review_at: Option<Tick>,
 }
 
-impl Stage {
+impl Counts {
     #[inline]
-    pub(crate) fn of(state: &State) -> Stage {
+    pub(crate) fn of(state: &State) -> Counts {
         state.get(Id::WORLD).copied().unwrap_or_default()
     }
 }
 
-impl Record for Stage {
+impl Record for Counts {
     const FAMILY: &'static str = "presence.stage";
     const LAYER: Layer = Layer::Presence;
     const ROLE: Role = Role::Apart;

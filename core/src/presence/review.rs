@@ -8,16 +8,16 @@ use smallvec::SmallVec;
 
 use super::{
     DormancyReason,
-    decide::{Decision, Group, Room, Standing, decide},
+    decide::{Decision, Group, Limits, Standing, decide, is_eliminated},
     examine::{Examined, Examiner, KEPT_ROOM, Reminders},
     find::{Finder, Found},
     flip::{ENDS_A_JOB, Job, REFUSALS_A_JOB, Refused},
     observer::ObserverRow,
-    records::{Stage, Staging, Wait},
+    records::{Counts, Staging, Wait},
     rules::{self, next_review},
     settings::{AGENT_BUDGET, Rules},
     shares::Shares,
-    waiting::{Line, Waiting},
+    waiting::{WaitQueue, Waiting},
 };
 use crate::{
     Id, State,
@@ -50,7 +50,7 @@ pub(crate) struct Reviewer {
     begun: bool,
 
     examined: Examined,
-    line: Line,
+    queue: WaitQueue,
 }
 
 /// Following changes to records.
@@ -68,7 +68,7 @@ impl Reviewer {
             let rows = forces.into_iter().filter_map(|id| Some((id, state.get(id)?)));
             finder.grounds.insert(profile, Ground::of(state, rows, |_, _| ()));
         }
-        let (called, observed) = (Stage::of(state).review_at, state.count::<ObserverRow>() > 0);
+        let (called, observed) = (Counts::of(state).review_at, state.count::<ObserverRow>() > 0);
         Reviewer {
             rules: Rules::of(state),
             finder,
@@ -100,9 +100,9 @@ impl Reviewer {
             (Rules::of(state), true, Tick::ZERO, false);
     }
 
-    pub(super) fn stage_changed(&mut self, state: &State, Change { old, new, .. }: Change<'_, Stage>) {
-        self.called = new.and_then(|stage| stage.review_at);
-        if old.map(|stage| stage.active_agents) != new.map(|stage| stage.active_agents)
+    pub(super) fn counts_changed(&mut self, state: &State, Change { old, new, .. }: Change<'_, Counts>) {
+        self.called = new.and_then(|counts| counts.review_at);
+        if old.map(|counts| counts.active_agents) != new.map(|counts| counts.active_agents)
             && !is_after_review(state)
         {
             (self.room_changed, self.wake) = (true, Tick::ZERO);
@@ -298,30 +298,30 @@ impl Reviewer {
     fn examine_some(&mut self, state: &State, now: Tick) -> u64 {
         let Reviewer { rules, finder, waiting, reminders, examined, .. } = self;
         let mut examiner = Examiner { state, now, rules, waiting, finder, examined, reminders };
-        let (mut some, mut seen_off) = (SmallVec::<[Found; BATCH]>::new(), 0);
-        while let Some(found) = examiner.finder.found.pop_if(|_| some.len() < BATCH && seen_off < 64) {
-            if examiner.see_off(found) { seen_off += 1 } else { some.push(found) }
+        let (mut some, mut ended) = (SmallVec::<[Found; BATCH]>::new(), 0);
+        while let Some(found) = examiner.finder.found.pop_if(|_| some.len() < BATCH && ended < 64) {
+            if examiner.end_wait(found) { ended += 1 } else { some.push(found) }
         }
         let ids: SmallVec<[Id; BATCH]> = some.iter().map(|found| found.id).collect();
         state.fetch::<ForceRow>(&ids);
 
         some.iter().for_each(|&found| examiner.examine(found));
-        some.len() as u64 + seen_off / 4
+        some.len() as u64 + ended / 4
     }
 
     /// Decides for the groups that have been examined, and says whether those decisions stand. They do not if a
-    /// waiting force that has not been examined could have had room; some more are then called up.
+    /// waiting force that has not been examined could have had room; some more are then taken from the queue.
     fn decide(&mut self, state: &State, now: Tick) -> bool {
-        let Reviewer { rules, finder, waiting, examined, line, physical, .. } = self;
+        let Reviewer { rules, finder, waiting, examined, queue, physical, .. } = self;
         examined.left.retain(|(id, _)| !examined.ids.contains(id));
         examined.left.sort_unstable_by_key(|left| left.0);
         examined.left.dedup();
         let known = examined.members.iter().filter_map(|it| it.waits_for);
         let least = waiting.least_need(known.chain(examined.left.iter().map(|left| left.1)));
         let leaving = examined.groups.iter().filter(|it| it.standing == Standing::Leaving).map(|it| it.held);
-        let free = rules.agent_budget.saturating_sub(Stage::of(state).active_agents - leaving.sum::<u64>());
-        if line.is_untouched() && least.is_some_and(|least| least <= free) {
-            line.call_up((state, now), (waiting, &examined.ids), finder, free);
+        let free = rules.agent_budget.saturating_sub(Counts::of(state).active_agents - leaving.sum::<u64>());
+        if queue.is_untouched() && least.is_some_and(|least| least <= free) {
+            queue.take_best((state, now), (waiting, &examined.ids), finder, free);
             return false;
         }
         let any_asks = least.is_some() || examined.groups.iter().any(|it| it.standing != Standing::Leaving);
@@ -337,7 +337,7 @@ impl Reviewer {
         let claims: Vec<_> =
             examined.groups.iter().take_while(|_| shares.has_accounts()).map(claims).collect();
         // It stands for the best and smallest that any of the others could be.
-        let stand_in = line.next_turn().zip(least).map(|((importance, distance), needed)| Group {
+        let stand_in = queue.next_turn().zip(least).map(|((importance, distance), needed)| Group {
             members: 0..0,
             score: rules::score(false, importance.0, distance, 0, Id(0)),
             standing: Standing::Asking,
@@ -350,11 +350,9 @@ impl Reviewer {
         });
         let groups = &mut examined.groups;
         let stands_in = stand_in.map(|stand_in| groups.push(stand_in)).is_some();
-        let (active, budget) = (Stage::of(state).active_agents, rules.agent_budget);
-        decide(
-            Room { groups, claims: &claims, shares: &mut shares, active, budget },
-            rules.spawns_per_review,
-        );
+        let (active, budget) = (Counts::of(state).active_agents, rules.agent_budget);
+        let spawns_per_review = rules.spawns_per_review;
+        decide(groups, Limits { active, budget, spawns_per_review, shares: &mut shares, claims: &claims });
         let stand_in_fits =
             stands_in && !matches!(groups[groups.len() - 1].decision, Decision::Refuse { .. });
         let stand_in = groups.pop_if(|_| stands_in).map(|group| group.decision);
@@ -369,12 +367,12 @@ impl Reviewer {
                 && groups.iter().any(is_evicted)
                 && (stand_in_fits || groups.iter().any(is_urgent_and_has_room)))
         {
-            // The line knows nothing of shares. And an eviction may free more than was needed, for any force that comes later.
-            line.end();
+            // The queue knows nothing of shares. And an eviction may free more than was needed, for any force that comes later.
+            queue.end();
             finder.found.extend(waiting.ids().filter(|id| !examined.ids.contains(id)).map(Found::from));
             return finder.found.is_empty() && !stand_in_fits;
         } else if let Some(Decision::Admit { free } | Decision::Postpone { free }) = stand_in {
-            line.call_up((state, now), (waiting, &examined.ids), finder, free);
+            queue.take_best((state, now), (waiting, &examined.ids), finder, free);
         } else {
             return true;
         }
@@ -387,7 +385,7 @@ impl Reviewer {
     /// depends only on what was decided, and never on how the review found it.
     fn give_jobs(&mut self, now: Tick, mut add: impl FnMut(Id, &Job)) {
         let (Examined { members, groups, gone, left, .. }, mut answers) = (&mut self.examined, Vec::new());
-        for Group { members: range, score, needed, decision, in_band, .. } in &*groups {
+        for group @ Group { members: range, needed, decision, in_band, .. } in &*groups {
             if let (Decision::Admit { .. }, Some(member)) = (decision, in_band) {
                 self.finder.keep(*member, now);
             }
@@ -400,7 +398,7 @@ impl Reviewer {
                     Decision::Refuse { free } => {
                         let refused = Refused { force: member.id, needed: *needed, free };
                         answers.extend(member.waits_for.is_none().then_some((member.id, Err(refused))));
-                        if member.reached && !score.is_pinned() {
+                        if is_eliminated(group, member.reached) {
                             add(member.id, &Job::Reach);
                         }
                     }
@@ -423,7 +421,7 @@ impl Reviewer {
         self.is_plain = !self.examined.any_special;
         self.examined.clear();
         self.finder.found.shrink_to(KEPT_ROOM);
-        self.line.reset();
+        self.queue.reset();
     }
 }
 

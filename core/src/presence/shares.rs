@@ -7,7 +7,6 @@ use smallvec::SmallVec;
 
 use super::{
     observer::ObserverRow,
-    pool::{PoolRow, Pooled},
     profile::Profile,
     records::Staging,
     rules::Distance,
@@ -16,7 +15,11 @@ use super::{
 use crate::{
     Id, Point, State,
     boxes::{Bounds, BoxTree},
-    force::{ride, row::ForceRow},
+    force::{
+        pool::{PoolRow, Pooled},
+        ride,
+        row::ForceRow,
+    },
 };
 
 /// A part of the budget that has a cap of its own.

@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::records::Staging;
 use crate::{
     Id, Layer, Point, State,
-    force::{Placed, duty, pause, row::ForceRow},
+    force::{
+        Placed, duty, pause,
+        row::{ForceRow, Paused},
+    },
     mechanic::{Outcome, Record, Transaction},
     require,
 };
@@ -28,8 +31,7 @@ impl Record for Borrowed {
 }
 
 pub(super) fn begin(tx: &mut Transaction<'_>) -> Outcome {
-    let driven: Vec<_> =
-        tx.physical_forces().filter(|force| force.is_driven()).map(|force| force.id()).collect();
+    let driven: Vec<_> = tx.all::<Paused>().filter(|(_, paused)| paused.driven).map(|(id, _)| id).collect();
     driven.into_iter().try_for_each(|id| borrow(tx, id))
 }
 

@@ -43,7 +43,7 @@ pub(super) fn await_next(tx: &mut Transaction<'_>, id: Id, has_more: bool) -> Ou
         await_more(tx, id)?;
     }
     let row = plan::has_steps(tx, id).then(|| tx.get::<ForceRow>(id)).flatten();
-    let Some(ends) = row.and_then(|row| row.schedule(tx)?.stage(tx.now())).map(|stage| stage.ends) else {
+    let Some(ends) = row.and_then(|row| row.schedule(tx)?.step_at(tx.now())).map(|step| step.ends) else {
         return Ok(());
     };
     tx.cancel::<Presences>(id, |job| *job == Job::Step);

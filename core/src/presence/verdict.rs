@@ -9,16 +9,15 @@ use serde::Serialize;
 use super::{
     area::AreaRow,
     observer::{LookAhead, ObserverRow},
-    pool::PoolRow,
     profile::Profile,
-    records::{Pins, Stage, Staging, Wait},
+    records::{Counts, Pins, Staging, Wait},
     rules::{self, Distance, Presence},
     settings::{AGENT_BUDGET, HOLD_REVIEWS, REACH, REVIEW_EVERY, SIGHT},
     shares::{Account, Shares},
 };
 use crate::{
     Id, Millimetres, Name, Point, State,
-    force::{ride, row::ForceRow},
+    force::{pool::PoolRow, ride, row::ForceRow},
 };
 
 /// How many holders of the budget a verdict names.
@@ -275,7 +274,7 @@ impl<'a> Verdicts<'a> {
         let claims = |forces: &[Id]| shares.claims(self.0, self.0.now(), forces);
         let (needed, budget, [_, claim]): (u64, _, _) =
             (needs(unit), self.0.setting(&AGENT_BUDGET), claims(unit));
-        let free = budget.saturating_sub(Stage::of(self.0).active_agents);
+        let free = budget.saturating_sub(Counts::of(self.0).active_agents);
         let blocks = |other: &Id| {
             let party = ride::party(self.0, other);
             self.is_pinned(&party) && needs(&party) <= budget && {

@@ -1,4 +1,4 @@
-//! The forces that wait for room, and the order in which a review calls them up.
+//! The forces that wait for room, and the order in which a review takes them.
 //!
 //! Most would only be refused again, which changes nothing. So a review takes them a few at a time, best first, until
 //! the next could not fit.
@@ -74,15 +74,15 @@ impl Waiting {
         let is_left = |&(&agents, &count): &(&u32, &u64)| {
             except.clone().filter(|&it| it == agents).count() < count as usize
         };
-        // Each count is a pass over them. A guess that is too low only has more called up.
+        // Each count is a pass over them. A guess that is too low only has more examined.
         let mut needs = self.needs.iter().enumerate();
         needs.find(|(at, need)| *at == 8 || is_left(need)).map(|(_, (&agents, _))| agents.into())
     }
 }
 
-/// The waiting forces that the present review has not called up.
+/// The waiting forces that the present review has not taken.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Line {
+pub(super) struct WaitQueue {
     /// Those that may be within `searched` of an observer, best last, with the agents that each needs.
     near: Vec<(Turn, Id, u32)>,
     searched: Option<u64>,
@@ -90,7 +90,7 @@ pub(super) struct Line {
     usual: u64,
 }
 
-impl Line {
+impl WaitQueue {
     pub(super) fn reset(&mut self) {
         if self.searched.is_some() {
             self.usual = self.next_turn().map_or(u64::MAX, |turn| turn.1.0.isqrt() as u64);
@@ -99,7 +99,7 @@ impl Line {
         self.searched = None;
     }
 
-    /// All have been called up by other means.
+    /// All have been taken by other means.
     pub(super) fn end(&mut self) {
         self.near.clear();
         self.searched = Some(u64::MAX);
@@ -109,7 +109,7 @@ impl Line {
         self.searched.is_none()
     }
 
-    /// No force that is left has a better turn. There is none once all have been called up.
+    /// No force that is left has a better turn. There is none once all have been taken.
     pub(super) fn next_turn(&self) -> Option<Turn> {
         match (self.near.last(), self.searched) {
             (Some(&(turn, ..)), _) => Some(turn),
@@ -120,7 +120,7 @@ impl Line {
     }
 
     /// Has the finder's next few be the best of those that fit in `free` agents.
-    pub(super) fn call_up(
+    pub(super) fn take_best(
         &mut self,
         (state, now): (&State, Tick),
         (waiting, examined): (&Waiting, &IdSet),

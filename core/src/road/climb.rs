@@ -3,9 +3,9 @@
 use alloc::{vec, vec::Vec};
 
 use super::{
+    costs::{Costs, UNREACHED, Via, Weights},
     graph::Graph,
     hierarchy::Hierarchy,
-    tolls::{Tolls, UNREACHED, Via, Weights},
     trip::{Drive, Ramp, Trip},
 };
 
@@ -22,7 +22,7 @@ pub(super) struct Climb<'a> {
 }
 
 impl Climb<'_> {
-    pub(super) fn quickest(self, graph: &Graph, tolls: &Tolls, trip: &Trip) -> Option<Drive> {
+    pub(super) fn quickest(self, graph: &Graph, costs: &Costs, trip: &Trip) -> Option<Drive> {
         let [up, down] = [(0, &trip.starts), (1, &trip.ends)].map(|(way, ramps)| self.line(way, ramps));
         let (mut time, mut top) = (trip.direct.0, Some(None));
         for depth in
@@ -41,7 +41,7 @@ impl Climb<'_> {
         };
         alone.or_else(|| {
             let mut known = Vec::new();
-            trip.walk(graph, tolls, |junction| self.time_to_goal(junction, &down, &mut known))
+            trip.walk(graph, costs, |junction| self.time_to_goal(junction, &down, &mut known))
         })
     }
 

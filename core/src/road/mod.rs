@@ -2,6 +2,7 @@
 
 mod chains;
 mod climb;
+mod costs;
 mod graph;
 mod hierarchy;
 mod legs;
@@ -9,7 +10,6 @@ mod packed;
 mod search;
 #[cfg(test)]
 mod tests;
-mod tolls;
 mod travel;
 mod trip;
 
@@ -25,7 +25,7 @@ use self::{
     hierarchy::Preparation,
     legs::Legs,
 };
-pub(crate) use self::{graph::Joint, packed::Packed, tolls::Tolls};
+pub(crate) use self::{costs::Costs, graph::Joint, packed::Packed};
 use crate::{Name, Point, Speed, codec, route::Node};
 
 /// A line of points joined by straight legs.
@@ -101,9 +101,9 @@ struct Shared {
     legs: Legs,
     distinct_points: usize,
     preparation: Preparation,
-    even: Arc<Tolls>,
-    /// The tolls of the latest tables of speeds.
-    tables: SpinMutex<Vec<(Vec<Speed>, Arc<Tolls>)>>,
+    even: Arc<Costs>,
+    /// The costs of the latest tables of speeds.
+    tables: SpinMutex<Vec<(Vec<Speed>, Arc<Costs>)>>,
 }
 
 impl RoadNetwork {
@@ -150,7 +150,7 @@ impl RoadNetwork {
             legs: Legs::new(&chains.lines),
             distinct_points: chains.distinct_points,
             preparation: Preparation::default(),
-            even: Arc::new(Tolls::new(&vec![Speed(1); chains.lines.classes.len()])),
+            even: Arc::new(Costs::new(&vec![Speed(1); chains.lines.classes.len()])),
             tables: SpinMutex::default(),
             graph: Graph::new(chains),
         }))

@@ -6,8 +6,8 @@ use core::cmp::Reverse;
 use super::{
     RoadNetwork,
     climb::Climb,
+    costs::{Costs, UNREACHED},
     graph::Graph,
-    tolls::{Tolls, UNREACHED},
     trip::{Drive, Trip},
 };
 use crate::kernel::searches::spend;
@@ -17,7 +17,7 @@ const SHARE: u64 = 4;
 
 pub(super) struct Search {
     network: RoadNetwork,
-    tolls: Arc<Tolls>,
+    costs: Arc<Costs>,
     trip: Trip,
     spread: Option<Spread>,
 }
@@ -31,31 +31,31 @@ struct Spread {
 }
 
 impl Search {
-    pub(super) fn new(network: RoadNetwork, tolls: Arc<Tolls>, trip: Trip) -> Search {
-        Search { network, tolls, trip, spread: None }
+    pub(super) fn new(network: RoadNetwork, costs: Arc<Costs>, trip: Trip) -> Search {
+        Search { network, costs, trip, spread: None }
     }
 
     /// The way if there is one, unless the work runs out first.
     pub(super) fn go_on(&mut self, work: &mut u64) -> Option<Option<Drive>> {
-        let Search { network: RoadNetwork(network), tolls, trip, spread } = self;
+        let Search { network: RoadNetwork(network), costs, trip, spread } = self;
         let graph = &network.graph;
         if graph.part[trip.starts[0].junction as usize] != graph.part[trip.ends[0].junction as usize] {
             return Some(None);
         }
         if let Some(hierarchy) = network.preparation.ready().filter(|_| spread.is_none()) {
-            let weights = tolls.weights(graph, hierarchy, work)?;
-            return Some(Climb { hierarchy, weights }.quickest(graph, tolls, trip));
+            let weights = costs.weights(graph, hierarchy, work)?;
+            return Some(Climb { hierarchy, weights }.quickest(graph, costs, trip));
         }
         let spread = spread.get_or_insert_with(|| Spread::new(graph, trip));
         while !spread.frontier.is_empty() {
             *work = work.checked_sub(1)?;
-            spread.step(graph, tolls, trip);
+            spread.step(graph, costs, trip);
         }
         let paid = spread.owed.min(*work);
         network.preparation.go_on(graph, paid);
         spend(work, paid as usize);
         spread.owed -= paid;
-        (spread.owed == 0).then(|| trip.walk(graph, tolls, |junction| spread.to_goal[junction as usize]))
+        (spread.owed == 0).then(|| trip.walk(graph, costs, |junction| spread.to_goal[junction as usize]))
     }
 }
 
@@ -75,7 +75,7 @@ impl Spread {
         }
     }
 
-    fn step(&mut self, graph: &Graph, tolls: &Tolls, trip: &Trip) {
+    fn step(&mut self, graph: &Graph, costs: &Costs, trip: &Trip) {
         let Some(Reverse(next)) = self.frontier.pop() else { return };
         let (time, junction) = ((next >> 64) as u64, next as u32);
         self.owed += SHARE;
@@ -86,7 +86,7 @@ impl Spread {
             let starts = trip.starts.iter().filter(|ramp| ramp.junction == junction);
             self.best = starts.fold(self.best, |best, ramp| best.min(time.saturating_add(ramp.time)));
             for &chain in graph.approaches.of(junction) {
-                self.offer(graph.ends(chain)[0].junction, time.saturating_add(tolls.of(graph, chain)));
+                self.offer(graph.ends(chain)[0].junction, time.saturating_add(costs.of(graph, chain)));
             }
         }
     }

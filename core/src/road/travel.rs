@@ -4,16 +4,16 @@ use alloc::{string::String, sync::Arc, vec::Vec};
 
 use super::{
     RoadNetwork,
+    costs::Costs,
     graph::{Directed, Joint},
     legs,
     packed::Packed,
     search::Search,
-    tolls::Tolls,
     trip::{Drive, Trip},
 };
 use crate::{Point, Speed, boxes::Bounds, route::Node};
 
-/// The most tables of speeds whose tolls a network keeps.
+/// The most tables of speeds whose costs a network keeps.
 const TABLES: usize = 64;
 
 /// Whether a leg of a class may not be taken from its first point to its second.
@@ -29,30 +29,30 @@ impl RoadNetwork {
         self.0.graph.chain(joint.chain).class
     }
 
-    /// The tolls of one that goes as fast on every road.
-    pub(crate) fn even_tolls(&self) -> &Arc<Tolls> {
+    /// The costs of one that goes as fast on every road.
+    pub(crate) fn even_costs(&self) -> &Arc<Costs> {
         &self.0.even
     }
 
-    /// The tolls of one that has these speeds, by class.
-    pub(crate) fn tolls(&self, speeds: &[Speed]) -> Arc<Tolls> {
+    /// The costs of one that has these speeds, by class.
+    pub(crate) fn costs(&self, speeds: &[Speed]) -> Arc<Costs> {
         let mut tables = self.0.tables.lock();
-        if let Some((_, tolls)) = tables.iter().find(|(known, _)| known == speeds) {
-            return tolls.clone();
+        if let Some((_, costs)) = tables.iter().find(|(known, _)| known == speeds) {
+            return costs.clone();
         }
-        let tolls = Arc::new(Tolls::new(speeds));
+        let costs = Arc::new(Costs::new(speeds));
         tables.truncate(TABLES - 1);
-        tables.insert(0, (speeds.into(), tolls.clone()));
-        tolls
+        tables.insert(0, (speeds.into(), costs.clone()));
+        costs
     }
 
     /// The same with more legs cut. None lies in a box that `may_hold` rules out.
     pub(crate) fn cut(
         &self,
-        tolls: &Arc<Tolls>,
+        costs: &Arc<Costs>,
         may_hold: &dyn Fn(Bounds) -> bool,
         is_cut: IsCut<'_>,
-    ) -> Arc<Tolls> {
+    ) -> Arc<Costs> {
         let (graph, mut cuts) = (&self.0.graph, Vec::new());
         self.0.legs.among(may_hold, &mut |leg| {
             let ([a, b], class) =
@@ -60,7 +60,7 @@ impl RoadNetwork {
             let ways = [([a, b], false), ([b, a], true)].into_iter().filter(|&(ends, _)| is_cut(ends, class));
             cuts.extend(ways.map(|(_, is_backward)| Directed::new(leg, is_backward)));
         });
-        tolls.with_cuts(cuts)
+        costs.with_cuts(cuts)
     }
 
     /// The nearest point within a squared distance, of those that `serves` accepts with their class.
@@ -85,12 +85,12 @@ impl RoadNetwork {
     /// A search for the quickest way between two joints that are [apart](Joint::is_apart_from).
     pub(crate) fn search(
         &self,
-        tolls: Arc<Tolls>,
+        costs: Arc<Costs>,
         joints: [Joint; 2],
         is_cut: IsCut<'_>,
     ) -> impl FnMut(&mut u64) -> Option<Option<Drive>> + Send + use<> {
-        let trip = Trip::new(&self.0.graph, &tolls, joints, is_cut);
-        let mut search = Search::new(self.clone(), tolls, trip);
+        let trip = Trip::new(&self.0.graph, &costs, joints, is_cut);
+        let mut search = Search::new(self.clone(), costs, trip);
         move |work| search.go_on(work)
     }
 

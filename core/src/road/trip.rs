@@ -8,8 +8,8 @@ use alloc::vec::Vec;
 use smallvec::SmallVec;
 
 use super::{
+    costs::{Costs, UNREACHED},
     graph::{Directed, Graph, Joint},
-    tolls::{Tolls, UNREACHED},
 };
 use crate::{Point, route::Node};
 
@@ -78,7 +78,7 @@ impl Trip {
     /// `is_cut` is asked about the part that the trip takes of a leg that is cut, and is given its class.
     pub(super) fn new(
         graph: &Graph,
-        tolls: &Tolls,
+        costs: &Costs,
         [from, goal]: [Joint; 2],
         is_cut: &dyn Fn([Point; 2], u16) -> bool,
     ) -> Trip {
@@ -92,8 +92,8 @@ impl Trip {
                 is_cut(if is_backward { [end, start] } else { [start, end] }, chain.class)
             };
             let is_shut =
-                (is_backward && chain.one_way) || tolls.cuts_among(legs.clone(), is_backward).any(is_taken);
-            if is_shut { UNREACHED } else { tolls.time(chain.class, high.along - low.along) }
+                (is_backward && chain.one_way) || costs.cuts_among(legs.clone(), is_backward).any(is_taken);
+            if is_shut { UNREACHED } else { costs.time(chain.class, high.along - low.along) }
         };
         let ramps = |joint: Joint, is_start: bool| match graph.junction_at(joint) {
             Some(junction) => [Ramp { junction, time: 0, stretch: None }].into_iter().collect(),
@@ -113,7 +113,7 @@ impl Trip {
     pub(super) fn walk(
         &self,
         graph: &Graph,
-        tolls: &Tolls,
+        costs: &Costs,
         mut to_goal: impl FnMut(u32) -> u64,
     ) -> Option<Drive> {
         let next = |stretch: Option<Stretch>| stretch.map(|stretch| stretch.next_point(graph));
@@ -130,7 +130,7 @@ impl Trip {
             let exits = graph.exits.of(junction).iter().map(|&chain| {
                 let [from, to] = graph.ends(chain);
                 let next = graph.point(if chain.is_backward() { from.slot - 1 } else { from.slot + 1 });
-                ((tolls.of(graph, chain).saturating_add(to_goal(to.junction)), Some(next)), chain)
+                ((costs.of(graph, chain).saturating_add(to_goal(to.junction)), Some(next)), chain)
             });
             match (exits.min(), end) {
                 (exit, Some((best, end))) if exit.is_none_or(|exit| best <= exit.0) => {

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::update::Given;
 use crate::{
     Command, Duty, FactId, Heading, Id, Level, Millimetres, Name, Order, Place, Refusal, Speed, Spot, State,
+    amounts::Amounts,
     caravan::{self, Trader},
-    economy::{Hold, content::Amounts},
+    economy::Hold,
     force::{
         self, fleet, kind, motion,
         order::FirstOrder,

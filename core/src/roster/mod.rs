@@ -5,9 +5,9 @@ mod fields;
 mod force_spec;
 mod force_view;
 mod ground_queries;
-mod place_specs;
 mod queries;
 mod revision;
+mod settlement_spec;
 mod status;
 mod troop_view;
 mod update;
@@ -17,7 +17,7 @@ pub use fields::{Field, Setter};
 pub use force_spec::ForceSpec;
 pub use force_view::{Force, Voyage};
 pub use ground_queries::Itinerary;
-pub use place_specs::{RouteSpec, SettlementSpec};
+pub use settlement_spec::SettlementSpec;
 pub use status::Status;
 pub use update::{KindChanged, Place, Update};
 pub use view::{Cohort, Person, Route, Settlement};
@@ -35,7 +35,7 @@ impl Mechanic for Roster {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.definition::<SettlementSpec>().definition::<RouteSpec>().definition::<ForceSpec>();
+        mechanic.definition::<SettlementSpec>().definition::<crate::RouteSpec>().definition::<ForceSpec>();
         mechanic.command::<Update>().command::<Place>();
         mechanic.family::<update::Given>().on_revise::<ForceRow>(revision::prepare);
     }

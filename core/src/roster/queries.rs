@@ -7,7 +7,7 @@ use farfield_scheduler::Tick;
 
 use super::{Cohort, Force, Person, Route, Settlement};
 use crate::{
-    Address, FactId, Id, Millimetres, Name, Observer, Point, Relation, Stance, State, Works,
+    Address, FactId, Id, Level, Millimetres, Name, Observer, Point, Relation, Stance, State, UnitType, Works,
     caravan::{Caravans, Journey, Link},
     economy::{Economy, content::RecipeRow},
     explanation::Verdict,
@@ -17,11 +17,13 @@ use crate::{
         kind, ride,
         row::ForceRow,
     },
+    meter::{self, Bearer},
     people::{self, CohortRow, PersonRow},
-    place::{LocationRow, PlaceRow, Places, PolityRow, RelationRow, SettlementRow, key_of},
+    place::{LocationRow, PlaceRow, Places, PolityRow, RelationRow, SettlementRow},
     presence::{class::ClassRow, observer::ObserverRow, records::Staging, verdict::Verdicts},
     route::RouteRow,
     timer,
+    unit::UnitRow,
 };
 
 fn person(state: &State, (id, row): (Id, &PersonRow)) -> Person {
@@ -32,7 +34,6 @@ fn cohort((id, row): (Id, &CohortRow)) -> Cohort {
     Cohort { id, place: row.place, count: row.count }
 }
 
-/// Forces and observers.
 impl State {
     /// A force, live or eliminated.
     pub fn force(&self, id: impl Into<Id>) -> Option<Force<'_>> {
@@ -102,12 +103,6 @@ impl State {
         found
     }
 
-    /// The polity that a force serves.
-    pub fn polity_of(&self, force: impl Into<Id>) -> Option<Id> {
-        let force = force.into();
-        self.mechanics.0.mechanics.iter().find_map(|mechanic| (mechanic.polity)(self, force))
-    }
-
     /// The live forces of a fleet, in order of id.
     pub fn fleet(&self, id: impl Into<Id>) -> &[Id] {
         fleet::members(self, id.into())
@@ -152,10 +147,7 @@ impl State {
     pub fn verdict(&self, force: impl Into<Id>) -> Option<Verdict> {
         Verdicts(self).of(force.into())
     }
-}
 
-/// Places, polities and routes.
-impl State {
     /// A settlement.
     pub fn settlement(&self, id: impl Into<Id>) -> Option<Settlement<'_>> {
         let id = id.into();
@@ -174,20 +166,11 @@ impl State {
         centre: impl Into<Point>,
         radius: Millimetres,
     ) -> Vec<Id> {
-        let (centre, reach) = (centre.into(), radius.0.min(1 << 60) as i64);
-        let Some(index) =
-            self.index::<Places>().filter(|_| centre.in_range() && self.address(address.location) == address)
-        else {
+        let centre = centre.into();
+        if !centre.in_range() || self.address(address.location) != address {
             return Vec::new();
-        };
-        let [west, east] = [-reach, reach].map(|step| (address.location, centre.mm()[0] + step));
-        let strip = index
-            .settlements
-            .iter_from((west, Id(0)))
-            .map_while(|((site, id), ())| (site <= east).then_some(id));
-        let near =
-            |place: Settlement<'_>| place.position().ground_distance_squared(centre) <= radius.squared();
-        let mut found: Vec<_> = strip.filter(|&id| self.settlement(id).is_some_and(near)).collect();
+        }
+        let mut found: Vec<_> = Places::settlements_near(self, address.location, centre, radius).collect();
         found.sort_unstable();
         found
     }
@@ -245,8 +228,7 @@ impl State {
 
     /// The stance between two polities, and the fact that made it so unless they are neutral.
     pub fn stance(&self, a: impl Into<Id>, b: impl Into<Id>) -> (Stance, Option<FactId>) {
-        let row = self.get::<RelationRow>(key_of(a.into(), b.into()));
-        (row.map_or(Stance::Neutral, |row| row.stance), row.map(|row| row.cause))
+        RelationRow::stance(self, a.into(), b.into())
     }
 
     /// Every polity, in order of id.
@@ -277,10 +259,7 @@ impl State {
     pub fn has_recipe(&self, recipe: impl Into<Id>) -> bool {
         self.get::<RecipeRow>(recipe.into()).is_some()
     }
-}
 
-/// People.
-impl State {
     /// A person, living or dead.
     pub fn person(&self, id: impl Into<Id>) -> Option<Person> {
         let id = id.into();
@@ -316,5 +295,42 @@ impl State {
     /// How many heads of a settlement or a force are neither persons nor in a cohort.
     pub fn unnamed_in(&self, place: impl Into<Id>) -> u32 {
         people::unnamed_in(self, place.into())
+    }
+
+    /// A type of unit.
+    pub fn unit(&self, id: impl Into<Id>) -> Option<UnitType<'_>> {
+        UnitRow::of(self, id.into())
+    }
+
+    /// Every type of unit, in order of id.
+    pub fn unit_types(&self) -> impl Iterator<Item = UnitType<'_>> {
+        self.all().map(|(_, UnitRow(spec))| UnitType(spec))
+    }
+
+    /// The meters of any record as of now, in order of id.
+    pub fn meters(&self, record: impl Into<Id>) -> Vec<(Id, Level)> {
+        meter::read(self, Bearer::Record(record.into()))
+    }
+
+    /// One of them.
+    #[allow(clippy::disallowed_types, reason = "the edge of the API gives numbers")]
+    pub fn meter(&self, record: impl Into<Id>, meter: impl Into<Id>) -> Option<f64> {
+        let meter = meter.into();
+        self.meters(record).into_iter().find(|&(id, _)| id == meter).map(|(_, level)| level.get())
+    }
+
+    /// The host's own bytes on any record.
+    pub fn data(&self, record: impl Into<Id>) -> &[u8] {
+        meter::data(self, Bearer::Record(record.into()))
+    }
+
+    /// The meters of a zone.
+    pub fn zone_meters(&self, zone: impl Into<Id>) -> Vec<(Id, Level)> {
+        meter::read(self, Bearer::Zone(zone.into()))
+    }
+
+    /// The host's own bytes on a zone.
+    pub fn zone_data(&self, zone: impl Into<Id>) -> &[u8] {
+        meter::data(self, Bearer::Zone(zone.into()))
     }
 }

@@ -2,9 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::{RouteSpec, update::adopt};
+use super::update::adopt;
 use crate::{
-    Id, KindSpec, Millimetres, Name, Path, Point, RoadSpec, RoadsSpec, Span, State, Tick, UnitSpec,
+    Id, KindSpec, Millimetres, Name, Path, Point, RoadSpec, RoadsSpec, RouteSpec, Span, State, Tick,
+    UnitSpec,
     force::{
         Forces, Placed,
         duty::{live, record_order},

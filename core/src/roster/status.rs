@@ -5,7 +5,7 @@ use alloc::{string::String, vec::Vec};
 use crate::{
     World,
     force::{Forces, fleet, kind, ride},
-    presence::{observer::ObserverRow, records::Stage, settings::AGENT_BUDGET},
+    presence::{observer::ObserverRow, records::Counts, settings::AGENT_BUDGET},
 };
 
 /// The counts that a host shows or logs.
@@ -52,11 +52,11 @@ impl Status {
 impl World {
     /// Its counts. It visits no force but carriers.
     pub fn status(&self) -> Status {
-        let (stage, agent_budget, index) =
-            (Stage::of(self), self.setting(&AGENT_BUDGET), self.index::<Forces>());
-        let counts = index.iter().flat_map(|index| &index.kinds).filter(|(_, count)| **count > 0);
+        let (counts, agent_budget, index) =
+            (Counts::of(self), self.setting(&AGENT_BUDGET), self.index::<Forces>());
+        let live = index.iter().flat_map(|index| &index.kinds).filter(|(_, count)| **count > 0);
         let mut kinds: Vec<(String, u64)> =
-            counts.filter_map(|(&id, &count)| Some(((*kind::get(self, id)?.name).into(), count))).collect();
+            live.filter_map(|(&id, &count)| Some(((*kind::get(self, id)?.name).into(), count))).collect();
         kinds.sort_unstable();
         let parked_carriers = self.all::<ride::Cabin>().filter(|&(id, _)| self.is_frozen(id));
         let aboard: Vec<_> = parked_carriers.flat_map(|(id, _)| ride::passengers(self, id)).collect();
@@ -64,14 +64,14 @@ impl World {
         Status {
             forces: kinds.iter().map(|(_, count)| count).sum(),
             kinds,
-            physical: stage.physical,
-            active_agents: stage.active_agents,
-            peak_agents: stage.peak_agents,
+            physical: counts.physical,
+            active_agents: counts.active_agents,
+            peak_agents: counts.peak_agents,
             agent_budget,
-            over_budget: stage.active_agents > agent_budget,
+            over_budget: counts.active_agents > agent_budget,
             waiting: self.index::<crate::presence::Presences>().map_or(0, |reviewer| reviewer.waiting()),
-            refusals: stage.refusals,
-            late: stage.late,
+            refusals: counts.refusals,
+            late: counts.late,
             parked: index.map_or(0, |index| (index.parked.len() + aboard.len()) as u64),
             parked_in_fleets: index
                 .map_or(0, |index| (index.parked_in_fleets.len() + aboard_in_fleets) as u64),

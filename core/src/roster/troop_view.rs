@@ -1,13 +1,12 @@
-//! What a host or a mechanic can ask of units, passengers, meters and data.
+//! What a host or a mechanic can ask of a force's units, passengers, meters and data.
 
 use alloc::vec::Vec;
 
 use super::Force;
 use crate::{
-    Id, Level, State, UnitType, Units,
-    force::{ride, traits::Traits},
-    meter::{self, Bearer},
-    unit::{UnitRow, can_ride},
+    Id, Level, UnitType, Units,
+    force::{boarding, ride, traits::Traits},
+    unit::can_ride,
 };
 
 impl<'a> Force<'a> {
@@ -69,54 +68,11 @@ impl<'a> Force<'a> {
 
     /// How many more people could board it.
     pub fn free_seats(self) -> u64 {
-        let seats = self
-            .row
-            .makeup(self.id, self.state)
-            .map_or(0, |it| it.spare_seats(self.state, self.row.strength));
-        seats.saturating_sub(ride::people(self.state, &ride::aboard(self.state, self.id)))
+        boarding::free_seats(self.state, self.id)
     }
 
     /// Its meters as of now, in order of id.
     pub fn meters(self) -> Vec<(Id, Level)> {
         self.state.meters(self.id)
-    }
-}
-
-impl State {
-    /// A type of unit.
-    pub fn unit(&self, id: impl Into<Id>) -> Option<UnitType<'_>> {
-        self.get(id.into()).map(|UnitRow(spec)| UnitType(spec))
-    }
-
-    /// Every type of unit, in order of id.
-    pub fn unit_types(&self) -> impl Iterator<Item = UnitType<'_>> {
-        self.all().map(|(_, UnitRow(spec))| UnitType(spec))
-    }
-
-    /// The meters of any record as of now, in order of id.
-    pub fn meters(&self, record: impl Into<Id>) -> Vec<(Id, Level)> {
-        meter::read(self, Bearer::Record(record.into()))
-    }
-
-    /// One of them.
-    #[allow(clippy::disallowed_types, reason = "the edge of the API gives numbers")]
-    pub fn meter(&self, record: impl Into<Id>, meter: impl Into<Id>) -> Option<f64> {
-        let meter = meter.into();
-        self.meters(record).into_iter().find(|&(id, _)| id == meter).map(|(_, level)| level.get())
-    }
-
-    /// The host's own bytes on any record.
-    pub fn data(&self, record: impl Into<Id>) -> &[u8] {
-        meter::data(self, Bearer::Record(record.into()))
-    }
-
-    /// The meters of a zone.
-    pub fn zone_meters(&self, zone: impl Into<Id>) -> Vec<(Id, Level)> {
-        meter::read(self, Bearer::Zone(zone.into()))
-    }
-
-    /// The host's own bytes on a zone.
-    pub fn zone_data(&self, zone: impl Into<Id>) -> &[u8] {
-        meter::data(self, Bearer::Zone(zone.into()))
     }
 }

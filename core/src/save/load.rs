@@ -30,12 +30,12 @@ impl State {
         self.mechanics.0.mechanics.iter().try_for_each(|mechanic| (mechanic.validate)(self))
     }
 
-    fn validate_records(&self, crew: &dyn Crew) -> Result<(), Refusal> {
+    fn validate_records(&self, workers: &dyn Workers) -> Result<(), Refusal> {
         for table in self.tables.0.iter().filter(|table| table.len() > 0) {
-            let shares = Family { table: &**table }.shares(crew.size_for(table.len()));
+            let shares = Family { table: &**table }.shares(workers.size_for(table.len()));
             let validate = |share: usize| table.validate(shares[share].clone(), self);
             let results: Vec<_> = shares.iter().map(|_| Once::new()).collect();
-            crew.each(shares.len(), &|share| _ = results[share].call_once(|| validate(share)));
+            workers.each(shares.len(), &|share| _ = results[share].call_once(|| validate(share)));
             // The first fault in order of id, whichever thread met its own first.
             for (share, result) in results.into_iter().enumerate() {
                 let result = result.try_into_inner().unwrap_or_else(|| validate(share));
@@ -61,7 +61,7 @@ impl State {
 }
 
 /// Threads that a [`Loader`] may share its work among. No result depends on them.
-pub trait Crew {
+pub trait Workers {
     /// How many threads are worth starting for so many records.
     fn size_for(&self, records: usize) -> usize;
 
@@ -71,7 +71,7 @@ pub trait Crew {
 
 struct Alone;
 
-impl Crew for Alone {
+impl Workers for Alone {
     fn size_for(&self, _: usize) -> usize {
         1
     }
@@ -211,8 +211,8 @@ impl Loader {
         self.finish_with(&Alone)
     }
 
-    /// The same, with the records validated by a crew.
-    pub fn finish_with(mut self, crew: &dyn Crew) -> Result<World, LoadError> {
+    /// The same, with the records validated by these workers.
+    pub fn finish_with(mut self, workers: &dyn Workers) -> Result<World, LoadError> {
         for (layer, open) in self.open_segments()?.into_iter().enumerate() {
             let SavedLog { chain, unread, .. } = self.head.logs[layer];
             let log = Log::join(core::mem::take(&mut self.sealed[layer]), open, chain, unread);
@@ -223,7 +223,7 @@ impl Loader {
             self.state.upgrade_jobs::<false>().and_then(|()| self.state.upgrade_jobs::<true>())?;
             self.head.plan.iter_mut().try_for_each(|job| job.payload.upgrade(&self.state.mechanics))?;
         }
-        let mut world = World { upgraded: self.upgraded, ..Loader::publish(self.head, self.state, crew)? };
+        let mut world = World { upgraded: self.upgraded, ..Loader::publish(self.head, self.state, workers)? };
         if !self.old.is_empty() {
             // In the order of registration, so that a mechanic finds those that it builds on finished.
             self.old.sort_by_key(|(position, _)| *position);
@@ -251,7 +251,7 @@ impl Loader {
         Ok(())
     }
 
-    fn publish(head: Head, mut state: State, crew: &dyn Crew) -> Result<World, Refusal> {
+    fn publish(head: Head, mut state: State, workers: &dyn Workers) -> Result<World, Refusal> {
         let cursor = head.cursor;
         let clock = head
             .horizon
@@ -269,7 +269,7 @@ impl Loader {
 
         // Each force looks for its route, so it pays to remember where those are.
         state.subject = Some(Id::WORLD);
-        state.validate_records(crew)?;
+        state.validate_records(workers)?;
         state.requeue::<false>()?;
         state.requeue::<true>()?;
         state.reindex(u128::MAX);

@@ -22,7 +22,7 @@
 mod head;
 mod load;
 
-pub use load::{Crew, Decoded, Loader};
+pub use load::{Decoded, Loader, Workers};
 
 pub use crate::kernel::{
     family::{Chunk, Family, Row},

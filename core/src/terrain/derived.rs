@@ -10,7 +10,7 @@ use super::closure::Closures;
 use crate::{
     Id, Point, RoadError, RoadNetwork,
     boxes::{Bounds, BoxTree},
-    road::Tolls,
+    road::Costs,
     zone::{Barriers, Shape},
 };
 
@@ -46,22 +46,22 @@ pub(super) struct Derived {
     /// By kind and polity.
     pub(super) watchers: Memo<(Sort, Option<Id>), Option<Arc<Watchers>>>,
     /// By kind: with the roads cut by zones, and by closures too.
-    pub(super) tolls: [Memo<Sort, Arc<Tolls>>; 2],
+    pub(super) costs: [Memo<Sort, Arc<Costs>>; 2],
 }
 
 impl Derived {
     pub(super) fn forget_roads(&mut self) {
-        (self.network, self.tolls) = Default::default();
+        (self.network, self.costs) = Default::default();
     }
 
     pub(super) fn forget_closures(&mut self) {
-        (self.closures, self.tolls[1]) = Default::default();
+        (self.closures, self.costs[1]) = Default::default();
     }
 
     pub(super) fn forget_zones(&mut self, blocks: bool) {
         self.watchers = Memo::default();
         if blocks {
-            (self.barriers, self.shared, self.tolls) = Default::default();
+            (self.barriers, self.shared, self.costs) = Default::default();
         }
     }
 }

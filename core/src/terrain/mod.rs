@@ -154,7 +154,8 @@ fn change(
             Change::Redraws => (news.opens, news.redraws) = (true, true),
         }
     }
-    terrain.news = tx.forces().next().map(|_| news);
+    // Only forces read it. They build on this mechanic, so it knows their family by name alone.
+    terrain.news = tx.family("force.force").filter(|forces| forces.records() > 0).map(|_| news);
     tx.put(location, terrain)
 }
 

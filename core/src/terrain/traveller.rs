@@ -5,7 +5,7 @@ use alloc::{sync::Arc, vec::Vec};
 use smallvec::SmallVec;
 
 use super::{Gait, Terrain, Watchers, ZoneRow, closure::Closures, is_on_road, network, roads::ON_ROAD};
-use crate::{Id, Point, RoadNetwork, Speed, State, road::Tolls, route::Leg, zone::Barriers};
+use crate::{Id, Point, RoadNetwork, Speed, State, road::Costs, route::Leg, zone::Barriers};
 
 #[derive(Clone)]
 pub(crate) struct Traveller<'a> {
@@ -98,17 +98,17 @@ impl<'a> Traveller<'a> {
         self.listed_speed(roads, roads.class_of(joint)).filter(|speed| speed.0 > 0)
     }
 
-    pub(super) fn tolls(&self, roads: &RoadNetwork) -> Arc<Tolls> {
+    pub(super) fn costs(&self, roads: &RoadNetwork) -> Arc<Costs> {
         let open = || {
             if self.gait.road_speeds.is_empty() {
-                return roads.even_tolls().clone();
+                return roads.even_costs().clone();
             }
             let speed = |name| self.gait.road_speeds.get(name).copied().unwrap_or(self.speed.max(Speed(1)));
-            roads.tolls(&roads.class_names().iter().map(speed).collect::<SmallVec<[_; 16]>>())
+            roads.costs(&roads.class_names().iter().map(speed).collect::<SmallVec<[_; 16]>>())
         };
         let Some(Terrain { derived, .. }) = self.terrain else { return open() };
         let zoned = || match &self.barriers {
-            Some(barriers) => derived.tolls[0].get(self.kind, || {
+            Some(barriers) => derived.costs[0].get(self.kind, || {
                 let is_cut = |leg, class| !is_bridge(roads, class) && !barriers.is_clear(leg);
                 roads.cut(&open(), &|bounds| barriers.may_cut(bounds), &is_cut)
             }),
@@ -116,7 +116,7 @@ impl<'a> Traveller<'a> {
         };
         self.closures.map_or_else(zoned, |closures| {
             let is_cut = |leg, _| closures.is_entered(leg, |_| true);
-            derived.tolls[1]
+            derived.costs[1]
                 .get(self.kind, || roads.cut(&zoned(), &|bounds| closures.may_cut(bounds), &is_cut))
         })
     }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Millimetres, Point, RoadNetwork, Speed,
-    road::{Joint, Packed, Tolls},
+    road::{Costs, Joint, Packed},
     route::Node,
 };
 
@@ -111,14 +111,14 @@ impl Traveller<'_> {
     /// The way by road, unless there is none. It has no line if no road is of any use.
     fn drive(&self, [from, to]: [Point; 2], by_road: ByRoad) -> Option<Option<Line>> {
         let (roads, reach) = (network(self.state, self.location)?, self.state.setting(&ROAD_REACH));
-        let (tolls, straight) = (self.tolls(roads), || from.ground_distance(to).0);
+        let (costs, straight) = (self.costs(roads), || from.ground_distance(to).0);
         let leeway = match by_road {
             ByRoad::No | ByRoad::Must => reach,
             ByRoad::Keeps => u64::MAX,
             ByRoad::IfAny | ByRoad::IfItServes => reach.max(straight()),
         };
         let (start, end) =
-            (self.joint(roads, &tolls, from, leeway, true)?, self.joint(roads, &tolls, to, reach, false)?);
+            (self.joint(roads, &costs, from, leeway, true)?, self.joint(roads, &costs, to, reach, false)?);
         let off_road = || from.ground_distance(start.point).0 + to.ground_distance(end.point).0;
         let across = || self.way(from, to, ByRoad::No).ok().and_then(|line| Some(line.nodes.last()?.along));
         let is_blocked = || self.barriers.as_ref().is_some_and(|barriers| !barriers.is_clear([from, to]));
@@ -137,7 +137,7 @@ impl Traveller<'_> {
                     .as_ref()
                     .is_some_and(|barriers| !is_bridge(roads, class) && !barriers.is_clear(leg))
         };
-        let drive = self.state.searches.run(roads.search(tolls, [start, end], &is_cut))??;
+        let drive = self.state.searches.run(roads.search(costs, [start, end], &is_cut))??;
 
         let mut nodes = Vec::new();
         Node::add(&mut nodes, from);
@@ -177,7 +177,7 @@ impl Traveller<'_> {
     fn joint(
         &self,
         roads: &RoadNetwork,
-        tolls: &Tolls,
+        costs: &Costs,
         end: Point,
         reach: u64,
         is_start: bool,
@@ -188,12 +188,12 @@ impl Traveller<'_> {
                 true => is_bridge(roads, class) || barriers.exit(point).is_none(),
                 false => barriers.is_clear([outside, point]),
             };
-            tolls.uses(class)
+            costs.uses(class)
                 && !(is_start && self.is_closed_at(end, point))
                 && self.barriers.as_ref().is_none_or(is_seen)
         };
         let is_outside = |point, class| {
-            tolls.uses(class) && self.barriers.as_ref().is_none_or(|it| it.exit(point).is_none())
+            costs.uses(class) && self.barriers.as_ref().is_none_or(|it| it.exit(point).is_none())
         };
         let seen = roads.joint(outside, within, is_open);
         seen.or_else(|| self.has_obstacles().then(|| roads.joint(outside, within, is_outside))?)

@@ -204,10 +204,4 @@ impl Record for Made {
     fn matters(&self) -> bool {
         self.has_vehicles
     }
-
-    fn validate(&self, id: Id, state: &State) -> Outcome {
-        let is_force = state.force(id).is_some_and(crate::Force::has_units);
-        require!(is_force, "malformed", "{} has no use for a make-up", state.quoted(id));
-        Ok(())
-    }
 }

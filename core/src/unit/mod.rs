@@ -17,6 +17,11 @@ use crate::{
     require,
 };
 
+/// The records that have a make-up.
+pub(crate) fn made_up(state: &State) -> impl Iterator<Item = Id> {
+    state.all::<makeup::Made>().map(|(id, _)| id)
+}
+
 pub(crate) struct UnitTypes;
 
 impl Mechanic for UnitTypes {

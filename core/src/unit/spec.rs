@@ -177,6 +177,12 @@ impl Definition for UnitSpec {
 #[serde(transparent)]
 pub(crate) struct UnitRow(pub(crate) UnitSpec);
 
+impl UnitRow {
+    pub(crate) fn of(state: &State, id: Id) -> Option<UnitType<'_>> {
+        state.get(id).map(|UnitRow(spec)| UnitType(spec))
+    }
+}
+
 impl Record for UnitRow {
     const FAMILY: &'static str = "ff_unit.unit";
     const ROLE: Role = Role::Apart;

@@ -99,7 +99,7 @@ impl Tally {
             tally.agent_ms += u128::from(agents) * u128::from((world.now() - last).0);
             (last, agents) = (world.now(), status.active_agents);
             if !more {
-                world.check_pools().map_err(TuningError::Settings)?;
+                farfield_core::check_pools(world).map_err(TuningError::Settings)?;
             }
             // The world's own peak sees within a tick, but may be from before the recording.
             let peak = if status.peak_agents > before.peak_agents { status.peak_agents } else { agents };

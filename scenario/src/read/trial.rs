@@ -37,7 +37,10 @@ pub(super) fn run(cx: &Context, root: &Node, scenario: &Scenario, opening: &[usi
         };
         cx.error(|| Fault::new(at, format!("observer {}: {}", observer.quoted(), rejected.message)));
     }
-    cx.check(world.check_pools().map_err(|refusal| settings.fault(refusal.message()).within("settings")))?;
+    cx.check(
+        farfield_core::check_pools(&world)
+            .map_err(|refusal| settings.fault(refusal.message()).within("settings")),
+    )?;
     Some(world)
 }
 

@@ -3,7 +3,7 @@
 use crate::{
     Id, Path, Point, State,
     force::{
-        plan::{Going, Stage},
+        plan::{Going, TimedStep},
         row::ForceRow,
     },
     route::{Pace, Track},
@@ -141,9 +141,9 @@ pub(super) fn stretches(owner: Id, path: &Path, from: u64, bits: u32) -> impl It
 }
 
 /// The pieces of one step of a timetable.
-fn stage_pieces(owner: Id, stage: Stage<'_>, period: Option<crate::Span>, each: &mut impl FnMut(Piece)) {
+fn step_pieces(owner: Id, timed: TimedStep<'_>, period: Option<crate::Span>, each: &mut impl FnMut(Piece)) {
     let (whole, fits) =
-        ([stage.began.0, stage.ends.0], period.map_or(Ok(0), |period| u32::try_from(period.0)));
+        ([timed.began.0, timed.ends.0], period.map_or(Ok(0), |period| u32::try_from(period.0)));
     let mut own = |ends, span, straight: bool| {
         let (span, period) = fits.map_or(([0, u64::MAX], 0), |period| (span, period));
         each(Piece {
@@ -156,13 +156,13 @@ fn stage_pieces(owner: Id, stage: Stage<'_>, period: Option<crate::Span>, each: 
             usage: Use::Own,
         })
     };
-    let Going::Along(Track { path, pace }) = stage.going else {
-        return own([stage.from, stage.to].map(flat), whole, true);
+    let Going::Along(Track { path, pace }) = timed.going else {
+        return own([timed.from, timed.to].map(flat), whole, true);
     };
     let tick = |along: u64| pace.reaches(along.into()).map_or(u64::MAX, |tick| tick.0);
     let is_line = path.length().0 > 0;
     own(
-        [stage.from, path.nodes()[0].point].map(flat),
+        [timed.from, path.nodes()[0].point].map(flat),
         if is_line { [whole[0], tick(0)] } else { whole },
         is_line,
     );
@@ -174,7 +174,7 @@ fn stage_pieces(owner: Id, stage: Stage<'_>, period: Option<crate::Span>, each: 
 /// The pieces of a force that is in no lane.
 pub(super) fn own_pieces(state: &State, owner: Id, row: &ForceRow, mut each: impl FnMut(Piece)) {
     if let Some(schedule) = row.schedule(state) {
-        return schedule.each_stage(|stage, period| stage_pieces(owner, stage, period, &mut each));
+        return schedule.each_step(|timed, period| step_pieces(owner, timed, period, &mut each));
     }
     // A passenger is found through its carrier.
     if row.carrier().is_some() {

@@ -12,8 +12,8 @@ mod laps;
 mod order;
 mod records;
 mod run;
-mod stage;
 mod step;
+mod timed_step;
 mod timetable;
 mod trail_ground;
 mod upkeep;
@@ -27,8 +27,8 @@ pub(crate) use order::{Extras, append, begin_steps, install, is_same, label_of, 
 use records::{Nudged, Orders, PlanRow, Progress, Standing, Wanted};
 pub(crate) use run::{Handling, Steered, arrived, boarded, end, is_interrupted, search_time};
 use serde::{Deserialize, Serialize};
-pub(crate) use stage::{Going, Stage};
 pub use step::Step;
+pub(crate) use timed_step::{Going, TimedStep};
 pub(crate) use timetable::{Schedule, Timetable};
 pub(crate) use upkeep::{
     course_changed, disturb, interrupted, own_speed_set, placed_elsewhere, reported, resumed,

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Duty, FactId, Id, Refusal, Speed, State,
-    economy::content::Amounts,
+    amounts::Amounts,
     force::{
         SEARCH_TIME, boarding,
         duty::record_order,
@@ -196,7 +196,7 @@ fn want(tx: &mut Transaction<'_>, id: Id, target: Option<Id>) -> Outcome {
     if let Some(old) = old {
         tx.modify(old, |Wanted(by)| *by = by.saturating_sub(1))?;
     }
-    if let Some(target) = target.filter(|&target| tx.force(target).is_some()) {
+    if let Some(target) = target.filter(|&target| tx.get::<ForceRow>(target).is_some()) {
         // Each change of its course must now be a job, so that those who pursue it hear of it.
         timetable::unroll(tx, target)?;
         tx.modify(target, |Wanted(by)| *by += 1)?;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::clock::{CLOCK_STARTS, DAY};
 use crate::{
     Duty, Id, Millimetres, Name, Refusal, Speed, Spot, State,
-    economy::content::Amounts,
+    amounts::Amounts,
     force::{duty::live, order::route_in},
     mechanic::Outcome,
     require,

@@ -13,8 +13,8 @@ use super::{
     clock::Clock,
     laps::Laps,
     run,
-    stage::{Going, Stage, Walker},
     step::Task,
+    timed_step::{Going, TimedStep, Walker},
     upkeep,
 };
 use crate::{
@@ -91,12 +91,12 @@ impl Timetable {
 impl<'a> Schedule<'a> {
     /// The steps of a repeat that begins at this tick, for as far as they can be foreseen.
     #[inline]
-    fn stages(self, began: Tick) -> impl Iterator<Item = Stage<'a>> {
+    fn timed_steps(self, began: Tick) -> impl Iterator<Item = TimedStep<'a>> {
         let (mut last, mut ways) = ((self.table.start, began), self.table.ways.iter());
         PlanRow::steps(self.walker.state, self.table.plan).iter().map_while(move |step| {
-            let stage = self.walker.stage(step, last, |_| Some(ways.next()))?;
-            last = (stage.to, stage.ends);
-            Some(stage)
+            let timed = self.walker.step_at(step, last, |_| Some(ways.next()))?;
+            last = (timed.to, timed.ends);
+            Some(timed)
         })
     }
 
@@ -105,14 +105,14 @@ impl<'a> Schedule<'a> {
         let Timetable { plan, start, since, .. } = *self.table;
         let lap = |began| {
             let (mut steps, mut points, mut end) = (0, 0, (start, began));
-            for stage in self.stages(began) {
-                if let Going::Along(track) = stage.going {
-                    let is_off = [track.position(stage.began), track.path.at(track.path.length())]
-                        != [stage.from, stage.to];
+            for timed in self.timed_steps(began) {
+                if let Going::Along(track) = timed.going {
+                    let is_off = [track.position(timed.began), track.path.at(track.path.length())]
+                        != [timed.from, timed.to];
                     points +=
-                        if is_off && stage.step.travels() { MOST_POINTS + 1 } else { track.path.count() };
+                        if is_off && timed.step.travels() { MOST_POINTS + 1 } else { track.path.count() };
                 }
-                (steps, end) = (steps + 1, (stage.to, stage.ends));
+                (steps, end) = (steps + 1, (timed.to, timed.ends));
             }
             let is_whole = steps == PlanRow::steps(self.walker.state, plan).len() && points <= MOST_POINTS;
             (is_whole && end.0 == start && began < end.1 && end.1 <= Tick::MAX).then_some(end.1)
@@ -132,20 +132,20 @@ impl<'a> Schedule<'a> {
 
     /// The step that is under way at a tick, with its position in the plan. After the end, it is the last.
     #[inline]
-    fn find(self, tick: Tick) -> Option<(usize, Stage<'a>)> {
+    fn find(self, tick: Tick) -> Option<(usize, TimedStep<'a>)> {
         let tick = self.table.ends.map_or(tick, |ends| tick.min(Tick(ends.0 - 1)));
-        self.stages(self.lap(tick).1).enumerate().find(|(_, stage)| tick < stage.ends)
+        self.timed_steps(self.lap(tick).1).enumerate().find(|(_, timed)| tick < timed.ends)
     }
 
     /// The same, unless the last repeat is over.
     #[inline]
-    pub(crate) fn stage(self, tick: Tick) -> Option<Stage<'a>> {
-        self.find(tick).map(|(_, stage)| stage).filter(|stage| tick < stage.ends)
+    pub(crate) fn step_at(self, tick: Tick) -> Option<TimedStep<'a>> {
+        self.find(tick).map(|(_, timed)| timed).filter(|timed| tick < timed.ends)
     }
 
     #[inline]
     pub(crate) fn leg(self, tick: Tick) -> Leg {
-        self.stage(tick).map_or(Leg::still(self.table.start), |stage| stage.leg(tick))
+        self.step_at(tick).map_or(Leg::still(self.table.start), |timed| timed.leg(tick))
     }
 
     pub(crate) fn ends(self) -> Option<Tick> {
@@ -156,7 +156,7 @@ impl<'a> Schedule<'a> {
     pub(crate) fn travelled(self, tick: Tick) -> i128 {
         let tick = self.table.ends.map_or(tick, |ends| tick.min(ends));
         let (laps, began) = self.lap(tick);
-        let lap = |until| self.stages(began).map(|stage| stage.travelled(until)).sum::<i128>();
+        let lap = |until| self.timed_steps(began).map(|timed| timed.travelled(until)).sum::<i128>();
         lap(Tick(u64::MAX)).saturating_mul(laps.into()) + lap(tick)
     }
 
@@ -171,23 +171,23 @@ impl<'a> Schedule<'a> {
 
     /// More millimetres a second than it ever moves.
     pub(crate) fn top_speed(self) -> u64 {
-        self.stages(self.table.since).map(|stage| stage.top_speed()).max().unwrap_or(0)
+        self.timed_steps(self.table.since).map(|timed| timed.top_speed()).max().unwrap_or(0)
     }
 
     /// See [`Force::corners_ahead`](crate::Force::corners_ahead).
     pub(crate) fn corners(self, most: usize, mut each: impl FnMut(Point)) -> bool {
-        self.stages(self.table.since).all(|stage| {
-            each(stage.to);
-            let Going::Along(Track { path, .. }) = stage.going else { return true };
+        self.timed_steps(self.table.since).all(|timed| {
+            each(timed.to);
+            let Going::Along(Track { path, .. }) = timed.going else { return true };
             (path.count() <= most).then(|| path.points().for_each(&mut each)).is_some()
         })
     }
 
     /// Each step that takes time, with how often it comes again. One of the first repeat is left out if a later one
     /// covers its times.
-    pub(crate) fn each_stage(self, mut each: impl FnMut(Stage<'a>, Option<Span>)) {
+    pub(crate) fn each_step(self, mut each: impl FnMut(TimedStep<'a>, Option<Span>)) {
         let Timetable { since, steady, period, .. } = *self.table;
-        for (first, later) in self.stages(since).zip(self.stages(steady)) {
+        for (first, later) in self.timed_steps(since).zip(self.timed_steps(steady)) {
             let is_covered = (later.ends - first.ends).0.is_multiple_of(period.0)
                 && first.ends - first.began <= later.ends - later.began;
             if !is_covered && first.began < first.ends {
@@ -218,16 +218,16 @@ impl<'a> Schedule<'a> {
             duty: Duty::Hold,
             ..*row
         };
-        let Some((index, stage)) = self.find(present) else { return row };
-        (row.speed, row.by_road) = (stage.speed, stage.step.terms().by_road);
-        if let Some(course) = stage.course(present) {
-            return ForceRow { motion: Motion::Moving(course), duty: stage.step.duty(), ..row };
+        let Some((index, timed)) = self.find(present) else { return row };
+        (row.speed, row.by_road) = (timed.speed, timed.step.terms().by_road);
+        if let Some(course) = timed.course(present) {
+            return ForceRow { motion: Motion::Moving(course), duty: timed.step.duty(), ..row };
         }
-        let (laps, began) = self.lap(stage.began);
-        let before = self.stages(began).filter(|_| laps > 0).chain(self.stages(began).take(index));
+        let (laps, began) = self.lap(timed.began);
+        let before = self.timed_steps(began).filter(|_| laps > 0).chain(self.timed_steps(began).take(index));
         let heading =
-            before.filter_map(|stage| stage.heading(stage.ends)).last().unwrap_or(self.table.heading);
-        ForceRow { motion: Motion::Still { at: stage.leg(now).position(), heading }, ..row }
+            before.filter_map(|timed| timed.heading(timed.ends)).last().unwrap_or(self.table.heading);
+        ForceRow { motion: Motion::Still { at: timed.leg(now).position(), heading }, ..row }
     }
 }
 
@@ -281,11 +281,11 @@ fn ways(Schedule { table, walker }: Schedule<'_>, row: &ForceRow) -> Option<Vec<
     let by_road = |step: &super::Step| way::as_ordered(state, row, step.terms().by_road);
     for step in PlanRow::steps(state, table.plan) {
         let mut goal = None;
-        let stage = walker.stage(step, (at, table.since), |to| goal.replace(to).and(None));
+        let timed = walker.step_at(step, (at, table.since), |to| goal.replace(to).and(None));
         let has_lead =
-            matches!(stage.map(|it| it.going), Some(Going::Along(track)) if track.pace.lead.is_some());
+            matches!(timed.map(|it| it.going), Some(Going::Along(track)) if track.pace.lead.is_some());
         trips.extend(goal.map(|to| (step, [at, to])));
-        at = goal.or(stage.map(|stage| stage.to)).filter(|_| !has_lead || by_road(step) == ByRoad::No)?;
+        at = goal.or(timed.map(|timed| timed.to)).filter(|_| !has_lead || by_road(step) == ByRoad::No)?;
     }
     let traveller = (state.count::<Terrain>() > 0).then(|| way::traveller(state, row));
     if at != table.start
@@ -318,12 +318,12 @@ pub(super) fn unroll(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let Some((row, schedule)) = tx.get::<ForceRow>(id).and_then(|row| Some((row, row.schedule(tx)?))) else {
         return Ok(());
     };
-    let (index, stage) =
+    let (index, timed) =
         schedule.find(schedule.present()).ok_or_else(|| Refusal::malformed("the timetable has no steps"))?;
-    let ((laps, lap_began), step, own) = (schedule.lap(stage.began), stage.step.clone(), row.speed);
+    let ((laps, lap_began), step, own) = (schedule.lap(timed.began), timed.step.clone(), row.speed);
     let ends = match step.task {
-        Task::Wait(_) | Task::WaitUntil(_) => Some(stage.ends),
-        _ => step.terms().time.map(|time| stage.began + time),
+        Task::Wait(_) | Task::WaitUntil(_) => Some(timed.ends),
+        _ => step.terms().time.map(|time| timed.began + time),
     };
     let row = schedule.unrolled(row);
     Progress::change(tx, id, |progress| {

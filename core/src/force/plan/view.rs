@@ -5,8 +5,8 @@ use alloc::{format, string::String, vec::Vec};
 use farfield_scheduler::{Span, Tick};
 
 use super::{
-    Job, Orders, PlanRow, Plans, Progress, Standing, Step, clock::Clock, order::label_of, stage::Walker,
-    step::Task,
+    Job, Orders, PlanRow, Plans, Progress, Standing, Step, clock::Clock, order::label_of, step::Task,
+    timed_step::Walker,
 };
 use crate::{
     Id, Millimetres, Point, State,
@@ -109,7 +109,7 @@ pub(crate) fn ends(state: &State, id: Id, row: &ForceRow) -> Option<Tick> {
             match step.task {
                 Task::Load(_) | Task::Unload(_) | Task::Dismount => Some((from, began)),
                 _ => walker
-                    .stage(step, (from, began), |to| road.get_or_init(|| way(to)).as_ref().map(Some))
+                    .step_at(step, (from, began), |to| road.get_or_init(|| way(to)).as_ref().map(Some))
                     .map(|it| (it.to, it.ends)),
             }
         })

@@ -51,13 +51,13 @@ pub(crate) fn first_cut(
 /// Whether a step of a timetable has its way cut, or stands in a zone that blocks it.
 pub(crate) fn is_timetable_cut(state: &State, traveller: &Traveller<'_>, schedule: Schedule<'_>) -> bool {
     let mut is_cut = false;
-    schedule.each_stage(|stage, _| {
-        let course = stage.course(stage.began);
+    schedule.each_step(|timed, _| {
+        let course = timed.course(timed.began);
         is_cut = is_cut
-            || match course.as_ref().and_then(|course| Some((&course.way, course.track(state, stage.speed)?)))
+            || match course.as_ref().and_then(|course| Some((&course.way, course.track(state, timed.speed)?)))
             {
-                Some(way) => first_cut(traveller, way, stage.began, !stage.step.travels()).is_some(),
-                None => traveller.exit(stage.from).is_some(),
+                Some(way) => first_cut(traveller, way, timed.began, !timed.step.travels()).is_some(),
+                None => traveller.exit(timed.from).is_some(),
             };
     });
     is_cut

@@ -113,7 +113,7 @@ impl Mechanic for Travel {
     }
 
     fn explain(state: &State, id: Id, notes: &mut Vec<String>) {
-        notes.extend(state.force(id).and_then(crate::Force::obstacle).map(|obstacle| {
+        notes.extend(state.get(id).and_then(|row| obstacle(state, id, row)).map(|obstacle| {
             let why = match obstacle {
                 Obstacle::Closed => "closures cut every road there",
                 Obstacle::NoRoad => "no road leads there",
@@ -121,7 +121,7 @@ impl Mechanic for Travel {
             };
             format!("it is blocked, since {why}; it sets off when a way opens")
         }));
-        let zones = state.force(id).into_iter().flat_map(crate::Force::zones);
+        let zones = zones_of(state, id).iter().copied().filter(|zone| !zone.is_drawn());
         notes.extend(zones.map(|zone| format!("it is in zone {}", state.quoted(zone))));
     }
 }

@@ -92,14 +92,14 @@ pub(super) fn next(state: &State, id: Id, row: &ForceRow, traveller: &Traveller<
         return row.track(state).map_or_else(|at| standing(at).map(|_| now), |track| along(track, now));
     };
     let mut from = now;
-    while let Some(stage) = schedule.stage(from).filter(|_| from <= schedule.has_repeated_by(now)) {
-        let course = stage.course(from);
-        let track = course.as_ref().and_then(|course| course.track(state, stage.speed));
-        let found = track.map_or_else(|| standing(stage.from).map(|_| from), |track| along(track, from));
-        if found.is_some_and(|found| found < stage.ends) {
+    while let Some(timed) = schedule.step_at(from).filter(|_| from <= schedule.has_repeated_by(now)) {
+        let course = timed.course(from);
+        let track = course.as_ref().and_then(|course| course.track(state, timed.speed));
+        let found = track.map_or_else(|| standing(timed.from).map(|_| from), |track| along(track, from));
+        if found.is_some_and(|found| found < timed.ends) {
             return found;
         }
-        from = stage.ends;
+        from = timed.ends;
     }
     None
 }

@@ -11,7 +11,7 @@ use farfield_scheduler::{Span, Tick};
 use glam::{BVec4A, Vec3, Vec3A, Vec4};
 use smallvec::SmallVec;
 
-use super::{eyes::Eyes, stages::Stages};
+use super::{eyes::Eyes, step_cache::StepCache};
 use crate::{
     Id, Millimetres, Path, Point, Speed, State,
     force::row::ForceRow,
@@ -134,7 +134,7 @@ pub(super) struct Candidates {
     widest: f32,
     all: Vec<Candidate>,
     /// What the watch knows of each.
-    pub(super) zones: Vec<u8>,
+    pub(super) shells: Vec<u8>,
     fours: Vec<Four>,
     sleep: Vec<Sleep>,
     /// The way of each lane, its millimetres a second, and its limits.
@@ -156,7 +156,7 @@ impl Candidates {
         [slack, widest]: [u64; 2],
     ) {
         self.all.clear();
-        self.zones.clear();
+        self.shells.clear();
         self.fours.clear();
         self.sleep.clear();
         self.lanes.clear();
@@ -167,7 +167,7 @@ impl Candidates {
 
     pub(super) fn reserve(&mut self, room: usize, picks: &mut Picks) {
         self.all.reserve(room);
-        self.zones.reserve(room);
+        self.shells.reserve(room);
         self.fours.reserve(room / 4);
         self.sleep.reserve(room / 16);
         picks.fours.clear();
@@ -186,7 +186,7 @@ impl Candidates {
 
     /// Adds a force, with its way, speed and micrometres along at the epoch if it is in a lane.
     #[inline]
-    pub(super) fn push(&mut self, id: Id, zone: Zone, lane: Option<(&Path, u64, u64)>) {
+    pub(super) fn push(&mut self, id: Id, shell: Shell, lane: Option<(&Path, u64, u64)>) {
         let (lane, start) = lane.map_or((OWN, 0), |(path, speed, start)| (self.lane_of(path, speed), start));
         let (at, candidate) = (self.all.len(), Candidate { id, lane, leg: 0, start });
         if at.is_multiple_of(4) {
@@ -194,9 +194,9 @@ impl Candidates {
             self.sleep.resize(self.fours.len().div_ceil(4), ASLEEP);
         }
         self.all.push(candidate);
-        self.zones.push(0);
+        self.shells.push(0);
         self.fours[at / 4].corners[at % 4] = f32::NEG_INFINITY;
-        self.set_zone(at, zone);
+        self.set_shell(at, shell);
     }
 
     fn lane_of(&mut self, path: &Path, speed: u64) -> u32 {
@@ -208,26 +208,26 @@ impl Candidates {
     }
 
     #[inline(always)]
-    pub(super) fn set_zone(&mut self, at: usize, Zone { number, ring: Ring(ring), kept }: Zone) {
+    pub(super) fn set_shell(&mut self, at: usize, Shell { number, ring: Ring(ring), kept }: Shell) {
         let (four, sleep) = (&mut self.fours[at / 4], &mut self.sleep[at / 16]);
-        (self.zones[at], four.ring[0][at % 4], four.ring[1][at % 4]) = (number, ring[0], ring[1]);
+        (self.shells[at], four.ring[0][at % 4], four.ring[1][at % 4]) = (number, ring[0], ring[1]);
         four.kept = four.kept & !(1 << (at % 4)) | u8::from(kept) << (at % 4);
         (sleep.until[at / 4 % 4], sleep.apart[at / 4 % 4]) = (f32::NEG_INFINITY, f32::NEG_INFINITY);
     }
 
-    /// The last takes its place, with the zone that `zone` gives for its number.
-    pub(super) fn swap_remove(&mut self, at: usize, zone: impl Fn(u8) -> Zone) {
+    /// The last takes its place, with the shell that `shell` gives for its number.
+    pub(super) fn swap_remove(&mut self, at: usize, shell: impl Fn(u8) -> Shell) {
         let last = self.all.len() - 1;
-        self.set_zone(at, zone(self.zones[last]));
+        self.set_shell(at, shell(self.shells[last]));
         let mut moved = self.fours[last / 4];
         for (to, from) in self.fours[at / 4].course().into_iter().zip(moved.course()) {
             to[at % 4] = from[last % 4];
         }
-        self.set_zone(last, Zone { number: 0, ring: Ring::new(None, None), kept: true });
+        self.set_shell(last, Shell { number: 0, ring: Ring::new(None, None), kept: true });
         self.fours[last / 4].corners[last % 4] = f32::INFINITY;
         self.fours[last / 4].steps[last % 4] = f32::INFINITY;
         self.all.swap_remove(at);
-        self.zones.pop();
+        self.shells.pop();
         if last.is_multiple_of(4) {
             self.fours.pop();
             let sleep = &mut self.sleep[last / 16];
@@ -241,7 +241,7 @@ impl Candidates {
         &mut self,
         at: usize,
         (state, now): (&State, Tick),
-        stages: &mut Stages,
+        cache: &mut StepCache,
     ) -> Option<(Leg, Limits)> {
         let Candidate { lane, leg, start, .. } = &mut self.all[at];
         match self.lanes.get(*lane as usize) {
@@ -249,36 +249,41 @@ impl Candidates {
                 let along = start.wrapping_add(speed * (now - self.epoch).0) / 1000;
                 Some((path.leg_at(along, *speed, leg), *limits))
             }
-            None => self.own_leg(at, (state, now), stages),
+            None => self.own_leg(at, (state, now), cache),
         }
     }
 
     #[inline(never)]
-    fn own_leg(&self, at: usize, (state, now): (&State, Tick), stages: &mut Stages) -> Option<(Leg, Limits)> {
+    fn own_leg(
+        &self,
+        at: usize,
+        (state, now): (&State, Tick),
+        cache: &mut StepCache,
+    ) -> Option<(Leg, Limits)> {
         let until = |ends: Tick, top_speed: u64| {
             let speed = per_tick(top_speed);
             let range = speed * (ends - now).0 as f32 * 1.01 + if top_speed > 0 { 0.05 } else { 0.0 };
             Vec3::new(speed, range, (ends - self.epoch).0 as f32 * SHY - 1.0)
         };
-        if let Some(known) = stages.get(self.id(at), self.location, now) {
+        if let Some(known) = cache.get(self.id(at), self.location, now) {
             return Some((known.leg(now), until(known.ends, known.top_speed.into())));
         }
         let row = state
             .get::<ForceRow>(self.id(at))
             .filter(|row| Some(row.location) == self.location && row.is_live() && row.carrier().is_none())?;
-        if let Some(stage) = row.schedule(state).and_then(|schedule| schedule.stage(now)) {
-            stages.keep(self.id(at), row.location, &stage);
-            return Some((stage.leg(now), until(stage.ends, stage.top_speed())));
+        if let Some(timed) = row.schedule(state).and_then(|schedule| schedule.step_at(now)) {
+            cache.keep(self.id(at), row.location, &timed);
+            return Some((timed.leg(now), until(timed.ends, timed.top_speed())));
         }
         Some(row.track(state).map_or_else(|_| (row.leg(state, now), STANDS), |it| (it.leg(now), limits(it))))
     }
 
     /// Fetches the rows that [`leg`](Candidates::leg) will need for some of them.
     #[inline]
-    fn fetch(&self, some: &[u32], (state, now): (&State, Tick), stages: &Stages) {
+    fn fetch(&self, some: &[u32], (state, now): (&State, Tick), cache: &StepCache) {
         let own = || some.iter().map(|&at| self.all[at as usize]).filter(|it| it.lane == OWN);
-        own().for_each(|it| stages.fetch(it.id));
-        let own = || own().filter(|it| stages.get(it.id, self.location, now).is_none());
+        own().for_each(|it| cache.fetch(it.id));
+        let own = || own().filter(|it| cache.get(it.id, self.location, now).is_none());
         if own().nth(1).is_some() {
             state.fetch::<ForceRow>(&own().map(|it| it.id).collect::<SmallVec<[Id; BATCH]>>());
         }
@@ -287,7 +292,7 @@ impl Candidates {
 
 /// What a watch knows of a candidate: the ring that it was last in, and whether it is on stage.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Zone {
+pub(super) struct Shell {
     pub(super) number: u8,
     pub(super) ring: Ring,
     pub(super) kept: bool,
@@ -307,7 +312,7 @@ pub(super) fn ones(mut bits: u64, mut each: impl FnMut(u32)) {
 pub(super) struct Picks {
     fours: Vec<u32>,
     pub(super) candidates: Vec<u32>,
-    pub(super) stages: Stages,
+    pub(super) cache: StepCache,
 }
 
 /// Measuring.
@@ -366,13 +371,13 @@ impl Candidates {
     pub(super) fn turn_some(&mut self, state: &State, now: Tick, picks: &mut Picks) -> bool {
         let left = picks.candidates.len().saturating_sub(BATCH);
         if !picks.candidates.is_empty() {
-            self.turn_all(&picks.candidates[left..], (state, now), &mut picks.stages);
+            self.turn_all(&picks.candidates[left..], (state, now), &mut picks.cache);
             picks.candidates.truncate(left);
         }
         left > 0
     }
 
-    fn turn_all(&mut self, all: &[u32], (state, now): (&State, Tick), stages: &mut Stages) {
+    fn turn_all(&mut self, all: &[u32], (state, now): (&State, Tick), cache: &mut StepCache) {
         all.iter().for_each(|&at| prefetch(&self.all[at as usize]));
         let lanes = || {
             all.iter()
@@ -385,16 +390,16 @@ impl Candidates {
                 .filter_map(|(leg, lane)| lane.0.nodes().get(leg as usize + 1..)?.first_chunk::<2>())
                 .for_each(prefetch);
         }
-        self.fetch(all, (state, now), stages);
-        all.iter().for_each(|&at| self.turn(at as usize, (state, now), stages));
+        self.fetch(all, (state, now), cache);
+        all.iter().for_each(|&at| self.turn(at as usize, (state, now), cache));
     }
 
     /// Follows a candidate along the leg that it is on now. One that is nowhere is put far off.
     #[inline(always)]
-    fn turn(&mut self, at: usize, (state, now): (&State, Tick), stages: &mut Stages) {
+    fn turn(&mut self, at: usize, (state, now): (&State, Tick), cache: &mut StepCache) {
         let nowhere = (Leg::still(Point::from_mm([8 * Point::LIMIT_MM; 3])), STANDS);
         let (Leg { from, to, length, done, rate }, limits) =
-            self.leg(at, (state, now), stages).unwrap_or(nowhere);
+            self.leg(at, (state, now), cache).unwrap_or(nowhere);
         let float = |number: u64| number as i64 as f64;
         let (time, pace) = (float((now - self.epoch).0), float(rate.mm) / float(rate.ms));
         let (per_mm, back) = (0.001 / float(length.max(1)), float(done) - pace * time);
@@ -458,7 +463,7 @@ impl Candidates {
             self.sleep[at as usize / 4].until[at as usize % 4] = until * SHY;
         }
         if picks.candidates.len() > 1 {
-            picks.candidates.chunks(BATCH).for_each(|some| self.fetch(some, (state, now), &picks.stages));
+            picks.candidates.chunks(BATCH).for_each(|some| self.fetch(some, (state, now), &picks.cache));
         }
         picks.fours.len()
     }

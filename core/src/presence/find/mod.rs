@@ -6,21 +6,21 @@
 //! review scans only those, and only if one of them could have reached a radius since the last scan. So a force
 //! that is far from every observer is never looked at.
 
-mod belts;
+mod busy_routes;
 mod candidates;
 mod eyes;
-mod stages;
+mod radii;
+mod step_cache;
 mod watch;
 mod watches;
-mod zone;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
 use eyes::Eye;
 use farfield_scheduler::{Span, Tick};
+use radii::Radii;
 use watch::{Buffers, Outlook, Source, WINDOW};
 use watches::Watches;
-use zone::Radii;
 
 use super::{
     area::AreaRow,
@@ -101,7 +101,7 @@ impl Finder {
     }
 
     pub(super) fn timetable_changed(&mut self, id: Id) {
-        self.buffers.picks.stages.forget(id);
+        self.buffers.picks.cache.forget(id);
     }
 
     /// A box that holds a force for as long as any watch's candidates are good.
@@ -165,7 +165,7 @@ impl Finder {
         }
         self.list_due(now);
         self.due.iter().for_each(|&at| self.watches.follow_eyes(at, now, &mut self.found));
-        if self.watches.plant_trees() {
+        if self.watches.rebuild_trees() {
             self.list_due(now);
         }
         work

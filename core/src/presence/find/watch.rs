@@ -7,10 +7,10 @@ use triomphe::Arc;
 
 use super::{
     Found,
-    belts::{Belts, Cuts},
-    candidates::{Candidates, Picks, Zone},
+    busy_routes::{BusyRoutes, Cuts},
+    candidates::{Candidates, Picks, Shell},
     eyes::Eyes,
-    zone::{IN_SPAWN, KEPT, Radii},
+    radii::{IN_SPAWN, KEPT, Radii},
 };
 use crate::{
     Id, Point, State,
@@ -71,7 +71,7 @@ impl Sketch {
 /// What every watch uses in turn.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Buffers {
-    zones: Lookup<Id, u8>,
+    shells: Lookup<Id, u8>,
     search: ground::Lists,
     pub(super) picks: Picks,
     /// A scan has paused among the corners of its picks.
@@ -82,14 +82,14 @@ pub(super) struct Buffers {
 #[derive(Clone, Debug, Default)]
 struct Lists {
     candidates: Candidates,
-    belts: Belts,
+    busy: BusyRoutes,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Watch {
     pub(super) outlook: Outlook,
     pub(super) radii: Radii,
-    zones: [Zone; 5],
+    shells: [Shell; 5],
     pub(super) eyes: Eyes,
     pub(super) centre: Point,
     scale: u64,
@@ -116,7 +116,7 @@ impl Watch {
         Watch {
             outlook,
             radii,
-            zones: radii.zones(),
+            shells: radii.shells(),
             eyes: Eyes::default(),
             centre,
             scale: 1,
@@ -138,7 +138,7 @@ impl Watch {
     /// Moves it to a lone eye, or ahead of one that has come from its centre.
     pub(super) fn recentre(&mut self, eye: Point, has_strayed: bool) {
         let newcomers = core::mem::take(&mut self.newcomers);
-        self.scale = match self.lists.candidates.ids().len() + self.lists.belts.len() / 16 + 4 * newcomers {
+        self.scale = match self.lists.candidates.ids().len() + self.lists.busy.len() / 16 + 4 * newcomers {
             0..96 => (self.scale * 2).min(MOST_SCALE),
             96..PLENTY => self.scale,
             _ => (self.scale / 2).max(1),
@@ -151,23 +151,29 @@ impl Watch {
         (self.expires, self.wake) = (Some(Tick::ZERO), Tick::ZERO);
     }
 
-    /// Shows `each` the candidates that were within a radius at the last scan, with their zones.
+    /// Shows `each` the candidates that were within a radius at the last scan, with their shells.
     pub(super) fn within_radii(&self, mut each: impl FnMut((Id, u8))) {
-        let Lists { candidates, belts } = &*self.lists;
-        candidates.ids().zip(candidates.zones.iter().copied()).filter(|it| it.1 != 0).for_each(&mut each);
-        belts.within_radii(each);
+        let Lists { candidates, busy } = &*self.lists;
+        candidates.ids().zip(candidates.shells.iter().copied()).filter(|it| it.1 != 0).for_each(&mut each);
+        busy.within_radii(each);
     }
 
-    /// Finds its candidates anew, and says how much work that was. Each keeps the zone that it had.
-    pub(super) fn renew(&mut self, state: &State, ground: &Ground, now: Tick, buffers: &mut Buffers) -> usize {
-        let Buffers { zones, search, picks, .. } = buffers;
-        self.within_radii(|(id, zone)| *zones.entry(id).or_default() |= zone);
+    /// Finds its candidates anew, and says how much work that was. Each keeps the shell that it had.
+    pub(super) fn renew(
+        &mut self,
+        state: &State,
+        ground: &Ground,
+        now: Tick,
+        buffers: &mut Buffers,
+    ) -> usize {
+        let Buffers { shells, search, picks, .. } = buffers;
+        self.within_radii(|(id, shell)| *shells.entry(id).or_default() |= shell);
         if !self.lists.is_unique() {
             self.lists = Arc::default();
         }
         let (location, radius, near) =
             (self.outlook.location, self.slack + self.radii.wanted(), self.bounds());
-        let (Lists { candidates, belts }, until) =
+        let (Lists { candidates, busy }, until) =
             (Arc::make_mut(&mut self.lists), now + Span(WINDOW.0 * self.scale * self.scale));
         candidates.reset(
             (location, self.centre),
@@ -175,58 +181,59 @@ impl Watch {
             self.radii.spherical,
             [self.slack, self.radii.widest().0],
         );
-        belts.reset(now);
+        busy.reset(now);
         if !matches!(self.outlook.source, Source::Area(_)) {
             candidates.reserve(PLENTY, picks);
             search.reserve(PLENTY);
-            zones.reserve(PLENTY / 8);
+            shells.reserve(PLENTY / 8);
         }
-        let (all_zones, may_belt) = (&self.zones, !self.radii.spherical && !self.eyes.is_crowd());
-        let zone = |zone: Option<u8>| all_zones[usize::from(zone.unwrap_or(0).min(KEPT))];
+        let (all_shells, may_cut) =
+            (&self.shells, !(self.radii.spherical || self.eyes.is_crowd() || state.is_thorough()));
+        let shell = |shell: Option<u8>| all_shells[usize::from(shell.unwrap_or(0).min(KEPT))];
         let area = Area { location, centre: self.centre, radius, from: now, to: until };
         let traffic = ground.search(state, area, search, |found| match found {
-            Hit::Alone(id) => candidates.push(id, zone(zones.remove(&id)), None),
+            Hit::Alone(id) => candidates.push(id, shell(shells.remove(&id)), None),
             Hit::Route(path, riders) => {
                 // One that is kept stays in the map, to be a candidate of its own as well.
-                let unkept = |id| match zones.get(&id) {
-                    Some(&zone) if zone >= KEPT => zone - KEPT,
-                    Some(_) => zones.remove(&id).unwrap_or(0),
+                let unkept = |id| match shells.get(&id) {
+                    Some(&shell) if shell >= KEPT => shell - KEPT,
+                    Some(_) => shells.remove(&id).unwrap_or(0),
                     None => 0,
                 };
-                if !(may_belt && belts.take(path, riders, near, unkept)) {
+                if !(may_cut && busy.take(path, riders, near, unkept)) {
                     for &(speed, start, id) in &*riders {
-                        candidates.push(id, zone(zones.remove(&id)), Some((path, speed, start)));
+                        candidates.push(id, shell(shells.remove(&id)), Some((path, speed, start)));
                     }
                 }
             }
         });
-        self.expires = (traffic || !zones.is_empty()).then_some(until);
-        zones.drain().for_each(|(id, old)| candidates.push(id, zone(Some(old)), None));
-        4 * candidates.ids().len() + belts.len()
+        self.expires = (traffic || !shells.is_empty()).then_some(until);
+        shells.drain().for_each(|(id, old)| candidates.push(id, shell(Some(old)), None));
+        4 * candidates.ids().len() + busy.len()
     }
 
     /// Drops the candidates that have changed. Those that were within a radius must be examined.
     pub(super) fn drop_changed(&mut self, changed: &IdSet, found: &mut Vec<Found>) {
         let sketch = core::mem::take(&mut self.changes);
         let has_changed = |id: Id| sketch.may_hold(id) && changed.contains(&id);
-        let (Lists { candidates, belts }, mut end) = (Arc::make_mut(&mut self.lists), usize::MAX);
+        let (Lists { candidates, busy }, mut end) = (Arc::make_mut(&mut self.lists), usize::MAX);
         while let Some(at) = { candidates.ids().take(end).rposition(has_changed) } {
-            found.extend((candidates.zones[at] != 0).then_some(Found::from(candidates.id(at))));
-            candidates.swap_remove(at, |zone| self.zones[usize::from(zone)]);
+            found.extend((candidates.shells[at] != 0).then_some(Found::from(candidates.id(at))));
+            candidates.swap_remove(at, |shell| self.shells[usize::from(shell)]);
             (self.wake, end) = (Tick::ZERO, at);
         }
         let mut start = 0;
-        while let Some(passed) = belts.ids()[start..].iter().position(|&id| has_changed(id)) {
-            let (id, zone) = belts.get(start + passed);
-            found.extend((zone != 0).then_some(Found::from(id)));
-            belts.drop_one(start + passed);
+        while let Some(passed) = busy.ids()[start..].iter().position(|&id| has_changed(id)) {
+            let (id, shell) = busy.get(start + passed);
+            found.extend((shell != 0).then_some(Found::from(id)));
+            busy.drop_one(start + passed);
             start += passed + 1;
         }
     }
 
     /// Adds a force that is no candidate.
     pub(super) fn add(&mut self, id: Id, moves: bool, now: Tick) {
-        Arc::make_mut(&mut self.lists).candidates.push(id, self.zones[0], None);
+        Arc::make_mut(&mut self.lists).candidates.push(id, self.shells[0], None);
         self.newcomers += 1;
         (self.expires, self.wake) = (self.expires.or(moves.then_some(now)), Tick::ZERO);
     }
@@ -238,8 +245,8 @@ impl Watch {
             self.add(id, moves, now);
         }
         let at = known.unwrap_or(self.lists.candidates.ids().len() - 1);
-        if self.lists.candidates.zones[at] != KEPT {
-            Arc::make_mut(&mut self.lists).candidates.set_zone(at, self.zones[usize::from(KEPT)]);
+        if self.lists.candidates.shells[at] != KEPT {
+            Arc::make_mut(&mut self.lists).candidates.set_shell(at, self.shells[usize::from(KEPT)]);
             self.wake = Tick::ZERO;
         }
     }
@@ -247,7 +254,7 @@ impl Watch {
     /// Whether its candidates must be found again before a scan.
     pub(super) fn is_stale(&self, now: Tick) -> bool {
         self.expires.is_some_and(|expires| expires <= now)
-            || (self.eyes.is_crowd() && self.lists.belts.len() > 0)
+            || (self.eyes.is_crowd() && self.lists.busy.len() > 0)
     }
 
     /// Finds the candidates that have crossed a radius, and says how many it had to look at. If many have corners to turn
@@ -258,7 +265,7 @@ impl Watch {
         buffers: &mut Buffers,
         found: &mut Vec<Found>,
     ) -> Option<usize> {
-        let (Lists { candidates, belts }, Buffers { picks, cuts, is_turning, .. }) =
+        let (Lists { candidates, busy }, Buffers { picks, cuts, is_turning, .. }) =
             (Arc::make_mut(&mut self.lists), buffers);
         if !*is_turning {
             self.eyes.place(now);
@@ -268,33 +275,33 @@ impl Watch {
         if *is_turning {
             return None;
         }
-        let mut new_zone = |(id, old): (Id, u8), at: Option<Point>| {
+        let mut new_shell = |(id, old): (Id, u8), at: Option<Point>| {
             let distance = at.map_or(Distance::NO_OBSERVER, |at| self.eyes.nearest(at, self.radii.spherical));
-            let zone = Some(self.radii.zone_of(distance, old)).filter(|&zone| zone != old)?;
+            let shell = Some(self.radii.shell_of(distance, old)).filter(|&shell| shell != old)?;
             found.push(Found {
                 id,
                 seen: at.map(|at| (self.outlook.location, at)),
-                has_left: (old, zone) == (IN_SPAWN, 0),
+                has_left: (old, shell) == (IN_SPAWN, 0),
             });
-            Some(zone)
+            Some(shell)
         };
         let mut work = candidates.end_scan(state, now, picks) + 4 * picks.candidates.len();
         for at in picks.candidates.iter().map(|&at| at as usize) {
-            let point = candidates.leg(at, (state, now), &mut picks.stages).map(|(leg, _)| leg.position());
-            if let Some(zone) = new_zone((candidates.id(at), candidates.zones[at]), point) {
-                candidates.set_zone(at, self.zones[usize::from(zone)]);
+            let point = candidates.leg(at, (state, now), &mut picks.cache).map(|(leg, _)| leg.position());
+            if let Some(shell) = new_shell((candidates.id(at), candidates.shells[at]), point) {
+                candidates.set_shell(at, self.shells[usize::from(shell)]);
             }
         }
         let mut quiet = Span::ZERO;
-        if belts.len() == 0 {
+        if busy.len() == 0 {
             quiet = candidates.quiet_for(&self.eyes);
         } else {
-            belts.scan(self.eyes.points(), &self.radii, now, cuts, &mut picks.candidates);
+            busy.scan(self.eyes.points(), &self.radii, now, cuts, &mut picks.candidates);
             for at in picks.candidates.iter().map(|&at| at as usize) {
-                new_zone(belts.get(at), Some(belts.position(at, now)))
-                    .inspect(|&zone| belts.set_zone(at, zone));
+                new_shell(busy.get(at), Some(busy.position(at, now)))
+                    .inspect(|&shell| busy.set_shell(at, shell));
             }
-            work += 8 * belts.lanes() + 8 * picks.candidates.len();
+            work += 8 * busy.lanes() + 8 * picks.candidates.len();
         }
         (self.scanned, self.wake) =
             (now, Tick(now.0 + quiet.0 + 1).min(self.expires.unwrap_or(Tick(u64::MAX))));
@@ -310,14 +317,14 @@ impl Watch {
         Buffers { picks, cuts, .. }: &mut Buffers,
         mut each: impl FnMut(Id, Distance),
     ) {
-        let (Lists { candidates, belts }, radius) =
+        let (Lists { candidates, busy }, radius) =
             (Arc::make_mut(&mut self.lists), radius.min(self.radii.wanted()));
         candidates
             .within(radius, (state, now), picks, |id, least| _ = wanted(id).then(|| each(id, least.into())));
-        if belts.len() > 0 {
-            belts.within(self.eyes.points(), radius, now, cuts, &mut picks.candidates);
-            for (at, id) in picks.candidates.iter().map(|&at| (at as usize, belts.ids()[at as usize])) {
-                wanted(id).then(|| each(id, self.eyes.nearest(belts.position(at, now), false)));
+        if busy.len() > 0 {
+            busy.within(self.eyes.points(), radius, now, cuts, &mut picks.candidates);
+            for (at, id) in picks.candidates.iter().map(|&at| (at as usize, busy.ids()[at as usize])) {
+                wanted(id).then(|| each(id, self.eyes.nearest(busy.position(at, now), false)));
             }
         }
     }

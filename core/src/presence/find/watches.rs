@@ -8,8 +8,8 @@ use triomphe::Arc;
 use super::{
     Found,
     eyes::{Eye, EyeKey},
+    radii::Radii,
     watch::{Outlook, Source, Watch},
-    zone::Radii,
 };
 use crate::{
     Id, Point,
@@ -147,7 +147,7 @@ impl Watches {
     }
 
     /// Brings [`near`](Watches::near) up to date, and says whether any watch has moved or has other eyes.
-    pub(super) fn plant_trees(&mut self) -> bool {
+    pub(super) fn rebuild_trees(&mut self) -> bool {
         if self.moved {
             let (trees, sorted) = (Arc::make_mut(&mut self.trees), &mut self.sorted);
             let used = self.all.iter().zip(0..).filter(|(watch, _)| watch.eyes.len() > 0);

@@ -13,7 +13,7 @@ use glam::DVec2;
 
 use super::{
     candidates::ones,
-    zone::{IN_REACH, IN_SPAWN, Radii},
+    radii::{IN_REACH, IN_SPAWN, Radii},
 };
 use crate::{Id, Path, Point, boxes::Bounds, force::ground::Rider, kernel::prefetch::prefetch};
 
@@ -33,7 +33,7 @@ struct Leg {
     flatness: f64,
     along: f64,
     length: f64,
-    belt: u32,
+    route: u32,
 }
 
 impl Leg {
@@ -46,7 +46,7 @@ impl Leg {
 }
 
 #[derive(Clone, Debug)]
-struct Belt {
+struct BusyRoute {
     path: Path,
     /// Its length in micrometres.
     lap: i64,
@@ -56,7 +56,7 @@ struct Belt {
 
 #[derive(Clone, Debug)]
 struct Lane {
-    belt: usize,
+    route: usize,
     speed: u64,
     forces: Range<usize>,
     /// Where the ends of runs were last found.
@@ -66,7 +66,7 @@ struct Lane {
 /// A stretch of a route that may be within a circle, and the part of it that surely is.
 #[derive(Clone, Copy, Debug)]
 struct Run {
-    belt: u32,
+    route: u32,
     ends: [f64; 2],
     sure: [f64; 2],
 }
@@ -91,9 +91,9 @@ impl Cuts {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Belts {
+pub(super) struct BusyRoutes {
     epoch: Tick,
-    belts: Vec<Belt>,
+    routes: Vec<BusyRoute>,
     legs: Vec<Leg>,
     /// Those that matter while every eye is within so far of a point: to any radius, and to `reach_m`.
     near: [Vec<Leg>; 2],
@@ -111,10 +111,10 @@ fn flat(point: Point) -> DVec2 {
 }
 
 /// Keeping the list.
-impl Belts {
+impl BusyRoutes {
     pub(super) fn reset(&mut self, epoch: Tick) {
         (self.epoch, self.near_to) = (epoch, None);
-        self.belts.clear();
+        self.routes.clear();
         self.legs.clear();
         self.lanes.clear();
         self.ids.clear();
@@ -130,15 +130,15 @@ impl Belts {
         self.lanes.len()
     }
 
-    /// Takes the candidates of one route, lane after lane, unless they are no crowd. `zone` gives each one's.
+    /// Takes the candidates of one route, lane after lane, unless they are no crowd. `shell` gives each one's.
     pub(super) fn take(
         &mut self,
         path: &Path,
         riders: &mut [Rider],
         near: Bounds,
-        mut zone: impl FnMut(Id) -> u8,
+        mut shell: impl FnMut(Id) -> u8,
     ) -> bool {
-        let (belt, first) = (self.belts.len(), self.legs.len());
+        let (route, first) = (self.routes.len(), self.legs.len());
         if riders.len() < CROWD.max(path.nodes().len()) {
             return false;
         }
@@ -152,7 +152,7 @@ impl Belts {
                     flatness: 1.0 / slope.length_squared(),
                     along: ends[0].along as f64,
                     length,
-                    belt: belt as u32,
+                    route: route as u32,
                 });
             }
         }
@@ -169,14 +169,14 @@ impl Belts {
             let forces = self.len()..self.len() + lane.len();
             self.ids.extend(lane.iter().map(|rider| rider.2));
             self.starts.extend(lane.iter().map(|rider| rider.1));
-            for (at, zone) in
-                forces.clone().zip(&*lane).map(|(at, rider)| (at, zone(rider.2))).filter(|it| it.1 != 0)
+            for (at, shell) in
+                forces.clone().zip(&*lane).map(|(at, rider)| (at, shell(rider.2))).filter(|it| it.1 != 0)
             {
-                self.set_zone(at, zone);
+                self.set_shell(at, shell);
             }
-            self.lanes.push(Lane { belt, speed: lane[0].0, hints: [0; 8], forces });
+            self.lanes.push(Lane { route, speed: lane[0].0, hints: [0; 8], forces });
         }
-        self.belts.push(Belt {
+        self.routes.push(BusyRoute {
             path: path.clone(),
             lap: path.length().0 as i64 * 1000,
             looped: path.is_loop(),
@@ -187,14 +187,14 @@ impl Belts {
 
     #[inline]
     pub(super) fn get(&self, at: usize) -> (Id, u8) {
-        let bit = |mark: usize, zone: u8| (self.marks[at / 64][mark] >> (at % 64) & 1) as u8 * zone;
+        let bit = |mark: usize, shell: u8| (self.marks[at / 64][mark] >> (at % 64) & 1) as u8 * shell;
         (self.ids[at], bit(0, IN_SPAWN) | bit(1, IN_REACH))
     }
 
     #[inline]
-    pub(super) fn set_zone(&mut self, at: usize, zone: u8) {
+    pub(super) fn set_shell(&mut self, at: usize, shell: u8) {
         for (mark, bit) in self.marks[at / 64].iter_mut().zip([IN_SPAWN, IN_REACH]) {
-            *mark = *mark & !(1 << (at % 64)) | u64::from(zone & bit != 0) << (at % 64);
+            *mark = *mark & !(1 << (at % 64)) | u64::from(shell & bit != 0) << (at % 64);
         }
     }
 
@@ -210,7 +210,7 @@ impl Belts {
     }
 
     pub(super) fn drop_one(&mut self, at: usize) {
-        self.set_zone(at, 0);
+        self.set_shell(at, 0);
         self.marks[at / 64][2] |= 1 << (at % 64);
     }
 
@@ -218,7 +218,7 @@ impl Belts {
     pub(super) fn position(&self, at: usize, now: Tick) -> Point {
         let lane = &self.lanes[self.lanes.partition_point(|lane| lane.forces.end <= at)];
         let along = (self.starts[at] + lane.speed * (now - self.epoch).0) / 1000;
-        self.belts[lane.belt].path.leg_at(along, lane.speed, &mut 0).position()
+        self.routes[lane.route].path.leg_at(along, lane.speed, &mut 0).position()
     }
 }
 
@@ -276,20 +276,20 @@ fn cut(legs: &[Leg], eye: DVec2, radius: f64, runs: &mut Vec<Run>) {
         match runs.last_mut() {
             // A run goes on over a corner only if it is sure of the corner.
             Some(last)
-                if last.belt == leg.belt
+                if last.route == leg.route
                     && last.sure[1] == ends[0]
                     && sure[0] == ends[0]
                     && sure[0] <= sure[1] =>
             {
                 (last.ends[1], last.sure[1]) = (ends[1], sure[1]);
             }
-            _ => runs.push(Run { belt: leg.belt, ends, sure }),
+            _ => runs.push(Run { route: leg.route, ends, sure }),
         }
     }
 }
 
 /// Measuring.
-impl Belts {
+impl BusyRoutes {
     /// Picks out the legs that a circle of this radius about any of the eyes could cut, if the last lot will not do.
     fn pick_near(&mut self, eyes: &[Point], radii: [u64; 2]) {
         let spread =
@@ -322,10 +322,10 @@ impl Belts {
         runs.clear();
         eyes.iter().for_each(|&eye| cut(&self.near[legs], flat(eye), radius as i64 as f64, runs));
         let mut last = (u32::MAX, 0);
-        for &Run { belt, ends, sure } in &*runs {
-            last = (belt, if last.0 == belt { last.1 ^ 2 } else { 0 });
-            let (&Belt { lap, looped, ref lanes, .. }, hints) =
-                (&self.belts[belt as usize], last.1 + usize::from(row != IN_BAND) * 4);
+        for &Run { route, ends, sure } in &*runs {
+            last = (route, if last.0 == route { last.1 ^ 2 } else { 0 });
+            let (&BusyRoute { lap, looped, ref lanes, .. }, hints) =
+                (&self.routes[route as usize], last.1 + usize::from(row != IN_BAND) * 4);
             let micrometres = |mm: f64| (mm * 1000.0) as i64;
             let edges = [micrometres(sure[0] - ends[0]), micrometres(ends[1] - sure[1])];
             // What has run past the end of an open route stands there.

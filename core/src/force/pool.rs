@@ -84,12 +84,9 @@ impl Record for Pooled {
     }
 }
 
-impl State {
-    /// Refuses a setting `pool.ID` that names no pool. A new world takes one, since its pools are still to come.
-    #[doc(hidden)]
-    pub fn check_pools(&self) -> Outcome {
-        let settings = self.settings();
-        let mut named = settings.iter().filter_map(|(key, _)| key.strip_prefix(OF_POOL.key()));
-        named.try_for_each(|pool| self.find::<PoolRow>("pool", &pool.into()).map(drop))
-    }
+/// Refuses a setting `pool.ID` that names no pool. A new world takes one, since its pools are still to come.
+pub fn check_pools(state: &State) -> Outcome {
+    let settings = state.settings();
+    let mut named = settings.iter().filter_map(|(key, _)| key.strip_prefix(OF_POOL.key()));
+    named.try_for_each(|pool| state.find::<PoolRow>("pool", &pool.into()).map(drop))
 }

@@ -1,7 +1,7 @@
 //! What each chain costs one sort of traveller, and so each link of the hierarchy.
 //!
 //! Links are weighed from the bottom up, each from its own chains and the links below it. A cut changes only links that
-//! are above it, so tolls with cuts start from those without, and weigh just these again.
+//! are above it, so costs with cuts start from those without, and weigh just these again.
 
 use alloc::{sync::Arc, vec, vec::Vec};
 use core::ops::Range;
@@ -20,13 +20,13 @@ const LINKS_AT_ONCE: usize = 256;
 
 /// The times of a network's roads, in a unit of its own.
 #[derive(Default)]
-pub(crate) struct Tolls {
+pub(crate) struct Costs {
     /// For a millimetre of each class. One that has none is not used.
-    costs: Vec<Option<u64>>,
+    of_class: Vec<Option<u64>>,
     /// The legs that may not be taken, in order.
     pub(super) cuts: Vec<Directed>,
     /// The same with no cuts, if it has any.
-    uncut: Option<Arc<Tolls>>,
+    uncut: Option<Arc<Costs>>,
     weights: Once<Weights>,
     weighing: SpinMutex<Weighing>,
 }
@@ -62,21 +62,21 @@ fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
-impl Tolls {
+impl Costs {
     /// Times are exact if the speeds have a small common multiple, and otherwise good to one part in a million.
-    pub(super) fn new(speeds: &[Speed]) -> Tolls {
+    pub(super) fn new(speeds: &[Speed]) -> Costs {
         let used = || speeds.iter().map(|speed| u64::from(speed.0)).filter(|&speed| speed > 0);
         let fine = used().max().unwrap_or(1) << 20;
         let multiple =
             |all: u64, speed| (all / gcd(all, speed)).checked_mul(speed).filter(|&all| all <= fine);
         let unit = used().try_fold(1, multiple).unwrap_or(fine);
-        Tolls {
-            costs: speeds.iter().map(|speed| unit.checked_div(speed.0.into())).collect(),
-            ..Tolls::default()
+        Costs {
+            of_class: speeds.iter().map(|speed| unit.checked_div(speed.0.into())).collect(),
+            ..Costs::default()
         }
     }
 
-    pub(super) fn with_cuts(self: &Arc<Tolls>, mut cuts: Vec<Directed>) -> Arc<Tolls> {
+    pub(super) fn with_cuts(self: &Arc<Costs>, mut cuts: Vec<Directed>) -> Arc<Costs> {
         if cuts.is_empty() {
             return self.clone();
         }
@@ -84,16 +84,16 @@ impl Tolls {
         cuts.sort_unstable();
         cuts.dedup();
         let uncut = Some(self.uncut.as_ref().unwrap_or(self).clone());
-        Arc::new(Tolls { costs: self.costs.clone(), cuts, uncut, ..Tolls::default() })
+        Arc::new(Costs { of_class: self.of_class.clone(), cuts, uncut, ..Costs::default() })
     }
 
     #[inline]
     pub(super) fn time(&self, class: u16, length: u64) -> u64 {
-        self.costs[usize::from(class)].map_or(UNREACHED, |cost| cost.saturating_mul(length))
+        self.of_class[usize::from(class)].map_or(UNREACHED, |cost| cost.saturating_mul(length))
     }
 
     pub(crate) fn uses(&self, class: u16) -> bool {
-        self.costs[usize::from(class)].is_some()
+        self.of_class[usize::from(class)].is_some()
     }
 
     /// Those of some legs that are cut in one direction.
@@ -178,7 +178,7 @@ impl Weights {
 
 impl Weighing {
     /// Weighs the links of one junction, and says how much work that was.
-    fn weigh(&mut self, tolls: &Tolls, graph: &Graph, hierarchy: &Hierarchy, rank: usize) -> usize {
+    fn weigh(&mut self, costs: &Costs, graph: &Graph, hierarchy: &Hierarchy, rank: usize) -> usize {
         let (Weighing { weights, stale, links, before }, level) = (self, hierarchy.levels[rank]);
         links.resize(links.len().max(level.depth as usize), 0);
         before.clear();
@@ -191,7 +191,7 @@ impl Weighing {
                 let other = hierarchy.ranks[graph.ends(chain)[1 - way].junction as usize] as usize;
                 if other < rank {
                     let link = links[hierarchy.levels[other].depth as usize];
-                    weights.offer(way, link, tolls.of(graph, chain), Via::Chain(chain));
+                    weights.offer(way, link, costs.of(graph, chain), Via::Chain(chain));
                 }
             }
         }
@@ -220,7 +220,7 @@ impl Weighing {
             .zip(&*before)
             .filter(|&(link, was)| [0, 1].map(|way| weights.times[way][link]) != *was);
         if let (Some(stale), Some((last, _))) =
-            (stale.as_mut().filter(|_| tolls.uncut.is_some()), changed.next_back())
+            (stale.as_mut().filter(|_| costs.uncut.is_some()), changed.next_back())
         {
             // A link counts toward those between its upper end and the junction's other neighbours.
             let mut above = rank;

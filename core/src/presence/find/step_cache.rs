@@ -9,7 +9,7 @@ use farfield_scheduler::Tick;
 
 use crate::{
     Id, Point, Speed,
-    force::plan::{Going, Stage},
+    force::plan::{Going, TimedStep},
     kernel::prefetch::prefetch,
     route::{Leg, Pace},
 };
@@ -50,19 +50,19 @@ impl Known {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Stages {
+pub(super) struct StepCache {
     slots: Vec<Known>,
     misses: usize,
 }
 
 /// A snapshot starts afresh.
-impl Clone for Stages {
-    fn clone(&self) -> Stages {
-        Stages::default()
+impl Clone for StepCache {
+    fn clone(&self) -> StepCache {
+        StepCache::default()
     }
 }
 
-impl Stages {
+impl StepCache {
     #[inline]
     fn slot(&self, id: Id) -> usize {
         (id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize & self.slots.len().wrapping_sub(1)
@@ -80,10 +80,10 @@ impl Stages {
             .then_some(known)
     }
 
-    pub(super) fn keep(&mut self, id: Id, location: Id, stage: &Stage<'_>) {
-        let (length, speed) = match stage.going {
+    pub(super) fn keep(&mut self, id: Id, location: Id, timed: &TimedStep<'_>) {
+        let (length, speed) = match timed.going {
             Going::Nowhere => (0, 0),
-            Going::Straight(length) => (length, stage.speed.0),
+            Going::Straight(length) => (length, timed.speed.0),
             Going::Along(_) => return,
         };
         let slot = self.slot(id);
@@ -91,7 +91,7 @@ impl Stages {
         if self.misses > 2 * self.slots.len() && self.slots.len() < SLOTS[1] {
             (self.slots, self.misses) = (alloc::vec![Known::NONE; (4 * self.slots.len()).max(SLOTS[0])], 0);
         }
-        let (slot, Stage { began, ends, from, to, .. }) = (self.slot(id), *stage);
+        let (slot, TimedStep { began, ends, from, to, .. }) = (self.slot(id), *timed);
         self.slots[slot] = Known {
             id,
             location,
@@ -100,7 +100,7 @@ impl Stages {
             line: [from, to],
             length,
             speed,
-            top_speed: stage.top_speed() as u32,
+            top_speed: timed.top_speed() as u32,
         };
     }
 

@@ -22,7 +22,7 @@ pub(crate) enum Going<'a> {
 
 /// One step of one repeat.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Stage<'a> {
+pub(crate) struct TimedStep<'a> {
     pub(crate) step: &'a Step,
     pub(crate) began: Tick,
     pub(crate) ends: Tick,
@@ -56,17 +56,20 @@ impl<'a> Walker<'a> {
     /// A step as it goes if nothing disturbs it, unless that cannot be foreseen or it never ends. `way_to` gives the way
     /// to a point, which has none if it is straight.
     #[inline]
-    pub(super) fn stage(
+    pub(super) fn step_at(
         &self,
         step: &'a Step,
         (from, began): (Point, Tick),
         way_to: impl FnOnce(Point) -> Option<Option<&'a Way>>,
-    ) -> Option<Stage<'a>> {
+    ) -> Option<TimedStep<'a>> {
         let (terms, going) = (step.terms(), Going::Nowhere);
-        let stands = Stage { step, began, ends: began, from, to: from, speed: self.speed, going, way: None };
+        let stands =
+            TimedStep { step, began, ends: began, from, to: from, speed: self.speed, going, way: None };
         let to = match &step.task {
-            Task::Wait(time) => return Some(Stage { ends: began + *time, ..stands }),
-            Task::WaitUntil(time) => return Some(Stage { ends: self.clock.next(*time, began), ..stands }),
+            Task::Wait(time) => return Some(TimedStep { ends: began + *time, ..stands }),
+            Task::WaitUntil(time) => {
+                return Some(TimedStep { ends: self.clock.next(*time, began), ..stands });
+            }
             Task::Route(route) => return self.on_route(path_of(self.state, route.id())?, stands),
             Task::To(place) => place.point()?,
             Task::Return => self.home,
@@ -79,25 +82,25 @@ impl<'a> Walker<'a> {
         let Some(way) = way_to(to)? else {
             let length = from.leg_length(to);
             let ends = began + time_to_cover(speed, Millimetres(length))?;
-            return Some(Stage { ends, to, speed, going: Going::Straight(length), ..stands });
+            return Some(TimedStep { ends, to, speed, going: Going::Straight(length), ..stands });
         };
         let track = way.track(self.state, Pace::new(0, began, speed))?;
         let ends = track.pace.reaches(track.path.length().0.into())?;
-        Some(Stage { ends, to, speed, going: Going::Along(track), way: Some(way), ..stands })
+        Some(TimedStep { ends, to, speed, going: Going::Along(track), way: Some(way), ..stands })
     }
 
-    fn on_route(&self, path: &'a Path, stands: Stage<'a>) -> Option<Stage<'a>> {
+    fn on_route(&self, path: &'a Path, stands: TimedStep<'a>) -> Option<TimedStep<'a>> {
         let (terms, length) = (stands.step.terms(), path.length());
         let track = Track { path, pace: Pace::onto(path, stands.from, stands.began, self.speed) };
         let laps = if path.is_loop() { terms.laps } else { Some(1) };
         let arrives = laps.and_then(|laps| track.pace.reaches(i128::from(laps) * i128::from(length.0)));
         let ends = arrives.into_iter().chain(terms.time.map(|time| stands.began + time)).min()?;
         let to = if Some(ends) == arrives { path.at(length) } else { track.position(ends) };
-        Some(Stage { ends, to, going: Going::Along(track), ..stands })
+        Some(TimedStep { ends, to, going: Going::Along(track), ..stands })
     }
 }
 
-impl Stage<'_> {
+impl TimedStep<'_> {
     #[inline]
     pub(crate) fn leg(&self, tick: Tick) -> Leg {
         match self.going {

@@ -1,12 +1,12 @@
-//! The radii that matter about an eye, and the zones between them.
+//! The radii that matter about an eye, and the shells between them.
 
-use super::candidates::{Ring, Zone};
+use super::candidates::{Ring, Shell};
 use crate::{
     Millimetres,
     presence::rules::{Bands, Distance},
 };
 
-/// A candidate's zone is the radii that it is within, as these bits.
+/// A candidate's shell is the radii that it is within, as these bits.
 pub(super) const IN_REACH: u8 = 1;
 pub(super) const IN_SPAWN: u8 = 2;
 /// Or else it is physical, and matters only once it leaves the despawn band.
@@ -36,22 +36,22 @@ impl Radii {
         self.bands.spawn.0.clamp(300_000, 1 << 42)
     }
 
-    pub(super) fn zones(self) -> [Zone; 5] {
-        [0, 1, 2, 3, KEPT].map(|zone| {
+    pub(super) fn shells(self) -> [Shell; 5] {
+        [0, 1, 2, 3, KEPT].map(|shell| {
             let radii = [(self.reach, IN_REACH), (self.bands.spawn, IN_SPAWN)].into_iter();
             let side = |within: bool| {
-                radii.clone().filter(move |(_, bit)| (zone & bit != 0) == within).map(|it| it.0)
+                radii.clone().filter(move |(_, bit)| (shell & bit != 0) == within).map(|it| it.0)
             };
-            let ring = match zone {
+            let ring = match shell {
                 KEPT => Ring::new(None, Some(self.bands.despawn)),
                 _ => Ring::new(side(false).max(), side(true).min()),
             };
-            Zone { number: zone, ring, kept: zone == KEPT }
+            Shell { number: shell, ring, kept: shell == KEPT }
         })
     }
 
     #[inline]
-    pub(super) fn zone_of(self, distance: Distance, old: u8) -> u8 {
+    pub(super) fn shell_of(self, distance: Distance, old: u8) -> u8 {
         let bit = |radius: Millimetres, bit: u8| if distance <= radius.into() { bit } else { 0 };
         match old & bit(self.bands.despawn, KEPT) {
             0 => bit(self.reach, IN_REACH) | bit(self.bands.spawn, IN_SPAWN),
