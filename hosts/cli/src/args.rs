@@ -3,7 +3,7 @@
 use std::{num::NonZero, path::PathBuf};
 
 use clap::{Parser, Subcommand};
-use farfield_core::{Budget, Tick};
+use farfield_core::{Budget, Span, Tick};
 
 /// Small enough to keep the progress bar moving and few facts waiting, and large enough to cost nothing.
 const DEFAULT_BUDGET: &str = "4096";
@@ -292,6 +292,9 @@ pub(crate) struct Store {
     /// Drop all but the last N generations of each slot, or of the one that is named, now
     #[arg(long, value_name = "N")]
     pub prune: Option<NonZero<usize>>,
+    /// Drop the archived facts that are over TIME older than the slot's latest generation, as in 7d
+    #[arg(long, value_name = "TIME")]
+    pub prune_history: Option<Span>,
     /// From now on, each save to a slot leaves its last N generations, or "all"
     #[arg(long, value_name = "N", value_parser = keep)]
     pub keep: Option<Keep>,

@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 
-use farfield_core::Value;
+use farfield_core::{Tick, Value};
 use farfield_replay::store::{Generation, Store, StoreError};
 
 use crate::{args, failure::Failure, json, report, saves, terminal};
@@ -26,7 +26,7 @@ pub(crate) fn run(options: &args::Store) -> Result<(), Failure> {
     // To read it comes first, since opening it to write would make a store where there is none.
     let listing = saves::from_store(&file, |reader| {
         let names = slot.map_or_else(|| reader.slots(), |slot| Ok(vec![slot.into()]))?;
-        match options.keep.is_some() || options.prune.is_some() {
+        match options.keep.is_some() || options.prune.is_some() || options.prune_history.is_some() {
             true => list(&mut Store::open(&file)?, names, options),
             false => list(reader, names, options),
         }
@@ -43,6 +43,9 @@ fn list(store: &mut Store, names: Vec<String>, options: &args::Store) -> Result<
     for name in names {
         listing.pruned += options.prune.map_or(Ok(0), |keep| store.prune(&name, keep.get()))? as u64;
         let generations = store.generations(&name)?;
+        if let Some((kept, latest)) = options.prune_history.zip(generations.first()) {
+            store.prune_history_before(&name, Tick(latest.tick.0.saturating_sub(kept.0)))?;
+        }
         listing.slots.push((name, generations));
     }
     Ok(listing)

@@ -2,8 +2,8 @@
 
 use std::num::NonZero;
 
-use farfield_core::FactId;
-use rusqlite::Connection;
+use farfield_core::{FactId, Tick};
+use rusqlite::{Connection, params_from_iter};
 
 use super::{
     Store, StoreError,
@@ -117,11 +117,21 @@ impl Store {
 
     /// Drops the archived segments of a layer that end before this fact.
     pub fn prune_history(&mut self, slot: &str, before: FactId) -> Result<(), StoreError> {
+        let values = [Kind::history(before.layer()) as i64, clamped(before.number())];
+        self.drop_archived(slot, "kind = ? AND last < ?", &values)
+    }
+
+    /// Drops the archived segments of both layers that end before this tick.
+    pub fn prune_history_before(&mut self, slot: &str, tick: Tick) -> Result<(), StoreError> {
+        self.drop_archived(slot, "last_tick < ?", &[clamped(tick.0)])
+    }
+
+    fn drop_archived(&mut self, slot: &str, condition: &str, values: &[i64]) -> Result<(), StoreError> {
         self.settle();
         let tx = super::begin_writing(&mut self.db)?;
         let slot = Slot::named(&tx, slot)?;
-        let values = [slot.id, Kind::history(before.layer()) as i64, clamped(before.number())];
-        tx.execute("DELETE FROM archive WHERE slot = ? AND kind = ? AND last < ?", values).sql()?;
+        let values = params_from_iter([&slot.id].into_iter().chain(values));
+        tx.execute(&format!("DELETE FROM archive WHERE slot = ? AND {condition}"), values).sql()?;
         sweep(&tx, slot)?;
         Ok(tx.commit().sql()?)
     }

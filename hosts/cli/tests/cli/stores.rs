@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use farfield_core::{Mechanics, Tick};
+use farfield_replay::store::Store;
 use serde_json::{Value, json};
 
 use crate::{Desk, fixture};
@@ -46,6 +48,31 @@ fn a_new_store_keeps_20_generations_and_any_can_be_listed_opened_and_pruned() {
     desk.fails(2, &["store", "t.store#absent", "--prune", "3"], "name one of");
     desk.fails(2, &["store", "absent.store", "--keep", "3"], "absent.store");
     assert!(!desk.path("absent.store").exists());
+}
+
+#[test]
+fn old_history_is_dropped_by_its_age_and_the_rest_stays() {
+    let desk = Desk::new();
+    let scenario = "[settings]\nhistory_kb = 32\n\
+        [[route]]\nid = 'beat'\npoints = [[0, 0], [1, 0], [1, 1], [0, 1]]\nloop = true\n\
+        [[force]]\nid = 'guard'\nkind = 'patrol'\nstrength = 1\nroute = 'beat'\nspeed = 4\nannounce = true\n";
+    fs::write(desk.path("t.toml"), scenario).unwrap();
+    desk.text(&["run", "t.toml", "--until", "1m", "--save", "t.store"]);
+    play(&desk, 2..=30);
+    let facts = || {
+        let mut store = Store::open(desk.path("t.store")).unwrap();
+        store.reader("main", Mechanics::standard()).unwrap().history(Tick::ZERO..=Tick::MAX).unwrap()
+    };
+    let all = facts();
+    assert_eq!((all[0].tick(), all.len()), (Tick::ZERO, 1 + 30 * 60 * 4));
+
+    desk.text(&["store", "t.store", "--prune-history", "1h"]);
+    assert_eq!(facts(), all);
+    desk.text(&["store", "t.store", "--prune-history", "20m"]);
+    let left = facts();
+    // Whole segments go, of about five minutes each.
+    assert!((Tick::from_mins(4)..=Tick::from_mins(10)).contains(&left[0].tick()) && all.ends_with(&left));
+    desk.fails(2, &["store", "t.store", "--prune-history", "soon"], "--prune-history");
 }
 
 #[test]
