@@ -45,7 +45,11 @@ impl Way {
         const ROUNDING: u64 = 4;
         let widest = Millimetres(range.0 + 1 + ROUNDING);
         let legs = self.0.windows(2).map(|leg| Segment([leg[0], leg[1]]));
-        legs.filter(|leg| leg.bounds().is_within(widest, area) && !leg.leads_away(self.0[0], area)).any(
+        let comes_nearer = |leg: &Segment| match leg.0[0] == self.0[0] {
+            true => leg.may_close_on(area, SLACK - ROUNDING),
+            false => !leg.leads_away(self.0[0], area),
+        };
+        legs.filter(|leg| leg.bounds().is_within(widest, area) && comes_nearer(leg)).any(
             |leg| {
                 let least = Way::clearance(range, area.farthest_from(self.0[0]).isqrt() as u64);
                 least.0 > 0 && leg.may_be_within(Millimetres(least.0 + ROUNDING), area)

@@ -67,6 +67,18 @@ impl Segment {
             && self.passes(area.centre(), Millimetres(range.0 + half_diagonal))
     }
 
+    /// It is false only if no point of the box is nearer to it, by over `gain` mm, than to its start.
+    pub(crate) fn may_close_on(self, area: Bounds, gain: u64) -> bool {
+        let way = between(self.0[0], self.0[1]);
+        let corners = area.corners().map(|corner| between(self.0[0], corner));
+        let (length, sides) = (dot(way, way).isqrt(), corners.map(|corner| cross(corner, way)));
+        // It gains most on a point that is far ahead and little to one side.
+        let ahead = corners.iter().map(|&corner| dot(corner, way)).max().unwrap_or(0).max(0) / length.max(1) + 1;
+        let [least, most] = [sides.iter().min(), sides.iter().max()].map(|side| side.copied().unwrap_or(0));
+        let (aside, gain) = (least.max(-most).max(0) / (length + 1), i128::from(gain));
+        ahead * ahead > gain * (gain + 2 * aside)
+    }
+
     /// Whether no point of it is nearer than `from` is to any point of the box.
     pub(crate) fn leads_away(self, from: Point, area: Bounds) -> bool {
         let is_behind =
