@@ -49,12 +49,10 @@ impl Way {
             true => leg.may_close_on(area, SLACK - ROUNDING),
             false => !leg.leads_away(self.0[0], area),
         };
-        legs.filter(|leg| leg.bounds().is_within(widest, area) && comes_nearer(leg)).any(
-            |leg| {
-                let least = Way::clearance(range, area.farthest_from(self.0[0]).isqrt() as u64);
-                least.0 > 0 && leg.may_be_within(Millimetres(least.0 + ROUNDING), area)
-            },
-        )
+        legs.filter(|leg| leg.bounds().is_within(widest, area) && comes_nearer(leg)).any(|leg| {
+            let least = Way::clearance(range, area.farthest_from(self.0[0]).isqrt() as u64);
+            least.0 > 0 && leg.may_be_within(Millimetres(least.0 + ROUNDING), area)
+        })
     }
 }
 

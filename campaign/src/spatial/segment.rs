@@ -73,7 +73,8 @@ impl Segment {
         let corners = area.corners().map(|corner| between(self.0[0], corner));
         let (length, sides) = (dot(way, way).isqrt(), corners.map(|corner| cross(corner, way)));
         // It gains most on a point that is far ahead and little to one side.
-        let ahead = corners.iter().map(|&corner| dot(corner, way)).max().unwrap_or(0).max(0) / length.max(1) + 1;
+        let ahead =
+            corners.iter().map(|&corner| dot(corner, way)).max().unwrap_or(0).max(0) / length.max(1) + 1;
         let [least, most] = [sides.iter().min(), sides.iter().max()].map(|side| side.copied().unwrap_or(0));
         let (aside, gain) = (least.max(-most).max(0) / (length + 1), i128::from(gain));
         ahead * ahead > gain * (gain + 2 * aside)
@@ -84,5 +85,39 @@ impl Segment {
         let is_behind =
             |corner| self.0.iter().all(|&end| dot(between(from, corner), between(from, end)) <= 0);
         area.corners().into_iter().all(is_behind)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use farfield_core::mechanic::Random;
+
+    use super::*;
+
+    #[test]
+    fn a_box_is_ruled_out_only_if_the_segment_closes_on_no_point_of_it() {
+        const GAIN: u64 = 2_000;
+        let mut ruled_out = 0;
+        for seed in 0..2_000 {
+            let mut random = Random::new(seed, "closing", 0, 0);
+            let mut point =
+                |reach: i64| Point::from_mm([random.range(-reach, reach), 0, random.range(-reach, reach)]);
+            let (segment, corner, size) =
+                (Segment([point(9_000), point(90_000)]), point(30_000), point(4_000).mm());
+            let grid = (0..=8)
+                .flat_map(|x| (0..=8).map(move |z| corner.shifted([size[0] * x / 8, 0, size[2] * z / 8])));
+            let gain = |at: Point| {
+                at.ground_distance(segment.0[0])
+                    .0
+                    .saturating_sub(at.ground_distance(at.nearest_between(segment.0)).0)
+            };
+            let most = grid.map(gain).max().unwrap();
+            if !segment.may_close_on(Bounds::at(corner).with(corner.shifted(size)), GAIN) {
+                // Three millimetres are lost by rounding.
+                assert!(most <= GAIN + 3, "seed {seed} gains {most} mm");
+                ruled_out += u32::from(most > 0);
+            }
+        }
+        assert!(ruled_out > 50, "only {ruled_out} boxes ahead of the start were ruled out");
     }
 }
