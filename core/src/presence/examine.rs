@@ -54,9 +54,11 @@ pub(super) struct Examined {
     pub(super) any_special: bool,
     /// Whether the last review that decided anything left a force that could be evicted.
     pub(super) any_lingered: bool,
+    /// Whether it takes up every near force, as a first review does. Its lists then give back most of their room.
+    pub(super) is_first: bool,
 }
 
-/// The first review takes up every near force. A review's lists give back their room for more than so many.
+/// How many forces a review's lists have room for after that.
 pub(super) const KEPT_ROOM: usize = 2048;
 
 impl Examined {
@@ -66,9 +68,11 @@ impl Examined {
         self.ids.shrink_to(4 * self.ids.len());
         self.ids.clear();
         self.members.clear();
-        self.members.shrink_to(KEPT_ROOM);
         self.groups.clear();
-        self.groups.shrink_to(KEPT_ROOM);
+        if core::mem::take(&mut self.is_first) {
+            self.members.shrink_to(KEPT_ROOM);
+            self.groups.shrink_to(KEPT_ROOM);
+        }
         self.gone.clear();
         (self.has_reminded, self.has_looked_in_sight, self.any_special) = (false, false, false);
     }

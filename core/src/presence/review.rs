@@ -283,7 +283,7 @@ impl Reviewer {
         let mut work = 0;
         if core::mem::take(&mut self.afresh) {
             self.finder.start_afresh(state);
-            self.reminders = Reminders::default();
+            (self.reminders, self.examined.is_first) = (Reminders::default(), true);
             let active = state.all::<Staging>().filter(|(_, staging)| staging.is_active());
             self.finder.found.extend(active.map(|(id, _)| id).chain(self.waiting.ids()).map(Found::from));
             work = state.count::<Staging>() as u64 / 256;
@@ -419,8 +419,10 @@ impl Reviewer {
             }
         }
         self.is_plain = !self.examined.any_special;
+        if self.examined.is_first {
+            self.finder.found.shrink_to(KEPT_ROOM);
+        }
         self.examined.clear();
-        self.finder.found.shrink_to(KEPT_ROOM);
         self.queue.reset();
     }
 }
