@@ -293,6 +293,21 @@ impl Command {
             content: content.unwrap_or_else(|| Records::new().into()),
         })
     }
+
+    /// This `set` or `revise` without its values for the keys of `held`, and how many those were. Any other is as it was.
+    #[doc(hidden)]
+    pub fn without_settings(self, held: &Settings) -> (Command, u64) {
+        let (revise, set) = (self.action::<Revise>(), self.action::<Set>());
+        let Some(Set(given)) = revise.map(|it| &it.settings).or(set) else { return (self, 0) };
+        let (dropped, kept): (Vec<_>, Vec<_>) = given.iter().partition(|(key, _)| held.get(key).is_some());
+        let settings =
+            Set(kept.into_iter().fold(Settings::default(), |all, (key, value)| all.set(key, value)));
+        let Command { action, .. } = match revise {
+            Some(revise) => Command::new(Revise { settings, content: revise.content.clone() }),
+            None => Command::new(settings),
+        };
+        (Command { action, ..self }, dropped.len() as u64)
+    }
 }
 
 impl World {

@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 
-use farfield_core::{Budget, Command, Fact, Mechanics, Settings, Tick, Value, World};
+use farfield_core::{Budget, Command, Fact, Settings, Tick, World};
 
 use super::TuningError;
 use crate::{OpenError, Recording, ReplayError};
@@ -20,7 +20,7 @@ pub struct Script {
     end: Tick,
     /// The settings that no command may change.
     held: Settings,
-    /// How many values of `set` commands have been left out for that.
+    /// How many values of `set` and `revise` commands have been left out for that.
     pub overruled: u64,
     work: u64,
     max_work: u64,
@@ -63,7 +63,14 @@ impl Script {
             }
             let set = Command::set(settings.clone());
             self.world.would_accept(&set).map_err(TuningError::Settings)?;
-            return self.submit(set).map(|()| self);
+            // A command that is already waiting cannot be taken back, so the settings are given again right after it.
+            let mut sets = vec![set.clone()];
+            for waiting in self.world.pending_commands() {
+                let (waiting, overruled @ 1..) = waiting.clone().without_settings(settings) else { continue };
+                self.overruled += overruled;
+                sets.push(set.clone().at(waiting.tick().unwrap_or(first)).from_source(waiting.source()));
+            }
+            return sets.into_iter().try_for_each(|set| self.submit(set)).map(|()| self);
         }
         // A world that has not begun is made again, and is then what a scenario with those settings gives.
         let all = settings.iter().fold(self.world.settings(), |all, (key, value)| all.set(key, value));
@@ -91,32 +98,14 @@ impl Script {
         self.world.resubmit(command).map(drop).map_err(refused)
     }
 
-    fn without_held_settings(&mut self, command: Command, mechanics: &Mechanics) -> Command {
-        let fields = (command.name() == "set").then(|| command.fields(mechanics));
-        let Some((Value::Map(pairs), tick)) = fields.zip(command.tick()) else { return command };
-        let mut kept = Settings::default();
-        for pair in pairs {
-            match pair {
-                (Value::Text(key), _) if self.held.get(&key).is_some() => self.overruled += 1,
-                (Value::Text(key), Value::Text(value)) => kept = kept.set(&key, value),
-                _ => {}
-            }
-        }
-        let set = Command::set(kept).at(tick).from_source(command.source());
-        command.tag().into_iter().fold(set, Command::tagged)
-    }
-
     /// Runs the whole of the next tick that has work, or else goes on to `limit`. It says whether
     /// there is more to run up to there.
     pub fn step(&mut self, limit: Tick, mut on_fact: impl FnMut(&World, Fact)) -> Result<bool, TuningError> {
         let mut tick = self.world.next_due().map_or(limit, |due| due.min(limit));
         while let Some(next) = self.commands.next_if(|next| next.as_ref().map_or(true, |(by, _)| *by <= tick))
         {
-            let (mut command, mechanics) =
-                (next.map_err(ReplayError::from)?.1, self.world.mechanics().clone());
-            if self.held.iter().next().is_some() {
-                command = self.without_held_settings(command, &mechanics);
-            }
+            let (command, overruled) = next.map_err(ReplayError::from)?.1.without_settings(&self.held);
+            self.overruled += overruled;
             tick = tick.min(command.tick().unwrap_or(tick));
             self.submit(command)?;
         }

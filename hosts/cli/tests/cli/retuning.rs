@@ -125,3 +125,34 @@ fn explain_answers_for_any_tick_of_a_recording() {
     desk.fails(2, &["explain", "s.farfield", "frot"], "did you mean \"fort\"?");
     desk.fails(2, &["explain", "s.farfield", "fort", "--at", "1h"], "3m20s");
 }
+
+#[test]
+fn a_setting_holds_against_a_patch_and_against_a_command_that_was_already_waiting() {
+    let desk = camp();
+    desk.text(&["run", "camp.toml", "--until", "10s", "--save", "early.farfield"]);
+    desk.write("patch.toml", CAMP.replace("agent_budget = 14", "agent_budget = 20, dwell = '1s'"));
+    desk.text(&["revise", "early.farfield", "patch.toml", "--save", "patched.farfield"]);
+    desk.text(&["run", "patched.farfield", "--until", "60s", "--save", "patched.farfield"]);
+
+    let mut world = World::new(1, Settings::default().agent_budget(14)).unwrap();
+    let records = [10_u32, 4]
+        .map(|men| ForceSpec::new(u64::from(men), "garrison", men).at([0.0, 500.0 / f64::from(men)]));
+    world.submit(Command::define(records.into_iter().fold(Records::new(), Records::with))).unwrap();
+    world.submit(Command::set(Settings::default().agent_budget(20)).at(Tick::from_secs(10))).unwrap();
+    world.advance(Tick::from_secs(5), Budget::UNLIMITED);
+    let mut world = world.recorded();
+    world.submit(Command::observe("me", [0.0, 0.0])).unwrap();
+    world.advance(Tick::from_secs(60), Budget::UNLIMITED);
+    desk.write("waiting.farfield", world.save());
+
+    for file in ["patched.farfield", "waiting.farfield"] {
+        let report = desk.json(&["replay", file, "--set", "agent_budget=12"]);
+        assert_eq!(
+            [&report["recorded"]["peak_agents"], &report["retuned"]["peak_agents"]],
+            [14, 10],
+            "{file}"
+        );
+        let note = desk.exits(0, &["replay", file, "--set", "agent_budget=12"]).stderr;
+        assert!(String::from_utf8(note).unwrap().contains("(1) were left out"), "{file}");
+    }
+}
