@@ -150,7 +150,7 @@ impl Hint<'_> {
     }
 }
 
-/// Only the thread that runs jobs counts, so this takes no lock.
+/// The counts only steer prefetching, so threads that validate a load may lose some, and this takes no lock.
 #[inline]
 fn count_one(counter: &AtomicU32) {
     counter.store(counter.load(Relaxed).wrapping_add(1), Relaxed);
@@ -255,7 +255,7 @@ impl<R: Record> Table<R> {
         Some((place, record?))
     }
 
-    /// `subject` is the record that the running job is for. With none, threads may be reading, so no hint is kept.
+    /// `subject` is the record that is being run or validated. With none, the host's threads may be reading, and no hint is kept.
     #[inline]
     pub(crate) fn get(&self, id: Id, subject: Option<Id>) -> Option<&R> {
         let Some(subject) = subject else { return self.records.get(id) };
