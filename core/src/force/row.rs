@@ -22,41 +22,47 @@ use crate::{
     route::{Lead, Leg, Pace, Rate, RouteRow, Straight, Track},
 };
 
-/// What a force is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Duty {
+/// Each duty with its name, which also gives [`Duty::ALL`].
+macro_rules! duties {
+    ($($(#[$doc:meta])* $duty:ident = $name:literal,)+) => {
+        /// What a force is doing.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Duty {
+            $($(#[$doc])* #[serde(rename = $name)] $duty,)+
+        }
+
+        impl Duty {
+            /// Every duty. Hosts number them in this order, so a new one goes last.
+            pub const ALL: &[Duty] = &[$(Duty::$duty),+];
+
+            /// The name that scenarios and facts use.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Duty::$duty => $name,)+
+                }
+            }
+        }
+    };
+}
+
+duties! {
     /// It stands still.
-    Hold,
+    Hold = "hold",
     /// It follows a route: round a loop for ever, or to an open end, where it holds.
-    PatrolRoute,
+    PatrolRoute = "patrol_route",
     /// It goes to a target, and then holds.
-    MoveTo,
+    MoveTo = "move_to",
     /// It goes to a target, walks about it for a while, and then returns.
-    Search,
+    Search = "search",
     /// It goes home, and takes up the duty that it had there.
-    Return,
+    Return = "return",
 }
 
 impl Duty {
-    /// Every duty. Hosts number them in this order, so a new one goes last.
-    pub const ALL: &[Duty] = &[Duty::Hold, Duty::PatrolRoute, Duty::MoveTo, Duty::Search, Duty::Return];
-
     /// Whether an order of this duty says where to.
     pub fn takes_target(self) -> bool {
         matches!(self, Duty::MoveTo | Duty::Search)
-    }
-
-    /// The name that scenarios and facts use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Duty::Hold => "hold",
-            Duty::PatrolRoute => "patrol_route",
-            Duty::MoveTo => "move_to",
-            Duty::Search => "search",
-            Duty::Return => "return",
-        }
     }
 }
 

@@ -1,6 +1,4 @@
-//! The optional fields of a force. Scenarios, JSON, CSV, the schema and `inspect` all read this one table.
-
-use alloc::collections::BTreeMap;
+//! A force's keys as tools see them, and the macro that makes them and [`ForceSpec`] from one table.
 
 use super::{Force, ForceSpec};
 use crate::{Name, Spot, Value};
@@ -43,39 +41,55 @@ pub struct Field {
     pub get: Option<fn(Force<'_>) -> Value>,
 }
 
-/// Each row is the key, which also names the builder's method; the setter; how it is shown; and its line.
+/// A row is a field with its type; its method, with what that does to the field; and, if it is a key, its setter, its line
+/// and how it is shown.
 macro_rules! fields {
-    ($($key:ident: $setter:ident $(($($with:ident),+))? $(=> |$force:ident| $value:expr)?, $about:literal;)+) => {
-        &[$(Field {
-            key: stringify!($key),
-            about: $about,
-            set: Setter::$setter(|force, $($($with,)+)? value| force.$key($($($with,)+)? value)),
-            get: fields!(@get $($force $value)?),
-        }),+]
+    ($(
+        $(#[$doc:meta])* $field:ident: $type:ty,
+        fn $method:ident($($argument:ident: $given:ty),+) |$it:ident| $store:expr
+        $(, key $setter:ident, $about:literal $(, |$force:ident| $shown:expr)?)?;
+    )+) => {
+        /// A new force. It needs a place to start: [`at`](ForceSpec::at) or a [`route`](ForceSpec::route).
+        ///
+        /// ```
+        /// use farfield_core::ForceSpec;
+        /// let patrol = ForceSpec::new(7, "patrol", 4).route("harbour-loop").offset_m(150.0);
+        /// let carts = ForceSpec::new("carts", "caravan", 12).at("mill").capacity(50);
+        /// ```
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        pub struct ForceSpec {
+            pub(super) id: Name,
+            pub(super) kind: String,
+            pub(super) strength: u32,
+            $(#[serde(default)] pub(super) $field: $type,)+
+        }
+
+        impl ForceSpec {
+            /// A force of a standard kind (`garrison`, `checkpoint`, `patrol`, `caravan`, `convoy`) or a defined one.
+            pub fn new(id: impl Into<Name>, kind: &str, strength: u32) -> ForceSpec {
+                ForceSpec { id: id.into(), kind: kind.into(), strength, $($field: Default::default()),+ }
+            }
+
+            $($(#[$doc])* #[must_use] pub fn $method(mut self, $($argument: $given),+) -> ForceSpec {
+                let $it = &mut self.$field;
+                $store;
+                self
+            })+
+        }
+
+        impl Field {
+            /// Every field, but for those that say what a force is, where it starts and what it does.
+            pub const ALL: &[Field] = &[$($(Field {
+                key: stringify!($method),
+                about: $about,
+                set: fields!(@set $setter $method),
+                get: fields!(@get $($force $shown)?),
+            },)?)+];
+        }
     };
+    (@set Text $method:ident) => { Setter::Text(|force, text| force.$method(text)) };
+    (@set $setter:ident $method:ident) => { Setter::$setter(ForceSpec::$method) };
     (@get) => { None };
     (@get $force:ident $value:expr) => { Some(|$force| Value::of(&$value)) };
 }
-
-impl Field {
-    /// Every field, but for those that say what a force is, where it starts and what it does.
-    pub const ALL: &[Field] = fields! {
-        location: Location => |it| it.address().location, "The location; by default that of its route or settlement";
-        speed: Speed => |it| it.speed(), "Metres a second";
-        heading: Degrees => |it| it.heading(), "Degrees clockwise from north";
-        importance: Whole => |it| it.importance(), "Higher becomes physical first";
-        announce: Flag, "Record waypoint_reached at each point";
-        eliminate_when_reached: Flag, "Eliminated if an observer reaches it while it is refused";
-        radio: Flag, "Whether it has a radio";
-        home: Position, "Where return leads; by default where it starts";
-        profile: Profile => |it| it.profile(), "Its presence profile";
-        fleet: Fleet => |it| it.fleet(), "The fleet that it flips with";
-        cargo: Amounts(good) => |it| it.cargo(), "What it carries";
-        capacity: Units => |it| it.capacity(), "The most units that it can carry";
-        units: Makeup(unit) => |it| it.units(), "How many of each type of unit, in place of a strength";
-        abandoned: Flag => |it| it.is_abandoned(), "Its units are vehicles with nobody in them";
-        meters: Levels(meter) => |it| BTreeMap::from_iter(it.meters()), "Its meters, each with its value";
-        trader: Flag, "It chooses its own trades";
-        data: Text => |it| it.data(), "Text for the host, returned when it materialises";
-    };
-}
+pub(super) use fields;

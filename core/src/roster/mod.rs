@@ -2,6 +2,7 @@
 //! several mechanics.
 
 mod fields;
+mod force_definition;
 mod force_spec;
 mod force_view;
 mod ground_queries;

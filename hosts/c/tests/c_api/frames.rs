@@ -236,3 +236,12 @@ fn frames_give_what_they_give_in_rust_and_replay() {
         );
     }
 }
+
+#[test]
+fn the_header_has_a_constant_for_each_duty() {
+    let header = include_str!("../../include/farfield.h");
+    for (duty, number) in farfield::Duty::ALL.iter().zip(1..) {
+        let line = format!("#define FARFIELD_DUTY_{} {number}", duty.name().to_uppercase());
+        assert!(header.lines().any(|it| it == line), "the header lacks `{line}`");
+    }
+}
