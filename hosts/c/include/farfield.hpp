@@ -386,6 +386,10 @@ class Store {
     }
     /// Sets how many generations of a slot each commit leaves. 0 is all.
     Result<> keep(std::uint32_t generations) { return World::done(farfield_store_keep(handle(), generations)); }
+    /// Drops a slot's archived facts from before a tick.
+    Result<> prune_history(const std::string &slot, std::uint64_t before) {
+        return World::done(farfield_store_prune_history(handle(), slot.c_str(), before));
+    }
     Result<> remove(const std::string &slot) { return World::done(farfield_store_remove(handle(), slot.c_str())); }
 
   private:

@@ -185,6 +185,20 @@ pub unsafe extern "C" fn farfield_store_keep(store: *mut FarfieldStore, generati
     guard(|| unsafe { Ok(store_and_slot(store, c"".as_ptr())?.0.keep(NonZero::new(generations))?) })
 }
 
+/// Drops a slot's archived facts from before a tick. They go in whole segments, so some may stay.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farfield_store_prune_history(
+    store: *mut FarfieldStore,
+    slot: *const c_char,
+    before: u64,
+) -> FarfieldResult {
+    // SAFETY: the header's terms.
+    guard(|| unsafe {
+        let (store, slot) = store_and_slot(store, slot)?;
+        Ok(store.prune_history_before(slot, Tick(before)).map(drop)?)
+    })
+}
+
 /// Removes a slot, with its generations, its journal and its archive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farfield_store_remove(

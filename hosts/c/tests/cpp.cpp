@@ -141,6 +141,7 @@ static void the_store_keeps_a_journal() {
     loaded.run_commands().value();
     EXPECT(damage.empty() && loaded.force("sc\"outs é").value().strength == 5);
     EXPECT(Fact(store.history("one", loaded, 0, 0).value().at(0)).is<fact::Defined>());
+    EXPECT(store.prune_history("one", 1) && !store.prune_history("none", 1));
     EXPECT(store.keep(1) && store.commit("two", loaded) && store.export_save("two") && store.remove("one"));
     EXPECT(store.list().value().at(0)["slot"].text() == "two");
 }

@@ -55,7 +55,8 @@ pub(crate) fn store(listing: &Listing) -> farfield_scenario::json::Fields {
         let generations = Value::List(generations.iter().map(generation).collect());
         Value::Fields(vec![("name", Value::of(name)), ("generations", generations)])
     };
-    let mut all = fields! { keeps: listing.keeps, pruned: listing.pruned };
+    let mut all =
+        fields! { keeps: listing.keeps, pruned: listing.pruned, pruned_facts: listing.pruned_facts };
     all.push(("slots", Value::List(listing.slots.iter().map(slot).collect())));
     all
 }

@@ -11,6 +11,7 @@ pub(crate) struct Listing {
     pub keeps: Option<NonZero<u32>>,
     pub slots: Vec<(String, Vec<Generation>)>,
     pub pruned: u64,
+    pub pruned_facts: u64,
 }
 
 pub(crate) fn run(options: &args::Store) -> Result<(), Failure> {
@@ -39,12 +40,13 @@ pub(crate) fn run(options: &args::Store) -> Result<(), Failure> {
 
 fn list(store: &mut Store, names: Vec<String>, options: &args::Store) -> Result<Listing, StoreError> {
     options.keep.map_or(Ok(()), |args::Keep(keep)| store.keep(keep))?;
-    let mut listing = Listing { keeps: store.keeps()?, slots: Vec::new(), pruned: 0 };
+    let mut listing = Listing { keeps: store.keeps()?, slots: Vec::new(), pruned: 0, pruned_facts: 0 };
     for name in names {
         listing.pruned += options.prune.map_or(Ok(0), |keep| store.prune(&name, keep.get()))? as u64;
         let generations = store.generations(&name)?;
         if let Some((kept, latest)) = options.prune_history.zip(generations.first()) {
-            store.prune_history_before(&name, Tick(latest.tick.0.saturating_sub(kept.0)))?;
+            listing.pruned_facts +=
+                store.prune_history_before(&name, Tick(latest.tick.0.saturating_sub(kept.0)))?;
         }
         listing.slots.push((name, generations));
     }

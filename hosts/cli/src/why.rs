@@ -1,9 +1,10 @@
 //! `farfield why`: a chain of facts, each the cause of the one above it.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use farfield_campaign::Campaign;
 use farfield_core::{Fact, FactId, Id, Mechanics, Value, World};
+use farfield_replay::{OpenError, Reader};
 
 use crate::{failure::Failure, json, report, saves, terminal};
 
@@ -22,12 +23,28 @@ fn question(world: &World, asked: &str) -> Result<(String, Option<FactId>), Stri
     })
 }
 
+/// Goes on with a chain through a store's archive. A forged one may hold a circle.
+fn archived(reader: &Reader<'_>, from: FactId) -> Result<Vec<Fact>, OpenError> {
+    let (mut chain, mut seen, mut next) = (Vec::new(), BTreeSet::new(), Some(from));
+    while let Some(fact) = next.filter(|&id| seen.insert(id)).map_or(Ok(None), |id| reader.fact(id))? {
+        next = fact.cause();
+        chain.push(fact);
+    }
+    Ok(chain)
+}
+
 pub(crate) fn why(file: &Path, asked: &str, json: bool, mechanics: Mechanics) -> Result<(), Failure> {
     let world = saves::world(file, mechanics)?;
     let (mut title, first) =
         question(&world, asked).map_err(|fault| Failure::Input(format!("{} {fault}", file.display())))?;
-    let chain: Vec<_> = first.into_iter().flat_map(|first| world.history().chain(first)).collect();
-    let dropped = chain.last().map_or(first, Fact::cause);
+    let mut chain: Vec<_> = first.into_iter().flat_map(|first| world.history().chain(first)).collect();
+    let missing = |chain: &[Fact]| chain.last().map_or(first, Fact::cause);
+    if let Some((from, (store, slot))) = missing(&chain).zip(saves::slot_of(file)) {
+        let mechanics = world.mechanics().clone();
+        chain
+            .extend(saves::from_store(&store, |store| Ok(archived(&store.reader(slot, mechanics)?, from)?))?);
+    }
+    let dropped = missing(&chain);
     if let Some(dropped) = dropped {
         title += &format!(", back to {dropped}, which the save no longer keeps");
     }

@@ -139,5 +139,7 @@ internal static unsafe class Native
     [DllImport(Library, CallingConvention = Cdecl)]
     internal static extern int farfield_store_keep(StoreHandle store, uint generations);
     [DllImport(Library, CallingConvention = Cdecl)]
+    internal static extern int farfield_store_prune_history(StoreHandle store, byte[] slot, ulong before);
+    [DllImport(Library, CallingConvention = Cdecl)]
     internal static extern int farfield_store_remove(StoreHandle store, byte[] slot);
 }

@@ -68,6 +68,10 @@ public sealed unsafe class Store : IDisposable
     /// <summary>Sets how many generations of a slot each commit leaves: 20 in a new store, and all for 0.</summary>
     public void Keep(int generations) => Check(Native.farfield_store_keep(handle, Small(generations, "generations")));
 
+    /// <summary>Drops a slot's archived facts from before a tick. They go in whole segments, so some may stay.</summary>
+    public void PruneHistory(string slot, long before) =>
+        Check(Native.farfield_store_prune_history(handle, Utf8(slot), Count(before, "a tick")));
+
     /// <summary>Removes a slot, with its generations, its journal and its archive.</summary>
     public void Remove(string slot) => Check(Native.farfield_store_remove(handle, Utf8(slot)));
 }

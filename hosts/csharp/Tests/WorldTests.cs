@@ -194,6 +194,8 @@ static class WorldTests
             using var loaded = store.Load("one", out string? damage);
             loaded.RunCommands();
             Same((damage, loaded.Force(Scouts).Strength, store.History("one", loaded, 0, 0)[0].Keep().Kind), (null, 5L, "defined"));
+            store.PruneHistory("one", 1);
+            Fails<FarfieldException>(() => store.PruneHistory("none", 1), "none");
             store.Keep(1);
             store.Commit("two", loaded);
             store.Remove("one");

@@ -126,6 +126,12 @@ impl FarfieldStore {
         code(self.with(|store| Ok(store.keep(generations.try_into().ok().and_then(NonZero::new))?)))
     }
 
+    /// Drops a slot's archived facts from before a tick. They go in whole segments, so some may stay.
+    #[func]
+    fn prune_history(&mut self, slot: String, before: i64) -> Error {
+        code(self.with(|store| Ok(store.prune_history_before(&slot, Tick(before.max(0) as u64))?)))
+    }
+
     /// Removes a slot, with its generations, its journal and its archive.
     #[func]
     fn remove(&mut self, slot: String) -> Error {

@@ -27,6 +27,8 @@ func test_a_slot_gives_back_its_autosave_and_its_journal() -> void:
 	same(store.get_history("auto", world, 0, 2000)[0].fact, "defined")
 	same(world.load_from_buffer(store.export_to_buffer("auto")), OK)
 	replays()
+	same([store.prune_history("auto", 1), store.prune_history("none", 1)], [OK, ERR_DOES_NOT_EXIST])
+	complained("no slot")
 	same([store.remove("auto"), store.load("auto", world)], [OK, ERR_DOES_NOT_EXIST])
 	complained("no slot")
 

@@ -95,6 +95,10 @@ impl Slots {
         self.with(py, |store| Ok(store.keep(most)?))
     }
 
+    fn prune_history(&self, py: Python<'_>, slot: &str, before: u64) -> Outcome<()> {
+        self.with(py, |store| Ok(store.prune_history_before(slot, Tick(before)).map(drop)?))
+    }
+
     fn remove(&self, py: Python<'_>, slot: &str) -> Outcome<()> {
         self.with(py, |store| Ok(store.remove(slot)?))
     }

@@ -43,6 +43,25 @@ def test_a_slot_gives_back_its_autosave_and_its_journal(tmp_path: Path) -> None:
             store.load("auto")
 
 
+def test_archived_facts_are_dropped_by_their_age(tmp_path: Path) -> None:
+    world = farfield.World.parse(
+        """
+        settings = { history_kb = 32 }
+        route = [{ id = "beat", points = [[0, 0], [1, 0], [1, 1], [0, 1]], loop = true }]
+        force = [{ id = "guard", kind = "patrol", strength = 1, route = "beat", speed = 4, announce = true }]
+        """
+    )
+    with farfield.Store(tmp_path / "game.store") as store:
+        for minute in range(1, 31):
+            world.advance(f"{minute}m")
+            store.commit("auto", world)
+        before = store.history("auto", world)
+        store.prune_history("auto", "10m")
+        after = store.history("auto", world)
+    assert (before[0]["tick"], before[-len(after) :]) == (0, after)
+    assert 0 < after[0]["tick"] <= 600_000
+
+
 def test_another_file_is_refused_and_left_alone(tmp_path: Path) -> None:
     (tmp_path / "notes.txt").write_text("my notes")
     with pytest.raises(farfield.DamagedSaveError, match="not a Farfield store"):

@@ -118,22 +118,27 @@ impl Store {
     /// Drops the archived segments of a layer that end before this fact.
     pub fn prune_history(&mut self, slot: &str, before: FactId) -> Result<(), StoreError> {
         let values = [Kind::history(before.layer()) as i64, clamped(before.number())];
-        self.drop_archived(slot, "kind = ? AND last < ?", &values)
+        self.drop_archived(slot, "kind = ? AND last < ?", &values).map(drop)
     }
 
-    /// Drops the archived segments of both layers that end before this tick.
-    pub fn prune_history_before(&mut self, slot: &str, tick: Tick) -> Result<(), StoreError> {
+    /// Drops the archived segments of both layers that end before this tick, and says how many facts the latest generation
+    /// has lost.
+    pub fn prune_history_before(&mut self, slot: &str, tick: Tick) -> Result<u64, StoreError> {
         self.drop_archived(slot, "last_tick < ?", &[clamped(tick.0)])
     }
 
-    fn drop_archived(&mut self, slot: &str, condition: &str, values: &[i64]) -> Result<(), StoreError> {
+    fn drop_archived(&mut self, slot: &str, condition: &str, values: &[i64]) -> Result<u64, StoreError> {
         self.settle();
         let tx = super::begin_writing(&mut self.db)?;
         let slot = Slot::named(&tx, slot)?;
-        let values = params_from_iter([&slot.id].into_iter().chain(values));
-        tx.execute(&format!("DELETE FROM archive WHERE slot = ? AND {condition}"), values).sql()?;
+        let values = || params_from_iter([&slot.id].into_iter().chain(values));
+        let rows = format!("FROM archive WHERE slot = ? AND {condition}");
+        let count = format!("SELECT total(last - first + 1) {rows} AND died IS NULL");
+        let facts: f64 = tx.query_row(&count, values(), |row| row.get(0)).sql()?;
+        tx.execute(&format!("DELETE {rows}"), values()).sql()?;
         sweep(&tx, slot)?;
-        Ok(tx.commit().sql()?)
+        tx.commit().sql()?;
+        Ok(facts as u64)
     }
 
     /// Deletes a slot with all that it holds.

@@ -93,11 +93,9 @@ pub(crate) fn of_store(file: &Path, listing: &Listing) -> String {
     let keeps = listing.keeps.map_or("every generation".into(), |keep| {
         format!("the last {} of each slot", counted(keep.get(), "generation"))
     });
-    let pruned = if listing.pruned > 0 {
-        format!("; {} dropped", counted(listing.pruned, "generation"))
-    } else {
-        String::new()
-    };
+    let dropped =
+        |count, what| if count > 0 { format!("; {} dropped", counted(count, what)) } else { String::new() };
+    let pruned = dropped(listing.pruned, "generation") + &dropped(listing.pruned_facts, "archived fact");
     let rows = listing.slots.iter().flat_map(|(slot, generations)| {
         generations.iter().map(|it| {
             let holds = if it.recorded { "recording" } else { "state" }.into();

@@ -66,12 +66,21 @@ fn old_history_is_dropped_by_its_age_and_the_rest_stays() {
     let all = facts();
     assert_eq!((all[0].tick(), all.len()), (Tick::ZERO, 1 + 30 * 60 * 4));
 
-    desk.text(&["store", "t.store", "--prune-history", "1h"]);
+    let why = || {
+        let answer = desk.json(&["why", "t.store", &all[100].id().to_string()]);
+        (answer["chain"].as_array().unwrap().is_empty(), answer["dropped"].is_null())
+    };
+    assert_eq!(why(), (false, true));
+
+    assert_eq!(desk.json(&["store", "t.store", "--prune-history", "1h"])["pruned_facts"], 0);
     assert_eq!(facts(), all);
-    desk.text(&["store", "t.store", "--prune-history", "20m"]);
+    let pruned = desk.json(&["store", "t.store", "--prune-history", "20m"]);
     let left = facts();
+    assert_eq!(pruned["pruned_facts"], all.len() - left.len());
+    assert_eq!(why(), (true, false));
     // Whole segments go, of about five minutes each.
     assert!((Tick::from_mins(4)..=Tick::from_mins(10)).contains(&left[0].tick()) && all.ends_with(&left));
+    assert!(desk.text(&["store", "t.store", "--prune-history", "1s"]).contains(" archived facts dropped"));
     desk.fails(2, &["store", "t.store", "--prune-history", "soon"], "--prune-history");
 }
 

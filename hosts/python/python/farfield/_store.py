@@ -88,6 +88,10 @@ class Store:
         """Sets how many generations of a slot each commit leaves: 20 in a new store, and all for ``None``."""
         self._slots.keep(whole_or_none(generations, "generations", least=1))
 
+    def prune_history(self, slot: str, before: Time) -> None:
+        """Drops a slot's archived facts from before a time. They go in whole segments, so some may stay."""
+        self._slots.prune_history(slot, ticks(before))
+
     def remove(self, slot: str) -> None:
         """Removes a slot, with its generations, its journal and its archive."""
         self._slots.remove(slot)
