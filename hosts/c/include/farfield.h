@@ -753,6 +753,9 @@ FarfieldResult farfield_store_history(struct FarfieldStore *store,
 // Sets how many generations of a slot each commit leaves: 20 in a new store, and all for 0.
 FarfieldResult farfield_store_keep(struct FarfieldStore *store, uint32_t generations);
 
+// Drops a slot's archived facts from before a tick. They go in whole segments, so some may stay.
+FarfieldResult farfield_store_prune_history(struct FarfieldStore *store, const char *slot, uint64_t before);
+
 // Removes a slot, with its generations, its journal and its archive.
 FarfieldResult farfield_store_remove(struct FarfieldStore *store, const char *slot);
 

@@ -30,7 +30,7 @@ pub(crate) fn run(
     if retuned.overruled > 0 {
         let count = retuned.overruled;
         terminal::tell(format_args!(
-            "note: the recording's own changes to these settings ({count}) were left out"
+            "note: the recording's own values for these settings ({count}) were left out"
         ));
     }
     if !json {

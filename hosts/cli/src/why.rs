@@ -23,14 +23,14 @@ fn question(world: &World, asked: &str) -> Result<(String, Option<FactId>), Stri
     })
 }
 
-/// Goes on with a chain through a store's archive. A forged one may hold a circle.
-fn archived(reader: &Reader<'_>, from: FactId) -> Result<Vec<Fact>, OpenError> {
-    let (mut chain, mut seen, mut next) = (Vec::new(), BTreeSet::new(), Some(from));
+/// Goes on with a chain through a slot's archive. A forged one may hold a circle.
+fn follow(reader: &Reader<'_>, from: FactId, chain: &mut Vec<Fact>) -> Result<(), OpenError> {
+    let (mut seen, mut next) = (BTreeSet::new(), Some(from));
     while let Some(fact) = next.filter(|&id| seen.insert(id)).map_or(Ok(None), |id| reader.fact(id))? {
         next = fact.cause();
         chain.push(fact);
     }
-    Ok(chain)
+    Ok(())
 }
 
 pub(crate) fn why(file: &Path, asked: &str, json: bool, mechanics: Mechanics) -> Result<(), Failure> {
@@ -40,9 +40,15 @@ pub(crate) fn why(file: &Path, asked: &str, json: bool, mechanics: Mechanics) ->
     let mut chain: Vec<_> = first.into_iter().flat_map(|first| world.history().chain(first)).collect();
     let missing = |chain: &[Fact]| chain.last().map_or(first, Fact::cause);
     if let Some((from, (store, slot))) = missing(&chain).zip(saves::slot_of(file)) {
-        let mechanics = world.mechanics().clone();
-        chain
-            .extend(saves::from_store(&store, |store| Ok(archived(&store.reader(slot, mechanics)?, from)?))?);
+        let followed = saves::from_store(&store, |store| {
+            Ok(store
+                .reader(slot, world.mechanics().clone())
+                .and_then(|it| Ok(follow(&it, from, &mut chain)?)))
+        })?;
+        if let Err(error) = followed {
+            let why = format!("{}: its archive cannot be read: {error}", store.display());
+            terminal::tell(format_args!("warning: {}", terminal::one_line(&why)));
+        }
     }
     let dropped = missing(&chain);
     if let Some(dropped) = dropped {

@@ -54,6 +54,7 @@ def test_archived_facts_are_dropped_by_their_age(tmp_path: Path) -> None:
     with farfield.Store(tmp_path / "game.store") as store:
         for minute in range(1, 31):
             world.advance(f"{minute}m")
+            world.drain_facts()
             store.commit("auto", world)
         before = store.history("auto", world)
         store.prune_history("auto", "10m")

@@ -72,6 +72,13 @@ fn old_history_is_dropped_by_its_age_and_the_rest_stays() {
     };
     assert_eq!(why(), (false, true));
 
+    fs::copy(desk.path("t.store"), desk.path("damaged.store")).unwrap();
+    let spoil = "UPDATE body SET bytes = zeroblob(length(bytes)) WHERE id IN (SELECT part FROM archive WHERE first = 1)";
+    assert_eq!(rusqlite::Connection::open(desk.path("damaged.store")).unwrap().execute(spoil, []), Ok(1));
+    let answer = desk.exits(0, &["why", "damaged.store", "guard"]);
+    assert!(String::from_utf8(answer.stderr).unwrap().contains("its archive cannot be read"));
+    assert!(String::from_utf8(answer.stdout).unwrap().contains("no longer keeps"));
+
     assert_eq!(desk.json(&["store", "t.store", "--prune-history", "1h"])["pruned_facts"], 0);
     assert_eq!(facts(), all);
     let pruned = desk.json(&["store", "t.store", "--prune-history", "20m"]);
