@@ -135,8 +135,9 @@ impl Room<'_, '_> {
     fn admit_best_first(&mut self) {
         let asking = || self.groups.iter().zip(0..).filter(|(group, _)| group.standing == Standing::Asking);
         let least = asking().map(|(group, _)| group.needed).min().unwrap_or(0);
-        let mut asking: BinaryHeap<Reverse<(Score, usize)>> =
-            asking().map(|(group, at)| Reverse((group.score, at))).collect();
+        let mut turns = Vec::with_capacity(self.groups.len());
+        turns.extend(asking().map(|(group, at)| Reverse((group.score, at))));
+        let mut asking = BinaryHeap::from(turns);
         while (least == 0 || self.could_fit(least, &Claim::default()))
             && let Some(Reverse((_, at))) = asking.pop()
         {
