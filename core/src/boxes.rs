@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use glam::Vec4;
+
 use crate::{Point, point::square};
 
 /// The least and the greatest x and z, in millimetres.
@@ -59,6 +61,34 @@ impl Bounds {
     }
 }
 
+/// Four boxes in floats, to be tested at once: their least x and z, and their greatest.
+///
+/// Rounding keeps the order of numbers, so boxes that overlap still do.
+#[derive(Clone, Copy, Debug)]
+struct Four([Vec4; 4]);
+
+#[allow(clippy::disallowed_types, reason = "a conservative filter; no result depends on its rounding")]
+impl Four {
+    const NONE: Four = Four([Vec4::INFINITY, Vec4::INFINITY, Vec4::NEG_INFINITY, Vec4::NEG_INFINITY]);
+
+    #[inline]
+    fn all(Bounds { low, high }: Bounds) -> Four {
+        let each = |mm: i64| Vec4::splat(mm as f32);
+        Four([each(low[0]), each(low[1]), each(high[0]), each(high[1])])
+    }
+
+    fn set(&mut self, at: usize, bounds: Bounds) {
+        self.0.iter_mut().zip(Four::all(bounds).0).for_each(|(side, new)| side[at] = new.x);
+    }
+
+    /// A bit for each of the four that may overlap its like.
+    #[inline]
+    fn overlaps(&self, other: &Four) -> u32 {
+        let along = |axis: usize| self.0[axis].cmple(other.0[axis + 2]) & other.0[axis].cmple(self.0[axis + 2]);
+        (along(0) & along(1)).bitmask()
+    }
+}
+
 /// Items with their boxes. It is built whole, and is then only searched.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BoxTree {
@@ -66,6 +96,15 @@ pub(crate) struct BoxTree {
     items: Vec<(Bounds, u32)>,
     /// The box of each node. The children of node `n` are `2n + 1` and `2n + 2`.
     nodes: Vec<Bounds>,
+    /// The same tree two levels at a time, down to single items. The children of `n` are `4n + 1` to `4n + 4`.
+    fours: Vec<Four>,
+}
+
+/// Where each quarter of so many items starts, and the last ends.
+#[inline]
+fn quarters(count: usize) -> [usize; 5] {
+    let half = count / 2;
+    [0, half / 2, half, half + (count - half) / 2, count]
 }
 
 /// A node with so few items has no children.
@@ -103,6 +142,22 @@ impl BoxTree {
         let size = 2 * self.items.len().div_ceil(LEAF).next_power_of_two();
         self.nodes.resize(size, Bounds { low: [1; 2], high: [0; 2] });
         build(&mut self.nodes, 0, &mut self.items);
+
+        fn gather(fours: &mut Vec<Four>, node: usize, items: &[(Bounds, u32)]) -> Option<Bounds> {
+            if node > 0 && items.len() <= 1 {
+                return items.first().map(|item| item.0);
+            }
+            fours.resize(fours.len().max(node + 1), Four::NONE);
+            let starts = quarters(items.len());
+            let quarter = |at: usize| {
+                let bounds = gather(fours, 4 * node + 1 + at, &items[starts[at]..starts[at + 1]])?;
+                fours[node].set(at, bounds);
+                Some(bounds)
+            };
+            (0..4).filter_map(quarter).reduce(Bounds::with)
+        }
+        self.fours.clear();
+        gather(&mut self.fours, 0, &self.items);
     }
 
     /// Its items, neighbours together.
@@ -113,7 +168,20 @@ impl BoxTree {
     /// Shows `each` the items whose boxes overlap `area`.
     #[inline]
     pub(crate) fn overlapping(&self, area: Bounds, each: &mut impl FnMut(usize)) {
-        self.any(&|bounds| bounds.overlaps(area), &mut |item| (each(item), false).1);
+        self.visit(0, &self.items, &(area, Four::all(area)), each);
+    }
+
+    fn visit(&self, node: usize, items: &[(Bounds, u32)], area: &(Bounds, Four), each: &mut impl FnMut(usize)) {
+        let mut hits = self.fours.get(node).map_or(0, |four| four.overlaps(&area.1));
+        while hits != 0 {
+            let (at, starts) = (hits.trailing_zeros() as usize % 4, quarters(items.len()));
+            match &items[starts[at]..starts[at + 1]] {
+                &[(bounds, item)] if bounds.overlaps(area.0) => each(item as usize),
+                [_] => {}
+                some => self.visit(4 * node + 1 + at, some, area, each),
+            }
+            hits &= hits - 1;
+        }
     }
 
     /// Whether `is_it` holds for any item whose box `may_hold` does not rule out. It stops at the first.

@@ -38,6 +38,12 @@ fn spread(value: u64, continued: u32) -> u64 {
 /// A varint in the first so many of these bytes.
 #[inline(always)]
 pub(super) fn varint(value: u64) -> ([u8; 16], usize) {
+    if value < 1 << 28 {
+        let (word, continued) = (value as u32, (value as u32 | 1).ilog2() / 7);
+        let word = word & 0x3fff | (word & 0x0fff_c000) << 2;
+        let word = (word + (word & 0x3f80_3f80)) | 0x0080_8080 >> (24 - 8 * continued);
+        return (u128::from(word).to_le_bytes(), continued as usize + 1);
+    }
     let continued = (value | 1).ilog2() / 7;
     let bytes = u128::from(spread(value, continued)) | u128::from(value >> 56 | 0x100) << 64;
     (bytes.to_le_bytes(), continued as usize + 1)

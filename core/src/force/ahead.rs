@@ -39,16 +39,11 @@ impl Ahead {
     #[inline]
     fn new(state: &State, id: Id, row: &ForceRow, part: impl FnOnce(usize) -> [usize; 2]) -> Ahead {
         let Some((track, clock)) = row.planned_track(id, state) else { return Ahead::default() };
-        let count = track.remaining(clock).map(<[_]>::len).iter().sum();
+        let [ahead, behind] = track.remaining(clock);
+        let count = ahead.len() + behind.len();
         let [first, listed] = part(count);
-        let remaining_route = track
-            .remaining(clock)
-            .into_iter()
-            .flatten()
-            .skip(first)
-            .take(listed)
-            .map(|it| it.point)
-            .collect();
+        let point = |at: usize| ahead.get(at).unwrap_or_else(|| &behind[at - ahead.len()]).point;
+        let remaining_route = (first..first + listed).map(point).collect();
         let more = (listed < count).then(|| (count - listed) as u32);
         Ahead { remaining_route, looped: track.path.is_loop() && more.is_none(), more }
     }

@@ -181,7 +181,7 @@ pub(crate) fn amend(tx: &mut Transaction<'_>, id: Id, row: ForceRow, errand: Err
 /// Sets a force on an errand whose course has it where it is.
 pub(crate) fn begin(tx: &mut Transaction<'_>, id: Id, row: ForceRow, errand: Errand) -> Outcome {
     let Errand { duty, by_road, course, clock, search_left, cause, .. } = errand;
-    tx.cancel::<Forces>(id, |_| true);
+    tx.cancel_each::<Forces>(id);
     if let Some(left) = search_left {
         tx.schedule::<Forces>(due(id, tx.now() + left), Phase::MOVE, id, &Job::EndSearch)?;
     }

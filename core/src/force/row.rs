@@ -19,7 +19,7 @@ use crate::{
     kernel::prefetch::prefetch,
     mechanic::{OldRecord, Record, Role},
     require,
-    route::{Lead, Leg, Pace, Rate, RouteRow, Straight, Track},
+    route::{Lead, Leg, Node, Pace, Rate, RouteRow, Straight, Track},
 };
 
 /// Each duty with its name, which also gives [`Duty::ALL`].
@@ -276,9 +276,11 @@ impl ForceRow {
     }
 
     /// Whether both are live, and in the same place at every tick.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn moves_as(&self, other: &ForceRow) -> bool {
-        self.is_live()
+        // A new course nearly always shows in its first tick, which is quick to compare.
+        self.course().map(|it| it.since) == other.course().map(|it| it.since)
+            && self.is_live()
             && other.is_live()
             && (self.location, self.speed) == (other.location, other.speed)
             && self.motion == other.motion
@@ -306,6 +308,13 @@ impl ForceRow {
             Motion::Moving(course) => Some(course),
             _ => None,
         }
+    }
+
+    /// Its course and the ends of it, if that is one straight leg at its own speed, as most orders are.
+    #[inline]
+    pub(crate) fn one_leg(&self) -> Option<(&Course, &[Node; 2])> {
+        let course @ Course { way: Way::Own(path), detail: None, .. } = self.course()? else { return None };
+        Some((course, path.nodes().try_into().ok().filter(|_| !path.is_loop())?))
     }
 
     #[inline]

@@ -72,6 +72,7 @@ impl Way {
     }
 
     /// Refuses an order that has no way, closures aside.
+    #[inline]
     pub(crate) fn or_refuse(self, place: impl FnOnce() -> String) -> Result<Way, Refusal> {
         let Some(Barred { path, obstacle, .. }) = self.barred().filter(|it| it.obstacle != Obstacle::Closed)
         else {
@@ -115,7 +116,7 @@ pub(crate) fn find(
     pace: Option<Speed>,
 ) -> Result<Way, Refusal> {
     if by_road == ByRoad::No && state.count::<Terrain>() == 0 {
-        return Path::new(&ends, false).map(Way::Own);
+        return Path::line(ends).map(Way::Own);
     }
     let traveller = traveller(state, row);
     let limit = Limit::new(pace.unwrap_or(row.speed), traveller.speed, pace.is_some());

@@ -242,6 +242,14 @@ impl Transaction<'_> {
         self.drop_jobs::<false>(id, &picked) + self.drop_jobs::<true>(id, &picked)
     }
 
+    /// Cancels all of the mechanic's jobs for a record, which takes no decoding.
+    #[inline]
+    pub(crate) fn cancel_each<M: Mechanic>(&mut self, id: Id) {
+        let picked = |payload: &Payload| payload.mechanic == const { stored_code(M::NAME, M::JOB_VERSION) };
+        self.drop_jobs::<false>(id, &picked);
+        self.drop_jobs::<true>(id, &picked);
+    }
+
     /// Cancels every mechanic's jobs for a record, and thaws it.
     pub fn cancel_all(&mut self, id: Id) {
         self.drop_jobs::<false>(id, &|_| true);
@@ -302,7 +310,7 @@ impl Transaction<'_> {
         id: Id,
         payload: Payload,
     ) -> Result<(), Refusal> {
-        let (layer, now, caps) = (usize::from(PRESENCE), self.now(), self.caps);
+        let (layer, now) = (usize::from(PRESENCE), self.now());
         let frozen = self.get::<Agenda<PRESENCE>>(id).is_some_and(|old| old.frozen);
         let due = due.max(now);
         let due = if frozen || self.cursor.is_before(due, phase, id) { due } else { now.next() };
@@ -313,7 +321,7 @@ impl Transaction<'_> {
         let mut job = Pending { due: Tick((due - now).0), phase, payload, seq: 0 };
         if !frozen {
             if due == now {
-                has_room(self.tally.spawned[layer], caps.jobs_per_tick, &MAX_JOBS_PER_TICK)?;
+                has_room(self.tally.spawned[layer], self.caps.jobs_per_tick, &MAX_JOBS_PER_TICK)?;
                 self.state.tally.spawned[layer] += 1;
             }
             let key = self.state.queue.schedule(due, phase, id)?;
@@ -331,7 +339,7 @@ impl Transaction<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn drop_jobs<const PRESENCE: bool>(&mut self, id: Id, picked: &dyn Fn(&Payload) -> bool) -> usize {
         let any = self
             .get::<Agenda<PRESENCE>>(id)

@@ -10,6 +10,7 @@ pub(crate) mod fact;
 pub(crate) mod failure;
 pub(crate) mod family;
 pub(crate) mod handlers;
+pub(crate) mod hints;
 pub(crate) mod history;
 mod ids;
 pub(crate) mod inbox;

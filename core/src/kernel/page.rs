@@ -42,7 +42,7 @@ impl<K: Ord + Copy, V: Clone> Page<K, V> {
         Arc::ptr_eq(&self.body, &other.body)
     }
 
-    #[inline]
+    #[inline(always)]
     fn body_mut(&mut self) -> &mut HeaderSlice<Directory<K>, [Option<V>]> {
         if !self.body.is_unique() {
             self.unshare();
@@ -95,7 +95,7 @@ impl<K: Ord + Copy, V: Clone> Page<K, V> {
         self.keys().get(at).filter(|&&found| found == key).and_then(|_| Some(self.entry(at)?.1))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get_mut(&mut self, at: usize) -> Option<&mut V> {
         let body = self.body_mut();
         body.slice[usize::from(body.header.slots[at])].as_mut()

@@ -92,6 +92,15 @@ impl<K, V> core::fmt::Debug for Pages<K, V> {
     }
 }
 
+/// As `Arc::make_mut`, which is never inlined.
+#[inline(always)]
+pub(crate) fn unshared<T: Clone>(shared: &mut Arc<T>) -> &mut T {
+    if !shared.is_unique() {
+        Arc::make_mut(shared);
+    }
+    Arc::get_mut(shared).expect("nothing else has it")
+}
+
 impl<K: Ord + Copy, V: Clone> Pages<K, V> {
     /// How many entries there are.
     pub fn len(&self) -> usize {
@@ -160,16 +169,25 @@ impl<K: Ord + Copy, V: Clone> Pages<K, V> {
         (Place::new(place), value)
     }
 
+    /// Starts to bring into the cache what a look-up from this hint will read.
+    #[inline(always)]
+    pub(crate) fn prefetch_place(&self, hint: Place) {
+        let [shelf, page, at] = hint.parts();
+        if let Some(page) = self.shelves.items.get(shelf).and_then(|shelf| shelf.items.get(page)) {
+            page.prefetch_about(at);
+        }
+    }
+
     /// The value at a place that has just been found, to change.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at_mut(&mut self, place: Place) -> Option<&mut V> {
         let [shelf, page, at] = place.parts();
         self.pages_mut(shelf).items[page].get_mut(at)
     }
 
-    #[inline]
+    #[inline(always)]
     fn pages_mut(&mut self, shelf: usize) -> &mut Row<K, Page<K, V>> {
-        Arc::make_mut(&mut self.shelves.items[shelf])
+        unshared(&mut self.shelves.items[shelf])
     }
 
     /// The value at `key`, to change.
@@ -179,16 +197,16 @@ impl<K: Ord + Copy, V: Clone> Pages<K, V> {
 
     /// Sets the value at `key`, and returns the one that was there.
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
-        self.insert_near(Place::default(), key, value).0
+        self.insert_near(Place::default(), key, value)
     }
 
-    pub(crate) fn insert_near(&mut self, hint: Place, key: K, value: V) -> (Option<V>, Place) {
+    pub(crate) fn insert_near(&mut self, hint: Place, key: K, value: V) -> Option<V> {
         if self.shelves.items.is_empty() {
             self.push_page(key, Page::of(key, core::iter::empty(), 1));
         }
         let (place, old) = self.look_up(hint, key);
         if old.is_some() {
-            return (self.at_mut(place).map(|old| core::mem::replace(old, value)), place);
+            return self.at_mut(place).map(|old| core::mem::replace(old, value));
         }
         let [shelf, position, at] = place.parts();
         self.len += 1;
@@ -196,7 +214,7 @@ impl<K: Ord + Copy, V: Clone> Pages<K, V> {
             page if page.keys().len() < PAGE => page.insert(at, key, value),
             _ => self.split(place.parts(), key, value),
         }
-        (None, place)
+        None
     }
 
     /// Inserts into a full page. Keys that arrive in order leave full pages and shelves behind them.
@@ -367,24 +385,6 @@ fn count_near<K: Copy>(sorted: &[K], guess: usize, below: impl Fn(K) -> bool) ->
         }
     }
     sorted.partition_point(|&key| below(key))
-}
-
-impl<K: Ord + Copy, V: Clone> Pages<K, V> {
-    /// As [`fetch`](Pages::fetch), for keys that are spread too unevenly to guess where one is.
-    pub(crate) fn fetch_uneven<'a>(&'a self, keys: &[K], mut found: impl FnMut(usize, Place, Option<&'a V>)) {
-        let (Row { items, .. }, true) = (&self.shelves, self.len >= LARGE) else { return };
-        let mut batch = [([0; 3], &items[0].items[0]); BATCH];
-        let batch = &mut batch[..keys.len().min(BATCH)];
-        for (entry, &key) in batch.iter_mut().zip(keys) {
-            let [shelf, page] = self.page_of(key);
-            *entry = ([shelf, page, 0], &items[shelf].items[page]);
-        }
-        batch.iter_mut().zip(keys).for_each(|((place, page), &key)| place[2] = page.position(key));
-        batch.iter().for_each(|(place, page)| prefetch_start(page.slot(place[2])));
-        for (at, (&(place, page), &key)) in batch.iter().zip(keys).enumerate() {
-            found(at, Place::new(place), page.get(place[2], key));
-        }
-    }
 }
 
 impl<K: Ord + Copy + Into<u64>, V: Clone> Pages<K, V> {

@@ -9,7 +9,13 @@ pub(crate) fn prefetch_start<T>(value: &T) {
     branches::prefetch_read_data::<T, 0>(value);
 }
 
-/// The same for the whole of it, or two kilobytes.
+/// The same for where a list's next item will go.
+#[inline(always)]
+pub(crate) fn prefetch_end<T>(list: &[T]) {
+    branches::prefetch_read_data::<T, 0>(list.as_ptr_range().end);
+}
+
+/// The same for the whole of a value, or two kilobytes.
 #[inline(always)]
 pub(crate) fn prefetch<T: ?Sized>(value: &T) {
     let (start, size) = (core::ptr::from_ref(value).cast::<u8>(), size_of_val(value).min(2048));

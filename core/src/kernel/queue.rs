@@ -6,8 +6,8 @@
 use farfield_scheduler::{JobKey, Phase, Queue, Tick};
 use triomphe::Arc;
 
-use super::pages::{BATCH, LARGE, Pages};
-use crate::{Id, Refusal};
+use super::pages::{BATCH, LARGE, unshared};
+use crate::{Id, Refusal, id::Lookup};
 
 /// So many cancelled jobs are dropped in about the time of one job.
 const DROPS: usize = 32;
@@ -16,7 +16,7 @@ const DROPS: usize = 32;
 pub(crate) struct JobQueue {
     keys: Queue<()>,
     /// A bit for each cancelled job that is still there, by its `seq`, and how many there are.
-    marks: Pages<u64, Arc<Marks>>,
+    marks: Arc<Lookup<u64, Arc<Marks>>>,
     cancelled: usize,
     /// The `seq` of a job that is known not to be cancelled.
     checked: u64,
@@ -35,7 +35,7 @@ fn mark_of(key: JobKey) -> (u64, usize, u64) {
 impl JobQueue {
     pub(super) fn new() -> JobQueue {
         let keys = Queue::new().with_max_pending(u64::MAX).with_max_spawned_per_tick(u64::MAX);
-        JobQueue { keys, marks: Pages::default(), cancelled: 0, checked: 0 }
+        JobQueue { keys, marks: Arc::default(), cancelled: 0, checked: 0 }
     }
 
     #[inline]
@@ -53,18 +53,17 @@ impl JobQueue {
             return self.take_back(key);
         }
         let (entry, word, bit) = mark_of(key);
-        let Some(Marks(words, count)) = self.marks.get_mut(entry).map(Arc::make_mut) else {
-            self.marks.insert(entry, Arc::new(Marks([0; 128], 0)));
-            return self.cancel(key);
-        };
+        let marks = unshared(&mut self.marks).entry(entry).or_insert_with(|| Arc::new(Marks([0; 128], 0)));
+        let Marks(words, count) = unshared(marks);
         (words[word], *count) = (words[word] | bit, *count + 1);
         self.cancelled += 1;
         self.checked *= u64::from(self.checked != key.seq);
     }
 
+    #[inline]
     fn is_cancelled(&self, key: JobKey) -> bool {
         let (entry, word, bit) = mark_of(key);
-        self.marks.get(entry).is_some_and(|marks| marks.0[word] & bit != 0)
+        self.marks.get(&entry).is_some_and(|marks| marks.0[word] & bit != 0)
     }
 
     /// Drops some of the cancelled jobs at the front.
@@ -72,15 +71,14 @@ impl JobQueue {
     pub(super) fn settle(&mut self) {
         for _ in 0..DROPS {
             let Some(first) = self.peek().filter(|_| !self.is_settled()) else { return };
-            let (entry, word, bit) = mark_of(first);
-            let Some((place, _)) = self.marks.find(entry).filter(|(_, marks)| marks.0[word] & bit != 0)
-            else {
+            if !self.is_cancelled(first) {
                 return self.checked = first.seq;
-            };
-            let Some(Marks(words, count)) = self.marks.at_mut(place).map(Arc::make_mut) else { return };
+            }
+            let ((entry, word, bit), all) = (mark_of(first), unshared(&mut self.marks));
+            let Some(Marks(words, count)) = all.get_mut(&entry).map(unshared) else { return };
             (words[word], *count) = (words[word] & !bit, *count - 1);
             if *count == 0 {
-                self.marks.remove_at(place);
+                all.remove(&entry);
             }
             self.keys.drop_first();
             self.cancelled -= 1;

@@ -4,13 +4,13 @@ use alloc::{boxed::Box, vec::Vec};
 use core::{
     any::Any,
     ops::{Range, RangeInclusive},
-    sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
 
 use spin::mutex::SpinMutex;
 
 use super::{
     family::{Chunk, Row},
+    hints::{Counter, Hints},
     load_error::LoadError,
     pages::{BATCH, Pages, Place},
     state::State,
@@ -132,30 +132,6 @@ fn add_hash<R: Record>(id: Id, record: &R, adder: &mut Adder) {
     });
 }
 
-/// A table starts with the fewest hints, and earns more by searching: up to two for each record, or the most.
-const HINTS: [usize; 2] = [16, 1 << 15];
-
-/// Where an id was last found, mixed with its hash. So another id's reads as no place at all, and costs no miss.
-struct Hint<'a>(&'a AtomicU32, u32);
-
-impl Hint<'_> {
-    #[inline]
-    fn get(&self) -> Place {
-        Place(self.0.load(Relaxed) ^ self.1)
-    }
-
-    #[inline]
-    fn set(&self, place: Place) {
-        self.0.store(place.0 ^ self.1, Relaxed);
-    }
-}
-
-/// The counts only steer prefetching, so threads that validate a load may lose some, and this takes no lock.
-#[inline]
-fn count_one(counter: &AtomicU32) {
-    counter.store(counter.load(Relaxed).wrapping_add(1), Relaxed);
-}
-
 /// So many changes are hashed in some tens of microseconds.
 const FEW_HASHES: usize = 96;
 
@@ -195,13 +171,9 @@ struct Digest<R> {
 pub(crate) struct Table<R> {
     pub(crate) records: Pages<Id, R>,
     undo: Log<R>,
-    /// Where some records were last found, so that a job searches for each only once. A wrong one only costs
-    /// the search that a right one saves.
-    hints: Vec<AtomicU32>,
+    hints: Hints,
     /// How often a job has looked for its own record here since records were last fetched ahead.
-    uses: AtomicU32,
-    /// How often a hint has been wrong since there were last more.
-    searches: AtomicU32,
+    uses: Counter,
     /// Behind a lock only so that a checksum can take `&self`; writers hold `&mut` and never wait.
     digest: SpinMutex<Digest<R>>,
 }
@@ -212,46 +184,13 @@ impl<R: Record> Table<R> {
     }
 
     fn of(records: Pages<Id, R>, digest: Digest<R>) -> Self {
-        let hints = Vec::from([const { AtomicU32::new(0) }; HINTS[0]]);
-        let [uses, searches] = [0, 0].map(AtomicU32::new);
-        Table { records, undo: Vec::new(), hints, uses, searches, digest: SpinMutex::new(digest) }
-    }
-
-    fn room_for_hints(&self) -> usize {
-        (2 * self.records.len()).min(HINTS[1]).next_power_of_two()
-    }
-
-    fn reserve_hints(&mut self) {
-        if self.hints.capacity() < (2 * self.records.len()).min(HINTS[1]) {
-            self.hints.reserve_exact(self.room_for_hints() - self.hints.len());
-        }
-    }
-
-    fn grow_hints(&mut self) {
-        // A table that has been loaded or copied may never be written to.
-        self.reserve_hints();
-        let count = self.hints.len();
-        if *self.searches.get_mut() as usize > count / 2 && count < self.room_for_hints() {
-            self.hints.resize_with((4 * count).min(self.room_for_hints()), AtomicU32::default);
-            *self.searches.get_mut() = 0;
-        }
-    }
-
-    #[inline]
-    fn hint(&self, id: Id) -> Hint<'_> {
-        let hash = id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        // Only the highest bits spread ids that are counted evenly.
-        Hint(&self.hints[(((hash >> 32) * self.hints.len() as u64) >> 32) as usize], (hash >> 17) as u32)
+        let (hints, uses) = Default::default();
+        Table { records, undo: Vec::new(), hints, uses, digest: SpinMutex::new(digest) }
     }
 
     #[inline(always)]
     fn find(&self, id: Id) -> Option<(Place, &R)> {
-        let hint = self.hint(id);
-        let (place, record) = self.records.look_up(hint.get(), id);
-        if place.0 != hint.get().0 {
-            hint.set(place);
-            count_one(&self.searches);
-        }
+        let (place, record) = self.hints.find(&self.records, id);
         Some((place, record?))
     }
 
@@ -260,7 +199,7 @@ impl<R: Record> Table<R> {
     pub(crate) fn get(&self, id: Id, subject: Option<Id>) -> Option<&R> {
         let Some(subject) = subject else { return self.records.get(id) };
         if id == subject {
-            count_one(&self.uses);
+            self.uses.add_one();
         }
         self.find(id).map(|(_, record)| record)
     }
@@ -268,24 +207,28 @@ impl<R: Record> Table<R> {
     /// Brings the records of up to [`BATCH`] ids into the cache together, and what they point to.
     pub(crate) fn fetch(&self, ids: &[Id]) {
         let mut records = [None; BATCH];
-        self.records.fetch(ids, |at, place, record| {
-            self.hint(ids[at]).set(place);
-            count_one(&self.searches);
-            records[at] = record;
-        });
+        if self.hints.cover(self.records.len()) {
+            self.hints.fetch(&self.records, ids, |at, record| records[at] = Some(record));
+        } else {
+            self.records.fetch(ids, |at, place, record| {
+                self.hints.set(ids[at], place);
+                records[at] = record;
+            });
+        }
         R::PREFETCH.inspect(|follow| records.iter().flatten().for_each(|record| follow(record)));
     }
 
     pub(crate) fn put(&mut self, id: Id, record: R) {
-        let hint = self.hint(id).get();
-        let (old, place) = self.records.insert_near(hint, id, record);
-        self.hint(id).set(place);
+        let old = match self.hints.find(&self.records, id) {
+            (place, Some(_)) => self.records.at_mut(place).map(|old| core::mem::replace(old, record)),
+            (place, None) => self.records.insert_near(place, id, record),
+        };
         self.undo.push((id, old));
     }
 
     #[inline]
     pub(crate) fn edit(&mut self, id: Id) -> Option<&mut R> {
-        count_one(&self.uses);
+        self.uses.add_one();
         let record = self.records.at_mut(self.find(id)?.0)?;
         self.undo.push((id, Some(record.clone())));
         Some(record)
@@ -501,7 +444,7 @@ impl<R: Record> AnyTable for Table<R> {
 
     fn commit(&mut self) {
         // Their memory comes with the records, so that a frame which only reads takes none.
-        self.reserve_hints();
+        self.hints.reserve(self.records.len());
         let digest = self.digest.get_mut();
         if digest.sum.is_some() {
             // Hashing a change costs two hashes, so past this point it is no dearer to start afresh.
@@ -571,9 +514,9 @@ impl<R: Record> AnyTable for Table<R> {
     }
 
     fn fetch_if_usual(&mut self, ids: &[Id]) {
-        self.grow_hints();
+        self.hints.grow(self.records.len());
         // Fetching all costs about what waiting for a third of them does.
-        if core::mem::take(self.uses.get_mut()) as usize > BATCH / 3 && ids.len() > 1 {
+        if self.uses.take() > BATCH / 3 && ids.len() > 1 {
             self.fetch(ids);
         }
     }
@@ -612,7 +555,7 @@ impl<R: Record> AnyTable for Table<R> {
             return Err(LoadError::damaged(format_args!("the chunks of {} are out of order", R::FAMILY)));
         }
         self.records.extend_sorted(records);
-        self.hints.resize_with(self.room_for_hints().max(HINTS[0]), AtomicU32::default);
+        self.hints.fill(self.records.len());
         Ok(())
     }
 

@@ -346,9 +346,18 @@ impl<'a> Transaction<'a> {
     /// Does `work`, and rolls only that back if it is refused. If a cap refused it and the job goes on, the job
     /// ends with a `rejected` fact that names the setting.
     pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
-        let savepoint = self.savepoint();
+        self.attempt_from(&self.savepoint(), work)
+    }
+
+    /// The same, given a savepoint that has just been taken.
+    #[inline]
+    pub(super) fn attempt_from<T>(
+        &mut self,
+        savepoint: &Savepoint,
+        work: impl FnOnce(&mut Self) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
         self.nested(work).inspect_err(|refusal| {
-            self.roll_back(&savepoint);
+            self.roll_back(savepoint);
             if refusal.is_of_a_cap() {
                 self.capped.get_or_insert_with(|| refusal.clone());
             }

@@ -87,6 +87,7 @@ impl Spot {
     }
 
     /// The location and point. A settlement must be in `location`, if one is given.
+    #[inline]
     pub(crate) fn resolve(&self, state: &State, location: Option<Id>) -> Result<(Id, Point), Refusal> {
         match &self.0 {
             SpotForm::Point(at) | SpotForm::Place(_, at) => {

@@ -58,7 +58,15 @@ impl Path {
         Path::of(nodes, looped)
     }
 
+    /// The same for one straight leg.
+    #[inline]
+    pub(crate) fn line([from, to]: [Point; 2]) -> Result<Path, Refusal> {
+        from.check().and(to.check())?;
+        Path::measured(&[Node { point: from, along: 0 }, Node { point: to, along: from.leg_length(to) }])
+    }
+
     /// An open path through points that have been measured, and are in range.
+    #[inline]
     pub(crate) fn measured(nodes: &[Node]) -> Result<Path, Refusal> {
         Path::check_count(nodes.len())?;
         Path::of(nodes.into(), false)
@@ -79,6 +87,7 @@ impl Path {
         Path::check_count(points.len()).and_then(|()| points.iter().try_for_each(|point| point.check()))
     }
 
+    #[inline]
     fn check_count(count: usize) -> Result<(), Refusal> {
         require!(
             (1..=Path::MAX_POINTS).contains(&count),

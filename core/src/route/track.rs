@@ -22,6 +22,7 @@ pub fn covered(speed: Speed, time: Span) -> u128 {
 }
 
 /// The time that it takes to cover `distance` at `speed`, rounded up; `None` if it is never covered.
+#[inline]
 pub fn time_to_cover(speed: Speed, distance: Millimetres) -> Option<Span> {
     Rate { mm: speed.0.into(), ms: 1000 }.time_for(distance.0.into())
 }
@@ -36,6 +37,7 @@ pub(crate) struct Rate {
 impl Rate {
     pub(crate) const STILL: Rate = Rate { mm: 0, ms: 1000 };
 
+    #[inline]
     fn time_for(self, distance: u128) -> Option<Span> {
         if distance == 0 {
             return Some(Span::ZERO);

@@ -3,7 +3,6 @@
 
 use alloc::vec::Vec;
 
-use smallvec::SmallVec;
 use triomphe::Arc;
 
 use super::{
@@ -14,18 +13,28 @@ use crate::{
     Id,
     id::Lookup,
     kernel::{
-        pages::{BATCH, Place},
-        prefetch::prefetch,
+        hints::Hints,
+        pages::{BATCH, unshared},
+        prefetch::{prefetch, prefetch_end},
     },
     mechanic::Pages,
 };
 
 /// Each level's cells are four times as wide as the last's.
 const LEVELS: u32 = 12;
+/// Orders keep filling and emptying the same few wide cells. So many stay when they are empty, which spares each order
+/// an allocation, and leaves the hints of their neighbours right.
+const KEPT_EMPTY: usize = 4096;
 
 /// A level, a column, a row and a share. A wide cell is shared out by owner, so that none holds very many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Cell(u64);
+
+impl From<Cell> for u64 {
+    fn from(cell: Cell) -> u64 {
+        cell.0
+    }
+}
 
 /// A coordinate's column or row at a level. Coordinates are moved up by 2³⁰ to make them positive.
 fn line(unit: i64, level: u32) -> u64 {
@@ -60,6 +69,10 @@ enum Contents {
 }
 
 impl Contents {
+    fn crowd(&self) -> Option<&Crowd> {
+        if let Contents::Many(crowd) = self { Some(crowd) } else { None }
+    }
+
     fn pieces(&self) -> &[Piece] {
         match self {
             Contents::One(piece) => core::slice::from_ref(piece),
@@ -122,6 +135,9 @@ impl Crowd {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Grid {
     cells: Pages<Cell, Contents>,
+    hints: Hints,
+    /// How many cells have no piece.
+    empty: usize,
     /// How many cells each level has, so that a search skips the empty ones.
     levels: [u32; LEVELS as usize],
 }
@@ -136,50 +152,51 @@ fn by_cell(pieces: &mut [Piece], mut each: impl FnMut(Cell, &[Piece])) {
 impl Grid {
     /// Files all the pieces of one owner.
     pub(super) fn add(&mut self, pieces: &mut [Piece]) {
-        by_cell(pieces, |cell, pieces| self.add_to(cell, Place::default(), pieces));
+        by_cell(pieces, |cell, pieces| self.add_to(cell, pieces));
     }
 
     /// Takes them out again, and says whether that leaves nothing.
     pub(super) fn remove(&mut self, pieces: &mut [Piece]) -> bool {
-        by_cell(pieces, |cell, pieces| self.remove_from(cell, Place::default(), pieces[0].owner));
-        self.cells.is_empty()
+        by_cell(pieces, |cell, pieces| self.remove_from(cell, pieces[0].owner));
+        self.cells.len() == self.empty
     }
 
     /// The same for ways of one piece each.
     pub(super) fn change(&mut self, filings: &[Filing]) -> bool {
+        self.hints.grow(self.cells.len());
         for some in filings.chunks(BATCH) {
-            let cells: SmallVec<[_; BATCH]> = some.iter().map(|it| Cell::of(&it.1)).collect();
-            let (mut hints, mut crowds) = ([Place::default(); BATCH], SmallVec::<[&Crowd; BATCH]>::new());
-            self.cells.fetch_uneven(&cells, |at, place, contents| {
-                hints[at] = place;
-                if let Some(Contents::Many(crowd)) = contents {
-                    crowds.push(crowd);
+            let (mut cells, mut found) = ([Cell(0); BATCH], [None; BATCH]);
+            cells.iter_mut().zip(some).for_each(|(cell, it)| *cell = Cell::of(&it.1));
+            self.hints.fetch(&self.cells, &cells[..some.len()], |at, contents| found[at] = Some(contents));
+            let crowds = found.map(|contents| contents.and_then(Contents::crowd));
+            crowds.iter().flatten().for_each(|&crowd| prefetch(crowd));
+            for (crowd, (.., is_new)) in crowds.into_iter().zip(some) {
+                match crowd {
+                    Some(crowd) if *is_new => prefetch_end(&crowd.pieces),
+                    Some(crowd) => prefetch_end(&crowd.gone),
+                    None => {}
                 }
-            });
-            crowds.iter().for_each(|&crowd| prefetch(crowd));
-            for crowd in crowds {
-                crowd.pieces.last().into_iter().for_each(prefetch);
-                crowd.gone.last().into_iter().for_each(prefetch);
             }
-            for ((cell, hint), &(_, piece, is_new)) in cells.into_iter().zip(hints).zip(some) {
-                if is_new {
-                    self.add_to(cell, hint, &[piece])
+            for (cell, (_, piece, is_new)) in cells.into_iter().zip(some) {
+                if *is_new {
+                    self.add_to(cell, core::slice::from_ref(piece))
                 } else {
-                    self.remove_from(cell, hint, piece.owner)
+                    self.remove_from(cell, piece.owner)
                 }
             }
         }
-        self.cells.is_empty()
+        self.cells.len() == self.empty
     }
 
-    #[inline]
-    fn add_to(&mut self, cell: Cell, hint: Place, pieces: &[Piece]) {
+    #[inline(always)]
+    fn add_to(&mut self, cell: Cell, pieces: &[Piece]) {
         let crowd = |pieces, owners| Contents::Many(Arc::new(Crowd { pieces, owners, gone: Vec::new() }));
-        let (place, contents) = self.cells.look_up(hint, cell);
+        let (place, contents) = self.hints.find(&self.cells, cell);
         match contents.is_some().then(|| self.cells.at_mut(place)).flatten() {
             Some(Contents::Many(crowd)) => {
-                let crowd = Arc::make_mut(crowd);
+                let crowd = unshared(crowd);
                 crowd.pieces.extend_from_slice(pieces);
+                self.empty -= usize::from(crowd.owners == 0);
                 crowd.owners += 1;
             }
             Some(contents) => *contents = crowd([contents.pieces(), pieces].concat(), 2),
@@ -191,17 +208,25 @@ impl Grid {
         }
     }
 
-    #[inline]
-    fn remove_from(&mut self, cell: Cell, hint: Place, owner: Id) {
-        let (place, Some(_)) = self.cells.look_up(hint, cell) else { return };
+    #[inline(always)]
+    fn remove_from(&mut self, cell: Cell, owner: Id) {
+        let (place, Some(_)) = self.hints.find(&self.cells, cell) else { return };
+        let stays = cell.level() > 0 && self.empty < KEPT_EMPTY;
         match self.cells.at_mut(place) {
-            Some(Contents::Many(crowd)) if crowd.owners > 1 => Arc::make_mut(crowd).remove(owner),
+            Some(Contents::Many(crowd)) if crowd.owners > 1 => unshared(crowd).remove(owner),
+            Some(Contents::Many(crowd)) if stays && crowd.pieces.capacity() <= 16 => {
+                let Crowd { pieces, owners, gone } = unshared(crowd);
+                pieces.clear();
+                gone.clear();
+                (*owners, self.empty) = (0, self.empty + 1);
+            }
+            Some(contents) if stays => (*contents, self.empty) = (Contents::Many(Arc::default()), self.empty + 1),
             _ => self.levels[cell.level()] -= u32::from(self.cells.remove_at(place).is_some()),
         }
     }
 
     pub(super) fn any(&self) -> Option<Id> {
-        let mut contents = self.cells.first()?.1.clone();
+        let mut contents = self.cells.iter().find(|(_, contents)| !contents.pieces().is_empty())?.1.clone();
         if let Contents::Many(crowd) = &mut contents {
             Arc::make_mut(crowd).drop_gone();
         }

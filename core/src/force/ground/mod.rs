@@ -156,9 +156,9 @@ impl Ground {
         if old.zip(new).is_some_and(|(old, new)| old.moves_as(new)) {
             return;
         }
-        let [old, new] =
-            [old, new].map(|row| row.filter(|row| row.is_live()).map(|row| (row, lane_of(state, id, row))));
-        let [old_lane, new_lane] = [old, new].map(|force| force.and_then(|(_, lane)| lane));
+        let (old, new) = (old.filter(|row| row.is_live()), new.filter(|row| row.is_live()));
+        let old_lane = old.and_then(|row| lane_of(state, id, row));
+        let new_lane = new.and_then(|row| lane_of(state, id, row));
         if let Some(position) = new_lane.filter(|_| new_lane != old_lane) {
             if self.any_on(Id(position.route)).is_none() {
                 self.open_route(state, Id(position.route));
@@ -171,8 +171,8 @@ impl Ground {
                 self.leave_route(state, Id(position.route));
             }
         }
-        for (force, is_new) in [(old, false), (new, true)] {
-            let Some((row, None)) = force else { continue };
+        for (row, in_lane, is_new) in [(old, old_lane.is_some(), false), (new, new_lane.is_some(), true)] {
+            let (Some(row), false) = (row, in_lane) else { continue };
             let first = self.pending.len();
             piece::own_pieces(state, id, row, |piece| self.pending.push((row.location, piece, is_new)));
             if self.pending.len() > first + 1 {

@@ -1,12 +1,12 @@
 //! A way, cut into pieces that each lie in a small box.
 
 use crate::{
-    Id, Path, Point, State,
+    Id, Millimetres, Path, Point, State,
     force::{
         plan::{Going, TimedStep},
-        row::ForceRow,
+        row::{Course, ForceRow},
     },
-    route::{Pace, Track},
+    route::{Track, time_to_cover},
 };
 
 /// The grid's unit is 1,024 mm, so that a coordinate fits an `i32`.
@@ -119,7 +119,7 @@ fn own_stretches(owner: Id, path: &Path, from: u64) -> impl Iterator<Item = Piec
 /// Cuts a path, from `from` mm on, into single long legs and runs of short ones that fit a cell of so many bits.
 pub(super) fn stretches(owner: Id, path: &Path, from: u64, bits: u32) -> impl Iterator<Item = Piece> + '_ {
     let nodes = path.nodes();
-    let (mut next, mut start) = (path.node_after(from), (flat(path.at(crate::Millimetres(from))), from));
+    let (mut next, mut start) = (path.node_after(from), (flat(path.at(Millimetres(from))), from));
     core::iter::from_fn(move || {
         let (first, mut bounds, mut end) = (next, [start.0; 2], start);
         while let Some(node) = nodes.get(next) {
@@ -172,7 +172,21 @@ fn step_pieces(owner: Id, timed: TimedStep<'_>, period: Option<crate::Span>, eac
 }
 
 /// The pieces of a force that is in no lane.
+#[inline]
 pub(super) fn own_pieces(state: &State, owner: Id, row: &ForceRow, mut each: impl FnMut(Piece)) {
+    // Most ways are one straight leg.
+    if let Some((course @ Course { offset: 0, .. }, [from, to])) = row.one_leg()
+        && let Some(arrives) = time_to_cover(row.speed, Millimetres(to.along)).map(|time| course.since + time)
+        && to.along > 0
+        && arrives.0 < u64::MAX
+    {
+        let (ends, span) = ([flat(from.point), flat(to.point)], [course.since.0, arrives.0]);
+        return each(Piece { owner, ends, span, period: 0, straight: true, last: true, usage: Use::Own });
+    }
+    other_pieces(state, owner, row, &mut each);
+}
+
+fn other_pieces(state: &State, owner: Id, row: &ForceRow, mut each: &mut dyn FnMut(Piece)) {
     if let Some(schedule) = row.schedule(state) {
         return schedule.each_step(|timed, period| step_pieces(owner, timed, period, &mut each));
     }
@@ -189,16 +203,7 @@ pub(super) fn own_pieces(state: &State, owner: Id, row: &ForceRow, mut each: imp
         last: true,
         usage: Use::Still,
     };
-    let track = row.track(state);
-    // Most ways are one straight leg.
-    if let Ok(Track { path, pace: pace @ Pace { offset: 0, lead: None, .. } }) = track
-        && let ([from, to], false) = (path.nodes(), path.is_loop())
-        && let Some(arrives) = pace.reaches(to.along.into()).filter(|it| it.0 < u64::MAX && to.along > 0)
-    {
-        let (ends, span) = ([flat(from.point), flat(to.point)], [pace.since.0, arrives.0]);
-        return each(Piece { owner, ends, span, period: 0, straight: true, last: true, usage: Use::Own });
-    }
-    let Track { path, pace } = match track {
+    let Track { path, pace } = match row.track(state) {
         Ok(track) if track.leg(track.pace.since).rate.mm > 0 => track,
         Ok(track) => return each(still(track.position(track.pace.since))),
         Err(at) => return each(still(at)),

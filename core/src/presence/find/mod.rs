@@ -105,9 +105,8 @@ impl Finder {
     }
 
     /// A box that holds a force for as long as any watch's candidates are good.
-    #[inline]
-    fn bounds_of(&self, state: &State, row: &ForceRow, now: Tick) -> Bounds {
-        let span = WINDOW.max(self.horizon.max(now) - now);
+    fn bounds_of(horizon: Tick, state: &State, row: &ForceRow, now: Tick) -> Bounds {
+        let span = WINDOW.max(horizon.max(now) - now);
         let range = |schedule: crate::force::plan::Schedule<'_>| {
             schedule.top_speed().saturating_mul(span.0) / 1000 * 2 + 64
         };
@@ -119,11 +118,11 @@ impl Finder {
 
     /// Notes a force's new course, and says by when a review must take it up.
     #[inline]
-    pub(super) fn course_changed(
+    pub(super) fn course_changed<'a>(
         &mut self,
         state: &State,
         id: Id,
-        rows: [Option<&ForceRow>; 2],
+        rows: [Option<&'a ForceRow>; 2],
     ) -> Option<Tick> {
         if self.watches.all.is_empty() {
             return None;
@@ -136,17 +135,25 @@ impl Finder {
             }
             (self.any_idle, self.horizon, due) = (false, self.horizon.max(now + WINDOW), Some(now + WINDOW));
         }
-        let mut areas = rows.map(|row| row.map(|row| (row.location, self.bounds_of(state, row, now))));
-        if let [Some(old), Some(new)] = &mut areas
-            && old.0 == new.0
-        {
-            areas = [Some((old.0, old.1.with(new.1))), None];
-        }
-        for (location, area) in areas.into_iter().flatten() {
-            self.watches.near(location, area, |_, watch| {
-                watch.changes.insert(id);
-                due = Some(now);
+        let (horizon, [old, new]) = (self.horizon, rows);
+        let close = |row| Finder::bounds_of(horizon, state, row, now);
+        // The box of a whole leg is quick to have, and mostly shows that no watch is near.
+        let rough = |row| match ForceRow::one_leg(row) {
+            Some((_, [from, to])) => Bounds::of([from.point, to.point]),
+            None => close(row),
+        };
+        let mut note = |a: &'a ForceRow, b: &'a ForceRow| {
+            let mut area = None;
+            self.watches.near(a.location, rough(a).with(rough(b)), |_, watch| {
+                if area.get_or_insert_with(|| close(a).with(close(b))).overlaps(watch.bounds()) {
+                    watch.changes.insert(id);
+                    due = Some(now);
+                }
             });
+        };
+        match old.zip(new).filter(|(old, new)| old.location == new.location) {
+            Some((old, new)) => note(old, new),
+            None => rows.into_iter().flatten().for_each(|row| note(row, row)),
         }
         if due == Some(now) {
             self.changed.insert(id);
@@ -179,7 +186,7 @@ impl Finder {
     }
 
     fn follow_changed_forces(&mut self, state: &State, now: Tick) {
-        for watch in self.watches.all.iter_mut().filter(|watch| watch.changes != Default::default()) {
+        for watch in self.watches.all.iter_mut().filter(|watch| !watch.changes.is_empty()) {
             watch.drop_changed(&self.changed, &mut self.found);
         }
         for &id in &self.changed {
@@ -188,7 +195,7 @@ impl Finder {
                 continue;
             };
             let profile = if self.grounds.is_empty() { None } else { Staging::of(state, id).profile };
-            self.watches.near(row.location, self.bounds_of(state, row, now), |_, watch| {
+            self.watches.near(row.location, Finder::bounds_of(self.horizon, state, row, now), |_, watch| {
                 if watch.outlook.profile.is_none_or(|own| Some(own) == profile) {
                     watch.add(id, row.moves(), now);
                 }

@@ -47,10 +47,14 @@ pub(super) struct Outlook {
 }
 
 /// A set of ids as one bit for each. It seems to hold some others too.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Sketch([u64; 8]);
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sketch([u64; 8], bool);
 
 impl Sketch {
+    pub(super) fn is_empty(&self) -> bool {
+        !self.1
+    }
+
     #[inline]
     fn bit(id: Id) -> (usize, u64) {
         let hash = id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 55;
@@ -60,6 +64,7 @@ impl Sketch {
     #[inline]
     pub(super) fn insert(&mut self, id: Id) {
         self.0[Sketch::bit(id).0] |= Sketch::bit(id).1;
+        self.1 = true;
     }
 
     #[inline]
