@@ -102,10 +102,12 @@ pub(crate) struct Reaches {
 }
 
 impl Reaches {
+    #[inline]
     fn parts(loadout: Option<&Loadout>, arms: Arms) -> (u32, Option<Mix>) {
-        let Some(Loadout { batteries, bodies }) = loadout else {
-            return (if arms.is_armed() { arms.range.0 as u32 + 1 } else { 0 }, None);
-        };
+        loadout.map_or((if arms.is_armed() { arms.range.0 as u32 + 1 } else { 0 }, None), Reaches::parts_of)
+    }
+
+    fn parts_of(Loadout { batteries, bodies }: &Loadout) -> (u32, Option<Mix>) {
         let (mut soft, mut ranges) = (0, BTreeMap::new());
         for &Battery { against, range, .. } in batteries {
             match against.map(|target| ranges.entry(target).or_insert(range)) {

@@ -78,7 +78,7 @@ impl Four {
     }
 
     fn set(&mut self, at: usize, bounds: Bounds) {
-        self.0.iter_mut().zip(Four::all(bounds).0).for_each(|(side, new)| side[at] = new.x);
+        self.0.iter_mut().zip(Four::all(bounds).0).for_each(|(side, new)| side.as_mut()[at] = new.x);
     }
 
     /// A bit for each of the four that may overlap its like.

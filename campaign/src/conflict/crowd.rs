@@ -70,7 +70,7 @@ impl Crowd {
 
     pub(super) fn any(&self, at: Point, distance: impl Fn(&Member) -> Option<Millimetres>) -> bool {
         self.trees(distance)
-            .any(|(tree, radius)| tree.any(|area| area.is_within(radius, Bounds::at(at)), |_| true))
+            .any(|(tree, radius)| tree.has_within(at, radius))
     }
 
     /// The position of the preferred member.

@@ -1,12 +1,10 @@
 //! The members of a fight as one round sees them: who opposes whom, and who can fire at whom.
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    vec::Vec,
-};
+use alloc::{collections::BTreeMap, vec::Vec};
 use core::ops::Range;
 
 use farfield_core::{Id, Millimetres, State};
+use smallvec::SmallVec;
 
 use super::{
     crowd::{Crowd, Preference},
@@ -30,7 +28,9 @@ pub(super) struct Field {
     loadouts: BTreeMap<usize, Loadout>,
     reaches: Reaches,
     /// The pairs of sides that are at war, each both ways round and in order.
-    wars: Vec<(Id, Id)>,
+    wars: SmallVec<[(Id, Id); 2]>,
+    /// Whether each member is known to be in touch with an enemy.
+    is_opposed: bool,
     crowd: Option<Crowd>,
 }
 
@@ -53,9 +53,10 @@ impl Field {
     /// Works out who opposes whom, once all are there.
     pub(super) fn deploy(&mut self, state: &State) {
         let members = &self.members;
-        let mut sides: Vec<_> = members.iter().flatten().map(|member| member.side).collect();
-        sides.sort_unstable();
-        sides.dedup();
+        let mut sides = SmallVec::<[Id; 4]>::new();
+        for Member { side, .. } in members.iter().flatten() {
+            sides.binary_search(side).err().into_iter().for_each(|at| sides.insert(at, *side));
+        }
         let tracker = tracker(state);
         let at_war = |&(a, b): &(Id, Id)| match tracker {
             Some(tracker) => tracker.enemies_of(a).contains(&b),
@@ -95,13 +96,15 @@ impl Field {
     }
 
     pub(super) fn remove(&mut self, position: usize) {
+        self.is_opposed = false;
         if let Some((member, crowd)) = self.members[position].take().zip(self.crowd.as_mut()) {
             crowd.remove(position, &member);
         }
     }
 
+    #[inline]
     fn are_enemies(&self, a: &Member, b: &Member) -> bool {
-        a.location == b.location && self.wars.binary_search(&(a.side, b.side)).is_ok()
+        a.side != b.side && a.location == b.location && self.wars.binary_search(&(a.side, b.side)).is_ok()
     }
 
     /// The distance within which two members are in touch, if they are enemies.
@@ -160,6 +163,9 @@ impl Field {
 
     /// Opposition is mutual, so nobody who stays loses an enemy by this.
     pub(super) fn drop_unopposed(&mut self) {
+        if self.is_opposed {
+            return;
+        }
         for position in 0..self.members.len() {
             if self.members[position]
                 .as_ref()
@@ -168,10 +174,12 @@ impl Field {
                 self.remove(position);
             }
         }
+        self.is_opposed = true;
     }
 
+    /// Ask only once the unopposed are dropped.
     pub(super) fn is_fought_by_ledger(&self) -> bool {
-        self.members().any(|(_, member)| self.any_within(member, |other| self.fought(member, other)))
+        self.members().any(|(_, it)| !it.driven || self.any_within(it, |other| self.fought(it, other)))
     }
 
     /// Ask only once the round's losses are taken.
@@ -215,8 +223,11 @@ impl Field {
     }
 
     /// The classes of target other than the soft that any member has, in order of id.
-    pub(super) fn hard_targets(&self) -> impl Iterator<Item = Id> + use<> {
+    pub(super) fn hard_targets(&self) -> Vec<Id> {
         let bodies = self.loadouts.values().flat_map(|loadout| &loadout.bodies);
-        bodies.filter_map(|body| body.target).collect::<BTreeSet<_>>().into_iter()
+        let mut targets: Vec<_> = bodies.filter_map(|body| body.target).collect();
+        targets.sort_unstable();
+        targets.dedup();
+        targets
     }
 }

@@ -1,11 +1,12 @@
 //! The losses of one round: what each member's fire is expected to cause, and what it does.
 
-use alloc::{collections::BTreeMap, vec, vec::Vec};
+use alloc::vec::Vec;
 
 use farfield_core::{
     Command, Id, Losses, Span,
     mechanic::{Outcome, Random, Transaction},
 };
+use smallvec::{SmallVec, smallvec};
 
 use super::{field::Field, fight, member::Member, records::round_time};
 use crate::{
@@ -17,6 +18,9 @@ use crate::{
 /// Fire is followed in these parts for each unit that it falls on.
 const PARTS: u128 = 1 << 32;
 
+/// Most fights are of two forces, and their lists take no allocation.
+type List<T> = SmallVec<[T; 4]>;
+
 /// Running sums over the members in order, so that a run of targets costs the same however long it is.
 #[derive(Clone, Copy, Default)]
 struct Sums {
@@ -27,7 +31,7 @@ struct Sums {
 
 /// The units of one class of target that each member is expected to lose. Each weapon's fire is spread evenly over those
 /// within its own range.
-fn expected_losses(field: &Field, target: Target, round: Span) -> Vec<u128> {
+fn expected_losses(field: &Field, target: Target, round: Span) -> List<u128> {
     let order = field.order();
     let count = order.as_ref().map_or(field.len(), Vec::len);
     let position_of = |rank: usize| order.as_ref().map_or(rank, |order| order[rank]);
@@ -35,12 +39,15 @@ fn expected_losses(field: &Field, target: Target, round: Span) -> Vec<u128> {
         let plain = |member: &Member| if target.is_none() { member.strength } else { 0 };
         field.member(position).map_or(0, |it| field.loadout(position).map_or(plain(it), |it| it.size(target)))
     };
-    let mut sums = vec![Sums::default(); count + 1];
+    let mut sums: List<_> = smallvec![Sums::default(); count + 1];
+    let sums = &mut sums[..];
     for rank in 0..count {
         sums[rank + 1].size_before = sums[rank].size_before + u64::from(size(position_of(rank)));
     }
 
-    let (mut shots, mut firing) = (Vec::with_capacity(count), BTreeMap::new());
+    let (mut shots, mut firing) = (List::with_capacity(count), List::<(_, u64)>::new());
+    // The weapons that fire, of each side in each location, in order.
+    let place = |firing: &[(_, u64)], it: &Member| firing.binary_search_by_key(&(it.side, it.location), |it| it.0);
     for (position, member) in field.members() {
         let (loadout, own) = (field.loadout(position), Battery::of(member.arms, member.strength));
         let batteries = loadout.map_or(own.as_slice(), |loadout| &loadout.batteries);
@@ -50,13 +57,16 @@ fn expected_losses(field: &Field, target: Target, round: Span) -> Vec<u128> {
                 enemies += sums[run.end].size_before - sums[run.start].size_before
             });
             if enemies > 0 {
-                *firing.entry((member.side, member.location)).or_insert(0) += u64::from(battery.count);
+                match place(&firing, member) {
+                    Ok(at) => firing[at].1 += u64::from(battery.count),
+                    Err(at) => firing.insert(at, ((member.side, member.location), battery.count.into())),
+                }
                 shots.push((member, battery, enemies));
             }
         }
     }
-    for (member, Battery { range, kill_time, count, .. }, enemies) in shots {
-        let side = firing[&(member.side, member.location)];
+    for &(member, Battery { range, kill_time, count, .. }, enemies) in &shots {
+        let side = place(&firing, member).map_or(0, |at| firing[at].1);
         let fire = rules::fire(member.arms.law, count, side, enemies, round, kill_time);
         let (each, by) = ((fire * PARTS).div_ceil(enemies.into()), usize::from(member.driven));
         field.targets(member, range, |run| {
@@ -64,7 +74,7 @@ fn expected_losses(field: &Field, target: Target, round: Span) -> Vec<u128> {
             sums[run.end].fire[by] = sums[run.end].fire[by].wrapping_sub(each);
         });
     }
-    let (mut fire, mut losses) = ([0_u128; 2], vec![0; field.len()]);
+    let (mut fire, mut losses) = ([0_u128; 2], List::from_elem(0, field.len()));
     for (rank, change) in sums[..count].iter().enumerate() {
         fire = [0, 1].map(|by| fire[by].wrapping_add(change.fire[by]));
         let Some(member) = field.member(position_of(rank)) else { continue };
@@ -107,7 +117,7 @@ pub(super) fn exchange(tx: &mut Transaction<'_>, field: &mut Field, fight: Id, r
     let (time, mut random) = (round_time(tx), tx.random("conflict.round", fight, round));
     let soft = expected_losses(field, None, time);
     let hard: Vec<_> =
-        field.hard_targets().map(|it| (Some(it), expected_losses(field, Some(it), time))).collect();
+        field.hard_targets().into_iter().map(|it| (Some(it), expected_losses(field, Some(it), time))).collect();
     let mut wrecks = Vec::new();
     for (position, &soft) in soft.iter().enumerate() {
         let Some(&Member { id, met, strength, .. }) = field.member(position) else { continue };

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use farfield_core::{Id, mechanic::Pages};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 const FEW: usize = 32;
 
@@ -12,7 +13,7 @@ const FEW: usize = 32;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<Id>", into = "Vec<Id>")]
 pub(super) struct Members {
-    first: Vec<Id>,
+    first: SmallVec<[Id; 2]>,
     /// Those after the first [`FEW`], each with its position among them.
     rest: Pages<(Id, usize), ()>,
 }
@@ -42,12 +43,18 @@ impl Members {
     }
 }
 
+impl FromIterator<Id> for Members {
+    fn from_iter<I: IntoIterator<Item = Id>>(ids: I) -> Members {
+        let mut ids = ids.into_iter();
+        let first: SmallVec<_> = ids.by_ref().take(FEW).collect();
+        let rest = if first.len() < FEW { Pages::default() } else { ids.zip(0..).map(|key| (key, ())).collect() };
+        Members { first, rest }
+    }
+}
+
 impl From<Vec<Id>> for Members {
-    fn from(mut first: Vec<Id>) -> Members {
-        if first.len() <= FEW {
-            return Members { first, rest: Pages::default() };
-        }
-        Members { rest: first.drain(FEW..).zip(0..).map(|key| (key, ())).collect(), first }
+    fn from(ids: Vec<Id>) -> Members {
+        ids.into_iter().collect()
     }
 }
 

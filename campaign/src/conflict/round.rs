@@ -12,6 +12,7 @@ use super::{
     field::Field,
     fight, fire,
     flight::toward,
+    members::Members,
     records::{Engaged, FightRow, Fighter, fight_of, next_round},
     rout,
     threats::Threats,
@@ -45,17 +46,17 @@ pub(super) fn run(tx: &mut Transaction<'_>, id: Id) -> Outcome {
         rounds = rounds.saturating_add(1);
     }
 
-    let staying: Vec<_> = field.members().map(|(_, member)| member.id).collect();
+    let staying: Members = field.members().map(|(_, member)| member.id).collect();
     for (position, &(force, _)) in before.iter().enumerate() {
         if field.member(position).is_none() {
             fight::disengage(tx, force)?;
         }
     }
-    if staying.is_empty() {
+    if staying.len() == 0 {
         tx.remove::<FightRow>(id);
         return tx.record(id, Some(cause), &FightEnded { rounds }).map(drop);
     }
-    tx.put(id, FightRow { forces: staying.into(), rounds, handed_over, cause })?;
+    tx.put(id, FightRow { forces: staying, rounds, handed_over, cause })?;
     next_round(tx, id)
 }
 

@@ -23,6 +23,9 @@ const SLACK: u64 = 2_000;
 /// Without the tracker, enemies near a way are looked for in at most so many circles.
 const CIRCLES: u64 = 32;
 
+/// More than [`Way::is_blocked_at`] loses by rounding.
+const ROUNDING: u64 = 4;
+
 const BLOCKERS: usize = 12;
 
 /// The points of a way, from where its force is.
@@ -39,12 +42,20 @@ impl Way {
         self.0.windows(2).any(|leg| enemy.ground_distance(enemy.nearest_between([leg[0], leg[1]])) < least)
     }
 
+    /// No enemy outside this box could block it.
+    fn bounds(&self, range: Millimetres) -> Bounds {
+        let points = self.0.iter().fold(Bounds::at(self.0[0]), |bounds, &point| bounds.with(point));
+        points.widened(Millimetres(range.0 + 1 + ROUNDING))
+    }
+
     /// It is false only if no enemy in the box could block it.
     fn may_be_blocked_in(&self, area: Bounds, range: Millimetres) -> bool {
-        /// More than `is_blocked_at` loses by rounding.
-        const ROUNDING: u64 = 4;
         let widest = Millimetres(range.0 + 1 + ROUNDING);
         let legs = self.0.windows(2).map(|leg| Segment([leg[0], leg[1]]));
+        // The finer tests cost more than a look inside a box that is far wider than the range.
+        if area.size() > 8 * widest.0 {
+            return legs.clone().any(|leg| leg.bounds().is_within(widest, area));
+        }
         let comes_nearer = |leg: &Segment| match leg.0[0] == self.0[0] {
             true => leg.may_close_on(area, SLACK - ROUNDING),
             false => !leg.leads_away(self.0[0], area),
@@ -107,7 +118,7 @@ impl Threats {
                     .pruned
                     .get(&key)
                     .unwrap_or(tree)
-                    .any(|area| way.may_be_blocked_in(area, range), blocks);
+                    .any(way.bounds(range), |area| way.may_be_blocked_in(area, range), blocks);
                 self.blockers.truncate(BLOCKERS);
                 for entry in gone {
                     self.pruned.entry(key).or_insert_with(|| tree.clone()).remove(entry.bounds, entry.key);

@@ -57,14 +57,22 @@ impl Bounds {
         })
     }
 
-    /// Whether a point of one is within `range` of a point of the other. At a range of 0, whether they overlap.
+    #[inline]
+    pub(crate) fn widened(self, Millimetres(by): Millimetres) -> Bounds {
+        let ([x, z], [east, north], by) = (self.low, self.high, by as i64);
+        Bounds { low: [x - by, z - by], high: [east + by, north + by] }
+    }
+
+    #[inline]
+    pub(crate) fn overlaps(self, other: Bounds) -> bool {
+        let along = |axis: usize| (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis]);
+        along(0) & along(1)
+    }
+
+    /// Whether a point of one is within `range` of a point of the other.
     #[inline]
     pub(crate) fn is_within(self, range: Millimetres, other: Bounds) -> bool {
-        let overlaps = |axis: usize| {
-            (self.low[axis] <= other.high[axis] + range.0 as i64)
-                & (other.low[axis] - range.0 as i64 <= self.high[axis])
-        };
-        overlaps(0) & overlaps(1) && length_squared(self.gaps(other)) <= length_squared([range.0, 0])
+        self.overlaps(other.widened(range)) && length_squared(self.gaps(other)) <= length_squared([range.0, 0])
     }
 
     /// The squared distance from a point to its nearest point.

@@ -14,10 +14,10 @@ use super::bounds::Bounds;
 const WIDTH: usize = 16;
 
 /// A place in the tree's order: that of a box, and then its key.
-type Order = (u64, u64);
+type Order = u128;
 
 /// Large boxes are kept apart, since each would stretch the bounds of all the small ones beside it.
-fn order_of(bounds: Bounds, key: u64) -> Order {
+fn place_of(bounds: Bounds) -> u64 {
     /// Puts a zero before each bit of a coordinate that is counted in units of 2,048 mm.
     fn spread(mm: i64) -> u64 {
         let steps = [
@@ -31,7 +31,7 @@ fn order_of(bounds: Bounds, key: u64) -> Order {
         steps.into_iter().fold(units, |bits, (shift, mask)| (bits | bits << shift) & mask)
     }
     let ([x, _, z], size) = (bounds.centre().mm(), (bounds.size() >> 20 | 1).ilog2() / 3);
-    (u64::from(size) << 60 | spread(x) << 1 | spread(z), key)
+    u64::from(size) << 60 | spread(x) << 1 | spread(z)
 }
 
 #[derive(Clone, Copy)]
@@ -43,8 +43,12 @@ pub(crate) struct Entry<T> {
 }
 
 impl<T> Entry<T> {
+    fn new(bounds: Bounds, key: u64, value: T) -> Entry<T> {
+        Entry { bounds, key, value, place: place_of(bounds) }
+    }
+
     fn order(&self) -> Order {
-        (self.place, self.key)
+        Order::from(self.place) << 64 | Order::from(self.key)
     }
 }
 
@@ -128,19 +132,46 @@ impl<T: Copy> Node<T> {
                 }
             }
         }
-        match self.bounds.surrounds(bounds) && self.lowest_key != order.1 {
+        match self.bounds.surrounds(bounds) && self.lowest_key != order as u64 {
             true => self.len -= 1,
             false => self.summarise(),
         }
         Some(())
     }
 
-    fn any(&self, enter: &impl Fn(Bounds) -> bool, found: &mut impl FnMut(&Entry<T>) -> bool) -> bool {
+    /// It tests all of a node's boxes before it acts on any, since which will pass cannot be predicted.
+    fn any(&self, area: Bounds, enter: &impl Fn(Bounds) -> bool, found: &mut impl FnMut(&Entry<T>) -> bool) -> bool {
+        fn overlapping<I>(items: &[I], overlaps: impl Fn(&I) -> bool) -> impl Iterator<Item = &I> {
+            let mut bits = items.iter().rev().fold(0_u32, |bits, it| bits << 1 | u32::from(overlaps(it)));
+            core::iter::from_fn(move || {
+                let next = items.get(bits.trailing_zeros() as usize);
+                bits &= bits.wrapping_sub(1);
+                next
+            })
+        }
         match &self.contents {
-            Contents::Entries(entries) => entries.iter().any(|it| enter(it.bounds) && found(it)),
-            Contents::Children(children) => {
-                children.iter().any(|it| enter(it.bounds) && it.any(enter, found))
+            Contents::Entries(entries) => {
+                overlapping(entries, |it| it.bounds.overlaps(area)).any(|it| enter(it.bounds) && found(it))
             }
+            Contents::Children(children) => overlapping(children, |it| it.bounds.overlaps(area))
+                .any(|it| enter(it.bounds) && it.any(area, enter, found)),
+        }
+    }
+
+    fn for_each(&self, each: &mut impl FnMut(&Entry<T>)) {
+        match &self.contents {
+            Contents::Entries(entries) => entries.iter().for_each(each),
+            Contents::Children(children) => children.iter().for_each(|it| it.for_each(each)),
+        }
+    }
+
+    fn has_within(&self, centre: Point, radius: Millimetres) -> bool {
+        let is_inside = |bounds: Bounds| bounds.farthest_from(centre) <= radius.squared();
+        match &self.contents {
+            _ if !self.bounds.is_within(radius, Bounds::at(centre)) => false,
+            _ if is_inside(self.bounds) => true,
+            Contents::Entries(entries) => entries.iter().any(|it| is_inside(it.bounds)),
+            Contents::Children(children) => children.iter().any(|it| it.has_within(centre, radius)),
         }
     }
 
@@ -191,7 +222,7 @@ impl<T: Copy> BoxTree<T> {
 
     /// A tree of these boxes, keys and values, which is quicker to build than one by one.
     pub(crate) fn of(all: impl IntoIterator<Item = (Bounds, u64, T)>) -> BoxTree<T> {
-        let entry = |(bounds, key, value)| Entry { bounds, key, value, place: order_of(bounds, key).0 };
+        let entry = |(bounds, key, value)| Entry::new(bounds, key, value);
         let mut entries: Vec<Entry<T>> = all.into_iter().map(entry).collect();
         entries.sort_unstable_by_key(Entry::order);
         let leaf = |some: &[Entry<T>]| Node::new(some[0].order(), Contents::Entries(Arc::new(some.into())));
@@ -204,19 +235,19 @@ impl<T: Copy> BoxTree<T> {
     }
 
     pub(crate) fn insert(&mut self, bounds: Bounds, key: u64, value: T) {
-        let entry = Entry { bounds, key, value, place: order_of(bounds, key).0 };
+        let entry = Entry::new(bounds, key, value);
         let contents = match self.root.as_mut().map(|root| root.insert(entry)) {
             None => Contents::Entries(Arc::new([entry].into())),
             Some(None) => return,
             Some(upper) => Contents::Children(Arc::new(self.root.take().into_iter().chain(upper).collect())),
         };
-        self.root = Some(Node::new((0, 0), contents));
+        self.root = Some(Node::new(0, contents));
     }
 
     /// Takes out the entry that was inserted with this box and this key.
     pub(crate) fn remove(&mut self, bounds: Bounds, key: u64) {
         let Some(root) = &mut self.root else { return };
-        root.remove(bounds, order_of(bounds, key));
+        root.remove(bounds, Entry::new(bounds, key, ()).order());
         match &root.contents {
             _ if root.len == 0 => self.root = None,
             Contents::Children(children) if children.len() == 1 => self.root = Some(children[0].clone()),
@@ -224,14 +255,21 @@ impl<T: Copy> BoxTree<T> {
         }
     }
 
-    /// Whether `found` accepts any entry whose box `enter` does. `enter` is asked of groups of boxes too, and nothing
-    /// in one that it refuses is looked at.
+    /// Whether `found` accepts any entry whose box is within `range` of `area`.
+    pub(crate) fn any_near(&self, area: Bounds, range: Millimetres, found: impl FnMut(&Entry<T>) -> bool) -> bool {
+        self.any(area.widened(range), |bounds| bounds.is_within(range, area), found)
+    }
+
+    /// Whether `found` accepts any entry whose box overlaps `area`, and that `enter` accepts. `enter` is asked of groups of
+    /// boxes too, and nothing in one that it refuses is looked at.
     pub(crate) fn any(
         &self,
+        area: Bounds,
         enter: impl Fn(Bounds) -> bool,
         mut found: impl FnMut(&Entry<T>) -> bool,
     ) -> bool {
-        self.root.as_ref().is_some_and(|root| enter(root.bounds) && root.any(&enter, &mut found))
+        let root = self.root.as_ref().filter(|root| root.bounds.overlaps(area) && enter(root.bounds));
+        root.is_some_and(|root| root.any(area, &enter, &mut found))
     }
 
     /// The entries that have a rank, lowest first. `rank` is given a box and a key, or the bounds and the lowest key
@@ -265,13 +303,12 @@ impl<T: Copy> BoxTree<T> {
 
     /// Visits every entry, in the order that [`spans`](BoxTree::spans) counts in.
     pub(crate) fn for_each(&self, mut each: impl FnMut(&Entry<T>)) {
-        self.any(
-            |_| true,
-            |entry| {
-                each(entry);
-                false
-            },
-        );
+        self.root.iter().for_each(|root| root.for_each(&mut each));
+    }
+
+    /// Whether any entry lies wholly in a circle.
+    pub(crate) fn has_within(&self, centre: Point, radius: Millimetres) -> bool {
+        self.root.as_ref().is_some_and(|root| root.has_within(centre, radius))
     }
 
     /// The entries that lie wholly in a circle, as runs of positions. A run costs the same however long it is.
@@ -296,7 +333,7 @@ mod tests {
             sorted(boxes.iter().filter(|it| test(it.1)).map(|it| it.0).collect())
         };
         let (mut found, mut order, mut inside) = (Vec::new(), Vec::new(), Vec::new());
-        tree.any(is_near, |entry| {
+        tree.any_near(Bounds::at(centre), radius, |entry| {
             found.push(entry.key);
             false
         });
@@ -312,6 +349,7 @@ mod tests {
 
         tree.for_each(|entry| order.push(entry.key));
         tree.spans(centre, radius, |run| inside.extend_from_slice(&order[run]));
+        assert_eq!(tree.has_within(centre, radius), !inside.is_empty());
         assert_eq!(sorted(inside), keys_where(&|bounds| bounds.farthest_from(centre) <= radius.squared()));
     }
 

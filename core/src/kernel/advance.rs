@@ -382,7 +382,7 @@ impl World {
             // A lookout has just had the records of its jobs.
             _ => {}
         }
-        self.state.tables.fetch_usual(&ids);
+        self.state.fetch_usual(&ids);
     }
 
     /// Runs the next command, and says whether it stands.

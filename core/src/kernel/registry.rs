@@ -110,6 +110,8 @@ pub(crate) struct LookoutEntry {
 pub(crate) struct Registry {
     pub(crate) mechanics: Vec<MechanicEntry>,
     pub(crate) families: Vec<FamilyEntry>,
+    /// The code of each.
+    pub(crate) family_order: Vec<u32>,
     /// The positions of the families that own ids.
     pub(crate) owners: Vec<usize>,
     pub(crate) events: Vec<EventEntry>,
@@ -156,6 +158,7 @@ impl Mechanics {
         Mechanics(Arc::new(Registry {
             mechanics: Vec::new(),
             families: Vec::new(),
+            family_order: Vec::new(),
             owners: Vec::new(),
             events: Vec::new(),
             actions: Vec::new(),
@@ -294,6 +297,7 @@ impl<M: Mechanic> Registrar<'_, M> {
             crate::require!(prefixed, "malformed", "family {:?} must start with \"{}.\"", R::FAMILY, M::NAME);
             registry.family_codes.add("family", R::FAMILY, 1, LIMIT)?;
             registry.owners.extend((R::ROLE == Role::Owner).then_some(registry.families.len()));
+            registry.family_order.push(code(R::FAMILY));
             registry.families.push(FamilyEntry {
                 mechanic,
                 empty: Arc::new(Table::<R>::new()),

@@ -45,12 +45,6 @@ impl Tables {
     pub(crate) fn of_mut<R: Record>(&mut self, mechanics: &Mechanics) -> Option<&mut Table<R>> {
         (&mut **self.0.get_mut(Tables::position::<R>(mechanics))? as &mut dyn Any).downcast_mut()
     }
-
-    /// The records of the next few jobs lie far apart in memory. They are likely to be in the families in which
-    /// the last few found their own, and fetching them together lets the misses overlap.
-    pub(crate) fn fetch_usual(&mut self, ids: &[Id]) {
-        self.0.iter_mut().for_each(|table| table.fetch_if_usual(ids));
-    }
 }
 
 /// The families that have ever had a record, as a bit for each code. It seems to hold a few others too.
@@ -67,7 +61,11 @@ impl Filled {
 
     #[inline(always)]
     fn may_hold<R: Record>(&self) -> bool {
-        let code = const { code(R::FAMILY) };
+        self.may_have(const { code(R::FAMILY) })
+    }
+
+    #[inline(always)]
+    fn may_have(&self, code: u32) -> bool {
         self.0[code as usize / 64 % 16] & 1 << (code % 64) != 0
     }
 }
@@ -238,6 +236,16 @@ impl State {
             && let Some(table) = self.table::<R>()
         {
             table.fetch(ids);
+        }
+    }
+
+    /// The records of the next few jobs lie far apart in memory. They are likely to be in the families in which
+    /// the last few found their own, and fetching them together lets the misses overlap.
+    pub(crate) fn fetch_usual(&mut self, ids: &[Id]) {
+        for (table, &code) in self.tables.0.iter_mut().zip(&self.mechanics.0.family_order) {
+            if self.filled.may_have(code) {
+                table.fetch_if_usual(ids);
+            }
         }
     }
 

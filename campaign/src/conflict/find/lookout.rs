@@ -178,13 +178,10 @@ impl<'a> Look<'a> {
         let mut trees =
             tracker.hostile(us.group).filter(|((_, status), ..)| is_free(us.status) || is_free(*status));
         let crowded = trees.any(|((group, status), tree, range)| {
-            tree.any(
-                |bounds| bounds.is_within(range, area),
-                |&entry| {
-                    near.push(Near { group, status, entry, range });
-                    near.len() > most
-                },
-            )
+            tree.any_near(area, range, |&entry| {
+                near.push(Near { group, status, entry, range });
+                near.len() > most
+            })
         });
         self.work += self.near.len() as u64;
         crowded
@@ -367,7 +364,7 @@ impl Look<'_> {
                         .force(Id(entry.key))
                         .is_some_and(|enemy| any_leg(enemy, self.now, entry.value, is_near))
             };
-            tree.any(|bounds| bounds.is_within(range, outline.bounds), comes_near)
+            tree.any_near(outline.bounds, range, comes_near)
         });
         (is_threatened, work)
     }

@@ -19,6 +19,8 @@ use crate::{
     route::{Leg, Pace, Track},
 };
 
+// A `Vec4` is indexed through `as_mut` here, since its own indexing is a jump that cannot be predicted.
+
 /// Shrinks a bound by more than it can have been rounded up.
 const SHY: f32 = 0.999_99;
 
@@ -57,7 +59,6 @@ const OWN: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 struct Candidate {
-    id: Id,
     /// Its lane, the leg that it was last on, and its micrometres along at the epoch.
     lane: u32,
     leg: u32,
@@ -132,6 +133,8 @@ pub(super) struct Candidates {
     /// How far an eye may be from the origin, and the greatest radius that matters.
     slack: f32,
     widest: f32,
+    /// Their ids lie apart from the rest, since each change of course nearby reads them all.
+    ids: Vec<Id>,
     all: Vec<Candidate>,
     /// What the watch knows of each.
     pub(super) shells: Vec<u8>,
@@ -155,6 +158,7 @@ impl Candidates {
         spherical: bool,
         [slack, widest]: [u64; 2],
     ) {
+        self.ids.clear();
         self.all.clear();
         self.shells.clear();
         self.fours.clear();
@@ -166,6 +170,7 @@ impl Candidates {
     }
 
     pub(super) fn reserve(&mut self, room: usize, picks: &mut Picks) {
+        self.ids.reserve(room);
         self.all.reserve(room);
         self.shells.reserve(room);
         self.fours.reserve(room / 4);
@@ -177,25 +182,26 @@ impl Candidates {
     }
 
     pub(super) fn ids(&self) -> impl DoubleEndedIterator<Item = Id> + ExactSizeIterator {
-        self.all.iter().map(|it| it.id)
+        self.ids.iter().copied()
     }
 
     pub(super) fn id(&self, at: usize) -> Id {
-        self.all[at].id
+        self.ids[at]
     }
 
     /// Adds a force, with its way, speed and micrometres along at the epoch if it is in a lane.
     #[inline]
     pub(super) fn push(&mut self, id: Id, shell: Shell, lane: Option<(&Path, u64, u64)>) {
         let (lane, start) = lane.map_or((OWN, 0), |(path, speed, start)| (self.lane_of(path, speed), start));
-        let (at, candidate) = (self.all.len(), Candidate { id, lane, leg: 0, start });
+        let (at, candidate) = (self.all.len(), Candidate { lane, leg: 0, start });
         if at.is_multiple_of(4) {
             self.fours.push(NOBODY);
             self.sleep.resize(self.fours.len().div_ceil(4), ASLEEP);
         }
+        self.ids.push(id);
         self.all.push(candidate);
         self.shells.push(0);
-        self.fours[at / 4].corners[at % 4] = f32::NEG_INFINITY;
+        self.fours[at / 4].corners.as_mut()[at % 4] = f32::NEG_INFINITY;
         self.set_shell(at, shell);
     }
 
@@ -210,28 +216,29 @@ impl Candidates {
     #[inline(always)]
     pub(super) fn set_shell(&mut self, at: usize, Shell { number, ring: Ring(ring), kept }: Shell) {
         let (four, sleep) = (&mut self.fours[at / 4], &mut self.sleep[at / 16]);
-        (self.shells[at], four.ring[0][at % 4], four.ring[1][at % 4]) = (number, ring[0], ring[1]);
+        (self.shells[at], four.ring[0].as_mut()[at % 4], four.ring[1].as_mut()[at % 4]) = (number, ring[0], ring[1]);
         four.kept = four.kept & !(1 << (at % 4)) | u8::from(kept) << (at % 4);
-        (sleep.until[at / 4 % 4], sleep.apart[at / 4 % 4]) = (f32::NEG_INFINITY, f32::NEG_INFINITY);
+        (sleep.until.as_mut()[at / 4 % 4], sleep.apart.as_mut()[at / 4 % 4]) = (f32::NEG_INFINITY, f32::NEG_INFINITY);
     }
 
     /// The last takes its place, with the shell that `shell` gives for its number.
     pub(super) fn swap_remove(&mut self, at: usize, shell: impl Fn(u8) -> Shell) {
         let last = self.all.len() - 1;
         self.set_shell(at, shell(self.shells[last]));
-        let mut moved = self.fours[last / 4];
-        for (to, from) in self.fours[at / 4].course().into_iter().zip(moved.course()) {
-            to[at % 4] = from[last % 4];
+        let moved = self.fours[last / 4].course().map(|from| from.as_mut()[last % 4]);
+        for (to, from) in self.fours[at / 4].course().into_iter().zip(moved) {
+            to.as_mut()[at % 4] = from;
         }
         self.set_shell(last, Shell { number: 0, ring: Ring::new(None, None), kept: true });
-        self.fours[last / 4].corners[last % 4] = f32::INFINITY;
-        self.fours[last / 4].steps[last % 4] = f32::INFINITY;
+        self.fours[last / 4].corners.as_mut()[last % 4] = f32::INFINITY;
+        self.fours[last / 4].steps.as_mut()[last % 4] = f32::INFINITY;
+        self.ids.swap_remove(at);
         self.all.swap_remove(at);
         self.shells.pop();
         if last.is_multiple_of(4) {
             self.fours.pop();
             let sleep = &mut self.sleep[last / 16];
-            (sleep.until[last / 4 % 4], sleep.apart[last / 4 % 4]) = (f32::INFINITY, f32::INFINITY);
+            (sleep.until.as_mut()[last / 4 % 4], sleep.apart.as_mut()[last / 4 % 4]) = (f32::INFINITY, f32::INFINITY);
         }
     }
 
@@ -243,7 +250,7 @@ impl Candidates {
         (state, now): (&State, Tick),
         cache: &mut StepCache,
     ) -> Option<(Leg, Limits)> {
-        let Candidate { lane, leg, start, .. } = &mut self.all[at];
+        let Candidate { lane, leg, start } = &mut self.all[at];
         match self.lanes.get(*lane as usize) {
             Some((path, speed, limits)) => {
                 let along = start.wrapping_add(speed * (now - self.epoch).0) / 1000;
@@ -281,11 +288,11 @@ impl Candidates {
     /// Fetches the rows that [`leg`](Candidates::leg) will need for some of them.
     #[inline]
     fn fetch(&self, some: &[u32], (state, now): (&State, Tick), cache: &StepCache) {
-        let own = || some.iter().map(|&at| self.all[at as usize]).filter(|it| it.lane == OWN);
-        own().for_each(|it| cache.fetch(it.id));
-        let own = || own().filter(|it| cache.get(it.id, self.location, now).is_none());
+        let own = || some.iter().filter(|&&at| self.all[at as usize].lane == OWN).map(|&at| self.id(at as usize));
+        own().for_each(|id| cache.fetch(id));
+        let own = || own().filter(|&id| cache.get(id, self.location, now).is_none());
         if own().nth(1).is_some() {
-            state.fetch::<ForceRow>(&own().map(|it| it.id).collect::<SmallVec<[Id; BATCH]>>());
+            state.fetch::<ForceRow>(&own().collect::<SmallVec<[Id; BATCH]>>());
         }
     }
 }
@@ -337,7 +344,7 @@ impl Candidates {
         if are_others || speed > seen.allowed {
             for four in 0..self.fours.len() {
                 let sleep = &mut self.sleep[four / 4];
-                (sleep.until[four % 4], sleep.apart[four % 4]) = (f32::NEG_INFINITY, f32::NEG_INFINITY);
+                (sleep.until.as_mut()[four % 4], sleep.apart.as_mut()[four % 4]) = (f32::NEG_INFINITY, f32::NEG_INFINITY);
             }
         }
         if !(seen.allowed / 2.0..=seen.allowed).contains(&speed) {
@@ -378,7 +385,10 @@ impl Candidates {
     }
 
     fn turn_all(&mut self, all: &[u32], (state, now): (&State, Tick), cache: &mut StepCache) {
-        all.iter().for_each(|&at| prefetch(&self.all[at as usize]));
+        for &at in all {
+            prefetch(&self.all[at as usize]);
+            prefetch(&self.ids[at as usize]);
+        }
         let lanes = || {
             all.iter()
                 .map(|&at| &self.all[at as usize])
@@ -407,7 +417,7 @@ impl Candidates {
         let mut follow = |axis: usize| {
             let slope = (to.mm()[axis] - from.mm()[axis]) as f64 * per_mm;
             let start = (from.mm()[axis] - self.origin.mm()[axis]) as f64 * 0.001 + slope * back;
-            (four.axes[axis][0][at % 4], four.axes[axis][1][at % 4]) = (start as f32, (slope * pace) as f32);
+            (four.axes[axis][0].as_mut()[at % 4], four.axes[axis][1].as_mut()[at % 4]) = (start as f32, (slope * pace) as f32);
         };
         follow(0);
         follow(2);
@@ -415,11 +425,11 @@ impl Candidates {
             follow(1);
         }
         let corner = if rate.mm == 0 { f64::INFINITY } else { (float(length) - back) / pace };
-        four.corners[at % 4] = limits.z.min(corner as f32 * SHY - 1.0);
-        if four.steps[at % 4] <= time as f32 {
-            self.sleep[at / 16].apart[at / 4 % 4] = f32::NEG_INFINITY;
+        four.corners.as_mut()[at % 4] = limits.z.min(corner as f32 * SHY - 1.0);
+        if four.steps.as_mut()[at % 4] <= time as f32 {
+            self.sleep[at / 16].apart.as_mut()[at / 4 % 4] = f32::NEG_INFINITY;
         }
-        (four.top_speed[at % 4], four.range[at % 4], four.steps[at % 4]) = limits.into();
+        (four.top_speed.as_mut()[at % 4], four.range.as_mut()[at % 4], four.steps.as_mut()[at % 4]) = limits.into();
     }
 
     /// The squared distances from a four to the nearest eyes, and more than a distance can be out by.
@@ -460,7 +470,7 @@ impl Candidates {
             // One that stands on a radius by a standing eye has been measured exactly, and that will hold.
             let stands = (four.top_speed + self.seen.allowed).cmpeq(Vec4::ZERO);
             let until = (Vec4::select(stands, Vec4::INFINITY, calm) + time).min(four.steps).min_element();
-            self.sleep[at as usize / 4].until[at as usize % 4] = until * SHY;
+            self.sleep[at as usize / 4].until.as_mut()[at as usize % 4] = until * SHY;
         }
         if picks.candidates.len() > 1 {
             picks.candidates.chunks(BATCH).for_each(|some| self.fetch(some, (state, now), &picks.cache));
@@ -500,12 +510,12 @@ impl Candidates {
             let squared = Vec4::select(kept, Vec4::INFINITY, squared);
             let least = root(squared) * SHY - error;
             ones(least.cmple(Vec4::splat(radius)).bitmask().into(), |bit| {
-                let candidate = self.all.get(4 * at + bit as usize);
-                candidate.inspect(|it| each(it.id, Millimetres((least[bit as usize] * 1000.0) as u64)));
+                let id = self.ids.get(4 * at + bit as usize);
+                id.inspect(|&&id| each(id, Millimetres((least.to_array()[bit as usize] * 1000.0) as u64)));
             });
             let sleep = &mut self.sleep[at / 4];
-            sleep.apart[at % 4] = least.min_element() + closing * time * SHY;
-            sleep.closing[at % 4] = closing;
+            sleep.apart.as_mut()[at % 4] = least.min_element() + closing * time * SHY;
+            sleep.closing.as_mut()[at % 4] = closing;
         }
     }
 }
