@@ -113,7 +113,7 @@ impl Hints {
         V: Clone,
     {
         let hint = self.get(key);
-        let (place, value) = map.look_up(hint, key);
+        let (place, value) = map.look_up_even(hint, key);
         if place.0 != hint.0 {
             self.set(key, place);
         }

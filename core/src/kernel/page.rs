@@ -3,7 +3,7 @@
 
 use triomphe::{Arc, HeaderSlice};
 
-use super::prefetch::prefetch_start;
+use super::prefetch::{prefetch_item, prefetch_start};
 
 /// The most entries in a page.
 pub(super) const PAGE: usize = 64;
@@ -120,7 +120,13 @@ impl<K: Ord + Copy, V: Clone> Page<K, V> {
     pub(super) fn prefetch_about(&self, at: usize) {
         prefetch_start(&self.body.header.len);
         prefetch_start(&self.body.header.keys[at % PAGE]);
-        self.body.slice.get(at).into_iter().for_each(prefetch_start);
+        self.prefetch_value(at);
+    }
+
+    /// A page that was filled in order has each value in the slot of its position.
+    #[inline(always)]
+    pub(super) fn prefetch_value(&self, at: usize) {
+        prefetch_item(&self.body.slice, at);
     }
 
     /// Where the value at a position is, whether there is one or not.

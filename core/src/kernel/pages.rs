@@ -62,6 +62,9 @@ impl<K: Ord + Copy, T> Row<K, T> {
 pub(crate) struct Place(pub(super) u32);
 
 impl Place {
+    /// A hint that is always wrong.
+    pub(crate) const NONE: Place = Place(u32::MAX);
+
     #[inline]
     fn new([shelf, page, at]: [usize; 3]) -> Place {
         Place((shelf << 14 | page << 7 | at) as u32)
@@ -72,6 +75,8 @@ impl Place {
         [self.0 >> 14, self.0 >> 7 & 127, self.0 & 127].map(|part| part as usize)
     }
 }
+
+type Search<K, V> = fn(&Pages<K, V>, K) -> ([usize; 3], Option<&V>);
 
 /// A sorted map whose clone is cheap: the collection to keep a mechanic's index in.
 #[derive(Clone)]
@@ -143,8 +148,14 @@ impl<K: Ord + Copy, V: Clone> Pages<K, V> {
     /// Where a key is or would go, and its value. `hint` is where to look first.
     #[inline(always)]
     pub(crate) fn look_up(&self, hint: Place, key: K) -> (Place, Option<&V>) {
+        self.look_up_by(hint, key, Self::search)
+    }
+
+    #[inline(always)]
+    fn look_up_by(&self, hint: Place, key: K, search: Search<K, V>) -> (Place, Option<&V>) {
         let [shelf, page, at] = hint.parts();
         if let Some(page) = self.shelves.items.get(shelf).and_then(|shelf| shelf.items.get(page)) {
+            page.prefetch_value(at);
             let value = page.get(at, key);
             if value.is_some() || page.has_gap(at, key) {
                 return (hint, value);
@@ -152,12 +163,12 @@ impl<K: Ord + Copy, V: Clone> Pages<K, V> {
         } else if self.shelves.items.is_empty() {
             return (hint, None);
         }
-        self.search_near(hint, key)
+        self.search_near(hint, key, search)
     }
 
     /// Mostly a hint is wrong only because its page has gained or lost an entry.
     #[inline(never)]
-    fn search_near(&self, hint: Place, key: K) -> (Place, Option<&V>) {
+    fn search_near(&self, hint: Place, key: K, search: Search<K, V>) -> (Place, Option<&V>) {
         let [shelf, position, _] = hint.parts();
         if let Some(page) = self.shelves.items.get(shelf).and_then(|shelf| shelf.items.get(position))
             && matches!(page.keys(), [first, .., last] if *first <= key && key <= *last)
@@ -165,7 +176,7 @@ impl<K: Ord + Copy, V: Clone> Pages<K, V> {
             let at = page.position(key);
             return (Place::new([shelf, position, at]), page.get(at, key));
         }
-        let (place, value) = self.search(key);
+        let (place, value) = search(self, key);
         (Place::new(place), value)
     }
 
@@ -306,7 +317,7 @@ impl<K: Ord + Copy, V: Clone> Pages<K, V> {
 
     /// Every entry from `key` on, in order.
     pub fn iter_from(&self, key: K) -> Entries<'_, K, V> {
-        self.iter_near(Place(u32::MAX), key)
+        self.iter_near(Place::NONE, key)
     }
 
     pub(crate) fn iter_near(&self, hint: Place, key: K) -> Entries<'_, K, V> {
@@ -388,6 +399,29 @@ fn count_near<K: Copy>(sorted: &[K], guess: usize, below: impl Fn(K) -> bool) ->
 }
 
 impl<K: Ord + Copy + Into<u64>, V: Clone> Pages<K, V> {
+    /// As [`look_up`](Pages::look_up), for keys that are spread evenly.
+    #[inline(always)]
+    pub(crate) fn look_up_even(&self, hint: Place, key: K) -> (Place, Option<&V>) {
+        self.look_up_by(hint, key, Self::search_by_guess)
+    }
+
+    /// Halving waits for one miss after another. This waits for about two: a shelf's, and a page's.
+    fn search_by_guess(&self, key: K) -> ([usize; 3], Option<&V>) {
+        if self.len < LARGE {
+            return self.search(key);
+        }
+        let shelf = self.shelves.holder_of(key);
+        let Row { floors, items } = &*self.shelves.items[shelf];
+        let position = guess(key.into(), &self.shelves.floors, shelf, items.len());
+        prefetch_start(&items[position]);
+        let position = count_near(&floors[1..], position, |floor| floor <= key);
+        let page = &items[position];
+        let at = guess(key.into(), floors, position, page.room());
+        page.prefetch_about(at);
+        let at = count_near(page.keys(), at, |other| other < key);
+        ([shelf, position, at], page.get(at, key))
+    }
+
     /// Finds up to [`BATCH`] keys and brings their entries into the cache. Going stage by stage lets their misses
     /// overlap, which one look-up after another would not.
     pub(crate) fn fetch<'a>(&'a self, keys: &[K], mut found: impl FnMut(usize, Place, Option<&'a V>)) {
@@ -516,6 +550,8 @@ mod tests {
                 assert_eq!(map.get(key), model.get(&key));
                 let hint = Place(random.below(1 << 14) as u32);
                 assert_eq!(map.look_up(hint, drawn).1, model.get(&drawn));
+                assert_eq!(map.look_up_even(hint, key).1, model.get(&key));
+                assert_eq!(map.look_up_even(hint, drawn).0.0, map.look_up(hint, drawn).0.0);
                 assert_eq!(map.iter_from(drawn).next(), model.range(drawn..).next().map(|(&k, v)| (k, v)));
                 if step % 100 == 0 {
                     let (old, old_model) = core::mem::replace(&mut snapshot, (map.clone(), model.clone()));

@@ -9,10 +9,10 @@ pub(crate) fn prefetch_start<T>(value: &T) {
     branches::prefetch_read_data::<T, 0>(value);
 }
 
-/// The same for where a list's next item will go.
+/// The same for a place in a list, or past its end.
 #[inline(always)]
-pub(crate) fn prefetch_end<T>(list: &[T]) {
-    branches::prefetch_read_data::<T, 0>(list.as_ptr_range().end);
+pub(crate) fn prefetch_item<T>(list: &[T], at: usize) {
+    branches::prefetch_read_data::<T, 0>(list.as_ptr().wrapping_add(at));
 }
 
 /// The same for the whole of a value, or two kilobytes.

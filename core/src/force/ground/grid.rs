@@ -15,7 +15,7 @@ use crate::{
     kernel::{
         hints::Hints,
         pages::{BATCH, unshared},
-        prefetch::{prefetch, prefetch_end},
+        prefetch::{prefetch, prefetch_item},
     },
     mechanic::Pages,
 };
@@ -172,8 +172,8 @@ impl Grid {
             crowds.iter().flatten().for_each(|&crowd| prefetch(crowd));
             for (crowd, (.., is_new)) in crowds.into_iter().zip(some) {
                 match crowd {
-                    Some(crowd) if *is_new => prefetch_end(&crowd.pieces),
-                    Some(crowd) => prefetch_end(&crowd.gone),
+                    Some(crowd) if *is_new => prefetch_item(&crowd.pieces, crowd.pieces.len()),
+                    Some(crowd) => prefetch_item(&crowd.gone, crowd.gone.len()),
                     None => {}
                 }
             }

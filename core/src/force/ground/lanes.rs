@@ -88,8 +88,12 @@ impl Lanes {
         self.0.iter_from(Position::first(Id(id), 0, 0)).next().map(|(position, ())| Id(position.route))
     }
 
-    pub(super) fn has_more_after(&self, position: Position) -> bool {
-        self.0.iter_from(position).next().is_some_and(|(next, ())| { next.route } == { position.route })
+    /// Takes a force out, and says whether it was the last on its route.
+    pub(super) fn remove(&mut self, position: Position) -> bool {
+        let (place, Some(())) = self.0.look_up_even(Place::NONE, position) else { return false };
+        let next = self.0.iter_near(place, position).nth(1).map(|(next, ())| next.route);
+        self.0.remove_at(place);
+        next != Some(position.route) && self.any_on(Id(position.route)).is_none()
     }
 
     /// A force that is moving along this route.

@@ -165,11 +165,10 @@ impl Ground {
             }
             self.lanes.0.insert(position, ());
         }
-        if let Some(position) = old_lane.filter(|_| new_lane != old_lane) {
-            self.lanes.0.remove(position);
-            if !self.lanes.has_more_after(position) && self.any_on(Id(position.route)).is_none() {
-                self.leave_route(state, Id(position.route));
-            }
+        if let Some(position) = old_lane.filter(|_| new_lane != old_lane)
+            && self.lanes.remove(position)
+        {
+            self.leave_route(state, Id(position.route));
         }
         for (row, in_lane, is_new) in [(old, old_lane.is_some(), false), (new, new_lane.is_some(), true)] {
             let (Some(row), false) = (row, in_lane) else { continue };
