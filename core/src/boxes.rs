@@ -84,7 +84,8 @@ impl Four {
     /// A bit for each of the four that may overlap its like.
     #[inline]
     fn overlaps(&self, other: &Four) -> u32 {
-        let along = |axis: usize| self.0[axis].cmple(other.0[axis + 2]) & other.0[axis].cmple(self.0[axis + 2]);
+        let along =
+            |axis: usize| self.0[axis].cmple(other.0[axis + 2]) & other.0[axis].cmple(self.0[axis + 2]);
         (along(0) & along(1)).bitmask()
     }
 }
@@ -171,7 +172,13 @@ impl BoxTree {
         self.visit(0, &self.items, &(area, Four::all(area)), each);
     }
 
-    fn visit(&self, node: usize, items: &[(Bounds, u32)], area: &(Bounds, Four), each: &mut impl FnMut(usize)) {
+    fn visit(
+        &self,
+        node: usize,
+        items: &[(Bounds, u32)],
+        area: &(Bounds, Four),
+        each: &mut impl FnMut(usize),
+    ) {
         let mut hits = self.fours.get(node).map_or(0, |four| four.overlaps(&area.1));
         while hits != 0 {
             let (at, starts) = (hits.trailing_zeros() as usize % 4, quarters(items.len()));
@@ -253,10 +260,12 @@ mod tests {
     #[test]
     fn it_finds_what_a_look_at_every_box_does() {
         let mut tree = BoxTree::default();
-        for count in [300].into_iter().chain(0..40) {
+        // So far out, floats are coarser than the boxes.
+        let places = [0, Point::LIMIT_MM - 2_000];
+        for (count, middle) in [300].into_iter().chain(0..40).flat_map(|count| places.map(|at| (count, at))) {
             let mut random = Random::new(count, "boxes", 0, 0);
             let mut any = || {
-                let centre = Point::from_mm([0; 3].map(|_| random.range(-900, 900)));
+                let centre = Point::from_mm([0; 3].map(|_| middle + random.range(-900, 900)));
                 (centre, Bounds::about(centre, random.below(200)))
             };
             let all: Vec<_> = (0..count).map(|_| any()).collect();

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{
     Duty, FactId, Force, Id, Interruption, Name, Point, Value, Voyage, World,
     force::{
-        interruption::Aside,
+        interruption::HeldErrand,
         row::{Course, ForceRow},
     },
     presence::Verdict,
@@ -138,7 +138,7 @@ impl World {
     fn doing(&self, id: Id) -> Option<String> {
         let force = self.force(id).filter(|force| !force.is_eliminated())?;
         let row = &*self.get::<ForceRow>(id)?.unrolled(self);
-        let order = Aside::errand_of(self, id, row);
+        let order = HeldErrand::errand_of(self, id, row);
         let (track, route) = (order.track(self, row), order.course.as_ref().and_then(Course::route));
         let target = order.course.as_ref().and_then(|course| course.way.goal(self)).map(shown);
         let next = track.and_then(|track| track.next_point(order.clock));
@@ -177,7 +177,7 @@ impl World {
 
     /// What a force is doing in place of its order.
     fn detour(&self, force: Force<'_>) -> Option<String> {
-        let Aside { by, errand } = self.get(force.id())?;
+        let HeldErrand { by, errand } = self.get(force.id())?;
         let told = self.mechanics.0.mechanics.iter().find_map(|mechanic| (mechanic.doing)(self, force.id()));
         Some(match by {
             None => format!("is on its way to {}", shown(errand.post.unwrap_or(force.position()))),

@@ -119,10 +119,10 @@ pub(crate) fn square(length: u64) -> u128 {
     u128::from(length) * u128::from(length)
 }
 
-/// The square root, rounded down. It takes a fifth of the time of `isqrt`.
+/// The square root, rounded down, without the divisions of `isqrt`.
 #[allow(clippy::disallowed_types, reason = "a guess, which integers check")]
 #[inline]
-pub(crate) fn root(squared: u128) -> u64 {
+fn root(squared: u128) -> u64 {
     let guess = libm::sqrt(squared as u64 as i64 as f64) as u32;
     let is_right = square(guess.into()) <= squared && squared < square(u64::from(guess) + 1);
     if is_right { guess.into() } else { squared.isqrt() as u64 }
@@ -336,4 +336,19 @@ mod edge {
         Speed::from_metres_per_second
     );
     two_forms!(Heading, |heading: Heading| heading.0, Heading, f64, Heading::degrees, Heading::from_degrees);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_root_is_exact_on_both_sides_of_every_square() {
+        let noise = 0x9e37_79b9_7f4a_7c15_u64;
+        for side in (0..64).flat_map(|bit| [1 << bit, (1 << bit) + 1, u64::MAX >> bit, noise >> bit]) {
+            assert_eq!(root(square(side) - 1), side - 1);
+            assert_eq!(root(square(side)), side);
+            assert_eq!(root(square(side) + 2 * u128::from(side)), side);
+        }
+    }
 }

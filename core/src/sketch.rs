@@ -9,7 +9,7 @@ pub use crate::economy::flow::Flow;
 use crate::{
     Id, Millimetres, Name, Path, Point, State,
     economy::{Economy, Hold},
-    force::{fleet::Member, interruption::Aside, row::ForceRow},
+    force::{fleet::Member, interruption::HeldErrand, row::ForceRow},
     kernel::settings::Chosen,
     mechanic::{Mechanic, Record, Registrar},
     place::SettlementRow,
@@ -18,7 +18,7 @@ use crate::{
         class::ClassRow,
         observer::{LookAhead, ObserverRow, Viewpoint},
         profile::{Profile, ProfileRow},
-        records::{Pins, Staging, Wait},
+        records::{Pins, PresenceRow, Wait},
         rules::Bands,
     },
     route::{Pace, RouteRow, Track},
@@ -75,8 +75,8 @@ pub struct ForceSketch {
 
 /// A force, live or eliminated.
 pub fn force(state: &State, id: Id) -> Option<ForceSketch> {
-    let (row, staging) = (state.get::<ForceRow>(id)?, Staging::of(state, id));
-    let profile = Profile::of(state, staging.profile);
+    let (row, presence_row) = (state.get::<ForceRow>(id)?, PresenceRow::of(state, id));
+    let profile = Profile::of(state, presence_row.profile);
     let (now, present) = (state.now(), row.mover(state)?.unrolled(state));
     let mut motion = present.track(state).map_or_else(Motion::Still, Motion::along);
     let mut until = row.schedule(state).and_then(|schedule| schedule.step_at(now)).map(|step| step.ends);
@@ -94,9 +94,9 @@ pub fn force(state: &State, id: Id) -> Option<ForceSketch> {
     Some(ForceSketch {
         motion,
         until,
-        cost: staging.cost(state, row.agents(id, state)),
+        cost: presence_row.cost(state, row.agents(id, state)),
         spherical: profile.spherical,
-        in_combat: staging.in_combat_until(state, id, state.now()).is_some(),
+        in_combat: presence_row.in_combat_until(state, id, state.now()).is_some(),
     })
 }
 
@@ -224,8 +224,8 @@ impl Mechanic for Changes {
     fn register(mechanic: &mut Registrar<Self>) {
         Changes::note::<ForceRow>(mechanic);
         Changes::note::<Member>(mechanic);
-        Changes::note::<Aside>(mechanic);
-        Changes::note::<Staging>(mechanic);
+        Changes::note::<HeldErrand>(mechanic);
+        Changes::note::<PresenceRow>(mechanic);
         Changes::note::<Wait>(mechanic);
         Changes::note::<Pins>(mechanic);
         Changes::note::<ObserverRow>(mechanic);

@@ -22,7 +22,7 @@ use crate::{
         Arrived, Eliminated, GATE, Interruption, Ordered, Placed, RETRY_AFTER, duty,
         errand::{self, Errand},
         fitting::UnitsChanged,
-        interruption::Aside,
+        interruption::HeldErrand,
         kind,
         motion::{self, Rescheduled},
         pause,
@@ -369,7 +369,7 @@ impl Action for Depart {
         let (id, route) = (self.id.id(), self.route.id());
         let (row, link) =
             (duty::free(tx, &self.id)?, tx.find::<Link>("route between settlements", &self.route)?);
-        let by = tx.get::<Aside>(id).and_then(|aside| aside.by);
+        let by = tx.get::<HeldErrand>(id).and_then(|aside| aside.by);
         duty::crewed(tx, &self.id)?;
         require!(by != Some(Interruption::Ride), "aboard", "{} is a passenger", self.id.quoted());
         require!(by != Some(Interruption::Fight), "fighting", "{} is in a fight", self.id.quoted());
@@ -487,7 +487,7 @@ fn arrive(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 pub(crate) fn arrives(state: &State, id: Id) -> Option<Tick> {
     let (journey, row) = (state.get::<Journey>(id)?, state.get::<ForceRow>(id)?);
     let (link, Errand { course, clock, .. }) =
-        (state.get::<Link>(journey.route)?, Aside::errand_of(state, id, row));
+        (state.get::<Link>(journey.route)?, HeldErrand::errand_of(state, id, row));
     let own_pace = journey.own_pace || course.as_ref()?.time().is_none();
     let time = |stretch: &Stretch| match stretch.path.length() {
         length if own_pace && length.0 > 0 => time_to_cover(row.speed, length),

@@ -10,7 +10,7 @@ use super::{Caravans, Depart, Job, Link, settlement_at};
 use crate::{
     Duty, Goods, Id, Refusal, State,
     economy::{self, Economy, Hold},
-    force::{interruption::Aside, row::ForceRow, rules::due},
+    force::{interruption::HeldErrand, row::ForceRow, rules::due},
     mechanic::{Record, Setting, Transaction, Unit},
 };
 
@@ -112,7 +112,7 @@ fn trips(state: &State, from: Id, room: u64) -> Vec<Trip> {
 
 /// Takes the route that pays best for its time, the best trip onward from its end included.
 pub(super) fn trade(tx: &mut Transaction<'_>, id: Id) -> Outcome {
-    if tx.get::<Aside>(id).is_some() {
+    if tx.get::<HeldErrand>(id).is_some() {
         return wake(tx, id);
     }
     let (Some(trader), Some(row)) = (

@@ -10,7 +10,7 @@ use crate::{
     Duty, FactId, Id, Path, Refusal, State,
     force::{
         errand::{self, Errand},
-        interruption::Aside,
+        interruption::HeldErrand,
         motion,
         row::ForceRow,
     },
@@ -50,8 +50,10 @@ impl Transaction<'_> {
     /// `turned_back` fact.
     pub fn turn_back(&mut self, force: Id, reason: &str, cause: Option<FactId>) -> Result<FactId, Refusal> {
         let (journey, row) = (journey_of(self, force)?, motion::row_of(self, force)?);
-        let (link, going) =
-            (self.needs::<Link>(force, "travels route", journey.route)?, Aside::errand_of(self, force, &row));
+        let (link, going) = (
+            self.needs::<Link>(force, "travels route", journey.route)?,
+            HeldErrand::errand_of(self, force, &row),
+        );
         let (forward, done) = (link.ends[1] == journey.to, journey.stretch as usize);
         let Some(((here, track), old)) =
             link.toward(journey.to).nth(done).zip(going.track(self, &row)).zip(going.course.as_ref())

@@ -6,7 +6,7 @@ use super::{
     Boarded, Dismounted, Duty, Forces, GATE, Interruption, MAX_FLEET,
     duty::{self, live},
     errand::Errand,
-    interruption::Aside,
+    interruption::HeldErrand,
     motion::{self, row_of},
     pause, plan,
     ride::{self, MAX_DEPTH},
@@ -125,7 +125,7 @@ pub(crate) fn stow(tx: &mut Transaction<'_>, id: Id, carrier: Id) -> Outcome {
     plan::disturb(tx, carrier)?;
 
     let row = row_of(tx, id)?;
-    let errand = match Aside::errand_of(tx, id, &row) {
+    let errand = match HeldErrand::errand_of(tx, id, &row) {
         errand if errand.course.is_none() || plan::is_boarding(tx, id, carrier) => {
             Errand { by_road: errand.by_road, ..Errand::new(tx, Duty::Hold, None, errand.cause) }
         }
@@ -134,7 +134,7 @@ pub(crate) fn stow(tx: &mut Transaction<'_>, id: Id, carrier: Id) -> Outcome {
     row.carrier().map_or(Ok(()), |old| ride::list(tx, old, id, false))?;
     ride::list(tx, carrier, id, true)?;
     tx.cancel::<Forces>(id, |_| true);
-    tx.put(id, Aside { by: Some(Interruption::Ride), errand })?;
+    tx.put(id, HeldErrand { by: Some(Interruption::Ride), errand })?;
     motion::store(tx, id, ForceRow { motion: Motion::Carried(carrier), duty: Duty::Hold, ..row })?;
     ride::set_parked(tx, id, tx.is_frozen(carrier))
 }
@@ -174,12 +174,13 @@ pub(crate) fn set_down(tx: &mut Transaction<'_>, id: Id, cause: Option<FactId>) 
             errand.course.as_ref().filter(|course| course.route().is_none() && errand.post.is_none());
         course.and_then(|course| course.way.path(tx)).is_some_and(|path| !path.is_loop())
     };
-    if let Some(Aside { by, errand }) = tx.get::<Aside>(id).filter(|aside| has_goal(&aside.errand)) {
+    if let Some(HeldErrand { by, errand }) = tx.get::<HeldErrand>(id).filter(|aside| has_goal(&aside.errand))
+    {
         let errand = Errand { course: Some(errand.anew(tx, &row)?), clock: tx.now(), ..errand.clone() };
-        tx.put(id, Aside { by: *by, errand })?;
+        tx.put(id, HeldErrand { by: *by, errand })?;
     }
     let dismounted = tx.record(id, cause, &Dismounted { carrier, at })?;
-    let waits = tx.get::<Aside>(id).is_some_and(|aside| aside.by == Some(Interruption::Ride));
+    let waits = tx.get::<HeldErrand>(id).is_some_and(|aside| aside.by == Some(Interruption::Ride));
     if waits { tx.resume(id, dismounted) } else { Ok(()) }
 }
 

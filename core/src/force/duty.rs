@@ -8,7 +8,7 @@ use super::{
     Arrived, Duty, Forces, Interruption, Ordered, SEARCH_RADIUS, WaypointReached,
     ahead::Ahead,
     errand::{self, Errand},
-    interruption::Aside,
+    interruption::HeldErrand,
     motion::{self, Job},
     plan,
     row::{ForceRow, Home, Motion},
@@ -36,7 +36,7 @@ pub(crate) fn record_order(tx: &mut Transaction<'_>, id: Id, cause: Option<FactI
 /// Whether a force is following the line of a journey, which only the journey can end.
 #[inline]
 pub(crate) fn is_on_its_line(state: &State, id: Id, row: &ForceRow) -> bool {
-    row.on_journey && state.get::<Aside>(id).is_none()
+    row.on_journey && state.get::<HeldErrand>(id).is_none()
 }
 
 /// Ends a force's way: at its last point, or where the host has it.
@@ -53,7 +53,7 @@ pub(crate) fn arrive(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Out
     let at = if row.paused { row.position(tx, tx.now()) } else { end };
     row.motion = Motion::Still { at, heading: row.heading(tx) };
 
-    let (began, arrived, aside) = (row.cause, tx.next_fact(), tx.get::<Aside>(id).cloned());
+    let (began, arrived, aside) = (row.cause, tx.next_fact(), tx.get::<HeldErrand>(id).cloned());
     let (is_own, has_steps) = (aside.is_none(), plan::has_steps(tx, id));
     // A step gives no `arrived` for what follows to cite.
     let (arrived, mut is_done) =
@@ -61,25 +61,25 @@ pub(crate) fn arrive(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Out
     let next = |duty, course, cause| Errand { by_road: row.by_road, ..Errand::new(tx, duty, course, cause) };
     let next = match (aside, row.duty) {
         // Neither closing in nor coming back to a way is the end of anything that the host has asked for.
-        (Some(Aside { by: Some(Interruption::Fight), .. }), _) => {
+        (Some(HeldErrand { by: Some(Interruption::Fight), .. }), _) => {
             let stand = next(Duty::Hold, None, began);
             return errand::begin(tx, id, row, stand);
         }
-        (Some(Aside { by: None, errand }), _) if errand.course.is_some() => {
+        (Some(HeldErrand { by: None, errand }), _) if errand.course.is_some() => {
             plan::disturb(tx, id)?;
             let track = errand.track(tx, &row).filter(|_| row.announce && errand.duty == Duty::PatrolRoute);
             let point = track.and_then(|Track { path, pace }| {
                 let along = path.fold(pace.along(errand.clock));
                 path.nodes().binary_search_by_key(&along, |node| node.along).ok().map(|at| at % path.count())
             });
-            tx.remove::<Aside>(id);
+            tx.remove::<HeldErrand>(id);
             errand::take_up(tx, id, row, Errand { post: None, ..errand })?;
             point.map(|index| tx.record(id, None, &WaypointReached { index: index as u32 })).transpose()?;
             return record_order(tx, id, Some(began));
         }
-        (Some(Aside { by: None, .. }), _) => {
+        (Some(HeldErrand { by: None, .. }), _) => {
             let hold = next(Duty::Hold, None, arrived);
-            tx.remove::<Aside>(id);
+            tx.remove::<HeldErrand>(id);
             hold
         }
         (_, Duty::Search) => {
@@ -88,10 +88,10 @@ pub(crate) fn arrive(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Out
         }
         (None, Duty::Return) if !has_steps => Errand::at_home(tx, id, &row, arrived),
         // Running home has done what the order that waits would do.
-        (Some(Aside { by, errand }), Duty::Return) if errand.duty == Duty::Return && !has_steps => {
+        (Some(HeldErrand { by, errand }), Duty::Return) if errand.duty == Duty::Return && !has_steps => {
             is_done = true;
             let (stand, errand) = (next(Duty::Hold, None, arrived), Errand::at_home(tx, id, &row, arrived));
-            tx.put(id, Aside { by, errand })?;
+            tx.put(id, HeldErrand { by, errand })?;
             stand
         }
         _ => next(Duty::Hold, None, arrived),
@@ -140,7 +140,7 @@ fn search_walk(
 
 pub(crate) fn end_search(tx: &mut Transaction<'_>, id: Id, row: ForceRow) -> Outcome {
     let (cause, search) = (row.cause, Errand::of(tx, id, &row));
-    if tx.get::<Aside>(id).is_some() {
+    if tx.get::<HeldErrand>(id).is_some() {
         return tx.resume(id, cause);
     }
     if plan::has_steps(tx, id) {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Duty, Forces, Interruption,
-    interruption::Aside,
+    interruption::HeldErrand,
     motion::{Job, set_course},
     row::{Course, ForceRow, Home},
     rules::{check_lap, due},
@@ -20,7 +20,7 @@ use crate::{
     mechanic::{Outcome, Record, Transaction},
     require,
     route::Track,
-    terrain::{ByRoad, Gait, Terrain, is_on_road},
+    terrain::{ByRoad, Mobility, Terrain, is_on_road},
 };
 
 /// This near a post, or the end of its way, a force is there.
@@ -87,7 +87,7 @@ impl Errand {
     pub(crate) fn goes_by_road(&self, state: &State, row: &ForceRow) -> bool {
         let on_route = self.track(state, row).filter(|_| self.duty == Duty::PatrolRoute);
         self.by_road
-            || Gait::of(state, row.kind).by_road
+            || Mobility::of(state, row.kind).by_road
             || on_route.is_some_and(|track| is_on_road(state, row.location, track.position(self.clock)))
     }
 
@@ -131,14 +131,14 @@ impl Errand {
 /// The two orders that a force's duty and way do not show that it is still carrying out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Told {
+pub(crate) enum StandingOrder {
     /// It holds because it was told to, and not for want of anything else to do.
     Hold,
     /// The target, which it no longer makes for once it is on its way home.
     Search(Point),
 }
 
-impl Record for Told {
+impl Record for StandingOrder {
     const FAMILY: &'static str = "force.told";
 }
 
@@ -149,15 +149,15 @@ pub(crate) fn assign(
     row: ForceRow,
     errand: Errand,
 ) -> Result<Option<Interruption>, Refusal> {
-    if tx.get::<Told>(id).is_some() {
-        tx.remove::<Told>(id);
+    if tx.get::<StandingOrder>(id).is_some() {
+        tx.remove::<StandingOrder>(id);
     }
-    match tx.get::<Aside>(id).map(|aside| aside.by) {
+    match tx.get::<HeldErrand>(id).map(|aside| aside.by) {
         Some(by) if by.is_some_and(Interruption::defers) => {
             errand.validate(id, &row, tx)?;
-            return tx.put(id, Aside { by, errand }).map(|()| by);
+            return tx.put(id, HeldErrand { by, errand }).map(|()| by);
         }
-        Some(_) => drop(tx.remove::<Aside>(id)),
+        Some(_) => drop(tx.remove::<HeldErrand>(id)),
         None => {}
     }
     match errand.post {
@@ -169,7 +169,7 @@ pub(crate) fn assign(
 
 /// Changes a force's errand, and leaves any interruption as it is.
 pub(crate) fn amend(tx: &mut Transaction<'_>, id: Id, row: ForceRow, errand: Errand) -> Outcome {
-    match tx.edit::<Aside>(id) {
+    match tx.edit::<HeldErrand>(id) {
         Some(aside) => {
             aside.errand = errand;
             tx.put(id, row)
@@ -243,6 +243,6 @@ fn go_to_post(
         by_road: errand.goes_by_road(tx, &row),
         ..Errand::new(tx, duty, Some(course), errand.cause)
     };
-    tx.put(id, Aside { by: None, errand: Errand { post: Some(post), ..errand } })?;
+    tx.put(id, HeldErrand { by: None, errand: Errand { post: Some(post), ..errand } })?;
     begin(tx, id, row, detour)
 }

@@ -2,8 +2,8 @@
 
 use super::{
     duty::record_order,
-    errand::{self, Errand, Told},
-    interruption::Aside,
+    errand::{self, Errand, StandingOrder},
+    interruption::HeldErrand,
     kind,
     motion::{self, row_of},
     plan,
@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Duty, FactId, Id, Speed, State,
     mechanic::{Outcome, Signal, Transaction},
-    terrain::Gait,
+    terrain::Mobility,
     unit::{Makeup, Troops},
 };
 
@@ -46,7 +46,7 @@ impl ForceRow {
     }
 
     pub(crate) fn shut_in(&self, id: Id, state: &State) -> Option<[u64; 2]> {
-        self.makeup(id, state)?.shut_in(state, self.strength, Gait::of(state, self.kind).moves)
+        self.makeup(id, state)?.shut_in(state, self.strength, Mobility::of(state, self.kind).moves)
     }
 
     /// The agents that it would take with no cap on one force.
@@ -64,7 +64,8 @@ impl ForceRow {
     /// The same row with the speed and the traits that these units give it.
     pub(crate) fn fitted(&self, state: &State, makeup: &Makeup) -> ForceRow {
         let of_kind = kind::get(state, self.kind).map_or(self.speed, |kind| kind.speed);
-        let (speed, moves) = makeup.gait(state, self.strength, (of_kind, Gait::of(state, self.kind).moves));
+        let (speed, moves) =
+            makeup.mobility(state, self.strength, (of_kind, Mobility::of(state, self.kind).moves));
         ForceRow { speed, traits: self.traits.with(Traits::UNITS, true).with_moves(moves), ..self.clone() }
     }
 }
@@ -89,7 +90,7 @@ pub(crate) fn retune(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 /// Changes a force's speed. A journey that keeps its timetable still goes by that.
 pub(crate) fn take_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Outcome {
     let row = row_of(tx, id)?;
-    if Aside::errand_of(tx, id, &row).course.is_some_and(|course| course.time().is_some()) {
+    if HeldErrand::errand_of(tx, id, &row).course.is_some_and(|course| course.time().is_some()) {
         tx.edit(id).into_iter().for_each(|row: &mut ForceRow| row.speed = speed);
         return Ok(());
     }
@@ -119,10 +120,10 @@ pub(crate) fn strand(
     say: impl FnOnce(&mut Transaction<'_>) -> Result<FactId, crate::Refusal>,
 ) -> Outcome {
     plan::end(tx, id)?;
-    tx.remove::<Told>(id);
+    tx.remove::<StandingOrder>(id);
     let row = ForceRow { on_journey: false, ..row_of(tx, id)? };
     if row.carrier().is_none() {
-        tx.remove::<Aside>(id);
+        tx.remove::<HeldErrand>(id);
     }
     let stops = row.duty != Duty::Hold;
     errand::amend(tx, id, row, Errand::new(tx, Duty::Hold, None, tx.next_fact()))?;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Duty,
     duty::{live, record_order},
-    errand::{self, Errand, Told},
+    errand::{self, Errand, StandingOrder},
     plan,
     row::{Course, ForceRow, Home},
     way::{self, Way},
@@ -71,16 +71,16 @@ impl Detour {
 
 /// The errand of a force whose row shows a detour.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Aside {
+pub(crate) struct HeldErrand {
     /// With none, the detour leads to the errand's post, where the errand goes on.
     pub(crate) by: Option<Interruption>,
     pub(crate) errand: Errand,
 }
 
-impl Aside {
+impl HeldErrand {
     /// The force's errand, whether it is on it or not.
     pub(crate) fn errand_of(state: &State, id: Id, row: &ForceRow) -> Errand {
-        state.get::<Aside>(id).map_or_else(|| Errand::of(state, id, row), |aside| aside.errand.clone())
+        state.get::<HeldErrand>(id).map_or_else(|| Errand::of(state, id, row), |aside| aside.errand.clone())
     }
 
     pub(crate) fn route(&self) -> Option<Id> {
@@ -88,7 +88,7 @@ impl Aside {
     }
 }
 
-impl Record for Aside {
+impl Record for HeldErrand {
     const FAMILY: &'static str = "force.aside";
 
     fn validate(&self, id: Id, state: &State) -> Outcome {
@@ -117,15 +117,15 @@ impl Transaction<'_> {
     /// Puts a force's order or journey aside, unless it is so already, and has the force make a detour. It is
     /// the same whether the force is dormant, driven or parked. The `ordered` fact, if its way changes, cites `cause`.
     pub fn interrupt(&mut self, force: Id, by: Interruption, detour: Detour, cause: FactId) -> Outcome {
-        let was = self.get::<Aside>(force).and_then(|aside| aside.by);
+        let was = self.get::<HeldErrand>(force).and_then(|aside| aside.by);
         self.attempt(|tx| {
             let is_free =
                 super::duty::crewed(tx, &tx.name(force))?.carrier().is_none() && by != Interruption::Ride;
             crate::require!(is_free, "aboard", "only boarding and dismounting change what a passenger does");
             plan::own_speed_set(tx, force)?;
             let row = live(tx, &force.into())?.clone();
-            let (at, mut errand) = (row.position(tx, tx.now()), Aside::errand_of(tx, force, &row));
-            if tx.get::<Aside>(force).is_none() && (errand.course.is_none() || row.on_journey) {
+            let (at, mut errand) = (row.position(tx, tx.now()), HeldErrand::errand_of(tx, force, &row));
+            if tx.get::<HeldErrand>(force).is_none() && (errand.course.is_none() || row.on_journey) {
                 errand.post = Some(at);
             }
             let mut way: Vec<_> = [at].into_iter().chain(detour.way).collect();
@@ -137,7 +137,7 @@ impl Transaction<'_> {
                 by_road: errand.goes_by_road(tx, &row),
                 ..Errand::new(tx, detour.duty, course, cause)
             };
-            tx.put(force, Aside { by: Some(by), errand })?;
+            tx.put(force, HeldErrand { by: Some(by), errand })?;
             if steered {
                 errand::begin(tx, force, row, detour)?;
                 record_order(tx, force, Some(cause))?;
@@ -149,7 +149,7 @@ impl Transaction<'_> {
     /// Gives an interrupted force its order back. It takes that up from where it is: one that held goes back to
     /// its post, and one on a journey to where it left its line.
     pub fn resume(&mut self, force: Id, cause: FactId) -> Outcome {
-        let Some(Aside { errand, by }) = self.get(force).cloned() else { return Ok(()) };
+        let Some(HeldErrand { errand, by }) = self.get(force).cloned() else { return Ok(()) };
         let row = live(self, &self.name(force))?.clone();
 
         if row.carrier().is_some() {
@@ -158,7 +158,7 @@ impl Transaction<'_> {
         let was_going = row.duty != Duty::Hold;
         self.attempt(|tx| {
             plan::disturb(tx, force)?;
-            tx.remove::<Aside>(force);
+            tx.remove::<HeldErrand>(force);
             errand::take_up(tx, force, row, errand)?;
             let is_going = tx.get::<ForceRow>(force).is_some_and(|row| row.duty != Duty::Hold);
             if was_going || is_going {
@@ -172,7 +172,8 @@ impl Transaction<'_> {
     /// it is resumed. One that holds, patrols, has a plan or is on a journey keeps to that, and an order given since stands.
     pub fn give_up(&mut self, force: Id, cause: FactId) -> Outcome {
         let began = live(self, &self.name(force))?.cause;
-        let bound = |Aside { errand, .. }: &Aside| errand.duty.takes_target() && errand.cause <= began;
+        let bound =
+            |HeldErrand { errand, .. }: &HeldErrand| errand.duty.takes_target() && errand.cause <= began;
         if self.get(force).is_some_and(bound) && !plan::has_more_to_do(self, force) {
             self.send_home(force, cause)
         } else {
@@ -183,12 +184,14 @@ impl Transaction<'_> {
     /// Has an interrupted force go home when it is resumed, unless it is on a journey.
     pub fn send_home(&mut self, force: Id, cause: FactId) -> Outcome {
         let row = live(self, &self.name(force))?;
-        let Some(Aside { by, errand }) = self.get(force).filter(|_| !row.on_journey) else { return Ok(()) };
+        let Some(HeldErrand { by, errand }) = self.get(force).filter(|_| !row.on_journey) else {
+            return Ok(());
+        };
         let course = errand.course_to(self, row, Home::of(force, row, self).at)?;
         let home = Errand::new(self, Duty::Return, Some(course), cause);
-        let aside = Aside { by: *by, errand: Errand { by_road: errand.by_road, ..home } };
+        let aside = HeldErrand { by: *by, errand: Errand { by_road: errand.by_road, ..home } };
         plan::end(self, force)?;
-        self.remove::<Told>(force);
+        self.remove::<StandingOrder>(force);
         self.put(force, aside)
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     FactId, Id, Name, Refusal, Speed, State,
     mechanic::{Definition, OldRecord, Record, Role, Transaction},
     require,
-    terrain::{self, Gait, Moves, Traveller},
+    terrain::{self, Mobility, Moves, Traveller},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -187,8 +187,8 @@ impl KindSpec {
         KindSpec { pool: Some(pool.into()), ..self }
     }
 
-    fn gait(&self) -> Gait {
-        Gait { moves: self.moves, by_road: self.by_road, road_speeds: self.road_speeds.clone() }
+    fn mobility(&self) -> Mobility {
+        Mobility { moves: self.moves, by_road: self.by_road, road_speeds: self.road_speeds.clone() }
     }
 }
 
@@ -210,7 +210,7 @@ impl Definition for KindSpec {
     fn check(&self) -> Result<(), Refusal> {
         require!(self.id.text().is_some(), "malformed", "a kind takes a name, not a number");
         self.pool.iter().try_for_each(Name::check)?;
-        self.speed.map_or(Ok(()), Speed::check).and_then(|()| self.gait().check())
+        self.speed.map_or(Ok(()), Speed::check).and_then(|()| self.mobility().check())
     }
 
     fn publish(&self, tx: &mut Transaction<'_>, defined: FactId) -> Result<(), Refusal> {
@@ -219,7 +219,7 @@ impl Definition for KindSpec {
         // Forces may be of a standard kind already.
         let is_in_use = get(tx, id).is_some();
         tx.vacate::<KindRow>(id, "the kind")?;
-        tx.vacate::<Gait>(id, "the kind").and(tx.vacate::<Pooled>(id, "the kind"))?;
+        tx.vacate::<Mobility>(id, "the kind").and(tx.vacate::<Pooled>(id, "the kind"))?;
         if let Some(pool) = &self.pool {
             tx.find::<PoolRow>("pool", pool)?;
             tx.put(id, Pooled(pool.id()))?;
@@ -235,8 +235,8 @@ impl Definition for KindSpec {
                 .map_or(base.eliminate_when_reached, WhenReached::told),
             radio: self.radio.unwrap_or(base.radio),
         };
-        if self.gait() != Gait::default() {
-            tx.put(id, self.gait())?;
+        if self.mobility() != Mobility::default() {
+            tx.put(id, self.mobility())?;
         }
         if is_in_use {
             terrain::kind_defined(tx, defined)?;

@@ -29,7 +29,7 @@ use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 pub use facts::*;
 use farfield_scheduler::Span;
 use ground::Ground;
-use interruption::Aside;
+use interruption::HeldErrand;
 pub use interruption::{Detour, Interruption};
 pub use kind::{KindSpec, standard_kinds};
 pub use order::{Order, OrderGiven};
@@ -107,8 +107,8 @@ impl ForceIndex {
         self.park(state, id);
     }
 
-    fn put_aside(&mut self, id: Id, old: Option<&Aside>, new: Option<&Aside>) {
-        self.off_lane[2].refile(id, old.and_then(Aside::route), new.and_then(Aside::route));
+    fn put_aside(&mut self, id: Id, old: Option<&HeldErrand>, new: Option<&HeldErrand>) {
+        self.off_lane[2].refile(id, old.and_then(HeldErrand::route), new.and_then(HeldErrand::route));
     }
 
     fn park(&mut self, state: &State, id: Id) {
@@ -132,7 +132,11 @@ impl Mechanic for Forces {
 
     fn register(mechanic: &mut Registrar<Self>) {
         mechanic.family::<kind::KindRow>().family::<ForceRow>().family::<Paused>().family::<Home>();
-        mechanic.family::<HostData>().family::<Ledger>().family::<Aside>().family::<errand::Told>();
+        mechanic
+            .family::<HostData>()
+            .family::<Ledger>()
+            .family::<HeldErrand>()
+            .family::<errand::StandingOrder>();
         mechanic.family::<fleet::Fleet>().family::<fleet::Member>().family::<fleet::Brain>();
         mechanic.settings(&[&MAX_FORCES, &MAX_FLEET, &MAX_DATA, &SEARCH_RADIUS, &SEARCH_TIME]);
         mechanic
@@ -327,8 +331,8 @@ fn stop(tx: &mut Transaction<'_>, id: Id, mut row: ForceRow) -> Outcome {
     tx.cancel_all(id);
     tx.remove::<Paused>(id);
     tx.remove::<Home>(id);
-    tx.remove::<Aside>(id);
-    tx.remove::<errand::Told>(id);
+    tx.remove::<HeldErrand>(id);
+    tx.remove::<errand::StandingOrder>(id);
     tx.put(id, ForceRow { duty: Duty::Hold, paused: false, on_journey: false, ..row })?;
     leave_ledger(tx, id)
 }

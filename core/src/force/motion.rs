@@ -7,8 +7,8 @@ use super::{
     Duty, Forces, Interruption, WaypointReached,
     ahead::{self, LongWay},
     duty,
-    errand::{self, Errand, Told},
-    interruption::Aside,
+    errand::{self, Errand, StandingOrder},
+    interruption::HeldErrand,
     odometer, pause, plan, ride,
     row::{Course, ForceRow, Home, Motion, Paused},
     rules::check_lap,
@@ -207,7 +207,8 @@ pub(super) fn is_misgraded(state: &crate::State, id: Id, row: &ForceRow) -> bool
 pub(super) fn change_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Outcome {
     let mut row = row_of(tx, id)?;
     if row.on_journey {
-        let line = Aside::errand_of(tx, id, &row).track(tx, &row).is_some_and(|it| it.path.length().0 > 0);
+        let line =
+            HeldErrand::errand_of(tx, id, &row).track(tx, &row).is_some_and(|it| it.path.length().0 > 0);
         require!(
             line,
             "travelling",
@@ -215,11 +216,11 @@ pub(super) fn change_speed(tx: &mut Transaction<'_>, id: Id, speed: Speed) -> Ou
             tx.quoted(id)
         );
     }
-    if let Some(Aside { by, errand }) = tx.get(id).cloned() {
+    if let Some(HeldErrand { by, errand }) = tx.get(id).cloned() {
         let course = errand.course.as_ref().and_then(|course| course.untimed(tx, row.speed, errand.clock));
         let errand = Errand { course, ..errand };
         errand.validate(id, &ForceRow { speed, ..row.clone() }, tx)?;
-        tx.put(id, Aside { by, errand })?;
+        tx.put(id, HeldErrand { by, errand })?;
     }
     let changes =
         |course: &Course| speed != row.speed || course.time().is_some() || is_misgraded(tx, id, &row);
@@ -260,18 +261,21 @@ pub(crate) fn place(tx: &mut Transaction<'_>, id: Id, location: Id, at: Point) -
     let (going, hold) = (Errand::of(tx, id, &row), Errand { by_road: row.by_road, ..hold });
     set_down(tx, id, &mut row, location, at)?;
     if !stays {
-        tx.remove::<Told>(id);
+        tx.remove::<StandingOrder>(id);
     }
-    match tx.get::<Aside>(id).cloned() {
-        Some(Aside { by: by @ Some(Interruption::Fight | Interruption::Rout), errand }) => {
+    match tx.get::<HeldErrand>(id).cloned() {
+        Some(HeldErrand { by: by @ Some(Interruption::Fight | Interruption::Rout), errand }) => {
             let kept = stays && errand.course.is_some();
             tx.put(
                 id,
-                Aside { by, errand: if kept { errand } else { Errand { post: Some(at), ..hold.clone() } } },
+                HeldErrand {
+                    by,
+                    errand: if kept { errand } else { Errand { post: Some(at), ..hold.clone() } },
+                },
             )?;
         }
         _ if stays => return errand::take_up(tx, id, row, going),
-        _ => drop(tx.remove::<Aside>(id)),
+        _ => drop(tx.remove::<HeldErrand>(id)),
     }
     errand::begin(tx, id, row, hold)
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Deferred, Duty, Interruption,
     duty::{free, record_order},
-    errand::{self, Errand, Told},
-    interruption::Aside,
+    errand::{self, Errand, StandingOrder},
+    interruption::HeldErrand,
     motion,
     plan::{self, Extras, Step},
     row::{Course, ForceRow, Home},
@@ -152,17 +152,17 @@ impl Order {
         if self.extras().label.as_ref() != plan::label_of(state, id) {
             return Ok(false);
         }
-        let (duty, by_road, course) = match state.get::<Aside>(id) {
-            Some(Aside { errand, .. }) => (errand.duty, errand.by_road, errand.course.as_ref()),
+        let (duty, by_road, course) = match state.get::<HeldErrand>(id) {
+            Some(HeldErrand { errand, .. }) => (errand.duty, errand.by_road, errand.course.as_ref()),
             None => (row.duty, row.by_road, row.plan(id, state).map(|(course, _)| course)),
         };
-        let (told, target) = (|| state.get::<Told>(id).copied(), self.target(state, id, row)?);
+        let (told, target) = (|| state.get::<StandingOrder>(id).copied(), self.target(state, id, row)?);
         Ok(match (self.duty, course.map(|course| &course.way)) {
-            (Duty::Hold, None) => told() == Some(Told::Hold),
+            (Duty::Hold, None) => told() == Some(StandingOrder::Hold),
             (Duty::PatrolRoute, Some(Way::Route(route))) => Some(*route) == self.route.as_ref().map(Name::id),
             (_, None | Some(Way::Route(_))) => false,
             _ if by_road != self.by_road => false,
-            (Duty::Search, _) => told() == target.map(Told::Search),
+            (Duty::Search, _) => told() == target.map(StandingOrder::Search),
             (_, Some(way)) => duty == self.duty && way.goal(state) == target,
         })
     }
@@ -186,12 +186,12 @@ impl Order {
             (errand.course, errand.post) = onto_route(tx, &row, name, by_road)?;
         } else {
             // A convoy that is halted is a convoy still.
-            errand.by_road |= Aside::errand_of(tx, id, &row).goes_by_road(tx, &row);
+            errand.by_road |= HeldErrand::errand_of(tx, id, &row).goes_by_road(tx, &row);
         }
         let waits = errand::assign(tx, id, row, errand)?;
         match (self.duty, target) {
-            (Duty::Hold, _) => tx.put(id, Told::Hold)?,
-            (Duty::Search, Some(target)) => tx.put(id, Told::Search(target))?,
+            (Duty::Hold, _) => tx.put(id, StandingOrder::Hold)?,
+            (Duty::Search, Some(target)) => tx.put(id, StandingOrder::Search(target))?,
             _ => {}
         }
         Ok(waits)

@@ -6,7 +6,7 @@ use super::{
     Duty, Forces, Interruption, WaypointReached,
     ahead::{RunsLow, portion},
     errand::{self, Errand},
-    interruption::Aside,
+    interruption::HeldErrand,
     motion::{Job, halt, row_of, steer, store},
     odometer, plan, ride,
     row::{Course, ForceRow, Motion, Paused},
@@ -51,11 +51,11 @@ pub(crate) fn drive(
     (*place, *facing) = (at.unwrap_or(was), heading.unwrap_or(*facing));
     let Some(at) = at else { return Ok(()) };
     // A force that holds is posted wherever the host has it, in a fight too, until it leaves its post to close in.
-    let is_at_post = |Aside { by, errand }: &Aside| {
+    let is_at_post = |HeldErrand { by, errand }: &HeldErrand| {
         *by == Some(Interruption::Fight) && errand.course.is_none() && errand.post == Some(was)
     };
     if stands && tx.get(id).is_some_and(is_at_post) {
-        tx.edit(id).into_iter().for_each(|aside: &mut Aside| aside.errand.post = Some(at));
+        tx.edit(id).into_iter().for_each(|aside: &mut HeldErrand| aside.errand.post = Some(at));
     }
     follow(tx, id, [was, at])?;
     if traits.has(Traits::ODOMETER) && was != at {

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Duty, Interruption,
-    errand::{Errand, Told},
+    errand::{Errand, StandingOrder},
     fleet,
-    interruption::Aside,
+    interruption::HeldErrand,
     plan,
     row::{ForceRow, Home, Motion},
     traits::Traits,
@@ -136,12 +136,12 @@ pub(super) fn carry_along(tx: &mut Transaction<'_>, carrier: Id) -> Outcome {
     for id in aboard(tx, carrier) {
         if let Some(&ForceRow { cause, .. }) = tx.get(id).filter(|row: &&ForceRow| row.location != location) {
             plan::placed_elsewhere(tx, id)?;
-            tx.remove::<Told>(id);
+            tx.remove::<StandingOrder>(id);
             tx.edit(id).into_iter().for_each(|row: &mut ForceRow| row.location = location);
             tx.put(id, Home { at, patrol: None })?;
             tx.put(
                 id,
-                Aside { by: Some(Interruption::Ride), errand: Errand::new(tx, Duty::Hold, None, cause) },
+                HeldErrand { by: Some(Interruption::Ride), errand: Errand::new(tx, Duty::Hold, None, cause) },
             )?;
         }
         plan::course_changed(tx, id)?;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Interruption,
-    interruption::Aside,
+    interruption::HeldErrand,
     kind,
     plan::{Schedule, Timetable},
     ride,
@@ -406,9 +406,9 @@ impl ForceRow {
 
     /// Its duty and its [`plan`](ForceRow::plan) as a host sees them: while it stands in a fight, it keeps its order.
     pub(crate) fn order<'a>(&'a self, id: Id, state: &'a State) -> (Duty, Option<(&'a Course, Tick)>) {
-        let standing = (self.duty == Duty::Hold).then(|| state.get::<Aside>(id)).flatten();
+        let standing = (self.duty == Duty::Hold).then(|| state.get::<HeldErrand>(id)).flatten();
         match standing.filter(|aside| aside.by == Some(Interruption::Fight)) {
-            Some(Aside { errand, .. }) => {
+            Some(HeldErrand { errand, .. }) => {
                 (errand.duty, errand.course.as_ref().map(|course| (course, errand.clock)))
             }
             None => (self.duty, self.plan(id, state)),
@@ -459,7 +459,8 @@ impl Record for ForceRow {
             }
             Motion::Repeating(timetable) => timetable.validate(id, self, state).map(|()| true)?,
             Motion::Carried(carrier) => {
-                let waits = state.get::<Aside>(id).is_some_and(|aside| aside.by == Some(Interruption::Ride));
+                let waits =
+                    state.get::<HeldErrand>(id).is_some_and(|aside| aside.by == Some(Interruption::Ride));
                 let rests = self.is_live() && self.duty == Duty::Hold && !(self.paused || self.on_journey);
                 let is_listed = ride::passengers(state, *carrier).binary_search(&id).is_ok();
                 let is_with = |mover: &ForceRow| mover.is_live() && mover.location == self.location;
@@ -468,7 +469,7 @@ impl Record for ForceRow {
             Motion::Still { at, heading } => {
                 at.check().and(heading.check())?;
                 let resting =
-                    self.duty == Duty::Hold && (!self.on_journey || state.get::<Aside>(id).is_some());
+                    self.duty == Duty::Hold && (!self.on_journey || state.get::<HeldErrand>(id).is_some());
                 pause.map_or(resting, |pause| {
                     self.is_live() && pause.is_some_and(|pause| pause.course.is_some() || resting)
                 })

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Id, Path, Point, Refusal, Speed, State,
     route::{Node, Pace, Track, path_of},
-    terrain::{ByRoad, Gait, Line, Obstacle, Terrain, Traveller},
+    terrain::{ByRoad, Line, Mobility, Obstacle, Terrain, Traveller},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,7 +103,7 @@ pub(crate) fn limit(state: &State, id: Id, row: &ForceRow) -> Limit {
 /// How a force goes where an order or a step sends it.
 #[inline]
 pub(crate) fn as_ordered(state: &State, row: &ForceRow, by_road: bool) -> ByRoad {
-    ByRoad::as_ordered(Gait::of(state, row.kind), by_road)
+    ByRoad::as_ordered(Mobility::of(state, row.kind), by_road)
 }
 
 /// A force's way between two points, which is barred if there is none. It is graded for a step's speed if one is given.

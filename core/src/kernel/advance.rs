@@ -392,7 +392,9 @@ impl World {
         self.state.subject = Some(subject.map_or(Id::WORLD, crate::Name::id));
         let mut tx = Transaction::begin(&mut self.state, &self.mechanics, layer, command.tag);
         let start = tx.savepoint();
-        if let Some(refusal) = tx.attempt_from(&start, |tx| command.action.run(tx)).err().or_else(|| tx.capped.take()) {
+        if let Some(refusal) =
+            tx.attempt_from(&start, |tx| command.action.run(tx)).err().or_else(|| tx.capped.take())
+        {
             tx.reject(subject, &refusal);
         }
         let stands = tx.state.searches.settle(budget);

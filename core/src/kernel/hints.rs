@@ -29,23 +29,24 @@ impl Counter {
     }
 }
 
+/// `EVEN` says that the keys are spread evenly, as ids are, so that a search can start from a guess.
 #[derive(Debug)]
-pub(crate) struct Hints {
+pub(crate) struct Hints<const EVEN: bool> {
     /// Each is mixed with its key's hash. So another key's reads as no place at all, and costs no miss.
     places: Vec<AtomicU32>,
     /// How often a hint has been wrong since there were last more.
     searches: Counter,
 }
 
-impl Default for Hints {
-    fn default() -> Hints {
+impl<const EVEN: bool> Default for Hints<EVEN> {
+    fn default() -> Self {
         Hints { places: Vec::from([const { AtomicU32::new(0) }; FEWEST]), searches: Counter::default() }
     }
 }
 
 /// A snapshot may never be read, so it starts with none.
-impl Clone for Hints {
-    fn clone(&self) -> Hints {
+impl<const EVEN: bool> Clone for Hints<EVEN> {
+    fn clone(&self) -> Self {
         Hints::default()
     }
 }
@@ -54,7 +55,7 @@ fn room_for(entries: usize) -> usize {
     (2 * entries).clamp(FEWEST, MOST).next_power_of_two()
 }
 
-impl Hints {
+impl<const EVEN: bool> Hints<EVEN> {
     /// Takes the memory that [`grow`](Hints::grow) may need for a map of so many entries.
     #[inline]
     pub(crate) fn reserve(&mut self, entries: usize) {
@@ -92,7 +93,7 @@ impl Hints {
     }
 
     #[inline]
-    pub(crate) fn get(&self, key: impl Into<u64>) -> Place {
+    fn get(&self, key: impl Into<u64>) -> Place {
         let (slot, mix) = self.slot(key.into());
         Place(slot.load(Relaxed) ^ mix)
     }
@@ -113,7 +114,7 @@ impl Hints {
         V: Clone,
     {
         let hint = self.get(key);
-        let (place, value) = map.look_up_even(hint, key);
+        let (place, value) = if EVEN { map.look_up_even(hint, key) } else { map.look_up(hint, key) };
         if place.0 != hint.0 {
             self.set(key, place);
         }
@@ -122,8 +123,12 @@ impl Hints {
 
     /// Brings the values of some keys into the cache, stage by stage so that their misses overlap.
     #[inline]
-    pub(crate) fn fetch<'a, K, V>(&self, map: &'a Pages<K, V>, keys: &[K], mut found: impl FnMut(usize, &'a V))
-    where
+    pub(crate) fn fetch<'a, K, V>(
+        &self,
+        map: &'a Pages<K, V>,
+        keys: &[K],
+        mut found: impl FnMut(usize, &'a V),
+    ) where
         K: Ord + Copy + Into<u64>,
         V: Clone,
     {

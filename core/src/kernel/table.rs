@@ -171,7 +171,7 @@ struct Digest<R> {
 pub(crate) struct Table<R> {
     pub(crate) records: Pages<Id, R>,
     undo: Log<R>,
-    hints: Hints,
+    hints: Hints<true>,
     /// How often a job has looked for its own record here since records were last fetched ahead.
     uses: Counter,
     /// Behind a lock only so that a checksum can take `&self`; writers hold `&mut` and never wait.

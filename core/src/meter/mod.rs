@@ -1,11 +1,11 @@
 //! Meters and the host's data, on any record or zone.
 
-mod panel;
+mod readings;
 mod spec;
 
 use alloc::{collections::BTreeMap, format, string::String, sync::Arc, vec::Vec};
 
-pub(crate) use panel::{Bearer, Panel, install, supplement};
+pub(crate) use readings::{Bearer, Readings, install, supplement};
 use serde::{Deserialize, Serialize};
 pub use spec::{Level, MeterSpec};
 
@@ -33,36 +33,39 @@ impl Mechanic for Meters {
     type Index = ();
 
     fn register(mechanic: &mut Registrar<Self>) {
-        mechanic.family::<spec::MeterRow>().family::<panel::Stored<false>>().family::<panel::Stored<true>>();
+        mechanic
+            .family::<spec::MeterRow>()
+            .family::<readings::Stored<false>>()
+            .family::<readings::Stored<true>>();
         mechanic.family::<ZoneData>().definition::<MeterSpec>().definition::<DetailsSpec>();
         mechanic.command::<MeterChange>().fact::<MeterCrossed>();
-        mechanic.hear::<Moved>(|tx, id, _| panel::moved(tx, id));
-        mechanic.hear(|tx, id, &Parked(parked)| panel::set_stopped(tx, id, parked));
-        mechanic.on::<Eliminated>(|tx, _, id, _| panel::set_stopped(tx, id, true));
-        mechanic.on::<Died>(|tx, _, id, _| panel::set_stopped(tx, id, true));
-        mechanic.hear(|tx, id, &Offshoot { of }| panel::inherit(tx, id, of));
-        mechanic.on::<Merged>(|tx, _, id, it| panel::inherit(tx, it.into, id));
-        mechanic.on_revise::<panel::Stored<false>>(|tx, revision, id| {
-            panel::revise(tx, revision, Bearer::Record(id))
+        mechanic.hear::<Moved>(|tx, id, _| readings::moved(tx, id));
+        mechanic.hear(|tx, id, &Parked(parked)| readings::set_stopped(tx, id, parked));
+        mechanic.on::<Eliminated>(|tx, _, id, _| readings::set_stopped(tx, id, true));
+        mechanic.on::<Died>(|tx, _, id, _| readings::set_stopped(tx, id, true));
+        mechanic.hear(|tx, id, &Offshoot { of }| readings::inherit(tx, id, of));
+        mechanic.on::<Merged>(|tx, _, id, it| readings::inherit(tx, it.into, id));
+        mechanic.on_revise::<readings::Stored<false>>(|tx, revision, id| {
+            readings::revise(tx, revision, Bearer::Record(id))
         });
-        mechanic.on_revise::<panel::Stored<true>>(|tx, revision, id| {
-            panel::revise(tx, revision, Bearer::Zone(id))
+        mechanic.on_revise::<readings::Stored<true>>(|tx, revision, id| {
+            readings::revise(tx, revision, Bearer::Zone(id))
         });
         mechanic.hear::<ZoneRemoved>(|tx, id, _| {
-            if Panel::of(tx, Bearer::Zone(id)).is_some() || tx.get::<ZoneData>(id).is_some() {
-                tx.remove::<panel::Stored<true>>(id);
+            if Readings::of(tx, Bearer::Zone(id)).is_some() || tx.get::<ZoneData>(id).is_some() {
+                tx.remove::<readings::Stored<true>>(id);
                 tx.remove::<ZoneData>(id);
             }
-            panel::schedule_at(tx, Bearer::Zone(id), None)
+            readings::schedule_at(tx, Bearer::Zone(id), None)
         });
     }
 
     fn run(tx: &mut Transaction<'_>, _: Id, bearer: Bearer) -> Outcome {
-        panel::book(tx, bearer)
+        readings::book(tx, bearer)
     }
 
     fn retry(tx: &mut Transaction<'_>, _: Id, bearer: Bearer) -> Outcome {
-        panel::schedule_at(tx, bearer, Some(tx.now() + RETRY_AFTER))
+        readings::schedule_at(tx, bearer, Some(tx.now() + RETRY_AFTER))
     }
 
     fn explain(state: &State, id: Id, notes: &mut Vec<String>) {
@@ -73,7 +76,7 @@ impl Mechanic for Meters {
 }
 
 pub(crate) fn read(state: &State, bearer: Bearer) -> Vec<(Id, Level)> {
-    Panel::of(state, bearer).map_or(Vec::new(), |panel| panel.read(state, bearer))
+    Readings::of(state, bearer).map_or(Vec::new(), |readings| readings.read(state, bearer))
 }
 
 /// A meter of a record or a zone has reached one of its marks.
@@ -286,6 +289,11 @@ impl Action for MeterChange {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>) -> Outcome {
-        panel::adjust(tx, bearer(tx, &self.id, self.zone)?, &self.name, [self.set, self.add, self.per_hour])
+        readings::adjust(
+            tx,
+            bearer(tx, &self.id, self.zone)?,
+            &self.name,
+            [self.set, self.add, self.per_hour],
+        )
     }
 }

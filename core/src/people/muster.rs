@@ -13,7 +13,7 @@ use crate::{
     force::{self, Casualties, EliminationReason, Reinforced, duty, motion::row_of, ride, row::ForceRow},
     mechanic::{Action, Amounts, OldRecord, Outcome, Transaction},
     require,
-    terrain::Gait,
+    terrain::Mobility,
     unit::{self, Makeup, Troops, apportion},
 };
 
@@ -173,7 +173,7 @@ fn with_own_riders(state: &State, id: Id, row: &ForceRow, draft: &Draft) -> u32 
     draft.units.iter().for_each(|(unit, count)| left.take_units(unit, count, &mut gone));
     draft.crews.iter().for_each(|(unit, count)| left.take_crews(unit, count, &mut gone));
     let left = Makeup { parts: left.parts, ..Makeup::default() }
-        .seats_off_land(state, Gait::of(state, row.kind).moves);
+        .seats_off_land(state, Mobility::of(state, row.kind).moves);
     let on_foot = gone.parts.iter().filter(|part| !part.vehicle).map(|part| part.people).sum();
     gone.people().saturating_add(share(riders, [seats - left, seats]).saturating_sub(on_foot))
 }

@@ -10,7 +10,7 @@ use super::{
     find::{Finder, Found},
     observer::ObserverRow,
     profile::Profile,
-    records::Staging,
+    records::PresenceRow,
     rules::{self, Distance, Presence},
     settings::Rules,
     waiting::Waiting,
@@ -128,7 +128,7 @@ impl Examiner<'_> {
         let (party, first) = (ride::party(state, &id), self.examined.members.len());
         let ids = &party[..];
         let presence = match ids {
-            [_, _, ..] if ids.iter().any(|&id| Staging::of(state, id).physical) => Presence::Physical,
+            [_, _, ..] if ids.iter().any(|&id| PresenceRow::of(state, id).physical) => Presence::Physical,
             _ => Presence::Dormant,
         };
         let mut group = Group {
@@ -148,16 +148,17 @@ impl Examiner<'_> {
         let mut out_of_band = smallvec::SmallVec::<[_; 1]>::new();
         for &id in ids {
             let Some(row) = state.get::<ForceRow>(id).filter(|row| row.is_live()) else { return };
-            let staging = Staging::of(state, id);
+            let presence_row = PresenceRow::of(state, id);
             let at = found.seen.filter(|_| id == found.id).map(|(_, at)| at);
             let at = (row.location, at.unwrap_or_else(|| row.position(state, now)));
-            let profile = staging.profile.map_or(settings.profile, |own| Profile::of(state, Some(own)));
-            let presence = if staging.physical { Presence::Physical } else { presence };
+            let profile = presence_row.profile.map_or(settings.profile, |own| Profile::of(state, Some(own)));
+            let presence = if presence_row.physical { Presence::Physical } else { presence };
             // A passenger is seen as its carrier is.
             let seen = row.carrier().map(|carrier| ride::outermost(state, carrier));
-            let seen_by = seen.map_or(staging.profile, |carrier| Staging::of(state, carrier).profile);
+            let seen_by =
+                seen.map_or(presence_row.profile, |carrier| PresenceRow::of(state, carrier).profile);
             let sighting = self.finder.sight(at, seen_by, presence, now);
-            let (pinned, score) = (staging.pinned || sighting.in_area, &mut group.score);
+            let (pinned, score) = (presence_row.pinned || sighting.in_area, &mut group.score);
             score.pinned = score.pinned.min(Reverse(pinned));
             score.importance = score.importance.min(Reverse(row.importance));
             score.kind_rank = score.kind_rank.min(kind::rank_of(state, row.kind).unwrap_or(u8::MAX));
@@ -169,23 +170,25 @@ impl Examiner<'_> {
                 }
                 None => out_of_band.push((at, seen_by)),
             }
-            let undisturbed = profile.is_standby() && staging.physical && state.count::<ObserverRow>() == 0;
-            let in_combat = staging.in_combat_until(state, id, now);
+            let undisturbed =
+                profile.is_standby() && presence_row.physical && state.count::<ObserverRow>() == 0;
+            let in_combat = presence_row.in_combat_until(state, id, now);
             self.reminders.at.extend(in_combat.map(|until| (until, id)));
-            held_anyway |= pinned || staging.cleared || undisturbed;
-            flagged |= in_combat.is_some() || staging.has_player;
+            held_anyway |= pinned || presence_row.cleared || undisturbed;
+            flagged |= in_combat.is_some() || presence_row.has_player;
             group.urgent |= rules::urgent(pinned, sighting.nearest, settings.sight);
             let agents = u64::from(profile.cost(row.agents(id, state)));
-            if staging.physical {
+            if presence_row.physical {
                 group.held += agents;
             } else {
                 (group.dormant, group.needed) = (group.dormant + 1, group.needed + agents);
             }
-            if !rules::dwell_satisfied(staging.flipped, now, profile.dwell) {
-                let dwell = &mut dwells[if staging.physical { 0 } else { 1 + usize::from(staging.failed) }];
-                *dwell = (*dwell).max(staging.flipped.map(|flipped| flipped + profile.dwell));
+            if !rules::dwell_satisfied(presence_row.flipped, now, profile.dwell) {
+                let dwell =
+                    &mut dwells[if presence_row.physical { 0 } else { 1 + usize::from(presence_row.failed) }];
+                *dwell = (*dwell).max(presence_row.flipped.map(|flipped| flipped + profile.dwell));
             }
-            let near = !staging.physical && sighting.nearest <= settings.reach.into();
+            let near = !presence_row.physical && sighting.nearest <= settings.reach.into();
             within_reach |= near && row.eliminate_when_reached != WhenReached::Never;
             let reached = near
                 && row.is_expendable(id, state)
@@ -193,7 +196,7 @@ impl Examiner<'_> {
             let late = sighting.nearest <= settings.sight.into();
             self.examined.members.push(Member {
                 id,
-                physical: staging.physical,
+                physical: presence_row.physical,
                 waits_for: self.waiting.need_of(id),
                 late,
                 reached,

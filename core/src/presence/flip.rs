@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{
     Dematerialised, DormancyReason, Materialised, Recounted, SpawnRefused,
     profile::{Profile, ProfileRow, ProfileSpec},
-    records::{Counts, LastReport, Pins, Staging, Wait},
+    records::{Counts, LastReport, Pins, PresenceRow, Wait},
     rules::within_budget,
     settings::AGENT_BUDGET,
 };
@@ -71,8 +71,10 @@ impl Job {
 
 /// The agents and the presence of a force that is still live.
 #[inline]
-fn standing(tx: &Transaction<'_>, id: Id) -> Option<(u32, Staging)> {
-    tx.get::<ForceRow>(id).filter(|row| row.is_live()).map(|row| (row.agents(id, tx), Staging::of(tx, id)))
+fn standing(tx: &Transaction<'_>, id: Id) -> Option<(u32, PresenceRow)> {
+    tx.get::<ForceRow>(id)
+        .filter(|row| row.is_live())
+        .map(|row| (row.agents(id, tx), PresenceRow::of(tx, id)))
 }
 
 /// A job does nothing to a force that has changed since the review, as another mechanic's job could make it.
@@ -119,15 +121,19 @@ fn has_room(state: &State, agents: u32) -> bool {
 
 /// A new force has the profile of the one that it came from, and keeps the agents that it had there.
 pub(crate) fn branch(tx: &mut Transaction<'_>, id: Id, of: Id) -> Outcome {
-    let Staging { profile, physical, .. } = Staging::of(tx, of);
-    amend(tx, id, |staging| staging.profile = profile)?;
-    follow_profile(tx, id, Staging::of(tx, id))?;
+    let PresenceRow { profile, physical, .. } = PresenceRow::of(tx, of);
+    amend(tx, id, |presence_row| presence_row.profile = profile)?;
+    follow_profile(tx, id, PresenceRow::of(tx, id))?;
     if physical { tx.schedule::<super::Presences>(tx.now(), Phase::REVIEW, id, &Job::Emerge) } else { Ok(()) }
 }
 
 /// A passenger that is physical while its carrier is not, or the other way about, is put right at once.
 pub(crate) fn boarded(tx: &mut Transaction<'_>, id: Id, carrier: Id) -> Outcome {
-    if Staging::of(tx, id).physical == Staging::of(tx, carrier).physical { Ok(()) } else { call_review(tx) }
+    if PresenceRow::of(tx, id).physical == PresenceRow::of(tx, carrier).physical {
+        Ok(())
+    } else {
+        call_review(tx)
+    }
 }
 
 fn refuse(tx: &mut Transaction<'_>, refused: &[Refused]) -> Outcome {
@@ -148,16 +154,18 @@ fn refuse(tx: &mut Transaction<'_>, refused: &[Refused]) -> Outcome {
 /// Has the next review take up the forces of a job that failed.
 pub(crate) fn retry(tx: &mut Transaction<'_>, id: Id, job: Job) {
     match job {
-        Job::Refuse(refused) => refused.iter().for_each(|refused| tx.touch::<Staging>(refused.force)),
-        Job::EndWaits(forces) => forces.iter().for_each(|&force| tx.touch::<Staging>(force)),
-        _ => tx.touch::<Staging>(id),
+        Job::Refuse(refused) => refused.iter().for_each(|refused| tx.touch::<PresenceRow>(refused.force)),
+        Job::EndWaits(forces) => forces.iter().for_each(|&force| tx.touch::<PresenceRow>(force)),
+        _ => tx.touch::<PresenceRow>(id),
     }
 }
 
 /// Stores a force's place on the stage, and keeps the stage's counts in step.
-fn write(tx: &mut Transaction<'_>, id: Id, old: Staging, mut new: Staging, agents: u32) -> Outcome {
+fn write(tx: &mut Transaction<'_>, id: Id, old: PresenceRow, mut new: PresenceRow, agents: u32) -> Outcome {
     new.agents = if new.physical { new.cost(tx, agents) } else { 0 };
-    let held = |staging: Staging| if staging.physical { (1, u64::from(staging.agents)) } else { (0, 0) };
+    let held = |presence_row: PresenceRow| {
+        if presence_row.physical { (1, u64::from(presence_row.agents)) } else { (0, 0) }
+    };
     let (before, after) = (held(old), held(new));
     if before != after {
         tx.modify(Id::WORLD, |counts: &mut Counts| {
@@ -169,8 +177,8 @@ fn write(tx: &mut Transaction<'_>, id: Id, old: Staging, mut new: Staging, agent
     if old.in_combat && !new.in_combat {
         tx.remove::<LastReport>(id);
     }
-    if new != old && new == Staging::default() {
-        tx.remove::<Staging>(id);
+    if new != old && new == PresenceRow::default() {
+        tx.remove::<PresenceRow>(id);
     } else if new != old {
         tx.put(id, new)?;
     }
@@ -178,8 +186,8 @@ fn write(tx: &mut Transaction<'_>, id: Id, old: Staging, mut new: Staging, agent
 }
 
 /// Changes a force's presence without a flip.
-pub(crate) fn amend(tx: &mut Transaction<'_>, id: Id, change: impl FnOnce(&mut Staging)) -> Outcome {
-    let (old, agents) = (Staging::of(tx, id), tx.get::<ForceRow>(id).map_or(0, |row| row.agents(id, tx)));
+pub(crate) fn amend(tx: &mut Transaction<'_>, id: Id, change: impl FnOnce(&mut PresenceRow)) -> Outcome {
+    let (old, agents) = (PresenceRow::of(tx, id), tx.get::<ForceRow>(id).map_or(0, |row| row.agents(id, tx)));
     let mut new = old;
     change(&mut new);
     if let Some(&wait) = tx.get::<Wait>(id).filter(|wait| wait.agents != new.cost(tx, agents)) {
@@ -189,12 +197,13 @@ pub(crate) fn amend(tx: &mut Transaction<'_>, id: Id, change: impl FnOnce(&mut S
 }
 
 /// Parks a force or wakes it, as its presence now requires. A passenger is parked with its carrier.
-pub(crate) fn follow_profile(tx: &mut Transaction<'_>, id: Id, staging: Staging) -> Outcome {
-    let parked = !staging.physical && !staging.cleared && Profile::freezes(tx, staging.profile);
+pub(crate) fn follow_profile(tx: &mut Transaction<'_>, id: Id, presence_row: PresenceRow) -> Outcome {
+    let parked =
+        !presence_row.physical && !presence_row.cleared && Profile::freezes(tx, presence_row.profile);
     let paused = tx.get::<Paused>(id).is_some();
     if parked && ride::carrier_of(tx, id).is_none() {
         pause::park(tx, id)?;
-    } else if paused && !(staging.physical && pause::is_driven(tx, id)) {
+    } else if paused && !(presence_row.physical && pause::is_driven(tx, id)) {
         pause::release(tx, id)?;
     } else {
         return Ok(());
@@ -203,15 +212,15 @@ pub(crate) fn follow_profile(tx: &mut Transaction<'_>, id: Id, staging: Staging)
 }
 
 /// How many of its people a force shows.
-pub(crate) fn shown(state: &State, row: &ForceRow, staging: Staging) -> u32 {
-    row.strength.min(Profile::most_shown(state, staging.profile))
+pub(crate) fn shown(state: &State, row: &ForceRow, presence_row: PresenceRow) -> u32 {
+    row.strength.min(Profile::most_shown(state, presence_row.profile))
 }
 
 /// What a host needs in order to spawn a force now.
-pub(crate) fn describe(state: &State, id: Id, row: &ForceRow, staging: Staging) -> Materialised {
+pub(crate) fn describe(state: &State, id: Id, row: &ForceRow, presence_row: PresenceRow) -> Materialised {
     let row = &*row.unrolled(state);
     let (Ahead { remaining_route, looped, more }, shown) =
-        (Ahead::for_host(state, id, row), shown(state, row, staging));
+        (Ahead::for_host(state, id, row), shown(state, row, presence_row));
     Materialised {
         strength: shown,
         reserve: row.strength - shown,
@@ -220,7 +229,7 @@ pub(crate) fn describe(state: &State, id: Id, row: &ForceRow, staging: Staging) 
         duty: row.duty,
         remaining_route,
         looped,
-        token: staging.token,
+        token: presence_row.token,
         late: false,
         data: state.get::<HostData>(id).map(|data| data.0.to_vec()).unwrap_or_default(),
         more,
@@ -246,13 +255,13 @@ fn members(state: &State, id: Id, shown: u32) -> Vec<Id> {
 pub(crate) fn materialise(
     tx: &mut Transaction<'_>,
     id: Id,
-    old: Staging,
-    base: Staging,
+    old: PresenceRow,
+    base: PresenceRow,
     late: bool,
 ) -> Outcome {
     let (token, flipped, cause) =
         (old.token.saturating_add(1), Some(tx.now()), Some(tx.next_presence_fact()));
-    let new = Staging { physical: true, failed: false, token, flipped, cause, ..base };
+    let new = PresenceRow { physical: true, failed: false, token, flipped, cause, ..base };
     follow_profile(tx, id, new)?;
     let row = tx.find::<ForceRow>("force", &id.into())?;
     let (agents, fact) = (row.agents(id, tx), Materialised { late, ..describe(tx, id, row, new) });
@@ -270,12 +279,12 @@ pub(crate) fn materialise(
 pub(crate) fn dematerialise(
     tx: &mut Transaction<'_>,
     id: Id,
-    old: Staging,
+    old: PresenceRow,
     reason: DormancyReason,
 ) -> Outcome {
     let row = tx.find::<ForceRow>("force", &id.into())?;
     let fact = Dematerialised { strength: row.strength, at: row.position(tx, tx.now()), reason };
-    let new = Staging {
+    let new = PresenceRow {
         physical: false,
         in_combat: false,
         has_player: false,
@@ -300,14 +309,14 @@ pub(crate) fn assign_profile(
     profile.map(|profile| tx.find::<ProfileRow>("profile", profile)).transpose()?;
     let profile = profile.map(Name::id);
     let starts_physical = is_new && Profile::of(tx, profile).is_standby();
-    let agents = |tx: &Transaction<'_>| tx.get(id).map(|row| shown(tx, row, Staging::of(tx, id)));
+    let agents = |tx: &Transaction<'_>| tx.get(id).map(|row| shown(tx, row, PresenceRow::of(tx, id)));
     let before = agents(tx);
-    amend(tx, id, |staging| {
-        (staging.profile, staging.cleared) = (profile, false);
-        staging.physical |= starts_physical;
+    amend(tx, id, |presence_row| {
+        (presence_row.profile, presence_row.cleared) = (profile, false);
+        presence_row.physical |= starts_physical;
     })?;
     tell_count(tx, id, !is_new && agents(tx) != before, None)?;
-    follow_profile(tx, id, Staging::of(tx, id))
+    follow_profile(tx, id, PresenceRow::of(tx, id))
 }
 
 /// Brings the agents that a force holds or needs into step with its strength.
@@ -317,26 +326,27 @@ pub(crate) fn recount(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 
 /// The same for every force that holds or needs any, once `agents_per_force` has changed.
 pub(crate) fn recount_all(tx: &mut Transaction<'_>) -> Outcome {
-    let physical = tx.all::<Staging>().filter(|(_, staging)| staging.physical).map(|(id, _)| id);
+    let physical =
+        tx.all::<PresenceRow>().filter(|(_, presence_row)| presence_row.physical).map(|(id, _)| id);
     let forces: Vec<_> = physical.chain(tx.all::<Wait>().map(|(id, _)| id)).collect();
     forces.into_iter().try_for_each(|id| {
-        let held = Staging::of(tx, id).agents;
+        let held = PresenceRow::of(tx, id).agents;
         recount(tx, id)?;
         // One outside the budget holds none, so what it showed before is not known.
-        tell_count(tx, id, held == 0 || held != Staging::of(tx, id).agents, None)
+        tell_count(tx, id, held == 0 || held != PresenceRow::of(tx, id).agents, None)
     })
 }
 
 /// Holds a force to the new form of its profile.
 pub(crate) fn revise(tx: &mut Transaction<'_>, revision: &mut Revision, id: Id) -> Outcome {
-    let staging = Staging::of(tx, id);
-    let changes = staging.profile.is_some_and(|profile| revision.changes::<ProfileSpec>(profile));
-    if let Some(was_shown) = tx.get(id).filter(|_| changes).map(|row| shown(tx, row, staging)) {
+    let presence_row = PresenceRow::of(tx, id);
+    let changes = presence_row.profile.is_some_and(|profile| revision.changes::<ProfileSpec>(profile));
+    if let Some(was_shown) = tx.get(id).filter(|_| changes).map(|row| shown(tx, row, presence_row)) {
         revision.afterwards(move |tx| {
             let Some(row) = tx.get::<ForceRow>(id).filter(|row| row.is_live()) else { return Ok(()) };
-            let changed = shown(tx, row, Staging::of(tx, id)) != was_shown;
+            let changed = shown(tx, row, PresenceRow::of(tx, id)) != was_shown;
             recount(tx, id).and_then(|()| tell_count(tx, id, changed, None))?;
-            follow_profile(tx, id, Staging::of(tx, id))
+            follow_profile(tx, id, PresenceRow::of(tx, id))
         });
     }
     Ok(())
@@ -344,13 +354,14 @@ pub(crate) fn revise(tx: &mut Transaction<'_>, revision: &mut Revision, id: Id) 
 
 /// Tells the host of a physical force's new count, if that has `changed`.
 pub(crate) fn tell_count(tx: &mut Transaction<'_>, id: Id, changed: bool, cause: Option<FactId>) -> Outcome {
-    let staging = Staging::of(tx, id);
-    let Some(row) = tx.get::<ForceRow>(id).filter(|row| changed && staging.physical && row.is_live()) else {
+    let presence_row = PresenceRow::of(tx, id);
+    let Some(row) = tx.get::<ForceRow>(id).filter(|row| changed && presence_row.physical && row.is_live())
+    else {
         return Ok(());
     };
     let count = Recounted {
         strength: row.strength,
-        agents: shown(tx, row, staging),
+        agents: shown(tx, row, presence_row),
         units: row.troops(id, tx).units(),
     };
     tx.record(id, cause, &count).map(drop)
@@ -361,8 +372,9 @@ pub(crate) fn let_go(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     tx.remove::<Pins>(id);
     super::skip::forget(tx, id);
     tx.remove::<Wait>(id);
-    amend(tx, id, |staging| {
-        *staging = Staging { token: staging.token, profile: staging.profile, ..Staging::default() }
+    amend(tx, id, |presence_row| {
+        *presence_row =
+            PresenceRow { token: presence_row.token, profile: presence_row.profile, ..PresenceRow::default() }
     })
 }
 

@@ -9,13 +9,13 @@ use super::{
     flip::{self, call_review},
     observer::{Observe, ObserverRow, Unobserve},
     profile::Profile,
-    records::{LastReport, Pins, Staging},
+    records::{LastReport, Pins, PresenceRow},
     settings::{HOLD_REVIEWS, MAX_PINS, SIGHT},
     skip,
 };
 use crate::{
     Command, Duty, Heading, Layer, Mechanics, Millimetres, Name, Point, Refusal, Spot, State, codec,
-    force::{duty, interruption::Aside, motion, pause, ride, row::ForceRow},
+    force::{duty, interruption::HeldErrand, motion, pause, ride, row::ForceRow},
     mechanic::{Action, Transaction},
     require,
 };
@@ -50,13 +50,13 @@ macro_rules! presence_action {
 pub(super) use presence_action;
 
 /// The presence of a force that is physical under this token.
-fn on_stage(state: &State, force: &Name, token: Option<u32>) -> Result<Staging, Refusal> {
+fn on_stage(state: &State, force: &Name, token: Option<u32>) -> Result<PresenceRow, Refusal> {
     duty::live(state, force)?;
-    let staging = Staging::of(state, force.id());
-    require!(staging.physical, "dormant", "force {} is dormant", force.quoted());
-    let (token, current) = (token.unwrap_or(staging.token), staging.token);
+    let presence_row = PresenceRow::of(state, force.id());
+    require!(presence_row.physical, "dormant", "force {} is dormant", force.quoted());
+    let (token, current) = (token.unwrap_or(presence_row.token), presence_row.token);
     require!(token == current, "stale_token", "force {} is on token {current}, not {token}", force.quoted());
-    Ok(staging)
+    Ok(presence_row)
 }
 
 /// The host's word on a physical force.
@@ -163,7 +163,7 @@ impl Report {
             crate::force::plan::disturb(tx, id)?;
             let row = motion::row_of(tx, id)?;
             // Its positions may have said so already.
-            if !(row.paused && row.duty == Duty::Hold && tx.get::<Aside>(id).is_none()) {
+            if !(row.paused && row.duty == Duty::Hold && tx.get::<HeldErrand>(id).is_none()) {
                 duty::arrive(tx, id, row)?;
             }
         }
@@ -177,7 +177,7 @@ impl Report {
         if flags == (old.in_combat, old.has_player) {
             return Ok(());
         }
-        flip::amend(tx, id, |staging| (staging.in_combat, staging.has_player) = flags)
+        flip::amend(tx, id, |presence_row| (presence_row.in_combat, presence_row.has_player) = flags)
     }
 }
 
@@ -278,9 +278,11 @@ impl SpawnFailed {
     fn run(&self, tx: &mut Transaction<'_>) -> Outcome {
         on_stage(tx, &self.id, self.token)?;
         let carrier = ride::outermost(tx, self.id.id());
-        [carrier].into_iter().chain(ride::aboard(tx, carrier)).try_for_each(|id| match Staging::of(tx, id) {
-            old if old.physical => flip::dematerialise(tx, id, old, DormancyReason::SpawnFailed),
-            _ => Ok(()),
+        [carrier].into_iter().chain(ride::aboard(tx, carrier)).try_for_each(|id| {
+            match PresenceRow::of(tx, id) {
+                old if old.physical => flip::dematerialise(tx, id, old, DormancyReason::SpawnFailed),
+                _ => Ok(()),
+            }
         })
     }
 }
@@ -325,7 +327,7 @@ impl<const HOLD: bool> Pin<HOLD> {
                 ));
             }
         }
-        flip::amend(tx, id, |staging| staging.pinned = !pins.0.is_empty())?;
+        flip::amend(tx, id, |presence_row| presence_row.pinned = !pins.0.is_empty())?;
         tx.modify(id, |stored: &mut Pins| *stored = pins)?;
         if HOLD { tx.record(id, None, &Pinned { owner }) } else { tx.record(id, None, &Unpinned { owner }) }
             .map(drop)
@@ -342,12 +344,15 @@ impl Restage {
         for observer in tx.all::<ObserverRow>().map(|(id, _)| id).collect::<Vec<_>>() {
             tx.remove::<ObserverRow>(observer);
         }
-        let flipped =
-            tx.all::<Staging>().filter(|(_, staging)| staging.physical || staging.flipped.is_some());
+        let flipped = tx
+            .all::<PresenceRow>()
+            .filter(|(_, presence_row)| presence_row.physical || presence_row.flipped.is_some());
         for id in flipped.map(|(id, _)| id).collect::<Vec<_>>() {
-            match Staging::of(tx, id) {
+            match PresenceRow::of(tx, id) {
                 old if old.physical => flip::dematerialise(tx, id, old, DormancyReason::Restaged)?,
-                _ => flip::amend(tx, id, |staging| (staging.flipped, staging.failed) = (None, false))?,
+                _ => flip::amend(tx, id, |presence_row| {
+                    (presence_row.flipped, presence_row.failed) = (None, false)
+                })?,
             }
         }
         Ok(())
@@ -370,17 +375,17 @@ impl StandbyClear {
         let here = |row: &ForceRow| {
             row.is_live() && self.location.as_ref().is_none_or(|location| location.id() == row.location)
         };
-        let freezing = tx
-            .all::<Staging>()
-            .filter(|(id, staging)| Profile::freezes(tx, staging.profile) && tx.get(*id).is_some_and(here));
+        let freezing = tx.all::<PresenceRow>().filter(|(id, presence_row)| {
+            Profile::freezes(tx, presence_row.profile) && tx.get(*id).is_some_and(here)
+        });
         for id in freezing.map(|(id, _)| id).collect::<Vec<_>>() {
-            let old = Staging::of(tx, id);
+            let old = PresenceRow::of(tx, id);
             if old.physical {
-                flip::amend(tx, id, |staging| staging.cleared = true)?;
+                flip::amend(tx, id, |presence_row| presence_row.cleared = true)?;
             } else {
                 let late = super::verdict::Verdicts(tx).nearest_observer(id)
                     <= Millimetres(tx.setting(&SIGHT)).into();
-                flip::materialise(tx, id, old, Staging { cleared: true, ..old }, late)?;
+                flip::materialise(tx, id, old, PresenceRow { cleared: true, ..old }, late)?;
             }
         }
         Ok(())

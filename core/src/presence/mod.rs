@@ -29,7 +29,7 @@ use observer::ObserverRow;
 pub use observer::{Observe, Observer};
 use profile::ProfileRow;
 pub use profile::ProfileSpec;
-use records::{Counts, Pins, Staging};
+use records::{Counts, Pins, PresenceRow};
 use review::Reviewer;
 use settings::{DESPAWN, SPAWN};
 pub use verdict::{Holder, Limit, Nearest, Reason, Verdict};
@@ -62,7 +62,7 @@ impl Mechanic for Presences {
     fn register(mechanic: &mut Registrar<Self>) {
         mechanic
             .family::<ProfileRow>()
-            .family::<Staging>()
+            .family::<PresenceRow>()
             .family::<records::Wait>()
             .family::<Pins>()
             .family::<records::LastReport>()
@@ -72,7 +72,7 @@ impl Mechanic for Presences {
             .family::<area::AreaRow>()
             .family::<skip::Borrowed>();
         mechanic.family::<pool::PoolRow>().family::<pool::Pooled>().definition::<PoolSpec>();
-        mechanic.on_revise::<Staging>(flip::revise);
+        mechanic.on_revise::<PresenceRow>(flip::revise);
         mechanic.definition::<ClassSpec>().command::<PinArea>().command::<area::UnpinArea>();
         mechanic.settings(&settings::REVIEWED).settings(&settings::CAPS).definition::<ProfileSpec>();
         mechanic.command::<Observe>().command::<observer::Unobserve>().command::<Report>().command::<Frame>();
@@ -92,13 +92,13 @@ impl Mechanic for Presences {
         mechanic.on::<Casualties>(|tx, _, id, _| flip::recount(tx, id));
         mechanic.on::<Reinforced>(|tx, _, id, _| flip::recount(tx, id));
         mechanic.on::<Boarded>(|tx, _, id, it| flip::boarded(tx, id, it.carrier));
-        mechanic.on::<Dismounted>(|tx, _, id, _| flip::follow_profile(tx, id, Staging::of(tx, id)));
+        mechanic.on::<Dismounted>(|tx, _, id, _| flip::follow_profile(tx, id, PresenceRow::of(tx, id)));
         mechanic.hear(|tx, id, &Offshoot { of }| flip::branch(tx, id, of));
         mechanic.watch::<Cabin>(|reviewer, _, change| reviewer.look_at(change.id));
         mechanic.on::<Eliminated>(|tx, _, id, _| flip::let_go(tx, id));
         mechanic
             .watch(Reviewer::force_changed)
-            .watch(Reviewer::staging_changed)
+            .watch(Reviewer::presence_changed)
             .watch(Reviewer::wait_changed)
             .watch(Reviewer::counts_changed);
         mechanic.watch::<ObserverRow>(|reviewer, state, change| reviewer.observer_changed(state, change.id));
@@ -133,13 +133,14 @@ impl Mechanic for Presences {
     }
 
     fn validate(state: &State) -> Outcome {
-        let physical = state.all::<Staging>().filter(|(_, staging)| staging.physical);
-        let counted = physical
-            .fold((0, 0), |(forces, agents), (_, staging)| (forces + 1, agents + u64::from(staging.agents)));
+        let physical = state.all::<PresenceRow>().filter(|(_, presence_row)| presence_row.physical);
+        let counted = physical.fold((0, 0), |(forces, agents), (_, presence_row)| {
+            (forces + 1, agents + u64::from(presence_row.agents))
+        });
         let counts = Counts::of(state);
         let mut paused = state.all::<crate::force::row::Paused>();
         let sound = counted == (counts.physical, counts.active_agents)
-            && paused.all(|(id, _)| state.get::<Staging>(id).is_some());
+            && paused.all(|(id, _)| state.get::<PresenceRow>(id).is_some());
         require!(sound, "malformed", "the stage miscounts its forces");
         check_bands(state)
     }

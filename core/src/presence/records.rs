@@ -28,9 +28,11 @@ impl Record for Wait {
     const LAYER: Layer = Layer::Presence;
 
     fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
-        let (row, staging) = (state.needs::<ForceRow>(id, "is the wait of", id)?, Staging::of(state, id));
-        let sound =
-            row.is_live() && !staging.physical && self.agents == staging.cost(state, row.agents(id, state));
+        let (row, presence_row) =
+            (state.needs::<ForceRow>(id, "is the wait of", id)?, PresenceRow::of(state, id));
+        let sound = row.is_live()
+            && !presence_row.physical
+            && self.agents == presence_row.cost(state, row.agents(id, state));
         require!(sound, "malformed", "the wait of {} does not fit the force", state.quoted(id));
         Ok(())
     }
@@ -42,7 +44,7 @@ impl Record for Wait {
 
 /// A force's place on the stage. One that has never been on it, pinned or given a profile has no such record.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Staging {
+pub(crate) struct PresenceRow {
     pub(crate) physical: bool,
     /// The agents of the budget that it holds.
     pub(crate) agents: u32,
@@ -61,9 +63,9 @@ pub(crate) struct Staging {
     pub(crate) cause: Option<FactId>,
 }
 
-impl Staging {
+impl PresenceRow {
     #[inline]
-    pub(crate) fn of(state: &State, id: Id) -> Staging {
+    pub(crate) fn of(state: &State, id: Id) -> PresenceRow {
         state.get(id).copied().unwrap_or_default()
     }
 
@@ -86,7 +88,7 @@ impl Staging {
     }
 }
 
-impl Record for Staging {
+impl Record for PresenceRow {
     const FAMILY: &'static str = "presence.force";
     const LAYER: Layer = Layer::Presence;
 
@@ -101,7 +103,7 @@ impl Record for Staging {
         let pause_fits = state
             .get::<Paused>(id)
             .map_or(!parked, |pause| if pause.driven { self.physical } else { parked });
-        let sound = *self != Staging::default()
+        let sound = *self != PresenceRow::default()
             && pause_fits
             && (row.is_live() || !self.is_active())
             && (self.physical || !(self.in_combat || self.has_player))
@@ -126,7 +128,7 @@ impl Record for LastReport {
     const LAYER: Layer = Layer::Presence;
 
     fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
-        let sound = Staging::of(state, id).in_combat && self.0 <= state.now();
+        let sound = PresenceRow::of(state, id).in_combat && self.0 <= state.now();
         require!(sound, "malformed", "{} is not in combat", state.quoted(id));
         Ok(())
     }
@@ -141,7 +143,8 @@ impl Record for Pins {
     const LAYER: Layer = Layer::Presence;
 
     fn validate(&self, id: Id, state: &State) -> Result<(), Refusal> {
-        let sound = !self.0.is_empty() && self.0.is_sorted_by(|a, b| a < b) && Staging::of(state, id).pinned;
+        let sound =
+            !self.0.is_empty() && self.0.is_sorted_by(|a, b| a < b) && PresenceRow::of(state, id).pinned;
         require!(sound, "malformed", "the pins of {} are out of order", state.quoted(id));
         Ok(())
     }

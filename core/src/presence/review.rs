@@ -13,7 +13,7 @@ use super::{
     find::{Finder, Found},
     flip::{ENDS_A_JOB, Job, REFUSALS_A_JOB, Refused},
     observer::ObserverRow,
-    records::{Counts, Staging, Wait},
+    records::{Counts, PresenceRow, Wait},
     rules::{self, next_review},
     settings::{AGENT_BUDGET, Rules},
     shares::Shares,
@@ -60,9 +60,12 @@ impl Reviewer {
             (Finder::default(), Waiting::default(), Pages::default());
         state.all().for_each(|(id, wait)| waiting.set(id, Some(wait), || importance(state, id)));
         let mut profiles: BTreeMap<Id, Vec<Id>> = BTreeMap::new();
-        for (id, staging) in state.all::<Staging>() {
-            staging.profile.into_iter().for_each(|profile| profiles.entry(profile).or_default().push(id));
-            staging.physical.then(|| physical.insert(id, ()));
+        for (id, presence_row) in state.all::<PresenceRow>() {
+            presence_row
+                .profile
+                .into_iter()
+                .for_each(|profile| profiles.entry(profile).or_default().push(id));
+            presence_row.physical.then(|| physical.insert(id, ()));
         }
         for (profile, forces) in profiles {
             let rows = forces.into_iter().filter_map(|id| Some((id, state.get(id)?)));
@@ -142,7 +145,7 @@ impl Reviewer {
     #[inline]
     pub(super) fn force_changed(&mut self, state: &State, Change { id, old, new, .. }: Change<'_, ForceRow>) {
         self.is_plain = false;
-        if !self.finder.grounds.is_empty() || state.has_changed::<Staging>() {
+        if !self.finder.grounds.is_empty() || state.has_changed::<PresenceRow>() {
             self.follow_profile(state, id);
         }
         if self.waiting.has(id) && old.map(|row| row.importance) != new.map(|row| row.importance) {
@@ -161,10 +164,10 @@ impl Reviewer {
         }
     }
 
-    pub(super) fn staging_changed(
+    pub(super) fn presence_changed(
         &mut self,
         state: &State,
-        Change { id, old, new, .. }: Change<'_, Staging>,
+        Change { id, old, new, .. }: Change<'_, PresenceRow>,
     ) {
         let (old, new) = (old.copied().unwrap_or_default(), new.copied().unwrap_or_default());
 
@@ -194,7 +197,8 @@ impl Reviewer {
 
     /// Keeps a force in the ground index of its profile, whichever of the two has changed.
     fn follow_profile(&mut self, state: &State, id: Id) {
-        let profile = |staging: Option<&Staging>| staging.and_then(|staging| staging.profile);
+        let profile =
+            |presence_row: Option<&PresenceRow>| presence_row.and_then(|presence_row| presence_row.profile);
         let (old, new) = (profile(state.before(id)), profile(state.get(id)));
         let (old_row, new_row) = (state.before::<ForceRow>(id), state.get::<ForceRow>(id));
         if let Some(ground) = old.filter(|_| old != new).and_then(|old| self.finder.grounds.get_mut(&old)) {
@@ -284,9 +288,9 @@ impl Reviewer {
         if core::mem::take(&mut self.afresh) {
             self.finder.start_afresh(state);
             (self.reminders, self.examined.is_first) = (Reminders::default(), true);
-            let active = state.all::<Staging>().filter(|(_, staging)| staging.is_active());
+            let active = state.all::<PresenceRow>().filter(|(_, presence_row)| presence_row.is_active());
             self.finder.found.extend(active.map(|(id, _)| id).chain(self.waiting.ids()).map(Found::from));
-            work = state.count::<Staging>() as u64 / 256;
+            work = state.count::<PresenceRow>() as u64 / 256;
         }
         while let Some(&(_, id)) = self.reminders.at.first().filter(|reminder| reminder.0 <= now) {
             self.reminders.at.pop_first();

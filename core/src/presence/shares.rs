@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{
     observer::ObserverRow,
     profile::Profile,
-    records::Staging,
+    records::PresenceRow,
     rules::Distance,
     settings::{AGENT_RESERVE, AGENTS_PER_OBSERVER},
 };
@@ -91,7 +91,7 @@ impl Shares {
     /// The nearest observer that a force reacts to. Of equals, it is the one with the lowest id.
     fn nearest(&self, state: &State, now: Tick, id: Id) -> Option<(Distance, Id)> {
         let id = ride::outermost(state, id);
-        let (row, profile, mut best) = (state.get::<ForceRow>(id)?, Staging::of(state, id).profile, None);
+        let (row, profile, mut best) = (state.get::<ForceRow>(id)?, PresenceRow::of(state, id).profile, None);
         let (eyes, tree) = self.eyes.get(&row.location)?;
         let (at, spherical) = (row.position(state, now), Profile::of(state, profile).spherical);
         tree.nearest(at, u128::MAX, &mut |eye| {
@@ -112,14 +112,14 @@ impl Shares {
     pub(super) fn claims(&self, state: &State, now: Tick, forces: &[Id]) -> [Claim; 2] {
         let ([mut held, mut needed], mut all_need, mut nearest) = (<[Claim; 2]>::default(), 0, None);
         for (id, row) in forces.iter().filter_map(|&id| Some((id, state.get::<ForceRow>(id)?))) {
-            let (staging, own) = (Staging::of(state, id), self.nearest(state, now, id));
-            let agents = u64::from(staging.cost(state, row.agents(id, state)));
+            let (presence_row, own) = (PresenceRow::of(state, id), self.nearest(state, now, id));
+            let agents = u64::from(presence_row.cost(state, row.agents(id, state)));
             if let Some(&Pooled(pool)) = state.get(row.kind) {
-                if staging.physical { &mut held } else { &mut needed }.add(Account::Pool(pool), agents);
+                if presence_row.physical { &mut held } else { &mut needed }.add(Account::Pool(pool), agents);
             }
             match own {
-                Some((_, observer)) if staging.physical => held.add(Account::Observer(observer), agents),
-                _ if staging.physical => {}
+                Some((_, observer)) if presence_row.physical => held.add(Account::Observer(observer), agents),
+                _ if presence_row.physical => {}
                 _ => all_need += agents,
             }
             nearest = nearest.into_iter().chain(own).min();

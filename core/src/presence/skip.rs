@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::records::Staging;
+use super::records::PresenceRow;
 use crate::{
     Id, Layer, Point, State,
     force::{
@@ -25,7 +25,7 @@ impl Record for Borrowed {
     const LAYER: Layer = Layer::Presence;
 
     fn validate(&self, id: Id, state: &State) -> Outcome {
-        require!(Staging::of(state, id).physical, "malformed", "{} is not on stage", state.quoted(id));
+        require!(PresenceRow::of(state, id).physical, "malformed", "{} is not on stage", state.quoted(id));
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use farfield_scheduler::Phase;
 
-use super::{Presences, StepBegan, flip::Job, records::Staging};
+use super::{Presences, StepBegan, flip::Job, records::PresenceRow};
 use crate::{
     FactId, Id,
     force::{
@@ -15,7 +15,7 @@ use crate::{
 };
 
 fn physical<'a>(tx: &'a Transaction<'_>, id: Id) -> Option<&'a ForceRow> {
-    tx.get::<ForceRow>(id).filter(|_| Staging::of(tx, id).physical)
+    tx.get::<ForceRow>(id).filter(|_| PresenceRow::of(tx, id).physical)
 }
 
 pub(super) fn tell_step(tx: &mut Transaction<'_>, id: Id) -> Outcome {

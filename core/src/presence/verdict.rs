@@ -10,7 +10,7 @@ use super::{
     area::AreaRow,
     observer::{LookAhead, ObserverRow},
     profile::Profile,
-    records::{Counts, Pins, Staging, Wait},
+    records::{Counts, Pins, PresenceRow, Wait},
     rules::{self, Distance, Presence},
     settings::{AGENT_BUDGET, HOLD_REVIEWS, REACH, REVIEW_EVERY, SIGHT},
     shares::{Account, Shares},
@@ -155,7 +155,7 @@ impl<'a> Verdicts<'a> {
     /// Every eye that a force reacts to, by brute force.
     fn sights(self, member: Id, presence: Presence, now: Tick) -> impl Iterator<Item = Sight<'a>> {
         let member = ride::outermost(self.0, member);
-        let (profile, look_ahead) = (Staging::of(self.0, member).profile, LookAhead::of(self.0));
+        let (profile, look_ahead) = (PresenceRow::of(self.0, member).profile, LookAhead::of(self.0));
         let place = self.0.get::<ForceRow>(member).map(|row| (row.location, row.position(self.0, now)));
         let spherical = Profile::of(self.0, profile).spherical;
         let heeded = self.0.all::<ObserverRow>().filter_map(move |(_, row)| {
@@ -208,40 +208,43 @@ impl<'a> Verdicts<'a> {
         if !self.0.get::<ForceRow>(id)?.is_live() {
             return Some(Verdict { physical: false, reason: Reason::Eliminated, nearest: None });
         }
-        let (unit, physical) = (&ride::party(self.0, &id)[..], Staging::of(self.0, id).physical);
-        let any =
-            |test: &dyn Fn(Staging) -> bool| unit.iter().any(|&member| test(Staging::of(self.0, member)));
-        let presence = if any(&|staging| staging.physical) { Presence::Physical } else { Presence::Dormant };
+        let (unit, physical) = (&ride::party(self.0, &id)[..], PresenceRow::of(self.0, id).physical);
+        let any = |test: &dyn Fn(PresenceRow) -> bool| {
+            unit.iter().any(|&member| test(PresenceRow::of(self.0, member)))
+        };
+        let presence =
+            if any(&|presence_row| presence_row.physical) { Presence::Physical } else { Presence::Dormant };
         let sight = unit.iter().flat_map(|&member| self.sights(member, presence, self.0.now())).min();
         let (owners, areas) = self.pins_on(unit);
         let pinned = !owners.is_empty() || !areas.is_empty();
-        let standby =
-            |staging: Staging| staging.physical && Profile::of(self.0, staging.profile).is_standby();
+        let standby = |presence_row: PresenceRow| {
+            presence_row.physical && Profile::of(self.0, presence_row.profile).is_standby()
+        };
         let wanted = match () {
             () if pinned => Some(Reason::Pinned { owners, areas }),
             () if sight.as_ref().is_some_and(|sight| !sight.out_of_band) => Some(Reason::InBand),
-            () if any(&|staging| staging.cleared) => Some(Reason::Cleared),
+            () if any(&|presence_row| presence_row.cleared) => Some(Reason::Cleared),
             () => (self.0.count::<ObserverRow>() == 0 && any(&standby)).then_some(Reason::Unobserved),
         };
         let in_sight =
             |&member: &Id| self.nearest_observer(member) <= Millimetres(self.0.setting(&SIGHT)).into();
         let urgent = pinned || unit.iter().any(in_sight);
         let dwell_ends = |&member: &Id| {
-            let staging = Staging::of(self.0, member);
-            let counts = staging.physical == physical && (physical || staging.failed || !urgent);
-            Some(staging.flipped.filter(|_| counts)? + Profile::of(self.0, staging.profile).dwell)
+            let presence_row = PresenceRow::of(self.0, member);
+            let counts = presence_row.physical == physical && (physical || presence_row.failed || !urgent);
+            Some(presence_row.flipped.filter(|_| counts)? + Profile::of(self.0, presence_row.profile).dwell)
         };
         let dwell = unit.iter().filter_map(dwell_ends).max().filter(|&until| until > self.0.now());
         let reason = match (physical, wanted, dwell) {
             (true, Some(reason), _) => reason,
             (true, None, _)
                 if unit.iter().any(|&id| {
-                    Staging::of(self.0, id).in_combat_until(self.0, id, self.0.now()).is_some()
+                    PresenceRow::of(self.0, id).in_combat_until(self.0, id, self.0.now()).is_some()
                 }) =>
             {
                 Reason::InCombat
             }
-            (true, None, _) if any(&|staging| staging.has_player) => Reason::HasPlayer,
+            (true, None, _) if any(&|presence_row| presence_row.has_player) => Reason::HasPlayer,
             (false, None, _) => Reason::OutOfBand,
             (_, _, Some(until)) => Reason::Dwelling { until },
             (false, ..) => self.refusal(id, unit, [pinned, urgent]).unwrap_or_else(|| self.undecided()),
@@ -269,7 +272,7 @@ impl<'a> Verdicts<'a> {
         let needs = |unit: &[Id]| {
             unit.iter().filter_map(|&id| self.0.get::<Wait>(id)).map(|wait| u64::from(wait.agents)).sum()
         };
-        let holding = || self.0.all::<Staging>().filter(|(_, staging)| staging.agents > 0);
+        let holding = || self.0.all::<PresenceRow>().filter(|(_, presence_row)| presence_row.agents > 0);
         let shares = Shares::of(self.0, self.0.now(), holding().map(|(id, _)| id));
         let claims = |forces: &[Id]| shares.claims(self.0, self.0.now(), forces);
         let (needed, budget, [_, claim]): (u64, _, _) =
@@ -308,7 +311,8 @@ impl<'a> Verdicts<'a> {
         }
         let holding =
             holding().filter(|(id, _)| lack.is_none_or(|(account, _)| claims(&[*id])[0].of(account) > 0));
-        let mut holding: Vec<_> = holding.map(|(id, staging)| (Reverse(staging.agents), id)).collect();
+        let mut holding: Vec<_> =
+            holding.map(|(id, presence_row)| (Reverse(presence_row.agents), id)).collect();
         holding.sort_unstable();
         let holders = holding
             .iter()

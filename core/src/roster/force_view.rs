@@ -10,7 +10,7 @@ use crate::{
     economy,
     force::{
         Interruption, fleet,
-        interruption::Aside,
+        interruption::HeldErrand,
         kind, plan,
         row::{ForceRow, Home},
         traits::Traits,
@@ -21,7 +21,7 @@ use crate::{
     presence::{
         flip,
         profile::{Profile, ProfileRow},
-        records::{Pins, Staging, Wait},
+        records::{Pins, PresenceRow, Wait},
     },
     route::Track,
 };
@@ -163,12 +163,12 @@ impl<'a> Force<'a> {
 
     /// What has taken it from its order.
     pub fn interruption(self) -> Option<Interruption> {
-        self.state.get::<Aside>(self.id)?.by
+        self.state.get::<HeldErrand>(self.id)?.by
     }
 
     /// Whether it is on a detour, or on its way back from one to its post, route or line.
     pub fn is_diverted(self) -> bool {
-        self.state.get::<Aside>(self.id).is_some()
+        self.state.get::<HeldErrand>(self.id).is_some()
     }
 
     /// The end of the detour that it is making, unless it stands.
@@ -257,13 +257,14 @@ impl<'a> Force<'a> {
 
     /// Whether it travels by road: it was last ordered so, its kind does, or it follows a route where that is on a road.
     pub fn goes_by_road(self) -> bool {
-        Aside::errand_of(self.state, self.id, self.row).goes_by_road(self.state, self.row)
+        HeldErrand::errand_of(self.state, self.id, self.row).goes_by_road(self.state, self.row)
     }
 
     /// The points from here to there as it travels: by road if it [does](Force::goes_by_road) and one serves, and
     /// round what blocks it. There are none if it has no way.
     pub fn way_to(self, to: Point) -> Vec<Point> {
-        let course = Aside::errand_of(self.state, self.id, self.row).course_to(self.state, self.row, to).ok();
+        let course =
+            HeldErrand::errand_of(self.state, self.id, self.row).course_to(self.state, self.row, to).ok();
         let way = course.map(|course| course.way).filter(|way| way.barred().is_none());
         way.as_ref().and_then(|way| way.path(self.state)).map_or(Vec::new(), |path| path.points().collect())
     }
@@ -341,7 +342,7 @@ impl<'a> Force<'a> {
 
     /// Whether it is on stage.
     pub fn is_physical(self) -> bool {
-        Staging::of(self.state, self.id).physical
+        PresenceRow::of(self.state, self.id).physical
     }
 
     /// Whether it has been refused, and is waiting for room.
@@ -361,29 +362,29 @@ impl<'a> Force<'a> {
 
     /// When it last went on or off stage, unless it never has or was restaged since.
     pub fn flipped_at(self) -> Option<Tick> {
-        Staging::of(self.state, self.id).flipped
+        PresenceRow::of(self.state, self.id).flipped
     }
 
     /// How many times it has materialised.
     pub fn token(self) -> u32 {
-        Staging::of(self.state, self.id).token
+        PresenceRow::of(self.state, self.id).token
     }
 
     /// How many agents it has while it is physical: its strength, or what its units take, up to `agents_per_force`.
     pub fn agents(self) -> u32 {
-        let most = Profile::most_shown(self.state, Staging::of(self.state, self.id).profile);
+        let most = Profile::most_shown(self.state, PresenceRow::of(self.state, self.id).profile);
         self.row.agents(self.id, self.state).min(most)
     }
 
     /// How many of its people it shows. That is [`agents`](Force::agents), unless its units take others than their crews.
     pub fn shown(self) -> u32 {
-        flip::shown(self.state, self.row, Staging::of(self.state, self.id))
+        flip::shown(self.state, self.row, PresenceRow::of(self.state, self.id))
     }
 
     /// What a `materialised` fact would say of it now, with its present token and never `late`. A force
     /// that starts in standby is physical without one.
     pub fn as_materialised(self) -> crate::fact::Materialised {
-        flip::describe(self.state, self.id, self.row, Staging::of(self.state, self.id))
+        flip::describe(self.state, self.id, self.row, PresenceRow::of(self.state, self.id))
     }
 
     /// The owners that pin it, in order.
@@ -393,7 +394,7 @@ impl<'a> Force<'a> {
 
     /// Its presence profile.
     pub fn profile(self) -> Option<&'a Name> {
-        self.state.get::<ProfileRow>(Staging::of(self.state, self.id).profile?).map(ProfileRow::name)
+        self.state.get::<ProfileRow>(PresenceRow::of(self.state, self.id).profile?).map(ProfileRow::name)
     }
 
     /// How far the nearest observer that it reacts to is, in its location.

@@ -81,7 +81,7 @@ impl State {
         let (location, [from, to]) = (location.into(), [from.into(), to.into()]);
         from.check().and(to.check())?;
         let traveller = kind::traveller(self, kind::find(self, kind)?.0, location, 0);
-        let (speed, by_road) = (traveller.speed, ByRoad::as_ordered(traveller.gait, by_road));
+        let (speed, by_road) = (traveller.speed, ByRoad::as_ordered(traveller.mobility, by_road));
         let way = way::find_for(&traveller, location, [from, to], by_road, Limit::new(speed, speed, false))?;
         let way = way.or_refuse(|| alloc::format!("{:?}", to.metres()))?;
         let closed = || Refusal::new("closed", format_args!("closures cut every road to {:?}", to.metres()));

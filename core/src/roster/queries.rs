@@ -20,7 +20,7 @@ use crate::{
     meter::{self, Bearer},
     people::{self, CohortRow, PersonRow},
     place::{LocationRow, PlaceRow, Places, PolityRow, RelationRow, SettlementRow},
-    presence::{class::ClassRow, observer::ObserverRow, records::Staging, verdict::Verdicts},
+    presence::{class::ClassRow, observer::ObserverRow, records::PresenceRow, verdict::Verdicts},
     route::RouteRow,
     timer,
     unit::UnitRow,
@@ -60,9 +60,9 @@ impl State {
         // A job that is under way may be ahead of the index.
         let index = self.index::<crate::presence::Presences>().filter(|_| self.scratch.touched.is_empty());
         let listed = index.into_iter().flat_map(|reviewer| reviewer.physical());
-        let all = index.is_none().then(|| self.all::<Staging>()).into_iter().flatten();
+        let all = index.is_none().then(|| self.all::<PresenceRow>()).into_iter().flatten();
         listed
-            .chain(all.filter(|(_, staging)| staging.physical).map(|(id, _)| id))
+            .chain(all.filter(|(_, presence_row)| presence_row.physical).map(|(id, _)| id))
             .filter_map(|id| self.force(id))
     }
 

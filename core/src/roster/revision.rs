@@ -9,7 +9,7 @@ use crate::{
     force::{
         Forces, Placed,
         duty::{live, record_order},
-        interruption::Aside,
+        interruption::HeldErrand,
         kind,
         motion::{self, row_of},
         plan,
@@ -22,19 +22,19 @@ use crate::{
     presence::flip,
     require,
     route::{Node, Track, path_of},
-    terrain::Gait,
+    terrain::Mobility,
     unit::{Makeup, Part, UnitRow},
 };
 
 /// The course that a force is on, and the one that it has put aside.
 fn courses<'a>(state: &'a State, id: Id, row: &'a ForceRow) -> [Option<&'a Course>; 2] {
-    [row.plan(id, state).map(|it| it.0), state.get::<Aside>(id).and_then(|it| it.errand.course.as_ref())]
+    [row.plan(id, state).map(|it| it.0), state.get::<HeldErrand>(id).and_then(|it| it.errand.course.as_ref())]
 }
 
 pub(super) fn prepare(tx: &mut Transaction<'_>, revision: &mut Revision, id: Id) -> Outcome {
     let Some(row) = tx.get::<ForceRow>(id).filter(|row| row.is_live()) else { return Ok(()) };
     let kind = kind::get(tx, row.kind).filter(|it| revision.changes::<KindSpec>(Id::named(&it.name)));
-    let kind = kind.map(|kind| (kind.clone(), Gait::of(tx, row.kind).clone()));
+    let kind = kind.map(|kind| (kind.clone(), Mobility::of(tx, row.kind).clone()));
     let is_changed = |part: &Part| revision.changes::<UnitSpec>(part.unit);
     let units = row.makeup(id, tx).is_some_and(|it| {
         it.parts.iter().any(is_changed) || it.line.is_some_and(|it| revision.changes::<UnitSpec>(it))
@@ -65,7 +65,9 @@ pub(super) fn prepare(tx: &mut Transaction<'_>, revision: &mut Revision, id: Id)
         revision.afterwards(move |tx| {
             if_live(tx, id, |tx| if refinds { travel::find_roads_anew(tx, id) } else { Ok(()) })?;
             if_live(tx, id, |tx| if units { recrew(tx, id) } else { Ok(()) })?;
-            if_live(tx, id, |tx| kind.map_or(Ok(()), |(kind, gait)| adopt(tx, id, row.kind, (&kind, &gait))))
+            if_live(tx, id, |tx| {
+                kind.map_or(Ok(()), |(kind, mobility)| adopt(tx, id, row.kind, (&kind, &mobility)))
+            })
         });
     }
     Ok(())
@@ -100,7 +102,7 @@ fn leave_routes(tx: &mut Transaction<'_>, id: Id, routes: [Option<Id>; 2]) -> Ou
         give(Some(course), &own);
     }
     give(tx.edit(id).and_then(|paused: &mut Paused| paused.course.as_mut()), &own);
-    give(tx.edit(id).and_then(|aside: &mut Aside| aside.errand.course.as_mut()), &aside);
+    give(tx.edit(id).and_then(|aside: &mut HeldErrand| aside.errand.course.as_mut()), &aside);
     tx.put(id, row)
 }
 
@@ -133,7 +135,7 @@ fn join_routes(tx: &mut Transaction<'_>, id: Id, [own, aside]: [Option<Id>; 2]) 
         tx.put(id, Home { at: path.at(offset), patrol: Some((route, offset)) })?;
     }
     if let Some(((route, path), old)) =
-        aside.and_then(|it| Some((it, path_of(tx, it)?))).zip(tx.get::<Aside>(id))
+        aside.and_then(|it| Some((it, path_of(tx, it)?))).zip(tx.get::<HeldErrand>(id))
     {
         let (mut new, clock) = (old.clone(), old.errand.clock);
         new.errand.course = old

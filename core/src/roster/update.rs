@@ -22,7 +22,7 @@ use crate::{
     meter::{self, Bearer, set_data},
     presence::flip,
     require,
-    terrain::Gait,
+    terrain::Mobility,
 };
 
 type Outcome = Result<(), Refusal>;
@@ -37,8 +37,8 @@ impl Signal for KindChanged {}
 /// Makes a force of another kind. What it had from its old kind, it has from the new one.
 fn set_kind(tx: &mut Transaction<'_>, id: Id, name: &str) -> Outcome {
     let ((kind, new), was) = (kind::find(tx, name)?, motion::row_of(tx, id)?.kind);
-    let (old, gait) = (kind::get(tx, was).unwrap_or(new).clone(), Gait::of(tx, was).clone());
-    adopt(tx, id, kind, (&old, &gait))
+    let (old, mobility) = (kind::get(tx, was).unwrap_or(new).clone(), Mobility::of(tx, was).clone());
+    adopt(tx, id, kind, (&old, &mobility))
 }
 
 /// What a force was given that equals its kind's. A value that differs from the kind's is its own without this.
@@ -53,7 +53,12 @@ impl Record for Given {
 }
 
 /// Gives a force the values of a kind in place of those of an `old` one, but for its own.
-pub(super) fn adopt(tx: &mut Transaction<'_>, id: Id, kind: Id, (old, gait): (&KindRow, &Gait)) -> Outcome {
+pub(super) fn adopt(
+    tx: &mut Transaction<'_>,
+    id: Id,
+    kind: Id,
+    (old, mobility): (&KindRow, &Mobility),
+) -> Outcome {
     plan::own_speed_set(tx, id)?;
     let (mut row, new) = (motion::row_of(tx, id)?, kind::get(tx, kind).unwrap_or(old).clone());
     let given = tx.get::<Given>(id).copied().unwrap_or_default();
@@ -81,7 +86,7 @@ pub(super) fn adopt(tx: &mut Transaction<'_>, id: Id, kind: Id, (old, gait): (&K
         fitting::take_speed(tx, id, new.speed)?;
     }
     fitting::retune(tx, id)?;
-    travel::kind_changed(tx, id, gait)?;
+    travel::kind_changed(tx, id, mobility)?;
     tx.signal(id, &KindChanged)
 }
 

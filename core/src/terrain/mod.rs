@@ -3,7 +3,7 @@
 
 mod closure;
 mod derived;
-mod gait;
+mod mobility;
 mod roads;
 mod traveller;
 mod wayfinding;
@@ -15,8 +15,8 @@ pub use closure::{CloseRoad, Closure, RoadClosed, RoadOpened};
 use derived::Derived;
 pub(crate) use derived::Watchers;
 use farfield_scheduler::{Phase, Tick};
-pub(crate) use gait::Gait;
-pub use gait::Moves;
+pub(crate) use mobility::Mobility;
+pub use mobility::Moves;
 pub(crate) use roads::{RoadRow, Roads, RoadsRow, is_on_road, map_roads, network};
 pub use roads::{RoadSpec, RoadsSpec};
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,7 @@ impl Mechanic for Terrains {
     fn register(mechanic: &mut Registrar<Self>) {
         mechanic
             .family::<Terrain>()
-            .family::<Gait>()
+            .family::<Mobility>()
             .family::<RoadRow>()
             .family::<Closure>()
             .family::<ZoneRow>()

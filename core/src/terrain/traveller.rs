@@ -4,7 +4,7 @@ use alloc::{sync::Arc, vec::Vec};
 
 use smallvec::SmallVec;
 
-use super::{Gait, Terrain, Watchers, ZoneRow, closure::Closures, is_on_road, network, roads::ON_ROAD};
+use super::{Mobility, Terrain, Watchers, ZoneRow, closure::Closures, is_on_road, network, roads::ON_ROAD};
 use crate::{Id, Point, RoadNetwork, Speed, State, road::Costs, route::Leg, zone::Barriers};
 
 #[derive(Clone)]
@@ -15,7 +15,7 @@ pub(crate) struct Traveller<'a> {
     name: &'a str,
     /// The kind's.
     pub(crate) speed: Speed,
-    pub(crate) gait: &'a Gait,
+    pub(crate) mobility: &'a Mobility,
     terrain: Option<&'a Terrain>,
     pub(super) barriers: Option<Barriers>,
     pub(super) closures: Option<&'a Closures>,
@@ -34,8 +34,8 @@ impl<'a> Traveller<'a> {
         (kind, name, speed): (Id, &'a str, Speed),
         moves: u8,
     ) -> Traveller<'a> {
-        let (gait, terrain) = (Gait::of(state, kind), state.get::<Terrain>(location));
-        let kind = (kind, if moves == 0 { gait.moves.bit() } else { moves });
+        let (mobility, terrain) = (Mobility::of(state, kind), state.get::<Terrain>(location));
+        let kind = (kind, if moves == 0 { mobility.moves.bit() } else { moves });
         let barriers =
             terrain.filter(|terrain| terrain.corners > 0).and_then(|Terrain { derived, .. }| {
                 derived.barriers.get(kind, || {
@@ -51,7 +51,7 @@ impl<'a> Traveller<'a> {
             });
         let closures =
             terrain.and_then(|it| it.derived.closures.call_once(|| Closures::of(state, location)).as_ref());
-        Traveller { state, location, kind, name, speed, gait, terrain, barriers, closures }
+        Traveller { state, location, kind, name, speed, mobility, terrain, barriers, closures }
     }
 
     /// The same if no road were closed, unless none is.
@@ -86,7 +86,7 @@ impl<'a> Traveller<'a> {
 
     /// What its kind lists for a class of road.
     pub(super) fn listed_speed(&self, roads: &RoadNetwork, class: u16) -> Option<Speed> {
-        self.gait.road_speeds.get(&roads.class_names()[usize::from(class)]).copied()
+        self.mobility.road_speeds.get(&roads.class_names()[usize::from(class)]).copied()
     }
 
     /// What its kind lists for a road that a leg runs along.
@@ -100,10 +100,11 @@ impl<'a> Traveller<'a> {
 
     pub(super) fn costs(&self, roads: &RoadNetwork) -> Arc<Costs> {
         let open = || {
-            if self.gait.road_speeds.is_empty() {
+            if self.mobility.road_speeds.is_empty() {
                 return roads.even_costs().clone();
             }
-            let speed = |name| self.gait.road_speeds.get(name).copied().unwrap_or(self.speed.max(Speed(1)));
+            let speed =
+                |name| self.mobility.road_speeds.get(name).copied().unwrap_or(self.speed.max(Speed(1)));
             roads.costs(&roads.class_names().iter().map(speed).collect::<SmallVec<[_; 16]>>())
         };
         let Some(Terrain { derived, .. }) = self.terrain else { return open() };

@@ -47,8 +47,8 @@ pub(crate) enum ByRoad {
 impl ByRoad {
     /// How a kind goes where an order or a step sends it.
     #[inline]
-    pub(crate) fn as_ordered(gait: &super::Gait, by_road: bool) -> ByRoad {
-        match (by_road, gait.by_road) {
+    pub(crate) fn as_ordered(mobility: &super::Mobility, by_road: bool) -> ByRoad {
+        match (by_road, mobility.by_road) {
             (true, _) => ByRoad::Must,
             (_, true) => ByRoad::IfItServes,
             _ => ByRoad::No,
@@ -144,12 +144,12 @@ impl Traveller<'_> {
         self.approach(&mut nodes, start.point)?;
         let (first, mut speeds) = (nodes.len() as u32 - 1, Vec::new());
         let mut add = |legs, speed| match speeds.last_mut() {
-            _ if legs == 0 || self.gait.road_speeds.is_empty() => {}
+            _ if legs == 0 || self.mobility.road_speeds.is_empty() => {}
             Some((run, same)) if *same == speed => *run += legs,
             _ => speeds.push((legs, speed)),
         };
-        let classes = roads.class_names().iter().filter(|_| !self.gait.road_speeds.is_empty());
-        let listed: Vec<_> = classes.map(|class| self.gait.road_speeds.get(class).copied()).collect();
+        let classes = roads.class_names().iter().filter(|_| !self.mobility.road_speeds.is_empty());
+        let listed: Vec<_> = classes.map(|class| self.mobility.road_speeds.get(class).copied()).collect();
         add(first, None);
         roads.extend(&mut nodes, &drive, |class, legs| {
             add(legs, listed.get(usize::from(class)).copied().flatten())

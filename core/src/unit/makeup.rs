@@ -107,11 +107,12 @@ impl Makeup {
     }
 
     /// How fast it goes, and a bit for each way in which it moves, given those of its kind. The slowest have seats first.
-    pub(crate) fn gait(&self, state: &State, strength: u32, kind: (Speed, Moves)) -> (Speed, u8) {
+    pub(crate) fn mobility(&self, state: &State, strength: u32, kind: (Speed, Moves)) -> (Speed, u8) {
         // What has no crew is towed, as fast as the rest go.
         let speed = |spec: &UnitSpec| spec.speed.unwrap_or(if spec.crew == 0 { TOWED } else { kind.0 });
-        let gait = |spec: &UnitSpec| (speed(spec), spec.moves.unwrap_or(kind.1).bit());
-        let each = self.types(state).map(|(part, spec)| (gait(spec), can_ride(spec).then_some(part.people)));
+        let mobility = |spec: &UnitSpec| (speed(spec), spec.moves.unwrap_or(kind.1).bit());
+        let each =
+            self.types(state).map(|(part, spec)| (mobility(spec), can_ride(spec).then_some(part.people)));
         let plain = Some(self.plain(strength)).filter(|&plain| plain > 0);
         let mut all: Vec<_> = each.chain(plain.map(|plain| ((kind.0, kind.1.bit()), Some(plain)))).collect();
         all.sort_unstable();

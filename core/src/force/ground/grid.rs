@@ -24,7 +24,7 @@ use crate::{
 const LEVELS: u32 = 12;
 /// Orders keep filling and emptying the same few wide cells. So many stay when they are empty, which spares each order
 /// an allocation, and leaves the hints of their neighbours right.
-const KEPT_EMPTY: usize = 4096;
+const KEPT_EMPTY: usize = if cfg!(test) { 64 } else { 4096 };
 
 /// A level, a column, a row and a share. A wide cell is shared out by owner, so that none holds very many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -135,7 +135,7 @@ impl Crowd {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Grid {
     cells: Pages<Cell, Contents>,
-    hints: Hints,
+    hints: Hints<false>,
     /// How many cells have no piece.
     empty: usize,
     /// How many cells each level has, so that a search skips the empty ones.
@@ -220,7 +220,9 @@ impl Grid {
                 gone.clear();
                 (*owners, self.empty) = (0, self.empty + 1);
             }
-            Some(contents) if stays => (*contents, self.empty) = (Contents::Many(Arc::default()), self.empty + 1),
+            Some(contents) if stays => {
+                (*contents, self.empty) = (Contents::Many(Arc::default()), self.empty + 1)
+            }
             _ => self.levels[cell.level()] -= u32::from(self.cells.remove_at(place).is_some()),
         }
     }
@@ -267,6 +269,64 @@ impl Grid {
                     }
                 }
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::collections::BTreeMap;
+
+    use farfield_scheduler::Random;
+
+    use super::{super::piece::Use, *};
+
+    fn check(grid: &Grid, model: &BTreeMap<Id, Piece>, centre: Flat, radius: i64) {
+        let mut found = Vec::new();
+        grid.search(centre, radius, &mut Hits::new(), |piece, _| found.push(*piece));
+        found.sort_unstable_by_key(|piece| piece.owner);
+        assert!(found.iter().eq(model.values().filter(|piece| piece.within(centre, radius).is_some())));
+        assert_eq!(grid.any().map(|owner| model.contains_key(&owner)), (!model.is_empty()).then_some(true));
+    }
+
+    #[test]
+    fn it_holds_what_was_filed_as_cells_fill_and_empty_and_snapshots_stay_put() {
+        for (seed, (owners, spread)) in (0..).zip([(3, 2_000), (300, 9_000), (6_000, 90_000)]) {
+            let mut random = Random::new(seed, "grid", 0, 0);
+            let (mut grid, mut model) = (Grid::default(), BTreeMap::new());
+            let mut snapshot = (grid.clone(), model.clone());
+            for step in 0..600 {
+                let mut filings = Vec::new();
+                for _ in 0..40 {
+                    let owner = model.keys().next().copied().filter(|_| step >= 400);
+                    let owner = owner.unwrap_or(Id(random.below(owners)));
+                    filings.extend(model.remove(&owner).map(|piece| (Id(0), piece, false)));
+                    let from = [0; 2].map(|_| random.range(-spread, spread) as i32);
+                    let ends = [from, from.map(|axis| axis + (random.below(4_000) >> (step % 6)) as i32)];
+                    let piece = Piece {
+                        owner,
+                        ends,
+                        span: [0, 9],
+                        period: 0,
+                        straight: false,
+                        last: true,
+                        usage: Use::Own,
+                    };
+                    if step < 400 && random.chance(3, 4) {
+                        model.insert(owner, piece);
+                        filings.push((Id(0), piece, true));
+                    }
+                }
+                assert_eq!(grid.change(&filings), model.is_empty(), "seed {seed}, step {step}");
+                assert!(grid.empty <= KEPT_EMPTY);
+                if step % 20 == 0 {
+                    let centre = [0; 2].map(|_| random.range(-spread, spread) as i32);
+                    check(&grid, &model, centre, spread / 2);
+                    check(&snapshot.0, &snapshot.1, centre, spread / 2);
+                    snapshot = (grid.clone(), model.clone());
+                }
+            }
+            assert!(model.is_empty() && grid.empty > 0);
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     },
     mechanic::Transaction,
     route::{Track, covered},
-    terrain::{ByRoad, Gait, Terrain},
+    terrain::{ByRoad, Mobility, Terrain},
 };
 
 /// The most legs of its quarry that one aim looks through. The chaser then makes for the last, and aims again there.
@@ -105,7 +105,7 @@ pub(super) fn aim(tx: &mut Transaction<'_>, id: Id, name: &Name, within: u64) ->
         return Ok(false);
     }
     let (by_road, limit) = (way::as_ordered(tx, &row, false), way::limit(tx, id, &row));
-    let listed = Gait::of(tx, row.kind).road_speeds.values().filter(|_| by_road != ByRoad::No);
+    let listed = Mobility::of(tx, row.kind).road_speeds.values().filter(|_| by_road != ByRoad::No);
     let fastest = listed.fold(row.speed, |fastest, &listed| fastest.max(limit.on(Some(listed))));
     let closing = 2 * u64::from(fastest.0) + quarry.track(tx).map_or(0, |track| track.top_speed());
     let steers_too = tx.get::<Progress>(name.id()).is_some_and(|it| it.target.is_some());

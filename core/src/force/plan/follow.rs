@@ -22,7 +22,7 @@ use crate::{
     force::{
         duty::live,
         errand::{Errand, THERE},
-        interruption::Aside,
+        interruption::HeldErrand,
         motion::row_of,
         row::{Course, ForceRow},
         way::{self, Way},
@@ -301,7 +301,7 @@ pub(super) fn keep_up(tx: &mut Transaction<'_>, id: Id, name: &Name, gap: u64) -
         tx.schedule::<Plans>(now + again, Phase::MOVE, id, &Job::Look)?;
     }
     let is_leaving =
-        |aside: &Aside| aside.errand.course.is_none() && way::traveller(tx, &row).exit(at).is_some();
+        |aside: &HeldErrand| aside.errand.course.is_none() && way::traveller(tx, &row).exit(at).is_some();
     if course.is_none() && tx.get(id).map_or(row.duty == Duty::Hold, is_leaving) {
         return Ok(false);
     }

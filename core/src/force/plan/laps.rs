@@ -7,7 +7,7 @@ use super::{Job, Plans, Progress, Standing, Step, records::Tracking};
 use crate::{
     Id, Millimetres, State,
     force::{
-        interruption::Aside,
+        interruption::HeldErrand,
         motion::{self, row_of},
         row::{ForceRow, Motion},
     },
@@ -32,7 +32,8 @@ fn place(track: Track<'_>, clock: Tick) -> i128 {
 
 /// The force's track, if that is the route.
 fn on_route<'a>(state: &'a State, id: Id, row: &'a ForceRow) -> Option<(Track<'a>, Tick)> {
-    row.planned_track(id, state).filter(|(track, _)| track.path.is_loop() && state.get::<Aside>(id).is_none())
+    row.planned_track(id, state)
+        .filter(|(track, _)| track.path.is_loop() && state.get::<HeldErrand>(id).is_none())
 }
 
 impl Laps {

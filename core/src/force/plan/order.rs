@@ -14,7 +14,7 @@ use crate::{
     Duty, FactId, Id, Name, Order, Refusal, State,
     force::{
         Deferred,
-        interruption::Aside,
+        interruption::HeldErrand,
         motion::row_of,
         order::{carry_out, route_in},
     },
@@ -124,7 +124,7 @@ pub(crate) fn begin_steps(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let Some(progress) = tx.get::<Progress>(id) else { return Ok(()) };
     check_targets(tx, id, PlanRow::steps(tx, progress.plan))?;
     let (duty, cause) = (progress.step(tx).map_or(Duty::Hold, Step::duty), progress.cause);
-    if let Some(by) = tx.get::<Aside>(id).and_then(|aside| aside.by).filter(|by| by.defers()) {
+    if let Some(by) = tx.get::<HeldErrand>(id).and_then(|aside| aside.by).filter(|by| by.defers()) {
         run::stand(tx, id, cause)?;
         return tx.record(id, None, &Deferred { duty, by }).map(drop);
     }
@@ -159,7 +159,7 @@ fn is_loop(state: &State, route: Id) -> bool {
 /// Puts an order after those that a force has, and says whether it has any.
 pub(crate) fn append(tx: &mut Transaction<'_>, id: Id, order: &Order) -> Result<bool, Refusal> {
     let (row, progress) = (row_of(tx, id)?, tx.get::<Progress>(id).cloned());
-    let (errand, extras) = (Aside::errand_of(tx, id, &row), order.extras());
+    let (errand, extras) = (HeldErrand::errand_of(tx, id, &row), order.extras());
     let appended = tx.get::<Orders>(id).map_or(&[][..], |orders| &orders.appended);
     let ahead = progress.as_ref().map_or(&[][..], |it| {
         let steps = PlanRow::steps(tx, it.plan);

@@ -20,7 +20,7 @@ use crate::{
         SEARCH_TIME, boarding,
         duty::record_order,
         errand::{self, Errand},
-        interruption::Aside,
+        interruption::HeldErrand,
         motion::{self, row_of},
         order::onto_route,
         ride,
@@ -47,7 +47,7 @@ pub(crate) struct Handling {
 impl Signal for Handling {}
 
 pub(crate) fn is_interrupted(state: &State, id: Id) -> bool {
-    state.get::<Aside>(id).is_some_and(|aside| aside.by.is_some())
+    state.get::<HeldErrand>(id).is_some_and(|aside| aside.by.is_some())
 }
 
 /// Ends and begins steps until one takes time. A listener to any of the facts may give the force another order, so
@@ -253,7 +253,7 @@ fn complete(tx: &mut Transaction<'_>, id: Id, progress: &Progress) -> Outcome {
     drop_plan(tx, id)?;
     let done = halt_with(tx, id, &PlanDone { label: progress.label() }, progress.cause)?;
     let cause =
-        |row: &ForceRow| row.carrier().and(tx.get::<Aside>(id)).map_or(row.cause, |it| it.errand.cause);
+        |row: &ForceRow| row.carrier().and(tx.get::<HeldErrand>(id)).map_or(row.cause, |it| it.errand.cause);
     if tx.get::<ForceRow>(id).map(cause) == Some(done) { order_done(tx, id, done) } else { Ok(()) }
 }
 

@@ -12,7 +12,7 @@ use crate::{
         way::{self, Way},
     },
     route::Rate,
-    terrain::{ByRoad, Gait, Terrain, is_on_road},
+    terrain::{ByRoad, Mobility, Terrain, is_on_road},
 };
 
 /// A follower looks so many legs ahead for a road of another speed.
@@ -56,7 +56,7 @@ pub(super) fn cleared(
     let traveller = (state.count::<Terrain>() > 0).then(|| way::traveller(state, row));
     let is_cut = traveller
         .is_some_and(|it| it.has_obstacles() && trail.windows(2).any(|leg| it.is_cut(leg[0].leg_to(leg[1]))));
-    let (&[at, .., leader], true) = (&trail[..], is_cut || (is_new && Gait::of(state, row.kind).by_road))
+    let (&[at, .., leader], true) = (&trail[..], is_cut || (is_new && Mobility::of(state, row.kind).by_road))
     else {
         return Ok(Ok(trail));
     };
@@ -79,7 +79,7 @@ pub(super) fn top_speed(
     line: &Path,
     from: u64,
 ) -> (Speed, Option<u64>) {
-    if Gait::of(state, row.kind).road_speeds.is_empty() {
+    if Mobility::of(state, row.kind).road_speeds.is_empty() {
         return (own, None);
     }
     let traveller = way::traveller(state, row);

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Id, Millimetres, Point, State,
     force::{
-        interruption::Aside,
+        interruption::HeldErrand,
         row::{ForceRow, Home},
     },
 };
@@ -114,7 +114,7 @@ pub(crate) fn ends(state: &State, id: Id, row: &ForceRow) -> Option<Tick> {
             }
         })
     };
-    let is_free = !row.paused && state.get::<Aside>(id).is_none();
+    let is_free = !row.paused && state.get::<HeldErrand>(id).is_none();
     let present = step_ends(state, id, row, progress.step(state).filter(|_| is_free)?)?;
     let (mut end, mut period) = (walk(&steps[progress.step as usize + 1..], present)?, 0);
     for _ in 0..laps.min(2) {

@@ -9,7 +9,7 @@ use crate::{
     Id, State,
     force::{
         duty::is_on_its_line,
-        interruption::Aside,
+        interruption::HeldErrand,
         plan::{self, Schedule},
         row::{Course, ForceRow},
         way::Way,
@@ -110,7 +110,7 @@ pub(super) fn exit(state: &State, id: Id, row: &ForceRow, traveller: &Traveller<
         && !row.moves()
         && !row.paused
         && !row.on_journey
-        && state.get::<Aside>(id).is_none();
+        && state.get::<HeldErrand>(id).is_none();
     holds.then(|| traveller.exit(row.position(state, state.now())))?
 }
 

@@ -11,7 +11,7 @@ use crate::{
         Forces, WaypointReached,
         duty::{live, record_order},
         errand::{self, Errand},
-        interruption::Aside,
+        interruption::HeldErrand,
         motion::{self, row_of, steer},
         plan,
         row::{Course, Detail, ForceRow},
@@ -19,7 +19,7 @@ use crate::{
     },
     mechanic::{Outcome, Transaction},
     route::{Rate, Track},
-    terrain::{ByRoad, Gait, Terrain, is_on_road},
+    terrain::{ByRoad, Mobility, Terrain, is_on_road},
 };
 
 /// So many points beyond a cut are looked at for one that is open, and a way is sought to so many of those.
@@ -57,7 +57,7 @@ pub(super) fn attend(tx: &mut Transaction<'_>, id: Id, job: Job) -> Outcome {
 pub(super) fn is_outdated(state: &State, row: &ForceRow) -> bool {
     let news = state.get::<Terrain>(row.location).and_then(|terrain| terrain.news.as_ref());
     news.is_some_and(|news| news.redraws && news.due == state.now())
-        && row.schedule(state).is_some_and(|it| it.has_ways() || way::traveller(state, row).gait.by_road)
+        && row.schedule(state).is_some_and(|it| it.has_ways() || way::traveller(state, row).mobility.by_road)
 }
 
 /// Finds a new way for a force whose way to its goal is cut or barred, and says whether it has another.
@@ -71,7 +71,7 @@ fn check(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal> {
     }
     plan::disturb(tx, id)?;
     let (was_timetabled, row) = (row.schedule(tx).is_some(), row_of(tx, id)?);
-    let is_following = plan::follows(tx, id) && tx.get::<Aside>(id).is_none();
+    let is_following = plan::follows(tx, id) && tx.get::<HeldErrand>(id).is_none();
     let has_goal = !is_following && (!was_timetabled || is_stopped(tx, &row));
     let Some((old, clock)) = row.plan(id, tx).filter(|_| has_goal) else {
         return Ok(false);
@@ -95,14 +95,14 @@ fn check(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal> {
         _ => false,
     };
     let Some(course) = course.filter(|course| !is_same(course)) else { return Ok(false) };
-    let course = paced(tx, &row, tx.get::<Aside>(id).map(|aside| &aside.errand), course);
+    let course = paced(tx, &row, tx.get::<HeldErrand>(id).map(|aside| &aside.errand), course);
     steer(tx, id, row, Some(course)).map(|()| true)
 }
 
 /// Has a force that `was` of another kind go on as its new one does: by the roads that are quickest for that, and round
 /// what blocks that.
-pub(crate) fn kind_changed(tx: &mut Transaction<'_>, id: Id, was: &Gait) -> Outcome {
-    let is = Gait::of(tx, row_of(tx, id)?.kind);
+pub(crate) fn kind_changed(tx: &mut Transaction<'_>, id: Id, was: &Mobility) -> Outcome {
+    let is = Mobility::of(tx, row_of(tx, id)?.kind);
     if was.road_speeds != is.road_speeds {
         find_roads_anew(tx, id)?;
     }
@@ -114,13 +114,13 @@ pub(crate) fn find_roads_anew(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let row = row_of(tx, id)?;
     let is_by_road =
         |errand: &Errand| errand.course.as_ref().is_some_and(|course| matches!(course.way, Way::Road(_)));
-    if let Some(Aside { by, errand }) = tx.get::<Aside>(id).filter(|it| is_by_road(&it.errand)) {
+    if let Some(HeldErrand { by, errand }) = tx.get::<HeldErrand>(id).filter(|it| is_by_road(&it.errand)) {
         let errand =
             Errand { course: Some(errand.anew(tx, &row)?), clock: tx.now(), post: None, ..errand.clone() };
-        tx.put(id, Aside { by: *by, errand })?;
+        tx.put(id, HeldErrand { by: *by, errand })?;
     }
     let Some(errand) = Some(Errand::of(tx, id, &row)).filter(is_by_road) else { return Ok(()) };
-    let course = paced(tx, &row, tx.get::<Aside>(id).map(|aside| &aside.errand), errand.anew(tx, &row)?);
+    let course = paced(tx, &row, tx.get::<HeldErrand>(id).map(|aside| &aside.errand), errand.anew(tx, &row)?);
     steer(tx, id, row, Some(course))?;
     record_order(tx, id, None)
 }
@@ -197,7 +197,7 @@ fn leave(tx: &mut Transaction<'_>, id: Id) -> Result<bool, Refusal> {
     };
     let reached = tx.jobs::<Forces>(id).find_map(is_there);
     plan::disturb(tx, id)?;
-    tx.put(id, Aside { by: None, errand })?;
+    tx.put(id, HeldErrand { by: None, errand })?;
     errand::begin(tx, id, row, detour)?;
     reached.map(|index| tx.record(id, None, &WaypointReached { index })).transpose().map(|_| true)
 }

@@ -216,9 +216,11 @@ impl Candidates {
     #[inline(always)]
     pub(super) fn set_shell(&mut self, at: usize, Shell { number, ring: Ring(ring), kept }: Shell) {
         let (four, sleep) = (&mut self.fours[at / 4], &mut self.sleep[at / 16]);
-        (self.shells[at], four.ring[0].as_mut()[at % 4], four.ring[1].as_mut()[at % 4]) = (number, ring[0], ring[1]);
+        (self.shells[at], four.ring[0].as_mut()[at % 4], four.ring[1].as_mut()[at % 4]) =
+            (number, ring[0], ring[1]);
         four.kept = four.kept & !(1 << (at % 4)) | u8::from(kept) << (at % 4);
-        (sleep.until.as_mut()[at / 4 % 4], sleep.apart.as_mut()[at / 4 % 4]) = (f32::NEG_INFINITY, f32::NEG_INFINITY);
+        (sleep.until.as_mut()[at / 4 % 4], sleep.apart.as_mut()[at / 4 % 4]) =
+            (f32::NEG_INFINITY, f32::NEG_INFINITY);
     }
 
     /// The last takes its place, with the shell that `shell` gives for its number.
@@ -238,7 +240,8 @@ impl Candidates {
         if last.is_multiple_of(4) {
             self.fours.pop();
             let sleep = &mut self.sleep[last / 16];
-            (sleep.until.as_mut()[last / 4 % 4], sleep.apart.as_mut()[last / 4 % 4]) = (f32::INFINITY, f32::INFINITY);
+            (sleep.until.as_mut()[last / 4 % 4], sleep.apart.as_mut()[last / 4 % 4]) =
+                (f32::INFINITY, f32::INFINITY);
         }
     }
 
@@ -288,7 +291,8 @@ impl Candidates {
     /// Fetches the rows that [`leg`](Candidates::leg) will need for some of them.
     #[inline]
     fn fetch(&self, some: &[u32], (state, now): (&State, Tick), cache: &StepCache) {
-        let own = || some.iter().filter(|&&at| self.all[at as usize].lane == OWN).map(|&at| self.id(at as usize));
+        let own =
+            || some.iter().filter(|&&at| self.all[at as usize].lane == OWN).map(|&at| self.id(at as usize));
         own().for_each(|id| cache.fetch(id));
         let own = || own().filter(|&id| cache.get(id, self.location, now).is_none());
         if own().nth(1).is_some() {
@@ -344,7 +348,8 @@ impl Candidates {
         if are_others || speed > seen.allowed {
             for four in 0..self.fours.len() {
                 let sleep = &mut self.sleep[four / 4];
-                (sleep.until.as_mut()[four % 4], sleep.apart.as_mut()[four % 4]) = (f32::NEG_INFINITY, f32::NEG_INFINITY);
+                (sleep.until.as_mut()[four % 4], sleep.apart.as_mut()[four % 4]) =
+                    (f32::NEG_INFINITY, f32::NEG_INFINITY);
             }
         }
         if !(seen.allowed / 2.0..=seen.allowed).contains(&speed) {
@@ -417,7 +422,8 @@ impl Candidates {
         let mut follow = |axis: usize| {
             let slope = (to.mm()[axis] - from.mm()[axis]) as f64 * per_mm;
             let start = (from.mm()[axis] - self.origin.mm()[axis]) as f64 * 0.001 + slope * back;
-            (four.axes[axis][0].as_mut()[at % 4], four.axes[axis][1].as_mut()[at % 4]) = (start as f32, (slope * pace) as f32);
+            (four.axes[axis][0].as_mut()[at % 4], four.axes[axis][1].as_mut()[at % 4]) =
+                (start as f32, (slope * pace) as f32);
         };
         follow(0);
         follow(2);
@@ -429,7 +435,8 @@ impl Candidates {
         if four.steps.as_mut()[at % 4] <= time as f32 {
             self.sleep[at / 16].apart.as_mut()[at / 4 % 4] = f32::NEG_INFINITY;
         }
-        (four.top_speed.as_mut()[at % 4], four.range.as_mut()[at % 4], four.steps.as_mut()[at % 4]) = limits.into();
+        (four.top_speed.as_mut()[at % 4], four.range.as_mut()[at % 4], four.steps.as_mut()[at % 4]) =
+            limits.into();
     }
 
     /// The squared distances from a four to the nearest eyes, and more than a distance can be out by.

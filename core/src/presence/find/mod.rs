@@ -26,7 +26,7 @@ use super::{
     area::AreaRow,
     observer::{LookAhead, ObserverRow, Viewpoint},
     profile::Profile,
-    records::Staging,
+    records::PresenceRow,
     rules::{Bands, Distance, Presence},
     settings::{REACH, SIGHT},
 };
@@ -194,7 +194,7 @@ impl Finder {
             else {
                 continue;
             };
-            let profile = if self.grounds.is_empty() { None } else { Staging::of(state, id).profile };
+            let profile = if self.grounds.is_empty() { None } else { PresenceRow::of(state, id).profile };
             self.watches.near(row.location, Finder::bounds_of(self.horizon, state, row, now), |_, watch| {
                 if watch.outlook.profile.is_none_or(|own| Some(own) == profile) {
                     watch.add(id, row.moves(), now);

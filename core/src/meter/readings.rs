@@ -51,7 +51,7 @@ struct Dial {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Panel {
+pub(crate) struct Readings {
     since: Tick,
     /// What the force's odometer read then.
     millimetres: u64,
@@ -63,7 +63,7 @@ pub(crate) struct Panel {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(super) struct Stored<const ZONE: bool>(Panel);
+pub(super) struct Stored<const ZONE: bool>(Readings);
 
 impl<const ZONE: bool> Record for Stored<ZONE> {
     const FAMILY: &'static str = if ZONE { "ff_meter.of_zone" } else { "ff_meter.of_record" };
@@ -74,7 +74,7 @@ impl<const ZONE: bool> Record for Stored<ZONE> {
     }
 
     fn validate(&self, id: Id, state: &State) -> Outcome {
-        let Panel { since, stopped, dials, .. } = &self.0;
+        let Readings { since, stopped, dials, .. } = &self.0;
         let sound = (*since..=state.now()).contains(&stopped.unwrap_or(state.now()))
             && dials.len() <= MOST
             && dials.is_sorted_by(|a, b| a.meter < b.meter)
@@ -96,8 +96,8 @@ impl Dial {
     }
 }
 
-impl Panel {
-    pub(crate) fn of(state: &State, bearer: Bearer) -> Option<&Panel> {
+impl Readings {
+    pub(crate) fn of(state: &State, bearer: Bearer) -> Option<&Readings> {
         match bearer {
             Bearer::Record(id) => state.get::<Stored<false>>(id).map(|stored| &stored.0),
             Bearer::Zone(id) => state.get::<Stored<true>>(id).map(|stored| &stored.0),
@@ -139,19 +139,19 @@ impl Panel {
     }
 
     /// The same anchored now, with the marks that it has reached.
-    fn booked(state: &State, bearer: Bearer) -> (Panel, Vec<MeterCrossed>) {
+    fn booked(state: &State, bearer: Bearer) -> (Readings, Vec<MeterCrossed>) {
         let (now, mut crossed) = (state.now(), Vec::new());
         let stopped = bearer.force(state).filter(|_| state.is_frozen(bearer.id())).map(|_| now);
-        let mut panel =
-            Panel { since: now, millimetres: distance(state, bearer, now), stopped, dials: Vec::new() };
-        if let Some(old) = Panel::of(state, bearer) {
+        let mut readings =
+            Readings { since: now, millimetres: distance(state, bearer, now), stopped, dials: Vec::new() };
+        if let Some(old) = Readings::of(state, bearer) {
             let (time, millimetres) = old.gone(state, bearer, now);
-            (panel.stopped, panel.dials) = (old.stopped.map(|_| now), old.dials.clone());
-            for dial in &mut panel.dials {
+            (readings.stopped, readings.dials) = (old.stopped.map(|_| now), old.dials.clone());
+            for dial in &mut readings.dials {
                 turn(state, bearer, dial, |gauge| gauge.after(time, millimetres), &mut crossed);
             }
         }
-        (panel, crossed)
+        (readings, crossed)
     }
 
     fn dial(&mut self, state: &State, name: &Name) -> Result<(&mut Dial, bool), Refusal> {
@@ -191,8 +191,9 @@ fn turn(
 }
 
 fn schedule(tx: &mut Transaction<'_>, bearer: Bearer) -> Outcome {
-    let due =
-        Panel::of(tx, bearer).filter(|panel| panel.stopped.is_none()).and_then(|panel| panel.due(tx, bearer));
+    let due = Readings::of(tx, bearer)
+        .filter(|readings| readings.stopped.is_none())
+        .and_then(|readings| readings.due(tx, bearer));
     schedule_at(tx, bearer, due)
 }
 
@@ -206,20 +207,24 @@ pub(super) fn schedule_at(tx: &mut Transaction<'_>, bearer: Bearer, due: Option<
 fn keep(
     tx: &mut Transaction<'_>,
     bearer: Bearer,
-    (panel, crossed): (Panel, Vec<MeterCrossed>),
+    (readings, crossed): (Readings, Vec<MeterCrossed>),
     cause: Option<FactId>,
 ) -> Outcome {
     let by_distance = |dial: &Dial| tx.get::<MeterRow>(dial.meter).is_some_and(|row| row.per_km.0 != 0);
-    if bearer.force(tx).is_some() && panel.dials.iter().any(by_distance) {
+    if bearer.force(tx).is_some() && readings.dials.iter().any(by_distance) {
         odometer::book(tx, bearer.id(), 0)?;
     }
-    panel.store(tx, bearer)?;
+    readings.store(tx, bearer)?;
     crossed.iter().try_for_each(|crossed| tx.record(bearer.id(), cause, crossed).map(drop))
 }
 
 /// Anchors the meters now, and gives the facts of the marks that they have reached.
 pub(super) fn book(tx: &mut Transaction<'_>, bearer: Bearer) -> Outcome {
-    if Panel::of(tx, bearer).is_some() { keep(tx, bearer, Panel::booked(tx, bearer), None) } else { Ok(()) }
+    if Readings::of(tx, bearer).is_some() {
+        keep(tx, bearer, Readings::booked(tx, bearer), None)
+    } else {
+        Ok(())
+    }
 }
 
 /// Gives a bearer meters that it does not have, with no fact.
@@ -233,36 +238,36 @@ pub(crate) fn install<'a>(
         return Ok(());
     }
     require!(
-        Panel::of(tx, bearer).is_none(),
+        Readings::of(tx, bearer).is_none(),
         "duplicate_id",
         "it has meters already, which the command meter changes"
     );
-    let (mut panel, crossed) = Panel::booked(tx, bearer);
+    let (mut readings, crossed) = Readings::booked(tx, bearer);
     for (name, &level) in levels {
         let row = tx.find::<MeterRow>("meter", name)?;
         row.check_within(&alloc::format!("meter {}", name.quoted()), level)?;
-        panel.dial(tx, name)?.0.level = Gauge::new(level.0, row.bounds).level();
+        readings.dial(tx, name)?.0.level = Gauge::new(level.0, row.bounds).level();
     }
-    keep(tx, bearer, (panel, crossed), None)
+    keep(tx, bearer, (readings, crossed), None)
 }
 
 /// Gives a bearer those of these meters that it lacks and has room for, with no fact of theirs. It says whether there were any.
 fn add_missing(tx: &mut Transaction<'_>, bearer: Bearer, dials: Vec<Dial>) -> Result<bool, Refusal> {
-    let own = Panel::of(tx, bearer).map_or(&[][..], |panel| &panel.dials);
+    let own = Readings::of(tx, bearer).map_or(&[][..], |readings| &readings.dials);
     let is_new = |dial: &Dial| own.iter().all(|it| it.meter != dial.meter);
     let new: Vec<_> = dials.into_iter().filter(is_new).take(MOST - own.len()).collect();
     if new.is_empty() {
         return Ok(false);
     }
-    let (mut panel, crossed) = Panel::booked(tx, bearer);
-    panel.dials.extend(new);
-    panel.dials.sort_unstable_by_key(|dial| dial.meter);
-    keep(tx, bearer, (panel, crossed), None).map(|()| true)
+    let (mut readings, crossed) = Readings::booked(tx, bearer);
+    readings.dials.extend(new);
+    readings.dials.sort_unstable_by_key(|dial| dial.meter);
+    keep(tx, bearer, (readings, crossed), None).map(|()| true)
 }
 
 /// The same for those of another record, as they stand.
 pub(super) fn inherit(tx: &mut Transaction<'_>, id: Id, of: Id) -> Outcome {
-    add_missing(tx, Bearer::Record(id), Panel::booked(tx, Bearer::Record(of)).0.dials).map(drop)
+    add_missing(tx, Bearer::Record(id), Readings::booked(tx, Bearer::Record(of)).0.dials).map(drop)
 }
 
 /// The same for those that new content gives it.
@@ -281,8 +286,9 @@ pub(crate) fn supplement(
 
 /// Books a bearer's meters by their old rates, and goes on by the new.
 pub(super) fn revise(tx: &mut Transaction<'_>, revision: &mut Revision, bearer: Bearer) -> Outcome {
-    let changes = |panel: &Panel| panel.dials.iter().any(|dial| revision.changes::<MeterSpec>(dial.meter));
-    if Panel::of(tx, bearer).is_some_and(changes) && bearer.force(tx).is_none_or(ForceRow::is_live) {
+    let changes =
+        |readings: &Readings| readings.dials.iter().any(|dial| revision.changes::<MeterSpec>(dial.meter));
+    if Readings::of(tx, bearer).is_some_and(changes) && bearer.force(tx).is_none_or(ForceRow::is_live) {
         revision.afterwards(move |tx| book(tx, bearer));
         book(tx, bearer)?;
     }
@@ -296,21 +302,21 @@ pub(super) fn adjust(
     name: &Name,
     [set, add, per_hour]: [Option<Level>; 3],
 ) -> Outcome {
-    let ((mut panel, mut crossed), bounds) =
-        (Panel::booked(tx, bearer), tx.find::<MeterRow>("meter", name)?.bounds);
-    let ((dial, is_new), before) = (panel.dial(tx, name)?, crossed.len());
+    let ((mut readings, mut crossed), bounds) =
+        (Readings::booked(tx, bearer), tx.find::<MeterRow>("meter", name)?.bounds);
+    let ((dial, is_new), before) = (readings.dial(tx, name)?, crossed.len());
     let change = |gauge| set.map_or(gauge, |set| Gauge::new(set.0, bounds)).plus(add.unwrap_or_default().0);
     turn(tx, bearer, dial, change, &mut crossed);
     crossed.truncate(if is_new { before } else { usize::MAX });
     dial.per_hour = per_hour.or(dial.per_hour);
-    keep(tx, bearer, (panel, crossed), None)
+    keep(tx, bearer, (readings, crossed), None)
 }
 
 /// Comes after each change of a force's course. It records no fact, since that may be the middle of an order.
 pub(super) fn moved(tx: &mut Transaction<'_>, id: Id) -> Outcome {
     let bearer = Bearer::Record(id);
-    let is_torn = |panel: &Panel| panel.dials.iter().any(|dial| dial.gauge(tx, bearer).0.is_torn());
-    match Panel::of(tx, bearer).is_some_and(|panel| panel.stopped.is_none() && is_torn(panel)) {
+    let is_torn = |readings: &Readings| readings.dials.iter().any(|dial| dial.gauge(tx, bearer).0.is_torn());
+    match Readings::of(tx, bearer).is_some_and(|readings| readings.stopped.is_none() && is_torn(readings)) {
         true => schedule_at(tx, bearer, Some(tx.now())),
         false => schedule(tx, bearer),
     }
@@ -319,10 +325,11 @@ pub(super) fn moved(tx: &mut Transaction<'_>, id: Id) -> Outcome {
 /// Stops time for a record's meters, or has them go on as if none had passed.
 pub(super) fn set_stopped(tx: &mut Transaction<'_>, id: Id, stops: bool) -> Outcome {
     let (bearer, now) = (Bearer::Record(id), tx.now());
-    let Some(mut panel) = Panel::of(tx, bearer).filter(|it| it.stopped.is_some() != stops).cloned() else {
+    let Some(mut readings) = Readings::of(tx, bearer).filter(|it| it.stopped.is_some() != stops).cloned()
+    else {
         return Ok(());
     };
-    panel.since += now - panel.stopped.unwrap_or(now);
-    panel.stopped = stops.then_some(now);
-    panel.store(tx, bearer).and_then(|()| moved(tx, id))
+    readings.since += now - readings.stopped.unwrap_or(now);
+    readings.stopped = stops.then_some(now);
+    readings.store(tx, bearer).and_then(|()| moved(tx, id))
 }

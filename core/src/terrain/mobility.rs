@@ -45,36 +45,37 @@ impl Moves {
 
 /// Keyed by kind. A kind that has none has the default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Gait {
+pub(crate) struct Mobility {
     pub(crate) moves: Moves,
     pub(crate) by_road: bool,
     pub(crate) road_speeds: BTreeMap<String, Speed>,
 }
 
-impl Gait {
+impl Mobility {
     const MAX_CLASSES: usize = 1024;
 
     #[inline]
-    pub(crate) fn of(state: &State, kind: Id) -> &Gait {
-        static PLAIN: Gait = Gait { moves: Moves::Land, by_road: false, road_speeds: BTreeMap::new() };
-        if state.count::<Gait>() == 0 { &PLAIN } else { state.get(kind).unwrap_or(&PLAIN) }
+    pub(crate) fn of(state: &State, kind: Id) -> &Mobility {
+        static PLAIN: Mobility =
+            Mobility { moves: Moves::Land, by_road: false, road_speeds: BTreeMap::new() };
+        if state.count::<Mobility>() == 0 { &PLAIN } else { state.get(kind).unwrap_or(&PLAIN) }
     }
 
     pub(crate) fn check(&self) -> Outcome {
-        let fits = self.road_speeds.len() <= Gait::MAX_CLASSES
+        let fits = self.road_speeds.len() <= Mobility::MAX_CLASSES
             && self.road_speeds.keys().all(|it| it.len() <= Name::MAX_BYTES);
         require!(
             fits,
             "malformed",
             "road_speeds takes {} classes, each of up to {} bytes",
-            Gait::MAX_CLASSES,
+            Mobility::MAX_CLASSES,
             Name::MAX_BYTES
         );
         self.road_speeds.values().try_for_each(|speed| speed.check())
     }
 }
 
-impl Record for Gait {
+impl Record for Mobility {
     const FAMILY: &'static str = "ff_terrain.gait";
     const ROLE: Role = Role::Apart;
 
