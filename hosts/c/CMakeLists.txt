@@ -1,6 +1,6 @@
 # Builds the libraries with cargo, and defines or installs farfield::shared and farfield::static.
 cmake_minimum_required(VERSION 3.19)
-project(farfield VERSION 0.1.0 LANGUAGES C)
+project(farfield VERSION 0.2.0 LANGUAGES C)
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 

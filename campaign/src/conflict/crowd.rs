@@ -69,8 +69,7 @@ impl Crowd {
     }
 
     pub(super) fn any(&self, at: Point, distance: impl Fn(&Member) -> Option<Millimetres>) -> bool {
-        self.trees(distance)
-            .any(|(tree, radius)| tree.has_within(at, radius))
+        self.trees(distance).any(|(tree, radius)| tree.has_within(at, radius))
     }
 
     /// The position of the preferred member.

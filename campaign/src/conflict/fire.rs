@@ -47,7 +47,8 @@ fn expected_losses(field: &Field, target: Target, round: Span) -> List<u128> {
 
     let (mut shots, mut firing) = (List::with_capacity(count), List::<(_, u64)>::new());
     // The weapons that fire, of each side in each location, in order.
-    let place = |firing: &[(_, u64)], it: &Member| firing.binary_search_by_key(&(it.side, it.location), |it| it.0);
+    let place =
+        |firing: &[(_, u64)], it: &Member| firing.binary_search_by_key(&(it.side, it.location), |it| it.0);
     for (position, member) in field.members() {
         let (loadout, own) = (field.loadout(position), Battery::of(member.arms, member.strength));
         let batteries = loadout.map_or(own.as_slice(), |loadout| &loadout.batteries);
@@ -116,8 +117,11 @@ fn draw(
 pub(super) fn exchange(tx: &mut Transaction<'_>, field: &mut Field, fight: Id, round: u64) -> Outcome {
     let (time, mut random) = (round_time(tx), tx.random("conflict.round", fight, round));
     let soft = expected_losses(field, None, time);
-    let hard: Vec<_> =
-        field.hard_targets().into_iter().map(|it| (Some(it), expected_losses(field, Some(it), time))).collect();
+    let hard: Vec<_> = field
+        .hard_targets()
+        .into_iter()
+        .map(|it| (Some(it), expected_losses(field, Some(it), time)))
+        .collect();
     let mut wrecks = Vec::new();
     for (position, &soft) in soft.iter().enumerate() {
         let Some(&Member { id, met, strength, .. }) = field.member(position) else { continue };

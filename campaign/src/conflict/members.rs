@@ -47,7 +47,8 @@ impl FromIterator<Id> for Members {
     fn from_iter<I: IntoIterator<Item = Id>>(ids: I) -> Members {
         let mut ids = ids.into_iter();
         let first: SmallVec<_> = ids.by_ref().take(FEW).collect();
-        let rest = if first.len() < FEW { Pages::default() } else { ids.zip(0..).map(|key| (key, ())).collect() };
+        let rest =
+            if first.len() < FEW { Pages::default() } else { ids.zip(0..).map(|key| (key, ())).collect() };
         Members { first, rest }
     }
 }

@@ -114,11 +114,11 @@ impl Threats {
                     let blocker = enemies.find(|enemy| way.is_blocked_at(enemy.2, range));
                     blocker.map(|blocker| self.blockers.insert(0, blocker)).is_some()
                 };
-                let blocked = self
-                    .pruned
-                    .get(&key)
-                    .unwrap_or(tree)
-                    .any(way.bounds(range), |area| way.may_be_blocked_in(area, range), blocks);
+                let blocked = self.pruned.get(&key).unwrap_or(tree).any(
+                    way.bounds(range),
+                    |area| way.may_be_blocked_in(area, range),
+                    blocks,
+                );
                 self.blockers.truncate(BLOCKERS);
                 for entry in gone {
                     self.pruned.entry(key).or_insert_with(|| tree.clone()).remove(entry.bounds, entry.key);

@@ -72,7 +72,8 @@ impl Bounds {
     /// Whether a point of one is within `range` of a point of the other.
     #[inline]
     pub(crate) fn is_within(self, range: Millimetres, other: Bounds) -> bool {
-        self.overlaps(other.widened(range)) && length_squared(self.gaps(other)) <= length_squared([range.0, 0])
+        self.overlaps(other.widened(range))
+            && length_squared(self.gaps(other)) <= length_squared([range.0, 0])
     }
 
     /// The squared distance from a point to its nearest point.

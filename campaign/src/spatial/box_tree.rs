@@ -140,7 +140,12 @@ impl<T: Copy> Node<T> {
     }
 
     /// It tests all of a node's boxes before it acts on any, since which will pass cannot be predicted.
-    fn any(&self, area: Bounds, enter: &impl Fn(Bounds) -> bool, found: &mut impl FnMut(&Entry<T>) -> bool) -> bool {
+    fn any(
+        &self,
+        area: Bounds,
+        enter: &impl Fn(Bounds) -> bool,
+        found: &mut impl FnMut(&Entry<T>) -> bool,
+    ) -> bool {
         fn overlapping<I>(items: &[I], overlaps: impl Fn(&I) -> bool) -> impl Iterator<Item = &I> {
             let mut bits = items.iter().rev().fold(0_u32, |bits, it| bits << 1 | u32::from(overlaps(it)));
             core::iter::from_fn(move || {
@@ -256,7 +261,12 @@ impl<T: Copy> BoxTree<T> {
     }
 
     /// Whether `found` accepts any entry whose box is within `range` of `area`.
-    pub(crate) fn any_near(&self, area: Bounds, range: Millimetres, found: impl FnMut(&Entry<T>) -> bool) -> bool {
+    pub(crate) fn any_near(
+        &self,
+        area: Bounds,
+        range: Millimetres,
+        found: impl FnMut(&Entry<T>) -> bool,
+    ) -> bool {
         self.any(area.widened(range), |bounds| bounds.is_within(range, area), found)
     }
 

@@ -41,14 +41,20 @@ impl Outline {
 
     pub(crate) fn is_within(&self, range: Millimetres, other: Segment) -> bool {
         let touches = |first| self.run(first).any(|segment| segment.is_within(range, other));
-        self.runs.any(other.bounds().widened(range), |area| other.may_be_within(range, area), |run| touches(run.key))
+        self.runs.any(
+            other.bounds().widened(range),
+            |area| other.may_be_within(range, area),
+            |run| touches(run.key),
+        )
     }
 
     pub(crate) fn is_within_outline(&self, range: Millimetres, other: &Outline) -> bool {
         let (short, long) =
             if self.points.len() <= other.points.len() { (self, other) } else { (other, self) };
         let is_near = |area: Bounds| long.runs.any_near(area, range, |_| true);
-        short.runs.any(long.bounds.widened(range), is_near, |run| short.run(run.key).any(|segment| long.is_within(range, segment)))
+        short.runs.any(long.bounds.widened(range), is_near, |run| {
+            short.run(run.key).any(|segment| long.is_within(range, segment))
+        })
     }
 }
 

@@ -483,7 +483,7 @@ typedef struct FarfieldNode {
 extern "C" {
 #endif // __cplusplus
 
-// The library's release, as in "0.1.0". It is lent for as long as the library is loaded.
+// The library's release, as in "0.2.0". It is lent for as long as the library is loaded.
 const char *farfield_version(void);
 
 // Checks that the library has all that your header promises. Pass `FARFIELD_API_VERSION`.

@@ -35,7 +35,7 @@ pub const FARFIELD_API_VERSION: u32 = 2;
 /// A record's id: a number below 2^62 that you chose, or what `farfield_id` gives for a name.
 pub type FarfieldId = u64;
 
-/// The library's release, as in "0.1.0". It is lent for as long as the library is loaded.
+/// The library's release, as in "0.2.0". It is lent for as long as the library is loaded.
 #[unsafe(no_mangle)]
 pub extern "C" fn farfield_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
