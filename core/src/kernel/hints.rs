@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::{
-    pages::{LARGE, Pages, Place},
+    pages::{BATCH, LARGE, Pages, Place},
     prefetch::prefetch,
 };
 
@@ -121,7 +121,7 @@ impl<const EVEN: bool> Hints<EVEN> {
         (place, value)
     }
 
-    /// Brings the values of some keys into the cache, stage by stage so that their misses overlap.
+    /// Brings the values of up to [`BATCH`] keys into the cache, stage by stage so that their misses overlap.
     #[inline]
     pub(crate) fn fetch<'a, K, V>(
         &self,
@@ -135,6 +135,7 @@ impl<const EVEN: bool> Hints<EVEN> {
         if map.len() < LARGE {
             return;
         }
+        let keys = &keys[..keys.len().min(BATCH)];
         keys.iter().for_each(|&key| map.prefetch_place(self.get(key)));
         for (at, &key) in keys.iter().enumerate() {
             if let (_, Some(value)) = self.find(map, key) {

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.19)
 project(walk C CXX)
 
 # Or, to build it with the game: add_subdirectory(PATH/hosts/c farfield)
-find_package(farfield 0.1 REQUIRED)
+find_package(farfield 0.2 REQUIRED)
 
 add_executable(walk walk.c)
 target_link_libraries(walk PRIVATE farfield::shared)

@@ -132,10 +132,12 @@ impl Crowd {
     }
 }
 
+/// They are kept outside a grid, since the world that writes to one after a snapshot gets the copy.
+pub(super) type CellHints = Hints<false>;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Grid {
     cells: Pages<Cell, Contents>,
-    hints: Hints<false>,
     /// How many cells have no piece.
     empty: usize,
     /// How many cells each level has, so that a search skips the empty ones.
@@ -151,23 +153,23 @@ fn by_cell(pieces: &mut [Piece], mut each: impl FnMut(Cell, &[Piece])) {
 
 impl Grid {
     /// Files all the pieces of one owner.
-    pub(super) fn add(&mut self, pieces: &mut [Piece]) {
-        by_cell(pieces, |cell, pieces| self.add_to(cell, pieces));
+    pub(super) fn add(&mut self, hints: &CellHints, pieces: &mut [Piece]) {
+        by_cell(pieces, |cell, pieces| self.add_to(hints, cell, pieces));
     }
 
     /// Takes them out again, and says whether that leaves nothing.
-    pub(super) fn remove(&mut self, pieces: &mut [Piece]) -> bool {
-        by_cell(pieces, |cell, pieces| self.remove_from(cell, pieces[0].owner));
+    pub(super) fn remove(&mut self, hints: &CellHints, pieces: &mut [Piece]) -> bool {
+        by_cell(pieces, |cell, pieces| self.remove_from(hints, cell, pieces[0].owner));
         self.cells.len() == self.empty
     }
 
     /// The same for ways of one piece each.
-    pub(super) fn change(&mut self, filings: &[Filing]) -> bool {
-        self.hints.grow(self.cells.len());
+    pub(super) fn change(&mut self, hints: &mut CellHints, filings: &[Filing]) -> bool {
+        hints.grow(self.cells.len());
         for some in filings.chunks(BATCH) {
             let (mut cells, mut found) = ([Cell(0); BATCH], [None; BATCH]);
             cells.iter_mut().zip(some).for_each(|(cell, it)| *cell = Cell::of(&it.1));
-            self.hints.fetch(&self.cells, &cells[..some.len()], |at, contents| found[at] = Some(contents));
+            hints.fetch(&self.cells, &cells[..some.len()], |at, contents| found[at] = Some(contents));
             let crowds = found.map(|contents| contents.and_then(Contents::crowd));
             crowds.iter().flatten().for_each(|&crowd| prefetch(crowd));
             for (crowd, (.., is_new)) in crowds.into_iter().zip(some) {
@@ -179,9 +181,9 @@ impl Grid {
             }
             for (cell, (_, piece, is_new)) in cells.into_iter().zip(some) {
                 if *is_new {
-                    self.add_to(cell, core::slice::from_ref(piece))
+                    self.add_to(hints, cell, core::slice::from_ref(piece))
                 } else {
-                    self.remove_from(cell, piece.owner)
+                    self.remove_from(hints, cell, piece.owner)
                 }
             }
         }
@@ -189,9 +191,9 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn add_to(&mut self, cell: Cell, pieces: &[Piece]) {
+    fn add_to(&mut self, hints: &CellHints, cell: Cell, pieces: &[Piece]) {
         let crowd = |pieces, owners| Contents::Many(Arc::new(Crowd { pieces, owners, gone: Vec::new() }));
-        let (place, contents) = self.hints.find(&self.cells, cell);
+        let (place, contents) = hints.find(&self.cells, cell);
         match contents.is_some().then(|| self.cells.at_mut(place)).flatten() {
             Some(Contents::Many(crowd)) => {
                 let crowd = unshared(crowd);
@@ -209,8 +211,8 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn remove_from(&mut self, cell: Cell, owner: Id) {
-        let (place, Some(_)) = self.hints.find(&self.cells, cell) else { return };
+    fn remove_from(&mut self, hints: &CellHints, cell: Cell, owner: Id) {
+        let (place, Some(_)) = hints.find(&self.cells, cell) else { return };
         let stays = cell.level() > 0 && self.empty < KEPT_EMPTY;
         match self.cells.at_mut(place) {
             Some(Contents::Many(crowd)) if crowd.owners > 1 => unshared(crowd).remove(owner),
@@ -293,7 +295,7 @@ mod tests {
     fn it_holds_what_was_filed_as_cells_fill_and_empty_and_snapshots_stay_put() {
         for (seed, (owners, spread)) in (0..).zip([(3, 2_000), (300, 9_000), (6_000, 90_000)]) {
             let mut random = Random::new(seed, "grid", 0, 0);
-            let (mut grid, mut model) = (Grid::default(), BTreeMap::new());
+            let (mut grid, mut hints, mut model) = (Grid::default(), Hints::default(), BTreeMap::new());
             let mut snapshot = (grid.clone(), model.clone());
             for step in 0..600 {
                 let mut filings = Vec::new();
@@ -317,7 +319,7 @@ mod tests {
                         filings.push((Id(0), piece, true));
                     }
                 }
-                assert_eq!(grid.change(&filings), model.is_empty(), "seed {seed}, step {step}");
+                assert_eq!(grid.change(&mut hints, &filings), model.is_empty(), "seed {seed}, step {step}");
                 assert!(grid.empty <= KEPT_EMPTY);
                 if step % 20 == 0 {
                     let centre = [0; 2].map(|_| random.range(-spread, spread) as i32);

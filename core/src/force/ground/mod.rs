@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use farfield_scheduler::Tick;
-use grid::Grid;
+use grid::{CellHints, Grid};
 use lanes::Lanes;
 pub(crate) use lanes::{Rider, lane_of};
 use piece::{Piece, Use};
@@ -80,6 +80,7 @@ impl Lists {
 pub(crate) struct Ground {
     /// One for each location that has any.
     grids: Pages<Id, Grid>,
+    hints: CellHints,
     lanes: Lanes,
     /// The routes whose pieces are filed though no force is on them now, since one mostly comes back. Those that have
     /// been removed are dropped when there are `idle_room` in all.
@@ -116,7 +117,7 @@ impl Ground {
 
     fn add(&mut self, (location, mut pieces): (Id, Pieces)) {
         match self.grids.get_mut(location) {
-            Some(grid) => grid.add(&mut pieces),
+            Some(grid) => grid.add(&self.hints, &mut pieces),
             None => {
                 self.grids.insert(location, Grid::default());
                 self.add((location, pieces));
@@ -125,7 +126,7 @@ impl Ground {
     }
 
     fn remove(&mut self, (location, mut pieces): (Id, Pieces)) {
-        if self.grids.get_mut(location).is_some_and(|grid| grid.remove(&mut pieces)) {
+        if self.grids.get_mut(location).is_some_and(|grid| grid.remove(&self.hints, &mut pieces)) {
             self.grids.remove(location);
         }
     }
@@ -191,7 +192,7 @@ impl Ground {
             if self.grids.get(location).is_none() {
                 self.grids.insert(location, Grid::default());
             }
-            if self.grids.get_mut(location).is_some_and(|grid| grid.change(run)) {
+            if self.grids.get_mut(location).is_some_and(|grid| grid.change(&mut self.hints, run)) {
                 self.grids.remove(location);
             }
         }
