@@ -217,9 +217,9 @@ impl Grid {
         match self.cells.at_mut(place) {
             Some(Contents::Many(crowd)) if crowd.owners > 1 => unshared(crowd).remove(owner),
             Some(Contents::Many(crowd)) if stays && crowd.pieces.capacity() <= 16 => {
-                let Crowd { pieces, owners, gone } = unshared(crowd);
+                // With one owner, none is noted as gone.
+                let Crowd { pieces, owners, .. } = unshared(crowd);
                 pieces.clear();
-                gone.clear();
                 (*owners, self.empty) = (0, self.empty + 1);
             }
             Some(contents) if stays => {
