@@ -14,7 +14,7 @@ mod step_cache;
 mod watch;
 mod watches;
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::{borrow::Cow, collections::BTreeMap, vec::Vec};
 
 use eyes::Eye;
 use farfield_scheduler::{Span, Tick};
@@ -263,7 +263,8 @@ impl Finder {
         if watch.is_stale(now) {
             let all = || state.index::<Forces>().map(|index| &index.ground);
             let ground = watch.outlook.profile.map_or_else(all, |profile| self.grounds.get(&profile));
-            renewal = watch.renew(state, ground.unwrap_or(&Ground::default()), now, &mut self.buffers);
+            let ground = ground.map_or_else(Cow::default, Cow::Borrowed);
+            renewal = watch.renew(state, &ground, now, &mut self.buffers);
             self.any_idle |= watch.expires.is_none();
             self.horizon = self.horizon.max(watch.expires.unwrap_or(now));
         }
